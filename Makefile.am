@@ -1,0 +1,42 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS) $(CUDA_CPPFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra
+EXTRA_DIST = bootstrap
+CLEANFILES =
+
+# ---- The library. The program and the unit tests link its objects directly.
+
+noinst_LTLIBRARIES = libinternal.la
+libinternal_la_LIBADD = $(DEPS_LIBS)
+libinternal_la_SOURCES = \
+    src/core/bounds.h \
+    src/core/bytes.c src/core/bytes.h \
+    src/core/chunk.h \
+    src/core/error.c src/core/error.h \
+    src/core/frame.h \
+    src/core/hash.h \
+    src/core/io.c src/core/io.h \
+    src/core/piece.c src/core/piece.h \
+    src/core/stock.c src/core/stock.h \
+    src/core/subtree.c src/core/subtree.h \
+    src/core/table.c src/core/table.h \
+    src/core/word.h
+
+include_HEADERS = src/permgen.h
+pkgconfig_DATA = permgen.pc
+lib_LTLIBRARIES = libpermgen.la
+libpermgen_la_SOURCES =
+libpermgen_la_LIBADD = libinternal.la
+libpermgen_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+
+# An archive has no notion of hidden symbols, so its objects are linked into one, in which those
+# symbols can be made local.
+all-local: libpermgen.sealed
+CLEANFILES += libpermgen.sealed
+libpermgen.sealed: libpermgen.la
+	$(AM_V_GEN)archive=$(objdir)/libpermgen.a sealed=$(objdir)/sealed.o; \
+	if test -f $$archive; then \
+	    $(CC) -r -nostdlib -o $$sealed -Wl,--whole-archive $$archive -Wl,--no-whole-archive && \
+	    $(OBJCOPY) --localize-hidden $$sealed && rm $$archive && $(AR) crs $$archive $$sealed; \
+	fi && touch $@
+objdir = .libs

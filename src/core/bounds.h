@@ -1,0 +1,23 @@
+/* The limits that every stage may rely on. */
+#ifndef CORE_BOUNDS_H
+#define CORE_BOUNDS_H
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define ROUND_UP(size, step) (((size) + (step)-1) / (step) * (step))
+
+enum {
+    WORD_MAX_UNITS = 1024, /* a CUDA block has at most this many threads */
+    WORD_MAX_BYTES = 4096,
+    JOIN_MAX_BYTES = 256,
+    LINE_MAX_BYTES = WORD_MAX_BYTES + (WORD_MAX_UNITS - 1) * JOIN_MAX_BYTES + 1,
+    CHUNK_MAX_BYTES = 8 << 20, /* the window that every zstd decoder must support */
+    /* Vector code may read this far past a plan, and write this far past its text. */
+    VECTOR_SLACK = 128,
+};
+
+#endif

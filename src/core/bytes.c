@@ -1,0 +1,31 @@
+#include "core/bytes.h"
+
+#include "core/bounds.h"
+
+#include <stdlib.h>
+
+void *buffer_extend(struct buffer *buffer, size_t size) {
+    const size_t needed = buffer->size + size;
+    if (needed > buffer->capacity || !buffer->data) {
+        const size_t capacity = needed + needed / 2 + KIB;
+        uint8_t *data = realloc(buffer->data, capacity);
+        if (!data)
+            return NULL;
+        buffer->data = data;
+        buffer->capacity = capacity;
+    }
+    buffer->size = needed;
+    return buffer->data + needed - size;
+}
+
+bool buffer_append(struct buffer *buffer, const void *data, size_t size) {
+    uint8_t *end = buffer_extend(buffer, size);
+    if (end)
+        put_bytes(end, (struct bytes){data, size});
+    return end != NULL;
+}
+
+void buffer_free(struct buffer *buffer) {
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}

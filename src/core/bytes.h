@@ -1,0 +1,62 @@
+/* Borrowed and growable runs of bytes, and little-endian numbers in them. */
+#ifndef CORE_BYTES_H
+#define CORE_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
+static inline struct bytes bytes_of(const char *string) {
+    return (struct bytes){(const uint8_t *)string, strlen(string)};
+}
+
+static inline bool bytes_equal(struct bytes a, struct bytes b) {
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
+static inline bool bytes_start_with(struct bytes text, struct bytes start) {
+    return text.size >= start.size && memcmp(text.data, start.data, start.size) == 0;
+}
+
+/* Returns the end of the copy. Most units are one byte, which is not worth a call. */
+static inline uint8_t *put_bytes(uint8_t *out, struct bytes from) {
+    if (from.size == 1)
+        *out = *from.data;
+    else if (from.size)
+        memcpy(out, from.data, from.size);
+    return out + from.size;
+}
+
+static inline uint8_t *put_le(uint8_t *out, uint64_t value, unsigned size) {
+    for (unsigned i = 0; i < size; i++)
+        out[i] = (uint8_t)(value >> 8 * i);
+    return out + size;
+}
+
+static inline uint64_t get_le(const uint8_t *in, unsigned size) {
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value |= (uint64_t)in[i] << 8 * i;
+    return value;
+}
+
+/* All zeros is an empty buffer. */
+struct buffer {
+    uint8_t *data;
+    size_t size, capacity;
+};
+
+/* Adds `size` unset bytes and returns them, or NULL if memory ran out. May move the data. */
+void *buffer_extend(struct buffer *buffer, size_t size);
+
+bool buffer_append(struct buffer *buffer, const void *data, size_t size);
+
+void buffer_free(struct buffer *buffer);
+
+#endif

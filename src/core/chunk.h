@@ -1,0 +1,44 @@
+/* A chunk is consecutive pieces, from one word or from thousands. It becomes one zstd frame. */
+#ifndef CORE_CHUNK_H
+#define CORE_CHUNK_H
+
+#include "core/piece.h"
+
+/* One allocation, to be freed with free(). */
+struct chunk {
+    struct chunk *next; /* for whoever queues it */
+    uint32_t lines, text_bytes, pieces, plan_bytes;
+    bool ragged;       /* some piece has lines of unequal width */
+    bool has_checksum; /* `checksum` was worked out ahead of time */
+    uint32_t checksum; /* the low half of the text's XXH64, as in a zstd frame */
+    uint32_t plan[];   /* the pieces, then VECTOR_SLACK */
+};
+
+static inline const struct piece *chunk_first(const struct chunk *chunk) {
+    return (const struct piece *)chunk->plan;
+}
+
+/* NULL after the last. */
+static inline const struct piece *chunk_after(const struct chunk *chunk,
+                                              const struct piece *piece) {
+    const uint8_t *next = (const uint8_t *)piece + piece_stride(piece);
+    return next < (const uint8_t *)chunk->plan + chunk->plan_bytes ? (const struct piece *)next
+                                                                   : NULL;
+}
+
+static inline size_t chunk_memory(const struct chunk *chunk) {
+    return sizeof *chunk + chunk->plan_bytes + VECTOR_SLACK;
+}
+
+/* A chunk ends once its plan has passed this, or one-letter words would take 16 times their text.
+ */
+static inline size_t chunk_plan_limit(size_t chunk_size) {
+    return MAX(chunk_size / 2, 4 * KIB);
+}
+
+/* The most text in any chunk: it holds at least one line, however long. */
+static inline size_t chunk_text_bound(size_t chunk_size) {
+    return MAX(chunk_size, (size_t)LINE_MAX_BYTES);
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* A piece is a whole subtree of one word's lines: a prefix, then each arrangement of `take` of the
+ * units that are left. It is one flat record that points nowhere:
+ *
+ *     struct piece | struct kind[kinds] | prefix | each kind's bytes | join | '\n'
+ *     `------------- shape ------------' `---------------- labels ---------------'
+ *
+ * Every byte of the text is a copy of a label, and which label depends on the shape alone. Work
+ * done for one shape therefore serves all pieces of that shape, whatever their letters. */
+#ifndef CORE_PIECE_H
+#define CORE_PIECE_H
+
+#include "core/stock.h"
+
+struct piece {
+    uint32_t lines, text_bytes;
+    uint32_t prefix_bytes; /* with the join that follows it, if any */
+    uint32_t label_count;
+    uint16_t take, units, kinds, join_bytes;
+};
+
+enum {
+    PIECE_MAX_BYTES = sizeof(struct piece) + WORD_MAX_UNITS * sizeof(struct kind) + LINE_MAX_BYTES +
+                      JOIN_MAX_BYTES + sizeof(uint32_t),
+};
+
+static inline const struct kind *piece_kinds(const struct piece *piece) {
+    return (const struct kind *)(piece + 1);
+}
+
+static inline const uint8_t *piece_labels(const struct piece *piece) {
+    return (const uint8_t *)(piece_kinds(piece) + piece->kinds);
+}
+
+static inline struct bytes piece_shape(const struct piece *piece) {
+    return (struct bytes){(const uint8_t *)piece,
+                          sizeof *piece + piece->kinds * sizeof(struct kind)};
+}
+
+/* Pieces whose records are equal have equal text. */
+static inline struct bytes piece_record(const struct piece *piece) {
+    return (struct bytes){(const uint8_t *)piece, piece_shape(piece).size + piece->label_count};
+}
+
+/* The distance to the next piece of a plan. */
+static inline size_t piece_stride(const struct piece *piece) {
+    return ROUND_UP(piece_record(piece).size, sizeof(uint32_t));
+}
+
+/* The index of the join's first label. The newline follows the join. */
+static inline uint32_t piece_join_label(const struct piece *piece) {
+    return piece->label_count - 1 - piece->join_bytes;
+}
+
+/* The bytes in a line, newline included, for a piece that is not ragged. */
+static inline uint32_t piece_width(const struct piece *piece) {
+    return piece->text_bytes / piece->lines;
+}
+
+/* A stock to draw from, and where each kind's bytes start among the units' bytes. */
+struct units {
+    struct stock stock;
+    struct kind kind[WORD_MAX_UNITS];
+    uint16_t start[WORD_MAX_UNITS];
+};
+
+void units_load(struct units *units, const struct kind *kind, unsigned kinds, unsigned take);
+
+static inline void units_of_piece(struct units *units, const struct piece *piece) {
+    units_load(units, piece_kinds(piece), piece->kinds, piece->take);
+}
+
+#endif

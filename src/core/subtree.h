@@ -1,0 +1,42 @@
+/* A place in a word's tree that can be moved down and up, and written out as a piece. */
+#ifndef CORE_SUBTREE_H
+#define CORE_SUBTREE_H
+
+#include "core/piece.h"
+
+struct subtree {
+    struct units rest;
+    const uint8_t *unit_text; /* borrowed: each kind's bytes once, in order */
+    struct bytes join;        /* borrowed */
+    unsigned depth;
+    size_t prefix_bytes;
+    uint16_t path[WORD_MAX_UNITS];
+    uint8_t prefix[LINE_MAX_BYTES];
+};
+
+/* Starts at the root of all lines of `take` units of the word. */
+void subtree_of_word(struct subtree *tree, const struct word *word, unsigned take,
+                     struct bytes join);
+
+void subtree_of_piece(struct subtree *tree, const struct piece *piece);
+
+static inline struct bytes subtree_unit(const struct subtree *tree, unsigned kind) {
+    return (struct bytes){tree->unit_text + tree->rest.start[kind], tree->rest.kind[kind].width};
+}
+
+void subtree_enter(struct subtree *tree, unsigned kind);
+
+/* Goes up one level, and returns the kind that was last entered. */
+unsigned subtree_leave(struct subtree *tree);
+
+/* What each line holds besides the units still to be placed: prefix, joins and newline. */
+size_t subtree_fixed_bytes(const struct subtree *tree);
+
+/* The size of the text, given the number of lines, which must be under COUNT_HUGE. */
+uint64_t subtree_text_bytes(struct subtree *tree, uint64_t lines);
+
+/* `piece` must have room for PIECE_MAX_BYTES. */
+void subtree_to_piece(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,
+                      struct piece *piece);
+
+#endif

@@ -1,0 +1,201 @@
+/* libpermgen: every permutation of every word in a list, in lexicographic order.
+ *
+ * Describe a job (options and words), then ask about it, pull its lines, or write them.
+ *
+ * Numbers.  Counts and positions have no size limit, so they travel as decimal strings.
+ *           Positions count from 0, and ranges are half-open.
+ * Threads.  One thread at a time may use a job, except for permgen_cancel(). Different jobs share
+ *           nothing and may run at once.
+ * Effects.  The library never prints, exits or installs a signal handler.
+ * Strings.  Arguments are copied. A returned string belongs to the job, and lasts until the next
+ *           call on it that returns a permgen_status. Messages quote names as they were given, so
+ *           escape control characters before showing one on a terminal.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef PERMGEN_H
+#define PERMGEN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#define PERMGEN_API __attribute__((visibility("default")))
+#else
+#define PERMGEN_API
+#endif
+
+/* Later releases may add statuses: treat any but PERMGEN_OK as a failure. */
+typedef enum permgen_status {
+    PERMGEN_OK = 0,
+    PERMGEN_BAD_USAGE = 1,  /* a wrong value, or options that cannot go together */
+    PERMGEN_BAD_INPUT = 2,  /* a list or a file that is refused for what it holds */
+    PERMGEN_FAILED = 3,     /* the system, the disk or the GPU let the job down */
+    PERMGEN_NOT_FOUND = 4,  /* permgen_rank(): the job has no such line */
+    PERMGEN_CANCELLED = 5,  /* permgen_cancel() was called */
+    PERMGEN_CLOSED_PIPE = 6 /* the reader went away; no SIGPIPE is delivered */
+} permgen_status;
+
+/* The library's version, such as "1.0.0". */
+PERMGEN_API const char *permgen_version(void);
+
+/* 1 if CUDA was built in, else 0. Does not look for a GPU. */
+PERMGEN_API int permgen_has_cuda(void);
+
+/* ---- Describing a job ---- */
+
+typedef struct permgen_job permgen_job;
+
+/* A job with no words and default options, or NULL if memory ran out. */
+PERMGEN_API permgen_job *permgen_new(void);
+
+/* Frees a job, which must not be running. Accepts NULL. */
+PERMGEN_API void permgen_free(permgen_job *job);
+
+/* Why the last call that returned a status failed: one line, or "" if it did not. */
+PERMGEN_API const char *permgen_message(const permgen_job *job);
+
+/* Sets an option of permgen(1) by its long name, without dashes: ("take", "2-4"). A switch takes
+ * NULL: ("tokens", NULL). A later value replaces an earlier one. The options are:
+ *
+ *   input      bytes tokens separator encoding verbatim min-word-length max-word-length
+ *              skip-anagrams skip-bad-lines
+ *   lines      take join keep-duplicates starts-with
+ *   selection  skip limit shard sample seed
+ *   output     format level no-check single-frame resume force no-space-check
+ *   resources  backend threads memory chunk-size max-blocks
+ *
+ * A wrong name or value gives PERMGEN_BAD_USAGE and changes nothing. Options that cannot go
+ * together are reported by the call that uses them. */
+PERMGEN_API permgen_status permgen_set(permgen_job *job, const char *option, const char *value);
+
+/* Jumps: selects the positions from `first` up to but not including `end`, or to the last line if
+ * `end` is NULL. Replaces "skip" and "limit". What is passed over is never generated. */
+PERMGEN_API permgen_status permgen_set_range(permgen_job *job, const char *first, const char *end);
+
+/* Words and lists are taken in the order added, and are read afresh by each call that uses them.
+ * A pipe is the exception: count on it for one such call only. */
+
+/* Adds one word, which must not be empty or hold a line end. */
+PERMGEN_API permgen_status permgen_add_word(permgen_job *job, const char *word);
+
+/* Adds a list, one word a line, from `size` bytes of memory. Messages call it `name`. */
+PERMGEN_API permgen_status permgen_add_list(permgen_job *job, const void *data, size_t size,
+                                            const char *name);
+
+/* Adds the list at `path`. It is not opened until it is needed. */
+PERMGEN_API permgen_status permgen_add_file(permgen_job *job, const char *path);
+
+/* Adds the list that starts at the current offset of `fd`. The descriptor stays the caller's, and
+ * must stay open while the job is used. Adding it again adds nothing. */
+PERMGEN_API permgen_status permgen_add_fd(permgen_job *job, int fd, const char *name);
+
+/* ---- Asking ---- */
+
+/* Checks every list, and sets `*lines` to the number of lines selected. */
+PERMGEN_API permgen_status permgen_count(permgen_job *job, const char **lines);
+
+/* Sets `*position` to the first position of `line`, which is split into units as a word is.
+ * Not with "skip", "limit", "shard" or "sample". */
+PERMGEN_API permgen_status permgen_rank(permgen_job *job, const char *line, const char **position);
+
+/* What the words of one length add to the selection. Later releases may append fields. */
+typedef struct permgen_row {
+    unsigned word_length;
+    uint64_t words;
+    const char *lines, *text_bytes;
+    const char *total_lines, *total_text_bytes; /* with all shorter words */
+} permgen_row;
+
+typedef void permgen_row_fn(void *context, const permgen_row *row);
+
+/* Sizes the job without running it: calls `on_row`, unless NULL, for each word length in rising
+ * order, and sets the figures LINES and TEXT_BYTES (exact) and FILE_BYTES (an estimate for zstd).
+ * `path`, which may be NULL, only helps to choose the format, as in permgen_write_file(); with
+ * neither a path nor "format", the estimate is for zstd. A row lasts until `on_row` returns. */
+PERMGEN_API permgen_status permgen_measure(permgen_job *job, const char *path,
+                                           permgen_row_fn *on_row, void *context);
+
+/* ---- Running ---- */
+
+/* Hands out the next batch of selected lines, made on the calling thread: `*size` bytes of whole
+ * LF-ended lines, with no NUL after them. `*size` is 0 at the end. The text lasts until the next
+ * call on the job that returns a status. After the end, a failure or any other such call, the next
+ * batch is the first again. */
+PERMGEN_API permgen_status permgen_next_lines(permgen_job *job, const char **text, size_t *size);
+
+/* Writes the selected lines to `path`: as zstd if it ends in .zst or .zstd, unless "format" says
+ * otherwise. A regular file appears under its name only when complete and synced. */
+PERMGEN_API permgen_status permgen_write_file(permgen_job *job, const char *path);
+
+/* Writes the selected lines to `fd`, as text unless "format" says otherwise, and leaves it open.
+ * Messages call it `name`. */
+PERMGEN_API permgen_status permgen_write_fd(permgen_job *job, int fd, const char *name);
+
+/* Decodes permgen's zstd files, and checks checksums, totals and that no shard is missing or
+ * doubled. Stops at the first fault, with PERMGEN_BAD_INPUT. Uses the job's "threads" and "memory",
+ * and none of its words. */
+PERMGEN_API permgen_status permgen_verify(permgen_job *job, const char *const *paths, size_t count);
+
+/* Joins all the shards of one job, in any order, into one seekable file at `output`, or on `fd` if
+ * that is not negative (`output` then names it in messages). Checks their structure but does not
+ * decode them. Uses the job's "force" and "no-space-check". */
+PERMGEN_API permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
+                                         const char *output, int fd);
+
+/* Makes the running call, or else the next one that does work, end with PERMGEN_CANCELLED. Safe
+ * from any thread and from a signal handler. A write that is blocked on a full pipe ends first.
+ * An unfinished zstd file can be continued with "resume". */
+PERMGEN_API void permgen_cancel(permgen_job *job);
+
+/* ---- Watching ---- */
+
+typedef enum permgen_figure_id {
+    PERMGEN_LINES = 0,
+    PERMGEN_TEXT_BYTES = 1,
+    PERMGEN_FILE_BYTES = 2,
+    PERMGEN_RESUMED_TEXT_BYTES = 3, /* the part of the text that an earlier run had written */
+    PERMGEN_DIRECT_TEXT_BYTES = 4,  /* text that this run encoded directly */
+    PERMGEN_LIBZSTD_TEXT_BYTES = 5, /* text that this run gave to libzstd */
+    PERMGEN_CHUNKS = 6,
+    PERMGEN_LAUNCHES = 7, /* of CUDA kernels */
+    PERMGEN_BACKEND = 8,  /* "cpu" or "cuda" */
+    PERMGEN_PATH = 9      /* the regular file that was written, with {n} filled in */
+} permgen_figure_id;
+
+/* A result of the last call that returned a status, or NULL if that call has none such. */
+PERMGEN_API const char *permgen_figure(const permgen_job *job, permgen_figure_id figure);
+
+/* Writes a decimal count of bytes as messages show it, such as "6.23 GB", and returns `out`. */
+PERMGEN_API const char *permgen_size_text(const char *bytes, char out[32]);
+
+/* Later releases may append fields. */
+typedef struct permgen_progress {
+    uint64_t text_bytes;         /* done so far, by earlier runs too */
+    uint64_t resumed_text_bytes; /* done by earlier runs */
+    double total_text_bytes;     /* 0 if not known */
+} permgen_progress;
+
+typedef void permgen_progress_fn(void *context, const permgen_progress *progress);
+
+/* Has `on_progress` called about ten times a second while a job is written, verified or merged.
+ * Calls come from any thread, one at a time, and may use permgen_cancel() but no other function on
+ * the job. NULL turns them off. */
+PERMGEN_API void permgen_on_progress(permgen_job *job, permgen_progress_fn *on_progress,
+                                     void *context);
+
+/* `vital` is 1 for a note that even a quiet program should show: skipped lines, a drawn seed. */
+typedef void permgen_note_fn(void *context, const char *note, int vital);
+
+/* Has `on_note` called, on the calling thread, with remarks that are not failures. NULL turns them
+ * off. */
+PERMGEN_API void permgen_on_note(permgen_job *job, permgen_note_fn *on_note, void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
