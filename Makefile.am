@@ -20,7 +20,14 @@ libinternal_la_SOURCES = \
     src/core/stock.c src/core/stock.h \
     src/core/subtree.c src/core/subtree.h \
     src/core/table.c src/core/table.h \
-    src/core/word.h
+    src/core/word.h \
+    src/plan/big.c src/plan/big.h \
+    src/plan/census.c src/plan/census.h \
+    src/plan/planner.c src/plan/planner.h \
+    src/plan/ranks.c src/plan/ranks.h \
+    src/plan/sections.c src/plan/sections.h \
+    src/plan/selection.c src/plan/selection.h \
+    src/plan/series.c src/plan/series.h
 
 include_HEADERS = src/permgen.h
 pkgconfig_DATA = permgen.pc

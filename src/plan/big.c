@@ -1,0 +1,146 @@
+#include "plan/big.h"
+
+#include <assert.h>
+#include <gmp.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static_assert(GMP_NUMB_BITS == 64, "limbs are handed to GMP as they are");
+
+static void trim(struct big *a, size_t size) {
+    while (size && !a->limb[size - 1])
+        size--;
+    a->size = size;
+}
+
+static void carry_into(struct big *a, size_t size, uint64_t carry) {
+    assert(size < BIG_LIMBS);
+    a->limb[size] = carry;
+    trim(a, size + 1);
+}
+
+void big_from_limbs(struct big *out, const uint64_t *limb, size_t size) {
+    memmove(out->limb, limb, size * sizeof *limb);
+    trim(out, size);
+}
+
+void big_copy(struct big *out, const struct big *a) {
+    if (out != a)
+        big_from_limbs(out, a->limb, a->size);
+}
+
+double big_to_double(const struct big *a) {
+    double value = 0;
+    for (size_t i = a->size; i--;)
+        value = value * 0x1p64 + (double)a->limb[i];
+    return value;
+}
+
+int big_compare(const struct big *a, const struct big *b) {
+    if (a->size != b->size)
+        return a->size < b->size ? -1 : 1;
+    return mpn_cmp(a->limb, b->limb, (mp_size_t)a->size);
+}
+
+void big_add(struct big *out, const struct big *a, const struct big *b) {
+    const struct big *longer = a->size < b->size ? b : a, *shorter = longer == a ? b : a;
+    carry_into(out, longer->size,
+               mpn_add(out->limb, longer->limb, (mp_size_t)longer->size, shorter->limb,
+                       (mp_size_t)shorter->size));
+}
+
+void big_add_small(struct big *sum, uint64_t value) {
+    carry_into(sum, sum->size,
+               sum->size ? mpn_add_1(sum->limb, sum->limb, (mp_size_t)sum->size, value) : value);
+}
+
+void big_subtract(struct big *out, const struct big *a, const struct big *b) {
+    if (big_compare(a, b) <= 0) {
+        big_set(out, 0);
+        return;
+    }
+    mpn_sub(out->limb, a->limb, (mp_size_t)a->size, b->limb, (mp_size_t)b->size);
+    trim(out, a->size);
+}
+
+/* Returns the remainder. */
+static uint64_t divide(struct big *a, uint64_t over) {
+    const uint64_t remainder = mpn_divrem_1(a->limb, 0, a->limb, (mp_size_t)a->size, over);
+    trim(a, a->size);
+    return remainder;
+}
+
+void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over) {
+    carry_into(out, a->size,
+               a->size ? mpn_mul_1(out->limb, a->limb, (mp_size_t)a->size, times) : 0);
+    if (over != 1)
+        divide(out, over);
+}
+
+void big_add_product(struct big *sum, const struct big *a, const struct big *b) {
+    const struct big *longer = a->size < b->size ? b : a, *shorter = longer == a ? b : a;
+    if (big_is_zero(shorter))
+        return;
+    struct big product;
+    assert(a->size + b->size <= BIG_LIMBS);
+    mpn_mul(product.limb, longer->limb, (mp_size_t)longer->size, shorter->limb,
+            (mp_size_t)shorter->size);
+    trim(&product, a->size + b->size);
+    big_add(sum, sum, &product);
+}
+
+void big_add_scaled(struct big *sum, const struct big *a, uint64_t times) {
+    struct big product;
+    big_scale(&product, a, times, 1);
+    big_add(sum, sum, &product);
+}
+
+uint64_t big_quotient(const struct big *a, const struct big *b) {
+    if (a->size < b->size)
+        return 0;
+    uint64_t quotient[BIG_LIMBS], remainder[BIG_LIMBS];
+    mpn_tdiv_qr(quotient, remainder, 0, a->limb, (mp_size_t)a->size, b->limb, (mp_size_t)b->size);
+    return quotient[0];
+}
+
+static void append_digit(struct big *a, int digit) {
+    if (a->size >= BIG_CEILING_LIMBS)
+        return;
+    big_scale(a, a, 10, 1);
+    big_add_small(a, (uint64_t)digit);
+}
+
+bool big_parse(struct big *out, const char *text) {
+    static const char decimal[] = "0123456789";
+    const size_t digits = strspn(text, decimal);
+    unsigned long exponent = 0;
+    if (text[digits]) {
+        const char *power = text + digits + 1;
+        if (text[digits] != 'e' || !*power || power[strspn(power, decimal)])
+            return false;
+        exponent = strtoul(power, NULL, 10);
+    }
+    if (!digits || exponent > 9999)
+        return false;
+    big_set(out, 0);
+    for (size_t i = 0; i < digits + exponent; i++)
+        append_digit(out, i < digits ? text[i] - '0' : 0);
+    return true;
+}
+
+char *big_format(const struct big *a, char *out) {
+    uint64_t group[BIG_TEXT_BYTES / 19 + 1];
+    size_t groups = 0;
+    struct big rest;
+    big_copy(&rest, a);
+    do
+        group[groups++] = divide(&rest, UINT64_C(10000000000000000000));
+    while (!big_is_zero(&rest));
+
+    char *end = out + sprintf(out, "%" PRIu64, group[--groups]);
+    while (groups)
+        end += sprintf(end, "%019" PRIu64, group[--groups]);
+    return out;
+}

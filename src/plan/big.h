@@ -1,0 +1,91 @@
+/* Natural numbers large enough for any count of lines or bytes.
+ *
+ * They sit on GMP's low-level functions with storage of a fixed size, because GMP's own integers
+ * abort the process when memory runs out. All zeros is the number 0, assignment copies, and a
+ * result may be one of the operands. */
+#ifndef PLAN_BIG_H
+#define PLAN_BIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    /* 2^64 words of 1,024 units, at every take and the widest line, need 139 limbs. */
+    BIG_CEILING_LIMBS = 144,
+    BIG_LIMBS = BIG_CEILING_LIMBS + 20, /* room for a product with a binomial */
+    BIG_TEXT_BYTES = BIG_LIMBS * 20 + 1,
+};
+
+struct big {
+    size_t size; /* limbs in use, the last of which is not 0 */
+    uint64_t limb[BIG_LIMBS];
+};
+
+static inline void big_set(struct big *out, uint64_t value) {
+    out->size = value != 0;
+    out->limb[0] = value;
+}
+
+static inline bool big_is_zero(const struct big *a) {
+    return a->size == 0;
+}
+
+/* The value, or UINT64_MAX if it is larger. */
+static inline uint64_t big_clamp(const struct big *a) {
+    return a->size > 1 ? UINT64_MAX : a->size ? a->limb[0] : 0;
+}
+
+/* Infinity if it is too large. */
+double big_to_double(const struct big *a);
+
+void big_copy(struct big *out, const struct big *a);
+void big_from_limbs(struct big *out, const uint64_t *limb, size_t size);
+
+/* Negative, zero or positive, as a is below, equal to or above b. */
+int big_compare(const struct big *a, const struct big *b);
+
+void big_add(struct big *out, const struct big *a, const struct big *b);
+void big_add_small(struct big *sum, uint64_t value);
+
+/* Gives 0 if b is the larger. */
+void big_subtract(struct big *out, const struct big *a, const struct big *b);
+
+/* out = floor(a * times / over) */
+void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over);
+
+void big_add_product(struct big *sum, const struct big *a, const struct big *b);
+void big_add_scaled(struct big *sum, const struct big *a, uint64_t times);
+
+/* floor(a / b), which must fit 64 bits. */
+uint64_t big_quotient(const struct big *a, const struct big *b);
+
+/* Reads digits, or digits "e" digits with an exponent of at most 9999. A number beyond the size of
+ * every possible job is replaced by a smaller one that still is. */
+bool big_parse(struct big *out, const char *text);
+
+/* Writes the decimal digits and returns `out`, which needs BIG_TEXT_BYTES. */
+char *big_format(const struct big *a, char *out);
+
+/* A sum of mostly small numbers, which stays in 64 bits while it can. All zeros is 0. */
+struct tally {
+    uint64_t recent;
+    struct big carried;
+};
+
+static inline void tally_add(struct tally *tally, uint64_t value) {
+    if (value > UINT64_MAX - tally->recent) {
+        big_add_small(&tally->carried, tally->recent);
+        tally->recent = 0;
+    }
+    tally->recent += value;
+}
+
+/* The sum so far, which may be added to in place. */
+static inline struct big *tally_total(struct tally *tally) {
+    big_add_small(&tally->carried, tally->recent);
+    tally->recent = 0;
+    return &tally->carried;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* Cuts the selected lines into pieces, and packs those into chunks.
+ *
+ * The next piece is always the largest whole subtree that starts at the next line, fits a chunk and
+ * ends within the selection. The ends of a range thus need no pieces of a special sort, and chunks
+ * depend on nothing but the job and the position at which they start, which is what lets a resumed
+ * run repeat an unbroken one. */
+#ifndef PLAN_PLANNER_H
+#define PLAN_PLANNER_H
+
+#include "core/chunk.h"
+#include "plan/sections.h"
+#include "plan/selection.h"
+
+struct planner;
+
+/* Borrows `sections` and `selection`. NULL if memory ran out. Free it with free(). */
+struct planner *planner_new(struct sections *sections, const struct selection *selection,
+                            size_t chunk_size);
+
+/* Has the next chunk start `offset` lines into the selection, which must not be behind the word
+ * that the planner has reached. */
+void planner_jump(struct planner *planner, const struct big *offset);
+
+/* How many lines into the selection the next chunk starts. */
+const struct big *planner_offset(struct planner *planner);
+
+/* Gives the caller the next chunk, and never returns PULL_WAITING. If the input fails, the lines
+ * of the words before the failure still come first. */
+enum pull planner_next(struct planner *planner, struct chunk **chunk, struct error *error);
+
+#endif

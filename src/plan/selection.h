@@ -1,0 +1,42 @@
+/* Which of a job's positions are wanted: a range, or a sample drawn from one. */
+#ifndef PLAN_SELECTION_H
+#define PLAN_SELECTION_H
+
+#include "plan/big.h"
+
+struct range {
+    struct big first;
+    struct big lines; /* if `bounded` */
+    bool bounded;
+};
+
+/* Cuts a range down to the positions that a job of `total` lines has. */
+void range_fit(struct range *range, const struct big *total);
+
+/* Narrows a fitted range to part `index` of `parts`, counting from 1. */
+void range_shard(struct range *range, uint64_t index, uint64_t parts);
+
+/* Sorted offsets from a range's first position. */
+struct sample {
+    uint64_t *values; /* `limbs` each, holding the offset plus 1 */
+    size_t count, limbs;
+};
+
+/* The memory that sample_draw() needs, up to SIZE_MAX. */
+size_t sample_memory(uint64_t count, const struct big *lines);
+
+/* Draws `count` different offsets below `lines`, which must be no fewer. False if memory ran out.
+ * A seed must give the same lines in every release, so the draw in doc/positions.md is final. */
+bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed);
+
+void sample_free(struct sample *sample);
+
+struct selection {
+    struct range range;
+    struct sample sample; /* if it has values, only those are selected */
+};
+
+/* The position of the sample's line number `index`. */
+void selection_sampled(const struct selection *selection, size_t index, struct big *position);
+
+#endif
