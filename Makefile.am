@@ -21,6 +21,13 @@ libinternal_la_SOURCES = \
     src/core/subtree.c src/core/subtree.h \
     src/core/table.c src/core/table.h \
     src/core/word.h \
+    src/input/decoder.c src/input/decoder.h \
+    src/input/lines.c src/input/lines.h \
+    src/input/list.c src/input/list.h \
+    src/input/reader.c src/input/reader.h \
+    src/input/rules.h \
+    src/input/sort.c src/input/sort.h \
+    src/input/units.c src/input/units.h \
     src/plan/big.c src/plan/big.h \
     src/plan/census.c src/plan/census.h \
     src/plan/planner.c src/plan/planner.h \

@@ -1,0 +1,35 @@
+/* Splits a list's text into lines, in a buffer of fixed size. */
+#ifndef INPUT_LINES_H
+#define INPUT_LINES_H
+
+#include "core/word.h"
+#include "input/decoder.h"
+
+/* Far more than a word can be, even before normalising shrinks it. */
+enum { LINE_PART_MAX_BYTES = 64 << 10 };
+
+struct line {
+    struct bytes text; /* without its end; lasts until the next line is pulled */
+    bool is_ascii;     /* and has no NUL */
+    bool goes_on;      /* too long to hold: this is one part, and more follow */
+};
+
+struct line_splitter {
+    struct decoder decoder;
+    bool announce_waits, announced;
+    bool ended, after_cr, inside_line;
+    size_t from, to;
+    uint8_t text[LINE_PART_MAX_BYTES + 1];
+};
+
+static inline bool is_blank(uint8_t byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+/* Its decoder is started apart. With `announce_waits`, PULL_WAITING precedes a read that may block.
+ */
+void lines_start(struct line_splitter *lines, bool announce_waits);
+
+enum pull lines_next(struct line_splitter *lines, struct line *line, struct error *error);
+
+#endif

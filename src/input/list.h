@@ -1,0 +1,51 @@
+/* One source of words, as raw bytes that can be read more than once. */
+#ifndef INPUT_LIST_H
+#define INPUT_LIST_H
+
+#include "core/bytes.h"
+#include "core/error.h"
+
+#include <stdatomic.h>
+#include <sys/stat.h>
+
+enum list_type { LIST_WORD, LIST_MEMORY, LIST_PATH, LIST_FD };
+
+struct list {
+    enum list_type type;
+    char *name; /* for LIST_PATH, the path */
+    struct buffer contents;
+    int fd;
+    uint64_t start; /* where a regular file's list begins */
+    uint64_t offset;
+
+    /* A regular file must stay as it was from one pass to the next. */
+    bool seen;
+    struct stat first_seen;
+
+    /* A stream is read once. What has come from it so far is in the spool, if that was asked for.
+     */
+    bool is_stream, stream_ended, spooling;
+    uint64_t streamed, spooled;
+    int spool;
+};
+
+/* `contents` is for words and memory, and `fd` for LIST_FD. False if memory ran out. */
+bool list_init(struct list *list, enum list_type type, const char *name, struct bytes contents,
+               int fd);
+void list_destroy(struct list *list);
+
+/* Starts a pass. With `again`, a stream is spooled for a later one. */
+bool list_open(struct list *list, bool again, struct error *error);
+void list_close(struct list *list);
+
+/* Reads up to `capacity` bytes, and 0 only at the end. Gives up waiting once `stop` is set. */
+bool list_read(struct list *list, uint8_t *out, size_t capacity, size_t *size,
+               const atomic_bool *stop, struct error *error);
+
+/* Whether a read might have to wait. */
+bool list_would_block(const struct list *list);
+
+/* False if the list is not in a file that can be found. */
+bool list_status(const struct list *list, struct stat *status);
+
+#endif

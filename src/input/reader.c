@@ -1,0 +1,260 @@
+#include "input/reader.h"
+
+#include "core/hash.h"
+#include "core/table.h"
+#include "input/units.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    KEY_MAX_BYTES = WORD_MAX_UNITS * sizeof(struct kind) + WORD_MAX_BYTES + 1,
+    KEY_BATCH_BYTES = 4096, /* hashing one short key at a time would be slow */
+};
+
+struct reader {
+    XXH3_state_t hash;
+    struct reader_setup setup;
+    size_t next_list;
+    struct list *list; /* NULL between lists */
+    uint64_t line_number;
+    struct split long_line; /* the parts so far of a line that is too long to hold */
+    struct table seen_words;
+    size_t key_bytes;
+    struct reading reading;
+
+    /* Large, and not zeroed. */
+    uint8_t keys[KEY_BATCH_BYTES + KEY_MAX_BYTES];
+    struct word word;
+    struct phrase phrase;
+    struct line_splitter lines;
+    struct splitter splitter;
+};
+
+struct reader *reader_new(const struct reader_setup *setup) {
+    struct reader *reader = aligned_alloc(_Alignof(struct reader), sizeof *reader);
+    if (!reader)
+        return NULL;
+    memset(reader, 0, offsetof(struct reader, keys));
+    reader->setup = *setup;
+    XXH3_128bits_reset(&reader->hash);
+    return reader;
+}
+
+static void close_list(struct reader *reader) {
+    if (reader->list) {
+        decoder_finish(&reader->lines.decoder);
+        list_close(reader->list);
+    }
+    reader->list = NULL;
+}
+
+void reader_free(struct reader *reader) {
+    if (reader) {
+        close_list(reader);
+        table_free(&reader->seen_words);
+    }
+    free(reader);
+}
+
+static bool open_next_list(struct reader *reader, struct error *error) {
+    const struct reader_setup *setup = &reader->setup;
+    reader->list = &setup->lists[reader->next_list++];
+    reader->line_number = 0;
+    decoder_start(&reader->lines.decoder, reader->list, setup->rules, setup->stop);
+    lines_start(&reader->lines, setup->announce_waits);
+    return list_open(reader->list, setup->again, error);
+}
+
+const char *origin_text(struct origin origin, char *out, size_t capacity) {
+    if (origin.line)
+        snprintf(out, capacity, "%s:%" PRIu64, origin.list, origin.line);
+    else
+        snprintf(out, capacity, "%s", origin.list);
+    return out;
+}
+
+static struct origin current_origin(const struct reader *reader) {
+    return (struct origin){reader->list->name,
+                           reader->list->type == LIST_WORD ? 0 : reader->line_number};
+}
+
+static bool describe_fault(const struct reader *reader, enum line_fault fault,
+                           struct error *error) {
+    const char *encoding = reader->lines.decoder.encoding;
+    char where[PATH_MAX];
+    origin_text(current_origin(reader), where, sizeof where);
+    if (fault == FAULT_NUL)
+        return fail_input(error,
+                          "%s: has a NUL byte: the list is binary, or UTF-16 (try "
+                          "--encoding=UTF-16LE%s)",
+                          where, reader->setup.rules->bytes ? " in place of --bytes" : "");
+    if (fault == FAULT_TOO_LONG)
+        return fail_input(error,
+                          "%s: the word is over 1,024 units or 4,096 bytes; leave it out with "
+                          "--max-word-length or --skip-bad-lines",
+                          where);
+    if (encoding)
+        return fail_input(error, "%s: not valid %s; check --encoding, or use --skip-bad-lines",
+                          where, encoding);
+    if (reader->list->type == LIST_WORD)
+        return fail_input(error, "%s: not valid UTF-8; use --bytes to permute bytes", where);
+    return fail_input(error,
+                      "%s: not valid UTF-8; name the encoding (such as --encoding=WINDOWS-1252), "
+                      "or use --bytes",
+                      where);
+}
+
+/* The same on every machine, because its hash is stored in files. */
+static struct bytes write_key(const struct word *word, uint8_t *out) {
+    uint8_t *end = out;
+    size_t text_bytes = 0;
+    for (unsigned k = 0; k < word->kinds; k++) {
+        end = put_le(end, word->kind[k].count | (uint32_t)word->kind[k].width << 16, 4);
+        text_bytes += word->kind[k].width;
+    }
+    end = put_bytes(end, (struct bytes){word->text, text_bytes});
+    *end++ = '\n';
+    return (struct bytes){out, (size_t)(end - out)};
+}
+
+static void hash_keys(struct reader *reader) {
+    XXH3_128bits_update(&reader->hash, reader->keys, reader->key_bytes);
+    reader->key_bytes = 0;
+}
+
+enum verdict { ACCEPTED, PASSED_OVER, REFUSED };
+
+static enum verdict accept_word(struct reader *reader, struct error *error) {
+    const struct bytes key = write_key(&reader->word, reader->keys + reader->key_bytes);
+    if (reader->setup.rules->skip_anagrams) {
+        uint64_t *seen = table_at(&reader->seen_words, key);
+        if (!seen) {
+            fail_memory(error);
+            return REFUSED;
+        }
+        if ((*seen)++) {
+            reader->reading.anagrams++;
+            return PASSED_OVER;
+        }
+    }
+    reader->key_bytes += key.size;
+    if (reader->key_bytes > KEY_BATCH_BYTES)
+        hash_keys(reader);
+    reader->word.origin = current_origin(reader);
+    reader->reading.words++;
+    return ACCEPTED;
+}
+
+static enum verdict judge(struct reader *reader, struct split split, struct error *error) {
+    const struct input_rules *rules = reader->setup.rules;
+    struct reading *reading = &reader->reading;
+    if (split.fault == FAULT_TOO_LONG && split.units > rules->max_units)
+        split.fault = FAULT_NONE;
+    if (split.fault) {
+        if (!reading->bad_lines++)
+            describe_fault(reader, split.fault,
+                           rules->skip_bad_lines ? &reading->first_bad : error);
+        return rules->skip_bad_lines ? PASSED_OVER : REFUSED;
+    }
+    if (!split.units)
+        return PASSED_OVER;
+    if (split.units < rules->min_units || split.units > rules->max_units) {
+        reading->wrong_length++;
+        return PASSED_OVER;
+    }
+    if (split.trimmed && !reading->first_trimmed.list)
+        reading->first_trimmed = current_origin(reader);
+    return accept_word(reader, error);
+}
+
+/* A unit may lie across two parts, so each part after the first is counted one short. */
+static struct split add_part(struct split so_far, struct split part) {
+    if (so_far.fault && part.units)
+        part.units--;
+    so_far.units += part.units;
+    if (so_far.fault == FAULT_NONE || so_far.fault == FAULT_TOO_LONG)
+        so_far.fault = part.fault ? part.fault : FAULT_TOO_LONG;
+    return so_far;
+}
+
+static enum verdict take_line(struct reader *reader, struct line line, struct error *error) {
+    const struct input_rules *rules = reader->setup.rules;
+    const bool starts = reader->long_line.fault == FAULT_NONE;
+    reader->line_number += starts;
+    while (starts && !line.is_ascii && bytes_start_with(line.text, bytes_of("\xEF\xBB\xBF")))
+        line.text = (struct bytes){line.text.data + 3, line.text.size - 3};
+
+    struct split split =
+        units_to_word(&reader->splitter, rules, line, &reader->phrase, &reader->word);
+    if (line.goes_on || !starts) {
+        split = add_part(reader->long_line, split);
+        /* A line with no end, such as /dev/zero's, must not be read for ever. */
+        const bool may_be_left_out = rules->skip_bad_lines || (split.fault == FAULT_TOO_LONG &&
+                                                               rules->max_units < UINT64_MAX);
+        reader->long_line = line.goes_on ? split : (struct split){0};
+        if (line.goes_on && may_be_left_out)
+            return PASSED_OVER;
+    }
+    return judge(reader, split, error);
+}
+
+static enum pull finish(const struct reader *reader, struct error *error) {
+    const struct reading *reading = &reader->reading;
+    const uint64_t good_lines = reading->words + reading->wrong_length + reading->anagrams;
+    if (reading->bad_lines <= good_lines)
+        return PULL_END;
+    fail_input(error, "most lines are bad (%" PRIu64 " of %" PRIu64 "); the first is %s",
+               reading->bad_lines, reading->bad_lines + good_lines, reading->first_bad.message);
+    return PULL_FAILED;
+}
+
+static enum pull pull_word(void *self, const struct word **word, struct error *error) {
+    struct reader *reader = self;
+    for (;;) {
+        if (!reader->list && reader->next_list == reader->setup.list_count)
+            return finish(reader, error);
+        if (!reader->list && !open_next_list(reader, error))
+            return PULL_FAILED;
+        struct line line;
+        const enum pull pulled = lines_next(&reader->lines, &line, error);
+        if (pulled == PULL_END) {
+            close_list(reader);
+            continue;
+        }
+        if (pulled != PULL_ITEM)
+            return pulled;
+        const enum verdict verdict = take_line(reader, line, error);
+        *word = &reader->word;
+        if (verdict != PASSED_OVER)
+            return verdict == ACCEPTED ? PULL_ITEM : PULL_FAILED;
+    }
+}
+
+struct word_source reader_source(struct reader *reader) {
+    return (struct word_source){pull_word, reader};
+}
+
+bool reader_drain(struct reader *reader, struct error *error) {
+    const struct word *word;
+    enum pull pulled;
+    do
+        pulled = pull_word(reader, &word, error);
+    while (pulled == PULL_ITEM || pulled == PULL_WAITING);
+    return pulled == PULL_END;
+}
+
+const struct reading *reader_reading(const struct reader *reader) {
+    return &reader->reading;
+}
+
+struct words_hash reader_hash(struct reader *reader) {
+    hash_keys(reader);
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(&reader->hash));
+    struct words_hash hash;
+    memcpy(hash.bytes, canonical.digest, sizeof hash.bytes);
+    return hash;
+}

@@ -1,0 +1,48 @@
+/* One pass over a job's lists, handing out the words that its rules let through. */
+#ifndef INPUT_READER_H
+#define INPUT_READER_H
+
+#include "core/word.h"
+#include "input/list.h"
+#include "input/rules.h"
+
+struct reader_setup {
+    struct list *lists;
+    size_t list_count;
+    const struct input_rules *rules;
+    const atomic_bool *stop;
+    bool again;          /* another pass will follow, so spool pipes */
+    bool announce_waits; /* return PULL_WAITING before a read that may block */
+};
+
+/* What a pass has met so far. */
+struct reading {
+    uint64_t words;
+    uint64_t wrong_length, anagrams, bad_lines;
+    struct origin first_trimmed; /* its list is NULL if there is none */
+    struct error first_bad;
+};
+
+/* A hash of the words handed out, in order. */
+struct words_hash {
+    uint8_t bytes[16];
+};
+
+struct reader;
+
+/* NULL if memory ran out. */
+struct reader *reader_new(const struct reader_setup *setup);
+void reader_free(struct reader *reader);
+
+struct word_source reader_source(struct reader *reader);
+
+/* Reads whatever is left. */
+bool reader_drain(struct reader *reader, struct error *error);
+
+const struct reading *reader_reading(const struct reader *reader);
+struct words_hash reader_hash(struct reader *reader);
+
+/* Writes "list:line", or just the name of a word that was given alone, and returns `out`. */
+const char *origin_text(struct origin origin, char *out, size_t capacity);
+
+#endif

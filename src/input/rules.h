@@ -1,0 +1,16 @@
+/* The options that decide how lists become words. */
+#ifndef INPUT_RULES_H
+#define INPUT_RULES_H
+
+#include "core/bytes.h"
+
+struct input_rules {
+    bool bytes, tokens, verbatim;
+    struct bytes separator; /* empty: tokens are split at blanks */
+    const char *encoding;   /* NULL: UTF-8 */
+    uint64_t min_units, max_units;
+    bool keep_duplicates; /* makes each unit a kind of its own */
+    bool skip_anagrams, skip_bad_lines;
+};
+
+#endif

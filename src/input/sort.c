@@ -1,0 +1,51 @@
+#include "input/sort.h"
+
+#include <stdlib.h>
+
+/* Each byte sinks through all before it. That is more steps than an insertion sort takes, but has
+ * no branch to mispredict, which is what costs in a list of millions. */
+void sort_bytes(struct bytes text, bool keep_duplicates, struct word *word) {
+    unsigned sorted[SORT_BYTES_MAX];
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned carried = text.data[i];
+        for (size_t j = 0; j < i; j++) {
+            const unsigned here = sorted[j];
+            sorted[j] = MIN(here, carried);
+            carried = MAX(here, carried);
+        }
+        sorted[i] = carried;
+    }
+
+    unsigned kinds = 0, count = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        const bool is_new = i == 0 || keep_duplicates || sorted[i] != sorted[i - 1];
+        kinds += is_new;
+        count = is_new ? 1 : count + 1;
+        word->kind[kinds - 1] = (struct kind){(uint16_t)count, 1};
+        word->text[kinds - 1] = (uint8_t)sorted[i];
+    }
+    word->units = (unsigned)text.size;
+    word->kinds = kinds;
+}
+
+static int compare_units(const void *left, const void *right) {
+    const struct bytes *a = left, *b = right;
+    const int order = memcmp(a->data, b->data, MIN(a->size, b->size));
+    return order ? order : (a->size > b->size) - (a->size < b->size);
+}
+
+void sort_phrase(struct phrase *phrase, bool keep_duplicates, struct word *word) {
+    qsort(phrase->unit, phrase->units, sizeof *phrase->unit, compare_units);
+    uint8_t *text = word->text;
+    word->units = phrase->units;
+    word->kinds = 0;
+    for (unsigned i = 0; i < phrase->units; i++) {
+        const struct bytes unit = phrase->unit[i];
+        if (i && !keep_duplicates && bytes_equal(unit, phrase->unit[i - 1])) {
+            word->kind[word->kinds - 1].count++;
+        } else {
+            word->kind[word->kinds++] = (struct kind){1, (uint16_t)unit.size};
+            text = put_bytes(text, unit);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+/* Sorts units into a word. With `keep_duplicates`, equal units stay separate kinds. */
+#ifndef INPUT_SORT_H
+#define INPUT_SORT_H
+
+#include "core/word.h"
+
+enum { SORT_BYTES_MAX = 24 };
+
+/* The quick way for a short word of one-byte units. */
+void sort_bytes(struct bytes text, bool keep_duplicates, struct word *word);
+
+/* Reorders the phrase. */
+void sort_phrase(struct phrase *phrase, bool keep_duplicates, struct word *word);
+
+#endif

@@ -1,0 +1,202 @@
+#include "input/units.h"
+
+#include "input/sort.h"
+
+#include <utf8proc.h>
+
+const char *units_unicode_version(void) {
+    return utf8proc_unicode_version();
+}
+
+struct line line_of(struct bytes text) {
+    struct line line = {.text = text, .is_ascii = true};
+    for (size_t i = 0; i < text.size; i++)
+        line.is_ascii &= text.data[i] > 0 && text.data[i] < 0x80;
+    return line;
+}
+
+/* Returns the character's size, or 0 if it is not valid UTF-8. */
+static size_t decode(struct bytes text, size_t at, int32_t *code_point) {
+    const utf8proc_ssize_t size =
+        utf8proc_iterate(text.data + at, (utf8proc_ssize_t)(text.size - at), code_point);
+    return size > 0 ? (size_t)size : 0;
+}
+
+static bool is_utf8(struct bytes text) {
+    int32_t code_point;
+    for (size_t at = 0, size; at < text.size; at += size) {
+        size = decode(text, at, &code_point);
+        if (!size)
+            return false;
+    }
+    return true;
+}
+
+static uint8_t *compose_segment(struct splitter *splitter, struct bytes text, uint8_t *out) {
+    const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
+    int32_t *points = splitter->code_points;
+    utf8proc_ssize_t count = utf8proc_decompose(text.data, (utf8proc_ssize_t)text.size, points,
+                                                LENGTH_OF(splitter->code_points), nfc);
+    count = utf8proc_normalize_utf32(points, count, nfc);
+    for (utf8proc_ssize_t i = 0; i < count; i++)
+        out += utf8proc_encode_char(points[i], out);
+    return out;
+}
+
+/* utf8proc 2.8 swallows U+11A7 after a Hangul syllable. Nothing composes with that letter, so the
+ * text is normalised in segments that start at it. */
+static struct bytes compose(struct splitter *splitter, struct bytes text) {
+    uint8_t *out = splitter->normal;
+    while (text.size) {
+        const uint8_t *next = memmem(text.data + 1, text.size - 1, "\xE1\x86\xA7", 3);
+        const size_t size = next ? (size_t)(next - text.data) : text.size;
+        out = compose_segment(splitter, (struct bytes){text.data, size}, out);
+        text = (struct bytes){text.data + size, text.size - size};
+    }
+    return (struct bytes){splitter->normal, (size_t)(out - splitter->normal)};
+}
+
+enum line_fault units_normalise(struct splitter *splitter, const struct input_rules *rules,
+                                struct line line, struct bytes *text) {
+    *text = line.text;
+    if (line.is_ascii)
+        return FAULT_NONE;
+    if (memchr(text->data, 0, text->size))
+        return FAULT_NUL;
+    if (rules->bytes)
+        return FAULT_NONE;
+    if (!is_utf8(*text))
+        return FAULT_ENCODING;
+    if (!rules->verbatim)
+        *text = compose(splitter, *text);
+    return FAULT_NONE;
+}
+
+static struct bytes trim(struct bytes text) {
+    while (text.size && is_blank(text.data[0]))
+        text = (struct bytes){text.data + 1, text.size - 1};
+    while (text.size && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+/* Fills a phrase as far as it has room, and goes on counting after that. */
+struct collector {
+    struct phrase *phrase;
+    size_t units, bytes;
+};
+
+static bool fits_word(size_t units, size_t bytes) {
+    return units <= WORD_MAX_UNITS && bytes <= WORD_MAX_BYTES;
+}
+
+static void collect(struct collector *collector, struct bytes unit) {
+    if (!unit.size)
+        return;
+    if (fits_word(collector->units + 1, collector->bytes + unit.size)) {
+        uint8_t *copy = collector->phrase->text + collector->bytes;
+        put_bytes(copy, unit);
+        collector->phrase->unit[collector->units] = (struct bytes){copy, unit.size};
+    }
+    collector->units++;
+    collector->bytes += unit.size;
+}
+
+static void collect_bytes(struct collector *collector, struct bytes text) {
+    for (size_t at = 0; at < text.size; at++)
+        collect(collector, (struct bytes){text.data + at, 1});
+}
+
+static void collect_clusters(struct collector *collector, struct bytes text) {
+    int32_t previous = 0, current, state = 0;
+    size_t start = 0;
+    for (size_t at = 0, size; at < text.size; at += size, previous = current) {
+        size = decode(text, at, &current);
+        if (at && utf8proc_grapheme_break_stateful(previous, current, &state)) {
+            collect(collector, (struct bytes){text.data + start, at - start});
+            start = at;
+            state = 0; /* no rule looks back past a break */
+        }
+    }
+    collect(collector, (struct bytes){text.data + start, text.size - start});
+}
+
+static void collect_between_blanks(struct collector *collector, struct bytes text) {
+    for (size_t start = 0, at = 0; at <= text.size; at++) {
+        if (at == text.size || is_blank(text.data[at])) {
+            collect(collector, (struct bytes){text.data + start, at - start});
+            start = at + 1;
+        }
+    }
+}
+
+static void collect_between_separators(struct collector *collector, const struct input_rules *rules,
+                                       struct bytes text) {
+    const struct bytes separator = rules->separator;
+    for (;;) {
+        const uint8_t *end = memmem(text.data, text.size, separator.data, separator.size);
+        const struct bytes token = {text.data, end ? (size_t)(end - text.data) : text.size};
+        collect(collector, rules->verbatim ? token : trim(token));
+        if (!end)
+            return;
+        text = (struct bytes){end + separator.size, text.size - token.size - separator.size};
+    }
+}
+
+static bool units_are_bytes(const struct input_rules *rules, struct line line) {
+    return !rules->tokens && (rules->bytes || line.is_ascii);
+}
+
+/* Leaves in `text` what is to be split. Tokens lose their blanks one by one, later, because a
+ * separator may itself start or end with one. */
+static struct split prepare(struct splitter *splitter, const struct input_rules *rules,
+                            struct line line, struct bytes *text) {
+    struct split split = {.fault = units_normalise(splitter, rules, line, text)};
+    if (split.fault || rules->verbatim)
+        return split;
+    const struct bytes trimmed = trim(*text);
+    split.trimmed = trimmed.size < text->size && (!rules->tokens || rules->separator.size);
+    if (!rules->tokens)
+        *text = trimmed;
+    return split;
+}
+
+struct split units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
+                             struct line line, struct phrase *phrase) {
+    struct bytes text;
+    struct split split = prepare(splitter, rules, line, &text);
+    if (split.fault)
+        return split;
+
+    struct collector collector = {.phrase = phrase};
+    if (rules->separator.size)
+        collect_between_separators(&collector, rules, text);
+    else if (rules->tokens)
+        collect_between_blanks(&collector, text);
+    else if (units_are_bytes(rules, line))
+        collect_bytes(&collector, text);
+    else
+        collect_clusters(&collector, text);
+
+    split.units = collector.units;
+    if (fits_word(collector.units, collector.bytes))
+        phrase->units = (unsigned)collector.units;
+    else
+        split.fault = FAULT_TOO_LONG;
+    return split;
+}
+
+struct split units_to_word(struct splitter *splitter, const struct input_rules *rules,
+                           struct line line, struct phrase *scratch, struct word *word) {
+    if (units_are_bytes(rules, line) && line.text.size <= SORT_BYTES_MAX) {
+        struct bytes text;
+        struct split split = prepare(splitter, rules, line, &text);
+        split.units = text.size;
+        sort_bytes(text, rules->keep_duplicates, word);
+        return split;
+    }
+    const struct split split = units_to_phrase(splitter, rules, line, scratch);
+    if (!split.fault)
+        sort_phrase(scratch, rules->keep_duplicates, word);
+    return split;
+}
