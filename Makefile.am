@@ -34,7 +34,10 @@ libinternal_la_SOURCES = \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sections.c src/plan/sections.h \
     src/plan/selection.c src/plan/selection.h \
-    src/plan/series.c src/plan/series.h
+    src/plan/series.c src/plan/series.h \
+    src/cpu/enumerator.c src/cpu/enumerator.h \
+    src/cpu/relabel.c src/cpu/relabel.h \
+    src/cpu/stepper.c src/cpu/stepper.h
 
 include_HEADERS = src/permgen.h
 pkgconfig_DATA = permgen.pc

@@ -1,0 +1,148 @@
+#include "cpu/relabel.h"
+
+#include "core/bounds.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#define FOR_TARGET(features) __attribute__((target(features)))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+static bool always(void) {
+    return true;
+}
+
+static void relabel_portable(uint8_t *out, const uint8_t *indices, size_t size,
+                             const uint8_t *labels, size_t label_count) {
+    (void)label_count;
+    for (size_t i = 0; i < size; i++)
+        out[i] = labels[indices[i]];
+}
+
+#if defined(__x86_64__)
+
+/* A byte shuffle looks up 16 labels, and gives 0 for a negative index. With more labels, table g
+ * holds group g XOR group g - 1, and sees the index less 16 g: all tables up to the index's own
+ * then answer, and their answers cancel down to the right label. */
+
+enum { GROUP = 16, MAX_GROUPS = RELABEL_MAX_LABELS / GROUP };
+
+static ALWAYS_INLINE __m128i group_table(const uint8_t *labels, size_t group) {
+    const __m128i *groups = (const __m128i *)labels;
+    const __m128i own = _mm_loadu_si128(groups + group);
+    return group ? _mm_xor_si128(own, _mm_loadu_si128(groups + group - 1)) : own;
+}
+
+FOR_TARGET("ssse3")
+static void relabel_ssse3(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
+                          size_t label_count) {
+    __m128i table[MAX_GROUPS] = {group_table(labels, 0)};
+    const size_t groups = (label_count + GROUP - 1) / GROUP;
+    for (size_t g = 1; g < groups; g++)
+        table[g] = group_table(labels, g);
+    for (size_t i = 0; i < size; i += sizeof(__m128i)) {
+        __m128i index = _mm_loadu_si128((const __m128i *)(indices + i));
+        __m128i text = _mm_shuffle_epi8(table[0], index);
+        for (size_t g = 1; g < groups; g++) {
+            index = _mm_sub_epi8(index, _mm_set1_epi8(GROUP));
+            text = _mm_xor_si128(text, _mm_shuffle_epi8(table[g], index));
+        }
+        _mm_storeu_si128((__m128i *)(out + i), text);
+    }
+}
+
+/* `groups` is a constant at each call, so that the tables stay in registers. */
+FOR_TARGET("avx2")
+static ALWAYS_INLINE void relabel_groups(uint8_t *out, const uint8_t *indices, size_t size,
+                                         const uint8_t *labels, size_t groups) {
+    __m256i table[MAX_GROUPS];
+#pragma GCC unroll 8
+    for (size_t g = 0; g < groups; g++)
+        table[g] = _mm256_broadcastsi128_si256(group_table(labels, g));
+#pragma GCC unroll 2
+    for (size_t i = 0; i < size; i += sizeof(__m256i)) {
+        __m256i index = _mm256_loadu_si256((const __m256i *)(indices + i));
+        __m256i text = _mm256_shuffle_epi8(table[0], index);
+#pragma GCC unroll 8
+        for (size_t g = 1; g < groups; g++) {
+            index = _mm256_sub_epi8(index, _mm256_set1_epi8(GROUP));
+            text = _mm256_xor_si256(text, _mm256_shuffle_epi8(table[g], index));
+        }
+        _mm256_storeu_si256((__m256i *)(out + i), text);
+    }
+}
+
+FOR_TARGET("avx2")
+static void relabel_avx2(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
+                         size_t label_count) {
+    const size_t groups = (label_count + GROUP - 1) / GROUP;
+    if (groups == 1)
+        relabel_groups(out, indices, size, labels, 1);
+    else if (groups == 2)
+        relabel_groups(out, indices, size, labels, 2);
+    else if (groups <= 4)
+        relabel_groups(out, indices, size, labels, 4);
+    else
+        relabel_groups(out, indices, size, labels, MAX_GROUPS);
+}
+
+FOR_TARGET("avx512bw,avx512vbmi")
+static void relabel_avx512(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
+                           size_t label_count) {
+    const __m512i low = _mm512_loadu_si512(labels), high = _mm512_loadu_si512(labels + 64);
+    for (size_t i = 0; i < size; i += sizeof(__m512i)) {
+        const __m512i index = _mm512_loadu_si512(indices + i);
+        _mm512_storeu_si512(out + i, label_count <= 64
+                                         ? _mm512_permutexvar_epi8(index, low)
+                                         : _mm512_permutex2var_epi8(low, index, high));
+    }
+}
+
+static bool has_ssse3(void) {
+    return __builtin_cpu_supports("ssse3");
+}
+
+static bool has_avx2(void) {
+    return __builtin_cpu_supports("avx2");
+}
+
+static bool has_avx512(void) {
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi");
+}
+
+#elif defined(__aarch64__)
+
+static void relabel_neon(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
+                         size_t label_count) {
+    const uint8x16x4_t low = vld1q_u8_x4(labels), high = vld1q_u8_x4(labels + 64);
+    for (size_t i = 0; i < size; i += sizeof(uint8x16_t)) {
+        const uint8x16_t index = vld1q_u8(indices + i);
+        uint8x16_t text =
+            label_count <= 16 ? vqtbl1q_u8(low.val[0], index) : vqtbl4q_u8(low, index);
+        if (label_count > 64)
+            text = vqtbx4q_u8(text, high, vsubq_u8(index, vdupq_n_u8(64)));
+        vst1q_u8(out + i, text);
+    }
+}
+
+#endif
+
+const struct instruction_set *instruction_set_at(size_t index) {
+    static const struct instruction_set sets[] = {
+#if defined(__x86_64__)
+        {"avx512", has_avx512, relabel_avx512},
+        {"avx2", has_avx2, relabel_avx2},
+        {"ssse3", has_ssse3, relabel_ssse3},
+#elif defined(__aarch64__)
+        {"neon", always, relabel_neon},
+#endif
+        {"portable", always, relabel_portable},
+    };
+    for (size_t i = 0; i < LENGTH_OF(sets); i++)
+        if (sets[i].is_supported() && index-- == 0)
+            return &sets[i];
+    return NULL;
+}
