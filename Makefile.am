@@ -37,7 +37,15 @@ libinternal_la_SOURCES = \
     src/plan/series.c src/plan/series.h \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
-    src/cpu/stepper.c src/cpu/stepper.h
+    src/cpu/stepper.c src/cpu/stepper.h \
+    src/encode/bits.h \
+    src/encode/blocks.c src/encode/blocks.h \
+    src/encode/direct.c src/encode/direct.h \
+    src/encode/fse.c src/encode/fse.h \
+    src/encode/libzstd.c src/encode/libzstd.h \
+    src/encode/parse.c src/encode/parse.h \
+    src/encode/sequences.c src/encode/sequences.h \
+    src/encode/shape.c src/encode/shape.h
 
 include_HEADERS = src/permgen.h
 pkgconfig_DATA = permgen.pc

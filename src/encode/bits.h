@@ -1,0 +1,45 @@
+/* Writes bits from the lowest up, as zstd's table descriptions and sequence streams hold them. */
+#ifndef ENCODE_BITS_H
+#define ENCODE_BITS_H
+
+#include "core/bytes.h"
+
+#include <endian.h>
+
+/* Stores whole words, so the buffer needs 8 spare bytes. */
+struct bit_writer {
+    uint8_t *out;
+    uint64_t pending;
+    unsigned count;
+};
+
+static inline unsigned floor_log2(uint32_t value) {
+    return 31 - (unsigned)__builtin_clz(value);
+}
+
+/* Takes the low `count` bits of `value`. At most 56 bits may be added between flushes. */
+static inline void bits_add(struct bit_writer *writer, uint32_t value, unsigned count) {
+    writer->pending |= (value & (((uint64_t)1 << count) - 1)) << writer->count;
+    writer->count += count;
+}
+
+static inline void bits_flush(struct bit_writer *writer) {
+    const uint64_t word = htole64(writer->pending);
+    memcpy(writer->out, &word, sizeof word);
+    writer->out += writer->count / 8;
+    writer->pending >>= writer->count & ~7U;
+    writer->count %= 8;
+}
+
+static inline void bits_put(struct bit_writer *writer, uint32_t value, unsigned count) {
+    bits_add(writer, value, count);
+    bits_flush(writer);
+}
+
+/* Pads the last byte with zeros, and returns the end. */
+static inline uint8_t *bits_finish(struct bit_writer *writer) {
+    bits_flush(writer);
+    return writer->out + (writer->count != 0);
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Writes a chunk's blocks by stamping, and says whether they can be trusted to be small. */
+#ifndef ENCODE_DIRECT_H
+#define ENCODE_DIRECT_H
+
+#include "core/chunk.h"
+#include "core/table.h"
+#include "encode/shape.h"
+
+/* Finds or builds a piece's shape, which lasts until the next call. NULL if memory ran out. */
+struct shape_source {
+    const struct shape *(*get)(void *self, const struct piece *piece);
+    void *self;
+};
+
+/* For one thread. Set `shapes`, and leave the rest as zeros. */
+struct direct_encoder {
+    struct shape_source shapes;
+    struct table piece_ends; /* by record: where in the chunk's text it last ended */
+    struct block_writer repeats;
+};
+
+void direct_encoder_free(struct direct_encoder *encoder);
+
+/* A look at the chunk's totals, to spare the rest the trouble of trying. */
+bool direct_is_worth_trying(const struct chunk *chunk);
+
+enum direct_outcome {
+    DIRECT_CLEAR_WIN, /* libzstd would do no better, or not by much */
+    DIRECT_DOUBTFUL,  /* the blocks are good, but libzstd's may be smaller */
+    DIRECT_HOPELESS,  /* there are no blocks */
+    DIRECT_OUT_OF_MEMORY,
+};
+
+/* Writes all the blocks of the chunk's frame, in at most `capacity` bytes, and sets `size`.
+ * The outcome depends on the chunk and `capacity` alone. The chunk must not be ragged. */
+enum direct_outcome direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
+                                  uint8_t *out, size_t capacity, size_t *size);
+
+#endif

@@ -1,0 +1,56 @@
+/* Finite State Entropy, for the codes of zstd's sequences (RFC 8878, section 4.1).
+ * All arithmetic is in integers, so that every machine picks the same tables. */
+#ifndef ENCODE_FSE_H
+#define ENCODE_FSE_H
+
+#include "encode/bits.h"
+
+enum {
+    FSE_SYMBOLS = 53,
+    FSE_MIN_LOG = 5,
+    FSE_MAX_LOG = 9,
+    FSE_DESCRIPTION_MAX_BYTES = 96,
+    FSE_LESS_THAN_ONE = -1,
+};
+
+/* The probabilities add up to 2^accuracy_log. A log of 0 is RLE mode: one symbol, and no bits. */
+struct fse_distribution {
+    unsigned accuracy_log;
+    int16_t probability[FSE_SYMBOLS];
+};
+
+/* 2^accuracy_log must be no less than the number of symbols that occur. */
+void fse_normalise(struct fse_distribution *distribution, const uint32_t *counts,
+                   unsigned accuracy_log);
+
+/* What the symbols will take, in 65,536ths of a bit; UINT64_MAX if one has no probability. */
+uint64_t fse_cost(const struct fse_distribution *distribution, const uint32_t *counts);
+
+/* Writes the FSE Table Description, and returns its end. */
+uint8_t *fse_describe(const struct fse_distribution *distribution, uint8_t *out);
+
+struct fse_step {
+    uint32_t bits_delta; /* (state + this) >> 16 is the number of bits to write */
+    int32_t state_delta;
+};
+
+/* States run from the table's size up to twice that. */
+struct fse_encoder {
+    unsigned accuracy_log;
+    struct fse_step step[FSE_SYMBOLS];
+    uint16_t first_state[FSE_SYMBOLS];
+    uint16_t next_state[1 << FSE_MAX_LOG];
+};
+
+void fse_build(struct fse_encoder *encoder, const struct fse_distribution *distribution);
+
+/* Symbols go in last to first. Start from the last one's first_state, and encode the others. */
+static inline uint32_t fse_encode(const struct fse_encoder *encoder, uint32_t state,
+                                  unsigned symbol, struct bit_writer *writer) {
+    const struct fse_step step = encoder->step[symbol];
+    const unsigned bits = (state + step.bits_delta) >> 16;
+    bits_add(writer, state, bits);
+    return encoder->next_state[(int32_t)(state >> bits) + step.state_delta];
+}
+
+#endif

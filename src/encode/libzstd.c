@@ -1,0 +1,69 @@
+#include "encode/libzstd.h"
+
+#include "core/frame.h"
+
+enum {
+    WINDOW_LOG = 23,
+    SINGLE_FRAME_JOB_BYTES = 4 << 20,
+    BARE_HEADER_BYTES = 6, /* libzstd's, when it leaves out the content size */
+};
+
+size_t libzstd_memory(int level, size_t chunk_size) {
+    static const uint8_t mebibytes[MAX_LEVEL + 1] = {
+        0, 2, 2, 2, 4, 4, 4, 7, 7, 13, 25, 25, 49, 33, 49, 65, 33, 49, 49, 81, 130, 130, 130};
+    /* Tables shrink to suit a small input. */
+    return MIN(mebibytes[level] * MIB, 2 * MIB + 32 * chunk_size);
+}
+
+size_t libzstd_single_frame_memory(int level) {
+    return libzstd_memory(level, CHUNK_MAX_BYTES) + 4 * (size_t)SINGLE_FRAME_JOB_BYTES;
+}
+
+bool libzstd_check(size_t result, struct error *error) {
+    return !ZSTD_isError(result) ||
+           fail(error, PERMGEN_FAILED, "libzstd: %s", ZSTD_getErrorName(result));
+}
+
+static bool set(ZSTD_CCtx *context, ZSTD_cParameter parameter, int value, struct error *error) {
+    return libzstd_check(ZSTD_CCtx_setParameter(context, parameter, value), error);
+}
+
+ZSTD_CCtx *libzstd_new(int level, bool checksum, struct error *error) {
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    if (!context) {
+        fail_memory(error);
+        return NULL;
+    }
+    if (set(context, ZSTD_c_compressionLevel, level, error) &&
+        set(context, ZSTD_c_windowLog, WINDOW_LOG, error) &&
+        set(context, ZSTD_c_checksumFlag, checksum, error) &&
+        set(context, ZSTD_c_contentSizeFlag, false, error))
+        return context;
+    ZSTD_freeCCtx(context);
+    return NULL;
+}
+
+/* libzstd's header is placed so that ours, which is longer, covers it exactly. */
+size_t libzstd_frame(ZSTD_CCtx *context, bool checksum, struct bytes text, uint8_t *out,
+                     struct error *error) {
+    const size_t shift = FRAME_HEADER_BYTES - BARE_HEADER_BYTES;
+    const size_t size =
+        ZSTD_compress2(context, out + shift, frame_bound(text.size) - shift, text.data, text.size);
+    if (!libzstd_check(size, error))
+        return 0;
+    frame_write_header(out, (uint32_t)text.size, checksum);
+    return shift + size;
+}
+
+/* With no worker thread libzstd writes other bytes, but from one up their number does not matter.
+ */
+bool libzstd_start_single_frame(ZSTD_CCtx *context, uint64_t text_bytes, unsigned threads,
+                                struct error *error) {
+    if (ZSTD_cParam_getBounds(ZSTD_c_nbWorkers).upperBound > 0 &&
+        !(set(context, ZSTD_c_nbWorkers, (int)threads, error) &&
+          set(context, ZSTD_c_jobSize, SINGLE_FRAME_JOB_BYTES, error) &&
+          set(context, ZSTD_c_overlapLog, 6, error)))
+        return false;
+    return set(context, ZSTD_c_contentSizeFlag, true, error) &&
+           libzstd_check(ZSTD_CCtx_setPledgedSrcSize(context, text_bytes), error);
+}

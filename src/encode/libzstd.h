@@ -1,0 +1,32 @@
+/* Compression by searching, with libzstd. */
+#ifndef ENCODE_LIBZSTD_H
+#define ENCODE_LIBZSTD_H
+
+#include "core/bytes.h"
+#include "core/error.h"
+
+#include <zstd.h>
+
+enum { DEFAULT_LEVEL = 3, MAX_LEVEL = 22 };
+
+/* The most that one compressor takes for a chunk. The stable API has no way to ask. */
+size_t libzstd_memory(int level, size_t chunk_size);
+
+/* NULL on failure. Free it with ZSTD_freeCCtx(). */
+ZSTD_CCtx *libzstd_new(int level, bool checksum, struct error *error);
+
+/* Writes one data frame, of at most frame_bound(). Returns its size, or 0 on failure. */
+size_t libzstd_frame(ZSTD_CCtx *context, bool checksum, struct bytes text, uint8_t *out,
+                     struct error *error);
+
+/* The memory that each thread of libzstd_start_single_frame() takes. */
+size_t libzstd_single_frame_memory(int level);
+
+/* Turns a new context into a stream of one ordinary frame that states its size. */
+bool libzstd_start_single_frame(ZSTD_CCtx *context, uint64_t text_bytes, unsigned threads,
+                                struct error *error);
+
+/* Turns the result of a libzstd call into an error, if it is one. */
+bool libzstd_check(size_t result, struct error *error);
+
+#endif

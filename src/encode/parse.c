@@ -1,0 +1,277 @@
+#include "encode/parse.h"
+
+#include "encode/bits.h"
+
+#include <stdlib.h>
+
+/* Splitting a run costs a few bytes for each part, and can save two bits a line. */
+enum { LEAST_LINES_WORTH_SPLITTING = 96 };
+
+/* Earlier lines that equal the lines in hand, except in the columns from `from` up to `to`. */
+struct source {
+    uint32_t lines_back; /* 0: there are none */
+    uint32_t from, to;
+};
+
+struct parser {
+    struct block_writer *writer;
+    const struct piece *piece;
+    uint32_t width;
+    int64_t effort_left;
+
+    uint32_t rank;         /* of the next line */
+    uint32_t fork;         /* the column at which it parts from the line before */
+    uint32_t covered;      /* the text before this position has gone to the writer */
+    struct source pending; /* of the line before, whose far match is still open */
+    uint32_t pending_window;
+
+    /* By depth, along the path to the node in hand. */
+    uint16_t path[WORD_MAX_UNITS];
+    uint32_t column[WORD_MAX_UNITS + 1];
+    uint32_t node_lines[WORD_MAX_UNITS + 1], node_rank[WORD_MAX_UNITS + 1];
+
+    struct units units;
+    uint32_t last_labels[MIN_MATCH - 1]; /* how the line before ends */
+    uint32_t label[LINE_MAX_BYTES];      /* of each column that the path has fixed */
+};
+
+struct parser *parser_new(void) {
+    return malloc(sizeof(struct parser));
+}
+
+/* ---- Covering the text from left to right */
+
+static uint32_t line_start(const struct parser *parser) {
+    return parser->rank * parser->width;
+}
+
+static void add_literals_until(struct parser *parser, uint32_t end) {
+    const uint32_t start = line_start(parser);
+    if (parser->covered >= end)
+        return;
+    parser->effort_left -= end - parser->covered;
+    if (parser->covered < start) {
+        const uint32_t behind = start - parser->covered, count = MIN(end, start) - parser->covered;
+        blocks_add_literals(parser->writer,
+                            parser->last_labels + LENGTH_OF(parser->last_labels) - behind, count);
+        parser->covered += count;
+    }
+    if (parser->covered < end)
+        blocks_add_literals(parser->writer, parser->label + (parser->covered - start),
+                            end - parser->covered);
+    parser->covered = end;
+}
+
+/* Does nothing if the match would be too short, which leaves its bytes to whatever comes next. */
+static void add_match_until(struct parser *parser, uint32_t end, uint32_t lines_back) {
+    if (end < parser->covered + MIN_MATCH)
+        return;
+    blocks_add_match(parser->writer,
+                     (struct match){end - parser->covered, lines_back * parser->width});
+    parser->covered = end;
+}
+
+/* The bits that a match of this length needs beside its code. */
+static unsigned length_extra_bits(uint32_t length) {
+    return length < 35 ? 0 : floor_log2(length - 32);
+}
+
+static uint32_t narrowest_window(struct source source) {
+    return MAX(source.to - source.from, (uint32_t)MIN_MATCH);
+}
+
+/* If both matches are half a line long, there is one length and it costs next to nothing. Two
+ * lengths that take turns cost a bit each. */
+static bool halves_pay(const struct parser *parser, struct source source) {
+    const uint32_t half = parser->width / 2, narrow = narrowest_window(source);
+    return parser->width % 2 == 0 && narrow <= half &&
+           2 * length_extra_bits(half) < 2 + length_extra_bits(parser->width - narrow);
+}
+
+/* The window lies within the fixed columns and the newline before them. */
+static uint32_t choose_window(const struct parser *parser, struct source source, uint32_t fixed) {
+    const uint32_t half = parser->width / 2;
+    return halves_pay(parser, source) && fixed + 1 >= half ? half : narrowest_window(source);
+}
+
+/* Covers a line as far as column `end`, up to which it equals the line before. */
+static void close_previous_line(struct parser *parser, uint32_t end) {
+    const uint32_t start = line_start(parser);
+    const struct source pending = parser->pending;
+    /* The piece's second line has no newline before its source. */
+    const uint32_t earliest = parser->rank > 1 ? start - 1 : start;
+
+    if (pending.lines_back) {
+        /* The source's next line lies between the source and the line before, so it too starts as
+         * they both do. */
+        const uint32_t far_limit = start + MIN(pending.from, parser->fork);
+        const uint32_t window = MIN(parser->pending_window, start + end - earliest);
+        const uint32_t near_start = window >= MIN_MATCH ? start + end - window : far_limit;
+        const uint32_t far_end = MAX(near_start, parser->covered + MIN_MATCH);
+        add_match_until(parser, MIN(far_end, far_limit), pending.lines_back);
+    }
+    add_literals_until(parser, earliest);
+    add_match_until(parser, start + end, 1);
+}
+
+/* Covers the next `lines` lines, which share their first `fixed` columns, but for the last one's
+ * far match. If there are several, they have a source and leave room for both matches. */
+static void add_run(struct parser *parser, uint32_t lines, struct source source, uint32_t fixed) {
+    const uint32_t start = line_start(parser), width = parser->width;
+    const uint32_t window = source.lines_back ? choose_window(parser, source, fixed) : 0;
+    /* As far left as it can be, so that it stays put when a run is split. */
+    const uint32_t window_end = source.lines_back ? MAX(source.to, window - 1) : width;
+
+    if (parser->rank)
+        close_previous_line(parser, MIN(parser->fork, window_end));
+    if (source.lines_back && parser->covered >= start)
+        add_match_until(parser, start + source.from, source.lines_back);
+    add_literals_until(parser, start + (source.lines_back ? source.to : width));
+
+    if (lines > 1) {
+        const struct match near = {window, width};
+        const struct match far = {width - window, source.lines_back * width};
+        const uint32_t second_window = start + width + window_end - window;
+        add_match_until(parser, second_window, source.lines_back);
+        blocks_add_match(parser->writer, near);
+        blocks_add_pairs(parser->writer, far, near, lines - 2);
+        parser->covered = start + (lines - 1) * width + window_end;
+    }
+    parser->last_labels[0] = width > 1 ? parser->label[width - 2] : 0;
+    parser->rank += lines;
+    parser->pending = source;
+    parser->pending_window = window;
+}
+
+/* ---- Walking the tree */
+
+static void enter(struct parser *parser, unsigned depth, unsigned kind) {
+    const struct piece *piece = parser->piece;
+    uint32_t column = parser->column[depth];
+    const uint32_t first_label = piece->prefix_bytes + parser->units.start[kind];
+    for (uint32_t i = 0; i < parser->units.kind[kind].width; i++)
+        parser->label[column++] = first_label + i;
+    for (uint32_t i = 0; depth + 1 < piece->take && i < piece->join_bytes; i++)
+        parser->label[column++] = piece_join_label(piece) + i;
+    parser->column[depth + 1] = column;
+    parser->path[depth] = (uint16_t)kind;
+    stock_draw(&parser->units.stock, kind);
+}
+
+static uint32_t unit_end(const struct parser *parser, unsigned depth) {
+    return parser->column[depth] + parser->units.kind[parser->path[depth]].width;
+}
+
+/* The path's last two units are a descent. */
+static struct source find_twin(struct parser *parser, unsigned depth) {
+    struct stock *stock = &parser->units.stock;
+    const unsigned at = depth - 2;
+    const uint16_t swapped[] = {parser->path[at + 1], parser->path[at]};
+    stock_put_back(stock, swapped[0]);
+    stock_put_back(stock, swapped[1]);
+    const uint32_t twin_rank =
+        parser->node_rank[at] + (uint32_t)stock_rank(stock, parser->node_lines[at], swapped, 2);
+    stock_draw(stock, swapped[0]);
+    stock_draw(stock, swapped[1]);
+    return (struct source){parser->rank - twin_rank, parser->column[at], unit_end(parser, at + 1)};
+}
+
+/* When units are left over, a line with no descent before its last unit has no twin worth the name.
+ * Its parent's previous sibling serves instead: the two nodes end their lines with the same units,
+ * but for the kinds that each has just drawn. */
+static struct source find_cousin(const struct parser *parser, unsigned depth, unsigned sibling) {
+    const unsigned parent = parser->path[depth - 2], last = parser->path[depth - 1];
+    const struct kind *kind = parser->units.kind;
+    const bool sibling_spent = kind[sibling].count + (last == sibling) == 1;
+    const bool parent_spent = kind[parent].count + (last == parent) == 0;
+
+    const uint32_t own_lines = parser->node_lines[depth - 1];
+    const uint32_t sibling_lines = own_lines + parent_spent - sibling_spent;
+    const uint32_t lines_back =
+        sibling_lines + (sibling_spent && last > sibling) - (parent_spent && last > parent);
+    const bool last_differs = sibling_spent && last == sibling;
+    return (struct source){lines_back, parser->column[depth - 2],
+                           unit_end(parser, last_differs ? depth - 1 : depth - 2)};
+}
+
+/* The kind that the last position but one held before this one, or `kinds` if this is its first. */
+static unsigned previous_sibling(const struct parser *parser, unsigned depth) {
+    for (unsigned kind = parser->path[depth - 2]; kind--;)
+        if (parser->units.kind[kind].count || kind == parser->path[depth - 1])
+            return kind;
+    return parser->units.stock.kinds;
+}
+
+static struct source find_source(struct parser *parser, unsigned depth) {
+    const struct stock *stock = &parser->units.stock;
+    if (depth < 2)
+        return (struct source){0};
+    if (stock->take == 0 && stock->units > 0) {
+        const unsigned sibling = previous_sibling(parser, depth);
+        if (sibling < stock->kinds)
+            return find_cousin(parser, depth, sibling);
+    }
+    return parser->path[depth - 2] > parser->path[depth - 1] ? find_twin(parser, depth)
+                                                             : (struct source){0};
+}
+
+/* Whether all the lines below this node can go as one run. */
+static bool is_whole_run(const struct parser *parser, unsigned depth, struct source source) {
+    const uint32_t fixed = parser->column[depth], width = parser->width;
+    if (!parser->units.stock.take)
+        return true;
+    if (!source.lines_back || fixed + MIN_MATCH > width)
+        return false;
+    const uint32_t window = choose_window(parser, source, fixed);
+    if (window + MIN_MATCH > width)
+        return false;
+    return !halves_pay(parser, source) || window == width / 2 ||
+           parser->node_lines[depth] < LEAST_LINES_WORTH_SPLITTING;
+}
+
+/* The depth is at most WORD_MAX_UNITS, and frames are small. NOLINTNEXTLINE(misc-no-recursion) */
+static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct source source) {
+    struct stock *stock = &parser->units.stock;
+    parser->node_lines[depth] = lines;
+    parser->node_rank[depth] = parser->rank;
+    if (--parser->effort_left < 0)
+        return;
+    if (!source.lines_back)
+        source = find_source(parser, depth);
+    if (is_whole_run(parser, depth, source)) {
+        add_run(parser, lines, source, parser->column[depth]);
+        return;
+    }
+    struct shares shares = shares_of(stock, lines);
+    for (unsigned k = stock_next_kind(stock, 0); k < stock->kinds;
+         k = stock_next_kind(stock, k + 1)) {
+        const uint32_t child_lines = (uint32_t)share(&shares, k);
+        if (parser->rank > parser->node_rank[depth])
+            parser->fork = parser->column[depth];
+        enter(parser, depth, k);
+        walk(parser, depth + 1, child_lines, source);
+        stock_put_back(stock, k);
+    }
+}
+
+bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
+                 struct block_writer *writer) {
+    memset(parser, 0, offsetof(struct parser, path));
+    parser->writer = writer;
+    parser->piece = piece;
+    parser->width = piece_width(piece);
+    parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
+    units_of_piece(&parser->units, piece);
+    parser->column[0] = piece->prefix_bytes;
+    for (uint32_t i = 0; i < piece->prefix_bytes; i++)
+        parser->label[i] = i;
+    parser->label[parser->width - 1] = parser->last_labels[1] = piece->label_count - 1;
+
+    walk(parser, 0, piece->lines, (struct source){0});
+    if (parser->effort_left < 0)
+        return false;
+    if (parser->pending.lines_back)
+        add_match_until(parser, piece->text_bytes, parser->pending.lines_back);
+    add_literals_until(parser, piece->text_bytes);
+    return true;
+}
