@@ -45,7 +45,8 @@ libinternal_la_SOURCES = \
     src/encode/libzstd.c src/encode/libzstd.h \
     src/encode/parse.c src/encode/parse.h \
     src/encode/sequences.c src/encode/sequences.h \
-    src/encode/shape.c src/encode/shape.h
+    src/encode/shape.c src/encode/shape.h \
+    cuda/gpu.h cuda/kernels.h cuda/launches.h
 
 include_HEADERS = src/permgen.h
 pkgconfig_DATA = permgen.pc
@@ -65,3 +66,27 @@ libpermgen.sealed: libpermgen.la
 	    $(OBJCOPY) --localize-hidden $$sealed && rm $$archive && $(AR) crs $$archive $$sealed; \
 	fi && touch $@
 objdir = .libs
+
+# ---- CUDA. The kernels become a fatbin, which the host code embeds and hands to the driver.
+
+kernel_sources = cuda/kernels.cu cuda/kernels.h cuda/enumerate.cuh cuda/checksum.cuh
+EXTRA_DIST += $(kernel_sources)
+
+if WITH_CUDA
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)'
+libinternal_la_SOURCES += cuda/device.c cuda/device.h cuda/stream.c cuda/stream.h cuda/summer.c
+nodist_libinternal_la_SOURCES = kernels_fatbin.c
+CLEANFILES += kernels.fatbin kernels_fatbin.c
+
+kernels.fatbin: $(kernel_sources)
+	$(AM_V_GEN)$(NVCC) -fatbin -std=c++17 -I$(srcdir) $(CUDA_ARCHITECTURES) \
+	    -Wno-deprecated-gpu-targets -Xfatbin -compress-all $(NVCCFLAGS) -o $@ $(srcdir)/cuda/kernels.cu
+
+# The toolkit's bin2c writes broken C when it is asked for alignment.
+kernels_fatbin.c: kernels.fatbin
+	$(AM_V_GEN){ echo '_Alignas(16) const unsigned char kernels_fatbin[] = {' && \
+	    od -An -v -tu1 kernels.fatbin | sed 's/[0-9][0-9]*/&,/g' && echo '};'; } >$@.tmp && mv $@.tmp $@
+else
+AM_DISTCHECK_CONFIGURE_FLAGS = --without-cuda
+libinternal_la_SOURCES += cuda/absent.c
+endif

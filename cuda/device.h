@@ -1,0 +1,69 @@
+/* The CUDA driver and one card. The driver is loaded at run time, so that the same binary runs
+ * where there is none. */
+#ifndef CUDA_DEVICE_H
+#define CUDA_DEVICE_H
+
+#include "cuda/gpu.h"
+
+#include <cuda.h>
+#include <stdatomic.h>
+
+/* cuda.h gives this name another signature in each major version. */
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
+
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuInit)                                                                                      \
+    X(cuGetErrorString)                                                                            \
+    X(cuDeviceGet)                                                                                 \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuCtxCreate_v2)                                                                              \
+    X(cuCtxDestroy)                                                                                \
+    X(cuCtxSetCurrent)                                                                             \
+    X(cuCtxPopCurrent)                                                                             \
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuMemGetInfo)                                                                                \
+    X(cuMemAlloc)                                                                                  \
+    X(cuMemFree)                                                                                   \
+    X(cuMemHostRegister)                                                                           \
+    X(cuMemcpyHtoDAsync)                                                                           \
+    X(cuMemcpyDtoHAsync)                                                                           \
+    X(cuStreamCreate)                                                                              \
+    X(cuStreamDestroy)                                                                             \
+    X(cuStreamSynchronize)                                                                         \
+    X(cuLaunchKernel)
+
+struct driver {
+#define DECLARE(function) __typeof__(function) *(function);
+    DRIVER_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+enum kernel { ENUMERATE_NARROW, ENUMERATE_WIDE, CHECKSUM_FRAMES, KERNELS };
+
+struct gpu {
+    struct driver driver;
+    CUcontext context; /* its own, so that a fault here cannot spoil the caller's */
+    CUfunction kernel[KERNELS];
+    uint32_t grid_limit;
+    uint64_t max_blocks;
+    atomic_uint_fast64_t launches;
+};
+
+bool device_check(const struct gpu *gpu, CUresult result, const char *call, struct error *error);
+
+#define DEVICE_CALL(gpu, error, function, ...)                                                     \
+    device_check(gpu, (gpu)->driver.function(__VA_ARGS__), #function, error)
+
+struct grid {
+    enum kernel kernel;
+    uint64_t blocks;
+    unsigned block_x, block_y;
+};
+
+/* Launches as many times as it takes. `params` is a kernel's struct, which starts with
+ * `first_block`. */
+bool device_launch(struct gpu *gpu, CUstream stream, struct grid grid, uint64_t *params,
+                   struct error *error);
+
+#endif

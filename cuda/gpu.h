@@ -1,0 +1,50 @@
+/* The CUDA back end: turns chunks into text, or into checksums. It takes no ragged chunks. */
+#ifndef CUDA_GPU_H
+#define CUDA_GPU_H
+
+#include "core/chunk.h"
+
+/* Host memory: for each thread that asks for text, and for the checksums' tables of shapes. */
+enum { GPU_STREAM_BYTES = 2 << 20, GPU_SUMMER_BYTES = 4 << 20 };
+
+extern const bool gpu_is_built_in;
+
+/* Threads may share a gpu, each with a stream or a summer of its own. */
+struct gpu;
+
+/* NULL on failure, with `absent` set if there simply is no driver or no card. */
+struct gpu *gpu_open(uint64_t max_blocks, bool *absent, struct error *error);
+
+/* Streams and summers must be freed first. Pinned memory is let go. Accepts NULL. */
+void gpu_close(struct gpu *gpu);
+
+uint64_t gpu_launch_count(const struct gpu *gpu);
+
+/* ---- Text */
+
+struct gpu_stream;
+
+/* For the calling thread, and for chunks of up to `text_bytes`. NULL on failure. */
+struct gpu_stream *gpu_stream_new(struct gpu *gpu, size_t text_bytes, struct error *error);
+void gpu_stream_free(struct gpu_stream *stream);
+
+/* Lets the device copy straight into page-aligned memory, which must outlast the gpu. */
+bool gpu_pin(struct gpu_stream *stream, void *memory, size_t size, struct error *error);
+
+/* Returns when the text has arrived. Other threads' streams run meanwhile. */
+bool gpu_text(struct gpu_stream *stream, const struct chunk *chunk, uint8_t *out,
+              struct error *error);
+
+/* ---- Checksums */
+
+struct gpu_summer;
+
+/* For the calling thread. NULL on failure. */
+struct gpu_summer *gpu_summer_new(struct gpu *gpu, struct error *error);
+void gpu_summer_free(struct gpu_summer *summer);
+
+/* Sets each chunk's checksum. It takes thousands of chunks at once to keep the device busy. */
+bool gpu_checksums(struct gpu_summer *summer, struct chunk *const *chunks, size_t count,
+                   struct error *error);
+
+#endif

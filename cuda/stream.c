@@ -1,0 +1,172 @@
+#include "cuda/stream.h"
+
+#include <stdlib.h>
+
+enum {
+    LEAST_TEAM_THREADS = WARP_THREADS / NARROW_TEAMS, /* so that a block is whole warps */
+    /* The host unranks a seed for each team, so a team should have a few kilobytes to write. */
+    TEAM_TEXT_BYTES = 8 << 10,
+    LEAST_LINES_A_TEAM = 32,
+};
+
+struct gpu_stream *gpu_stream_new(struct gpu *gpu, size_t text_bytes, struct error *error) {
+    struct gpu_stream *stream = calloc(1, sizeof *stream);
+    if (!stream) {
+        fail_memory(error);
+        return NULL;
+    }
+    stream->gpu = gpu;
+    if (DEVICE_CALL(gpu, error, cuCtxSetCurrent, gpu->context) &&
+        DEVICE_CALL(gpu, error, cuStreamCreate, &stream->stream, CU_STREAM_NON_BLOCKING) &&
+        DEVICE_CALL(gpu, error, cuMemAlloc, &stream->batch_copy,
+                    BATCH_BYTES + text_bytes + TEXT_SLACK)) {
+        stream->text = stream->batch_copy + BATCH_BYTES;
+        return stream;
+    }
+    gpu_stream_free(stream);
+    return NULL;
+}
+
+/* Failures are of no use here: closing the gpu frees whatever is left. */
+void gpu_stream_free(struct gpu_stream *stream) {
+    if (!stream)
+        return;
+    const struct driver *driver = &stream->gpu->driver;
+    if (stream->stream) {
+        driver->cuStreamSynchronize(stream->stream);
+        driver->cuStreamDestroy(stream->stream);
+    }
+    if (stream->batch_copy)
+        driver->cuMemFree(stream->batch_copy);
+    free(stream);
+}
+
+bool gpu_pin(struct gpu_stream *stream, void *memory, size_t size, struct error *error) {
+    return DEVICE_CALL(stream->gpu, error, cuMemHostRegister, memory, size, 0);
+}
+
+static unsigned teams_in_block(unsigned team_threads) {
+    return team_threads > WARP_THREADS ? 1 : NARROW_TEAMS;
+}
+
+/* The batch's memory is not pinned, so the driver has taken its copy when the call returns. */
+static bool launch_batch(struct gpu_stream *stream, struct batch *batch, struct error *error) {
+    if (!batch->ranges)
+        return true;
+    const size_t slot_bytes = batch->ranges * sizeof(struct rank_range);
+    const size_t size = slot_bytes + batch->data_bytes;
+    memmove(batch->bytes + slot_bytes, batch->bytes + BATCH_BYTES - batch->data_bytes,
+            batch->data_bytes);
+    struct enumerate_params params = {
+        .ranges = stream->batch_copy,
+        .data = stream->batch_copy + size - BATCH_BYTES, /* makes up for the move */
+        .text = stream->text,
+    };
+    const struct grid grid = {batch == &stream->wide ? ENUMERATE_WIDE : ENUMERATE_NARROW,
+                              batch->ranges, batch->team_threads,
+                              teams_in_block(batch->team_threads)};
+    batch->ranges = batch->data_bytes = batch->team_threads = 0;
+    return DEVICE_CALL(stream->gpu, error, cuMemcpyHtoDAsync, stream->batch_copy, batch->bytes,
+                       size, stream->stream) &&
+           device_launch(stream->gpu, stream->stream, grid, &params.first_block, error);
+}
+
+bool stream_flush(struct gpu_stream *stream, struct error *error) {
+    return launch_batch(stream, &stream->narrow, error) &&
+           launch_batch(stream, &stream->wide, error);
+}
+
+/* A thread for each unit, and a few more to share the work of a long prefix. */
+static unsigned team_threads_for(const struct piece *piece) {
+    if (piece->units > WARP_THREADS)
+        return ROUND_UP(piece->units, (unsigned)WARP_THREADS);
+    unsigned threads = LEAST_TEAM_THREADS;
+    while (threads < WARP_THREADS && (threads < piece->units || threads < piece->prefix_bytes / 4))
+        threads *= 2;
+    return threads;
+}
+
+static uint16_t common_width(const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
+    for (unsigned k = 1; k < piece->kinds; k++)
+        if (kind[k].width != kind[0].width)
+            return 0;
+    return piece->kinds ? kind[0].width : 1;
+}
+
+/* Returns the offset of `size` new bytes of data. */
+static uint32_t claim_data(struct batch *batch, size_t size) {
+    batch->data_bytes += ROUND_UP(size, sizeof(uint32_t));
+    return (uint32_t)(BATCH_BYTES - batch->data_bytes);
+}
+
+static void write_seeds(struct units *units, const struct piece *piece, uint32_t first_rank,
+                        const struct rank_range *range, uint8_t *out) {
+    for (uint32_t line = 0; line < range->lines; line += range->lines_per_team) {
+        uint16_t order[WORD_MAX_UNITS];
+        stock_unrank(&units->stock, piece->lines, first_rank + line, order);
+        for (unsigned at = 0; at < piece->units; at++, out += sizeof(uint32_t)) {
+            const uint32_t unit =
+                (uint32_t)units->start[order[at]] << 16 | units->kind[order[at]].width;
+            memcpy(out, &unit, sizeof unit);
+        }
+    }
+}
+
+bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, const uint8_t *labels,
+                      uint64_t offset, struct error *error) {
+    const unsigned team_threads = team_threads_for(piece);
+    struct batch *batch = team_threads > WARP_THREADS ? &stream->wide : &stream->narrow;
+    const unsigned teams = teams_in_block(team_threads);
+    struct rank_range range = {
+        .width = piece_width(piece),
+        .prefix_bytes = piece->prefix_bytes,
+        .join_label = piece_join_label(piece),
+        .join_bytes = piece->join_bytes,
+        .take = piece->take,
+        .units = piece->units,
+        .unit_width = common_width(piece),
+    };
+    const uint32_t team_lines = MAX(TEAM_TEXT_BYTES / range.width, (uint32_t)LEAST_LINES_A_TEAM);
+    units_of_piece(&stream->units, piece);
+
+    for (uint32_t rank = 0; rank < piece->lines; rank += range.lines) {
+        range.lines = MIN(piece->lines - rank, teams * team_lines);
+        range.lines_per_team = MIN(range.lines, team_lines);
+        range.text_offset = offset + (uint64_t)rank * range.width;
+        const size_t seed_bytes = (size_t)((range.lines - 1) / range.lines_per_team + 1) *
+                                  piece->units * sizeof(uint32_t);
+        if ((batch->ranges + 1) * sizeof range + batch->data_bytes + seed_bytes +
+                    piece->label_count + sizeof(uint32_t) >
+                BATCH_BYTES &&
+            !launch_batch(stream, batch, error))
+            return false;
+        if (!rank || !batch->ranges) {
+            range.labels_offset = claim_data(batch, piece->label_count);
+            memcpy(batch->bytes + range.labels_offset, labels, piece->label_count);
+        }
+        range.seeds_offset = claim_data(batch, seed_bytes);
+        write_seeds(&stream->units, piece, rank, &range, batch->bytes + range.seeds_offset);
+        memcpy(batch->bytes + batch->ranges++ * sizeof range, &range, sizeof range);
+        batch->team_threads = MAX(batch->team_threads, team_threads);
+    }
+    return true;
+}
+
+bool stream_fetch(struct gpu_stream *stream, void *out, CUdeviceptr from, size_t size,
+                  struct error *error) {
+    return DEVICE_CALL(stream->gpu, error, cuMemcpyDtoHAsync, out, from, size, stream->stream) &&
+           DEVICE_CALL(stream->gpu, error, cuStreamSynchronize, stream->stream);
+}
+
+bool gpu_text(struct gpu_stream *stream, const struct chunk *chunk, uint8_t *out,
+              struct error *error) {
+    uint64_t offset = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
+        if (!stream_add_piece(stream, piece, piece_labels(piece), offset, error))
+            return false;
+        offset += piece->text_bytes;
+    }
+    return stream_flush(stream, error) &&
+           stream_fetch(stream, out, stream->text, chunk->text_bytes, error);
+}
