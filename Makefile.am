@@ -46,6 +46,11 @@ libinternal_la_SOURCES = \
     src/encode/parse.c src/encode/parse.h \
     src/encode/sequences.c src/encode/sequences.h \
     src/encode/shape.c src/encode/shape.h \
+    src/file/journal.c src/file/journal.h \
+    src/file/output.c src/file/output.h \
+    src/file/recipe.c src/file/recipe.h \
+    src/file/scanner.c src/file/scanner.h \
+    src/file/trailer.c src/file/trailer.h \
     cuda/gpu.h cuda/kernels.h cuda/launches.h
 
 include_HEADERS = src/permgen.h

@@ -1,0 +1,124 @@
+#include "file/journal.h"
+
+#include "core/bounds.h"
+#include "core/hash.h"
+#include "core/io.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* A record is: the body's size, a number, the body, and the XXH64 of those three. */
+enum { HEAD_BYTES = 16, CHECKSUM_BYTES = 8 };
+
+/* The seek table is never more than this, so no record is. */
+#define BODY_MAX_BYTES (SEEK_TABLE_MAX_ENTRIES * SEEK_ENTRY_BYTES)
+
+bool ledger_add(struct ledger *ledger, struct bytes entries, uint64_t lines) {
+    if (!buffer_append(&ledger->seek_entries, entries.data, entries.size))
+        return false;
+    for (size_t at = 0; at < entries.size; at += SEEK_ENTRY_BYTES) {
+        ledger->totals.frames++;
+        ledger->totals.frame_bytes += get_le(entries.data + at, 4);
+        ledger->totals.text_bytes += get_le(entries.data + at + 4, 4);
+    }
+    ledger->totals.lines += lines;
+    return true;
+}
+
+/* The offset is the seed, so that a record is valid in its own place alone. */
+static uint64_t record_checksum(const struct journal *journal, const uint8_t *head,
+                                struct bytes body) {
+    XXH64_state_t hash;
+    XXH64_reset(&hash, journal->size);
+    XXH64_update(&hash, head, HEAD_BYTES);
+    XXH64_update(&hash, body.data, body.size);
+    return XXH64_digest(&hash);
+}
+
+static bool append_record(struct journal *journal, int fd, uint64_t number, struct bytes body) {
+    uint8_t head[HEAD_BYTES], checksum[CHECKSUM_BYTES];
+    put_le(put_le(head, body.size, 8), number, 8);
+    put_le(checksum, record_checksum(journal, head, body), sizeof checksum);
+    if (!write_all(fd, head, sizeof head) || !write_all(fd, body.data, body.size) ||
+        !write_all(fd, checksum, sizeof checksum) || !sync_to_disk(fd))
+        return false;
+    journal->size += sizeof head + body.size + sizeof checksum;
+    return true;
+}
+
+bool journal_start(struct journal *journal, int fd) {
+    uint8_t frame[TRAILER_MAX_BYTES];
+    return append_record(journal, fd, journal->replaces,
+                         (struct bytes){frame, trailer_format(&journal->job, frame)});
+}
+
+bool journal_record(struct journal *journal, int fd, const struct ledger *ledger) {
+    const size_t known = journal->recorded.frames * SEEK_ENTRY_BYTES;
+    const struct buffer *entries = &ledger->seek_entries;
+    if (known == entries->size)
+        return true;
+    if (!append_record(journal, fd, ledger->totals.lines - journal->recorded.lines,
+                       (struct bytes){entries->data + known, entries->size - known}))
+        return false;
+    journal->recorded = ledger->totals;
+    return true;
+}
+
+enum outcome { RECORD_VALID, RECORD_NONE, RECORD_UNREADABLE };
+
+static enum outcome read_record(const struct journal *journal, int fd, uint64_t *number,
+                                struct buffer *body) {
+    uint8_t head[HEAD_BYTES] = {0};
+    struct stat status;
+    if (fstat(fd, &status) != 0 || read_at(fd, head, sizeof head, journal->size) < 0)
+        return RECORD_UNREADABLE;
+    const uint64_t size = get_le(head, 8);
+    *number = get_le(head + 8, 8);
+    if (size > BODY_MAX_BYTES ||
+        journal->size + HEAD_BYTES + size + CHECKSUM_BYTES > (uint64_t)status.st_size)
+        return RECORD_NONE;
+
+    body->size = 0;
+    if (!buffer_extend(body, size + CHECKSUM_BYTES)) {
+        errno = ENOMEM;
+        return RECORD_UNREADABLE;
+    }
+    const ssize_t got = read_at(fd, body->data, body->size, journal->size + HEAD_BYTES);
+    if (got < 0)
+        return RECORD_UNREADABLE;
+    body->size = size;
+    return (size_t)got == size + CHECKSUM_BYTES &&
+                   get_le(body->data + size, CHECKSUM_BYTES) ==
+                       record_checksum(journal, head, (struct bytes){body->data, size})
+               ? RECORD_VALID
+               : RECORD_NONE;
+}
+
+static bool apply_record(struct journal *journal, uint64_t number, struct bytes body,
+                         struct ledger *ledger, const char *name, struct error *error) {
+    if (!journal->size) {
+        journal->replaces = number != 0;
+        return trailer_parse(&journal->job, body, name, error);
+    }
+    if (body.size % SEEK_ENTRY_BYTES)
+        return fail_input(error, "%s: damaged: a record holds part of a seek entry", name);
+    if (!ledger_add(ledger, body, number))
+        return fail_memory(error);
+    journal->recorded = ledger->totals;
+    return true;
+}
+
+bool journal_load(struct journal *journal, int fd, struct ledger *ledger, const char *name,
+                  struct error *error) {
+    struct buffer body = {0};
+    uint64_t number;
+    enum outcome outcome;
+    *journal = (struct journal){0};
+    while ((outcome = read_record(journal, fd, &number, &body)) == RECORD_VALID &&
+           apply_record(journal, number, (struct bytes){body.data, body.size}, ledger, name, error))
+        journal->size += HEAD_BYTES + body.size + CHECKSUM_BYTES;
+    if (outcome == RECORD_UNREADABLE)
+        fail_errno(error, "%s", name);
+    buffer_free(&body);
+    return outcome == RECORD_NONE;
+}

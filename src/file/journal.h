@@ -1,0 +1,35 @@
+/* NAME.part.job: how much of an unfinished file is known to be on the disk.
+ *
+ * It is only ever appended to, in records that carry their own checksums, so a crash can cost the
+ * last record and nothing more. doc/file-format.md gives the layout. */
+#ifndef FILE_JOURNAL_H
+#define FILE_JOURNAL_H
+
+#include "file/trailer.h"
+
+/* The frames written so far. All zeros is none. */
+struct ledger {
+    struct totals totals;
+    struct buffer seek_entries;
+};
+
+/* False if memory ran out. `entries` are seek entries, of frames with `lines` lines in all. */
+bool ledger_add(struct ledger *ledger, struct bytes entries, uint64_t lines);
+
+struct journal {
+    struct trailer job; /* with totals of 0 */
+    bool replaces;      /* the run may replace a file that has the final name */
+    uint64_t size;      /* of the valid records */
+    struct totals recorded;
+};
+
+/* These write at the descriptor's offset and then sync. On failure, errno says why. */
+bool journal_start(struct journal *journal, int fd);
+bool journal_record(struct journal *journal, int fd, const struct ledger *ledger);
+
+/* Reads records up to the first that is not valid, from a file that may hold anything.
+ * Leaves `size` at 0 if even the first is not. */
+bool journal_load(struct journal *journal, int fd, struct ledger *ledger, const char *name,
+                  struct error *error);
+
+#endif

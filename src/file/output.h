@@ -1,0 +1,61 @@
+/* Where bytes go: a descriptor, a device, or a file that takes its name only when it is complete.
+ */
+#ifndef FILE_OUTPUT_H
+#define FILE_OUTPUT_H
+
+#include "core/bytes.h"
+#include "core/error.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+
+enum output_type {
+    OUTPUT_DESCRIPTOR, /* the caller's */
+    OUTPUT_IN_PLACE,   /* a device or a FIFO, by name */
+    OUTPUT_ATOMIC,     /* written as NAME.part, and renamed */
+};
+
+struct output {
+    enum output_type type;
+    bool is_regular;
+    bool exists; /* `status` then describes it */
+    struct stat status;
+    char name[PATH_MAX], part_name[PATH_MAX + 8], journal_name[PATH_MAX + 16];
+    int fd;
+    int lock; /* a duplicate of `fd`, which holds the lock from the close until the rename */
+    uint64_t unflushed;
+    bool sync_failed; /* what was written since the last sync may then be lost */
+};
+
+/* These only look. */
+bool output_at_path(struct output *output, const char *path, struct error *error);
+bool output_at_fd(struct output *output, int fd, const char *name, struct error *error);
+
+/* Whether writing would destroy this file: it is the output, its .part or its journal. */
+bool output_would_overwrite(const struct output *output, const struct stat *file);
+
+/* The bytes that can still be written, with those of a .part that is to be discarded.
+ * UINT64_MAX if there is no telling. */
+uint64_t output_free_bytes(const struct output *output, bool discard_part);
+
+enum part_policy { PART_MUST_BE_NEW, PART_DISCARD, PART_KEEP };
+
+/* For an atomic output, this locks NAME.part, and `part_bytes` is the size of one that was kept. */
+bool output_open(struct output *output, enum part_policy policy, uint64_t *part_bytes,
+                 struct error *error);
+
+bool output_write(struct output *output, struct bytes data, struct error *error);
+
+/* Does nothing unless the output is atomic. */
+bool output_sync(struct output *output, struct error *error);
+
+/* So that the names in it survive a crash. */
+bool output_sync_directory(const struct output *output, struct error *error);
+
+/* Syncs, closes and renames. */
+bool output_commit(struct output *output, bool replace, struct error *error);
+
+/* Closes what is still open. Unless `keep_part`, an uncommitted .part and its journal go. */
+void output_close(struct output *output, bool keep_part);
+
+#endif
