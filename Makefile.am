@@ -51,6 +51,28 @@ libinternal_la_SOURCES = \
     src/file/recipe.c src/file/recipe.h \
     src/file/scanner.c src/file/scanner.h \
     src/file/trailer.c src/file/trailer.h \
+    src/run/budget.c src/run/budget.h \
+    src/run/conveyor.c src/run/conveyor.h \
+    src/run/describe.c src/run/describe.h \
+    src/run/estimate.c src/run/estimate.h \
+    src/run/job.c src/run/job.h \
+    src/run/load.h \
+    src/run/merge.c \
+    src/run/options.c src/run/options.h \
+    src/run/pass.c src/run/pass.h \
+    src/run/pipeline.c src/run/pipeline.h \
+    src/run/prepare.c src/run/prepare.h \
+    src/run/pull.c \
+    src/run/questions.c \
+    src/run/resume.c src/run/resume.h \
+    src/run/shape_cache.c src/run/shape_cache.h \
+    src/run/shards.c src/run/shards.h \
+    src/run/sink.c src/run/sink.h \
+    src/run/survey.c src/run/survey.h \
+    src/run/system.c src/run/system.h \
+    src/run/verify.c \
+    src/run/worker.c src/run/worker.h \
+    src/run/write.c \
     cuda/gpu.h cuda/kernels.h cuda/launches.h
 
 include_HEADERS = src/permgen.h

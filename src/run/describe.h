@@ -1,0 +1,16 @@
+/* Describes a job for its file's trailer, and compares that with what a file says. */
+#ifndef RUN_DESCRIBE_H
+#define RUN_DESCRIBE_H
+
+#include "file/trailer.h"
+#include "run/pass.h"
+
+/* Fills in all but the totals. The result is the same whether or not the input was surveyed. */
+void describe_job(struct trailer *trailer, const permgen_job *job, const struct range *range,
+                  struct words_hash words);
+
+/* Refuses a file that another job wrote. A finished one may come from another version. */
+bool check_same_job(const struct trailer *ours, const struct trailer *theirs, bool finished,
+                    const char *name, struct error *error);
+
+#endif
