@@ -117,3 +117,16 @@ else
 AM_DISTCHECK_CONFIGURE_FLAGS = --without-cuda
 libinternal_la_SOURCES += cuda/absent.c
 endif
+
+# ---- The program
+
+bin_PROGRAMS = permgen
+permgen_LDADD = libinternal.la
+permgen_SOURCES = \
+    src/cli/answers.c src/cli/answers.h \
+    src/cli/arguments.c src/cli/arguments.h \
+    src/cli/help.c src/cli/help.h \
+    src/cli/main.c \
+    src/cli/messages.c src/cli/messages.h \
+    src/cli/progress.c src/cli/progress.h \
+    src/cli/signals.c src/cli/signals.h

@@ -1,0 +1,223 @@
+/* getopt_long() is not used because it takes abbreviations, which a later option could break. */
+#include "cli/arguments.h"
+
+#include "cli/messages.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum effect {
+    FOR_JOB,  /* goes to the library, and describes words, lines or their encoding */
+    FOR_TOOL, /* goes to the library, and suits --verify and --merge too */
+    ADD_WORD,
+    SET_OUTPUT,
+    SET_ACTION,
+    SET_JSON,
+    SET_QUIET,
+    SET_VERBOSE,
+    SET_PROGRESS,
+};
+
+struct option {
+    const char *name;
+    char letter;
+    bool has_value;
+    enum effect effect;
+    int choice;
+};
+
+static const struct option options[] = {
+    {"word", 'w', true, ADD_WORD, 0},
+    {"bytes", 0, false, FOR_JOB, 0},
+    {"tokens", 0, false, FOR_JOB, 0},
+    {"separator", 0, true, FOR_JOB, 0},
+    {"encoding", 0, true, FOR_JOB, 0},
+    {"verbatim", 0, false, FOR_JOB, 0},
+    {"min-word-length", 0, true, FOR_JOB, 0},
+    {"max-word-length", 0, true, FOR_JOB, 0},
+    {"skip-anagrams", 0, false, FOR_JOB, 0},
+    {"skip-bad-lines", 0, false, FOR_JOB, 0},
+    {"take", 'k', true, FOR_JOB, 0},
+    {"join", 0, true, FOR_JOB, 0},
+    {"keep-duplicates", 0, false, FOR_JOB, 0},
+    {"starts-with", 0, true, FOR_JOB, 0},
+    {"skip", 's', true, FOR_JOB, 0},
+    {"limit", 'l', true, FOR_JOB, 0},
+    {"shard", 0, true, FOR_JOB, 0},
+    {"sample", 0, true, FOR_JOB, 0},
+    {"seed", 0, true, FOR_JOB, 0},
+    {"output", 'o', true, SET_OUTPUT, 0},
+    {"format", 0, true, FOR_TOOL, 0},
+    {"level", 0, true, FOR_JOB, 0},
+    {"no-check", 0, false, FOR_JOB, 0},
+    {"single-frame", 0, false, FOR_JOB, 0},
+    {"resume", 0, false, FOR_JOB, 0},
+    {"force", 'f', false, FOR_TOOL, 0},
+    {"no-space-check", 0, false, FOR_TOOL, 0},
+    {"count", 0, false, SET_ACTION, COUNT},
+    {"keyspace", 0, false, SET_ACTION, COUNT},
+    {"dry-run", 'n', false, SET_ACTION, DRY_RUN},
+    {"rank", 0, true, SET_ACTION, RANK},
+    {"verify", 0, false, SET_ACTION, VERIFY},
+    {"merge", 0, false, SET_ACTION, MERGE},
+    {"json", 0, false, SET_JSON, 0},
+    {"backend", 0, true, FOR_TOOL, 0},
+    {"threads", 'T', true, FOR_TOOL, 0},
+    {"memory", 0, true, FOR_TOOL, 0},
+    {"chunk-size", 0, true, FOR_JOB, 0},
+    {"max-blocks", 0, true, FOR_TOOL, 0},
+    {"progress", 0, false, SET_PROGRESS, PROGRESS_ALWAYS},
+    {"no-progress", 0, false, SET_PROGRESS, PROGRESS_NEVER},
+    {"quiet", 'q', false, SET_QUIET, 0},
+    {"verbose", 'v', false, SET_VERBOSE, 0},
+    {"help", 'h', false, SET_ACTION, HELP},
+    {"version", 'V', false, SET_ACTION, VERSION},
+    {0},
+};
+
+struct parser {
+    struct command *command;
+    permgen_job *job;
+    char **next;
+};
+
+static bool ends_parsing(enum action action) {
+    return action == HELP || action == VERSION;
+}
+
+static permgen_status set_action(struct command *command, const struct option *option,
+                                 const char *value) {
+    const enum action action = (enum action)option->choice;
+    if (command->action != WRITE && command->action != action && !ends_parsing(action))
+        return complain("--%s cannot go with --%s", option->name, command->action_name);
+    command->action = action;
+    command->action_name = option->name;
+    command->line = value;
+    return PERMGEN_OK;
+}
+
+static permgen_status apply(struct parser *parser, const struct option *option, const char *value) {
+    struct command *command = parser->command;
+    if (option->has_value && !value) {
+        if (!*parser->next)
+            return complain("--%s: needs a value", option->name);
+        value = *parser->next++;
+    }
+    if (!option->has_value && value)
+        return complain("--%s: takes no value", option->name);
+    if (!command->job_option && (option->effect == FOR_JOB || option->effect == ADD_WORD))
+        command->job_option = option->name;
+
+    switch (option->effect) {
+    case FOR_JOB:
+    case FOR_TOOL:
+        return report(parser->job, permgen_set(parser->job, option->name, value));
+    case ADD_WORD:
+        command->has_words = true;
+        return report(parser->job, permgen_add_word(parser->job, value));
+    case SET_ACTION:
+        return set_action(command, option, value);
+    case SET_OUTPUT:
+        command->output = value;
+        break;
+    case SET_JSON:
+        command->json = true;
+        break;
+    case SET_QUIET:
+    case SET_VERBOSE:
+        command->quiet = option->effect == SET_QUIET;
+        command->verbose = option->effect == SET_VERBOSE;
+        break;
+    case SET_PROGRESS:
+        command->progress = (enum progress_wish)option->choice;
+        break;
+    }
+    return PERMGEN_OK;
+}
+
+/* How many characters two names share at their starts and their ends. */
+static size_t likeness(const char *typed, size_t length, const char *name) {
+    const size_t name_length = strlen(name), shorter = length < name_length ? length : name_length;
+    size_t start = 0, end = 0;
+    while (start < shorter && typed[start] == name[start])
+        start++;
+    while (start + end < shorter && typed[length - 1 - end] == name[name_length - 1 - end])
+        end++;
+    return start + end;
+}
+
+static permgen_status parse_long(struct parser *parser, const char *typed) {
+    const size_t length = strcspn(typed, "=");
+    const struct option *closest = options;
+    for (const struct option *option = options; option->name; option++) {
+        if (strlen(option->name) == length && strncmp(option->name, typed, length) == 0)
+            return apply(parser, option, typed[length] ? typed + length + 1 : NULL);
+        if (likeness(typed, length, option->name) > likeness(typed, length, closest->name))
+            closest = option;
+    }
+    if (length >= 3 && 5 * likeness(typed, length, closest->name) >= 3 * length)
+        return complain("unknown option '--%.*s'; did you mean --%s?", (int)length, typed,
+                        closest->name);
+    return complain("unknown option '--%.*s'", (int)length, typed);
+}
+
+static permgen_status parse_letters(struct parser *parser, const char *letters) {
+    for (; *letters; letters++) {
+        const struct option *option = options;
+        while (option->name && option->letter != *letters)
+            option++;
+        if (!option->name)
+            return complain("unknown option '-%c'", *letters);
+        const permgen_status status =
+            apply(parser, option, option->has_value && letters[1] ? letters + 1 : NULL);
+        if (status || option->has_value)
+            return status;
+    }
+    return PERMGEN_OK;
+}
+
+static permgen_status add_list(permgen_job *job, const char *name) {
+    return report(job, strcmp(name, "-") == 0 ? permgen_add_fd(job, STDIN_FILENO, "standard input")
+                                              : permgen_add_file(job, name));
+}
+
+static permgen_status check_command(const struct command *command, permgen_job *job) {
+    const enum action action = command->action;
+    const bool is_file_tool = action == VERIFY || action == MERGE;
+    if (command->json && action != DRY_RUN && action != VERIFY)
+        return complain("--json needs --dry-run or --verify");
+    if (is_file_tool && !command->file_count)
+        return complain("--%s needs the files that permgen wrote", command->action_name);
+    if (action == MERGE && command->job_option)
+        return complain("--merge cannot go with --%s", command->job_option);
+    if (action == MERGE && !command->output)
+        return complain("--merge needs -o NAME");
+    if (command->file_count || command->has_words)
+        return PERMGEN_OK;
+    if (!isatty(STDIN_FILENO))
+        return add_list(job, "-");
+    print_short_usage();
+    return PERMGEN_BAD_USAGE;
+}
+
+permgen_status parse_arguments(struct command *command, permgen_job *job, char **arguments) {
+    struct parser parser = {command, job, arguments};
+    bool only_files = false;
+    while (*parser.next) {
+        const char *argument = *parser.next++;
+        permgen_status status = PERMGEN_OK;
+        if (only_files || argument[0] != '-' || !argument[1]) {
+            command->files[command->file_count++] = argument;
+            status = add_list(job, argument);
+        } else if (argument[1] != '-') {
+            status = parse_letters(&parser, argument + 1);
+        } else if (argument[2]) {
+            status = parse_long(&parser, argument + 2);
+        } else {
+            only_files = true;
+        }
+        if (status || ends_parsing(command->action))
+            return status;
+    }
+    return check_command(command, job);
+}

@@ -1,0 +1,147 @@
+#include "cli/answers.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2 };
+
+static void show_note(void *context, const char *note, int vital) {
+    const struct command *command = context;
+    if (vital || !command->quiet)
+        say("%s", note);
+}
+
+/* NULL for standard output. /dev/stdout may lead to a regular file, which must not be replaced. */
+static const char *output_path(const struct command *command) {
+    const char *name = command->output;
+    return !name || strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0 ? NULL : name;
+}
+
+static bool wants_progress(const struct command *command) {
+    if (command->progress != PROGRESS_ON_TERMINAL)
+        return command->progress == PROGRESS_ALWAYS;
+    /* A bar would garble the lines on a terminal, and whatever a reader of the pipe prints. */
+    struct stat output;
+    const bool has_the_screen =
+        command->action == VERIFY || output_path(command) ||
+        (fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode) && !isatty(STDOUT_FILENO));
+    return !command->quiet && has_the_screen && isatty(STDERR_FILENO);
+}
+
+/* Only a regular file leaves anything to tidy up. Elsewhere a signal should end the program at
+ * once, even if a reader has stalled. */
+static bool needs_tidying(const char *path) {
+    struct stat status;
+    return path && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
+static permgen_status write_output(const struct command *command, permgen_job *job) {
+    static const char stdout_name[] = "standard output";
+    const char *path = output_path(command);
+    if (needs_tidying(path))
+        signals_catch(job);
+    permgen_status status;
+    if (command->action == MERGE)
+        status = permgen_merge(job, command->files, command->file_count, path ? path : stdout_name,
+                               path ? -1 : STDOUT_FILENO);
+    else
+        status = path ? permgen_write_file(job, path)
+                      : permgen_write_fd(job, STDOUT_FILENO, stdout_name);
+    progress_erase();
+    if (!status && command->verbose)
+        print_details(job);
+    if (!status && !command->quiet)
+        print_summary(job, stopwatch_seconds());
+    return status;
+}
+
+static permgen_status act(const struct command *command, permgen_job *job) {
+    permgen_status status = PERMGEN_OK;
+    const char *answer = NULL;
+    switch (command->action) {
+    case WRITE:
+    case MERGE:
+        return write_output(command, job);
+    case DRY_RUN:
+        return print_dry_run(job, output_path(command), command->json);
+    case COUNT:
+        status = permgen_count(job, &answer);
+        break;
+    case RANK:
+        status = permgen_rank(job, command->line, &answer);
+        break;
+    case VERIFY:
+        status = permgen_verify(job, command->files, command->file_count);
+        progress_erase();
+        if (!status && (command->json || !command->quiet))
+            print_verified(job, command->file_count, command->json);
+        break;
+    case HELP:
+        print_help();
+        break;
+    case VERSION:
+        print_version();
+        break;
+    }
+    if (answer)
+        puts(answer);
+    return status;
+}
+
+static permgen_status run(struct command *command, permgen_job *job, char **arguments) {
+    permgen_status status = parse_arguments(command, job, arguments);
+    if (status)
+        return status;
+    permgen_on_note(job, show_note, command);
+    if (wants_progress(command))
+        permgen_on_progress(job, progress_show, NULL);
+    status = report(job, act(command, job));
+    signals_release();
+    if (status == PERMGEN_CLOSED_PIPE)
+        die_of_closed_pipe();
+    if (!status && (fflush(stdout) != 0 || ferror(stdout))) {
+        say("standard output: cannot write: %s", strerror(errno));
+        return PERMGEN_FAILED;
+    }
+    return status;
+}
+
+/* Otherwise the output could get a closed descriptor's number, and messages would land in it. Each
+ * is opened the wrong way round, so that using it still fails. */
+static void reserve_standard_descriptors(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+int main(int count, char **arguments) {
+    static char message_buffer[BUFSIZ];
+    stopwatch_start();
+    reserve_standard_descriptors();
+    setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
+    signal(SIGXFSZ, SIG_IGN);
+
+    struct command command = {.files = calloc((size_t)count + 1, sizeof *command.files)};
+    permgen_job *job = permgen_new();
+    permgen_status status = PERMGEN_FAILED;
+    if (job && command.files)
+        status = run(&command, job, arguments + (count > 0));
+    else
+        say("out of memory");
+    permgen_free(job);
+    free(command.files);
+    return status == PERMGEN_OK          ? EXIT_SUCCESS
+           : status == PERMGEN_BAD_USAGE ? EXIT_USAGE
+                                         : EXIT_FAILURE;
+}

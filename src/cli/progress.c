@@ -1,0 +1,119 @@
+#include "cli/progress.h"
+
+#include <float.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#define QUIET_SECONDS 0.5 /* a short job needs no bar */
+#define GUESS_SECONDS 2.0 /* before that, the speed says little about the time left */
+#define LOG_SECONDS 5.0   /* between lines, where there is no terminal to redraw */
+
+enum { LEAST_BAR_WIDTH = 8, MOST_BAR_WIDTH = 40 };
+
+static double start_time;
+
+/* Both are guarded by the lock of stderr. */
+static bool is_on_screen;
+static double next_log_time;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+void stopwatch_start(void) {
+    start_time = now();
+}
+
+double stopwatch_seconds(void) {
+    return now() - start_time;
+}
+
+const char *bytes_text(double bytes, char out[32]) {
+    char digits[DBL_MAX_10_EXP + 2];
+    snprintf(digits, sizeof digits, "%.0f", bytes);
+    return permgen_size_text(digits, out);
+}
+
+static void print_time_left(double seconds, char *out, size_t capacity) {
+    const double days = seconds / (24 * 3600);
+    const unsigned whole = days < 2 ? (unsigned)(seconds + 1) : 0;
+    if (days >= 730)
+        snprintf(out, capacity, ", %.3g years left", days / 365.25);
+    else if (days >= 2)
+        snprintf(out, capacity, ", %.0f days left", days);
+    else if (whole >= 3600)
+        snprintf(out, capacity, ", %u:%02u:%02u left", whole / 3600, whole / 60 % 60, whole % 60);
+    else
+        snprintf(out, capacity, ", %u:%02u left", whole / 60, whole % 60);
+}
+
+/* Returns the share that is done, or -1 if the total is not known. */
+static double describe(const permgen_progress *progress, double seconds, char *out,
+                       size_t capacity) {
+    const double done = (double)progress->text_bytes, total = progress->total_text_bytes;
+    const double speed = (done - (double)progress->resumed_text_bytes) / seconds;
+    char done_text[32], speed_text[32], total_text[32], left[48] = "";
+    bytes_text(done, done_text);
+    bytes_text(speed, speed_text);
+    if (total <= 0 || total > DBL_MAX) {
+        snprintf(out, capacity, "%s, %s/s", done_text, speed_text);
+        return -1;
+    }
+    if (seconds >= GUESS_SECONDS && speed > 0 && done <= total)
+        print_time_left((total - done) / speed, left, sizeof left);
+    const double share = done < total ? done / total : 1;
+    snprintf(out, capacity, "%2d%% of %s, %s/s%s", (int)(100 * share),
+             bytes_text(total, total_text), speed_text, left);
+    return share;
+}
+
+/* The bar keeps its width as the text changes, and nothing touches the last column. */
+static void draw(const char *text, double share) {
+    enum { TEXT_WIDTH = 42 };
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    int room = (window.ws_col ? window.ws_col : 80) - 1, width = room - TEXT_WIDTH - 3;
+    width = width < MOST_BAR_WIDTH ? width : MOST_BAR_WIDTH;
+    fputc('\r', stderr);
+    if (share >= 0 && width >= LEAST_BAR_WIDTH) {
+        char bar[MOST_BAR_WIDTH];
+        memset(bar, '.', sizeof bar);
+        memset(bar, '#', (size_t)(share * width));
+        room -= fprintf(stderr, "[%.*s] ", width, bar);
+    }
+    fprintf(stderr, "%.*s\033[K", room, text);
+    fflush(stderr);
+    is_on_screen = true;
+}
+
+void progress_show(void *context, const permgen_progress *progress) {
+    (void)context;
+    const double seconds = stopwatch_seconds();
+    char text[160];
+    const double share = describe(progress, seconds, text, sizeof text);
+    flockfile(stderr);
+    if (isatty(STDERR_FILENO)) {
+        if (seconds >= QUIET_SECONDS)
+            draw(text, share);
+    } else if (seconds >= next_log_time) {
+        fprintf(stderr, "permgen: %s\n", text);
+        next_log_time = seconds + LOG_SECONDS;
+    }
+    funlockfile(stderr);
+}
+
+void progress_erase(void) {
+    flockfile(stderr);
+    if (is_on_screen) {
+        fputs("\r\033[K", stderr);
+        fflush(stderr);
+    }
+    is_on_screen = false;
+    funlockfile(stderr);
+}

@@ -1,0 +1,16 @@
+/* Lets a job tidy up before the program dies of a signal. */
+#ifndef CLI_SIGNALS_H
+#define CLI_SIGNALS_H
+
+#include "permgen.h"
+
+/* SIGINT, SIGTERM and SIGHUP now cancel the job, unless they were ignored. */
+void signals_catch(permgen_job *job);
+
+/* Stops catching. If a signal came, the program dies of it here. */
+void signals_release(void);
+
+/* Dies of SIGPIPE, as a program that had not blocked it would have. Returns if it is ignored. */
+void die_of_closed_pipe(void);
+
+#endif
