@@ -130,3 +130,5 @@ permgen_SOURCES = \
     src/cli/messages.c src/cli/messages.h \
     src/cli/progress.c src/cli/progress.h \
     src/cli/signals.c src/cli/signals.h
+
+include tests/Makefile.inc

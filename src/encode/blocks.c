@@ -50,8 +50,9 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
         out = sequences_write((const struct sequence *)writer->sequences.data, entries, out);
 
     const size_t size = (size_t)(out - content);
+    const enum block_type type = entries ? COMPRESSED_BLOCK : RAW_BLOCK;
     writer->too_large |= size > BLOCK_MAX_BYTES;
-    put_le(header, size << 3 | (entries ? COMPRESSED_BLOCK : RAW_BLOCK) << 1, BLOCK_HEADER_BYTES);
+    put_le(header, size << 3 | type << 1, BLOCK_HEADER_BYTES);
     writer->last_header = (size_t)(header - writer->blocks.data);
     writer->blocks.size = (size_t)(out - writer->blocks.data);
 }

@@ -1,0 +1,54 @@
+# Included by the top Makefile.am.
+
+TEST_EXTENSIONS = .test
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+TEST_LOG_DRIVER = $(LOG_DRIVER)
+TEST_LOG_COMPILER = $(SHELL)
+AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
+    CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
+
+unit_tests = tests/direct tests/enumerate tests/properties
+script_tests = tests/standin.test tests/gpu.test
+TESTS = $(script_tests) $(unit_tests)
+EXTRA_DIST += $(script_tests) tests/support/tap.sh tests/support/backends.sh
+
+check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_chunks
+check_LTLIBRARIES = tests/libsupport.la
+LDADD = tests/libsupport.la libinternal.la
+
+tests_libsupport_la_SOURCES = \
+    tests/support/cases.c tests/support/cases.h \
+    tests/support/jobs.c tests/support/jobs.h \
+    tests/support/lint_frames.c tests/support/lint_frames.h \
+    tests/support/reference.c tests/support/reference.h \
+    tests/support/tap.c tests/support/tap.h
+tests_gpu_chunks_SOURCES = tests/support/gpu_chunks.c
+tests_plain_SOURCES = tests/support/plain.c tests/support/reference.c
+tests_plain_CFLAGS = $(AM_CFLAGS) -O2
+tests_plain_LDADD =
+
+# These are loaded by name, which libtool has no use for.
+EXTRA_DIST += tests/support/standin_cuda.c
+CLEANFILES += tests/standin/libcuda.so.1
+check_DATA =
+if WITH_CUDA
+check_DATA += tests/standin/libcuda.so.1
+endif
+tests/standin/libcuda.so.1: tests/support/standin_cuda.c cuda/kernels.h
+	$(AM_V_CC)$(MKDIR_P) tests/standin && \
+	    $(COMPILE) -shared -fPIC -o $@ $(srcdir)/tests/support/standin_cuda.c
+
+# ---- The benchmark
+
+EXTRA_PROGRAMS = tests/ceilings tests/stopwatch
+CLEANFILES += $(EXTRA_PROGRAMS)
+EXTRA_DIST += tests/bench/bench.py tests/bench/chart.py tests/bench/harness.py \
+    tests/bench/rows.py tests/bench/workloads.py
+tests_ceilings_SOURCES = tests/bench/ceilings.c
+tests_ceilings_LDADD = libinternal.la
+tests_stopwatch_SOURCES = tests/bench/stopwatch.c
+tests_stopwatch_LDADD =
+
+.PHONY: bench
+bench: permgen$(EXEEXT) tests/plain$(EXEEXT) $(EXTRA_PROGRAMS)
+	python3 -B $(srcdir)/tests/bench/bench.py $(BENCH)

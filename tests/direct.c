@@ -1,0 +1,199 @@
+/* The direct encoder, with every shape forced through it, against the reference.
+ *
+ * Given a file name, it also writes there all the frames that it made, for other decoders. */
+#include "core/hash.h"
+#include "run/worker.h"
+#include "support/cases.h"
+#include "support/lint_frames.h"
+
+#include <stdlib.h>
+#include <zstd_errors.h>
+
+static struct piece_case test;
+static struct shape_cache cache;
+static struct shape_user shapes = {.cache = &cache, .builder.patient = true};
+static struct direct_encoder encoder;
+static struct frame_facts facts;
+static FILE *archive;
+
+static uint8_t frame[3 * CHUNK_MAX_BYTES], text[CHUNK_MAX_BYTES];
+
+/* The blocks are in place after the header. */
+static bool frame_matches(size_t block_bytes, const struct text *expected) {
+    uint8_t *end = frame_write_header(frame, (uint32_t)expected->size, true) + block_bytes;
+    end = put_le(end, XXH64(expected->data, expected->size, 0), FRAME_CHECKSUM_BYTES);
+    const size_t size = ZSTD_decompress(text, sizeof text, frame, (size_t)(end - frame));
+    const char *fault = ZSTD_isError(size) ? ZSTD_getErrorName(size) : lint_frame(frame, &facts);
+    if (fault)
+        diagnose("%s", fault);
+    if (archive)
+        fwrite(frame, 1, (size_t)(end - frame), archive);
+    return !fault && same_text(text, size, expected);
+}
+
+static bool chunk_matches(struct chunk *chunk, struct text *expected) {
+    size_t size;
+    const bool passed = direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES,
+                                      sizeof frame - 64, &size) <= DIRECT_DOUBTFUL &&
+                        frame_matches(size, expected);
+    if (!passed)
+        case_describe(&test);
+    free(chunk);
+    text_free(expected);
+    return passed;
+}
+
+static bool case_matches(void) {
+    struct text expected = {0};
+    return chunk_matches(case_append(NULL, &test, &expected), &expected);
+}
+
+static bool all_patterns(size_t letters, bool every_take) {
+    for (unsigned pattern = 0; pattern < 1U << (letters - 1); pattern++) {
+        case_of_pattern(&test, letters, pattern);
+        for (test.take = every_take ? 1 : letters; test.take <= letters; test.take++)
+            for (test.prefix_bytes = 0; test.prefix_bytes <= 5; test.prefix_bytes++)
+                if (!case_matches())
+                    return false;
+    }
+    return true;
+}
+
+static bool random_chunks(void) {
+    seed_random(2);
+    for (int round = 0; round < (is_quick() ? 300 : 3000); round++) {
+        struct chunk *chunk = NULL;
+        struct text expected = {0};
+        for (uint64_t pieces = 1 + random_below(4); pieces--;) {
+            if (!chunk || random_below(3)) /* else the piece repeats */
+                case_at_random(&test, false, round % 20 ? 60000 : 2000000);
+            chunk = case_append(chunk, &test, &expected);
+        }
+        if (!chunk_matches(chunk, &expected))
+            return false;
+    }
+    return true;
+}
+
+static void test_extremes(void) {
+    case_of_pattern(&test, 0, 0);
+    case_add(&test, 'a', 1, 1023);
+    case_add(&test, 'b', 1, 1);
+    ok(case_matches(), "a word of 1,024 units");
+
+    case_of_pattern(&test, 0, 0);
+    for (char letter = 'a'; letter < 'g'; letter++)
+        case_add(&test, letter, 680, 1);
+    ok(case_matches(), "units of 680 bytes");
+
+    bool passed = true;
+    case_of_pattern(&test, 4, 0);
+    for (test.prefix_bytes = 29; passed && test.prefix_bytes < 260000;
+         test.prefix_bytes += 1 + test.prefix_bytes / 16)
+        passed = case_matches();
+    ok(passed, "every code of literal and match length, up to lines longer than a block");
+}
+
+/* A block of `count` sequences: six letters, and then matches of 3 bytes. */
+static bool block_of(uint32_t count, bool as_pairs) {
+    static const uint32_t labels[] = {0, 1, 2, 3, 4, 5};
+    const struct match near = {3, 3}, far = {3, 6};
+    struct block_writer writer = {0};
+    blocks_add_literals(&writer, labels, LENGTH_OF(labels));
+    if (as_pairs)
+        blocks_add_pairs(&writer, far, near, count / 2);
+    for (uint32_t i = as_pairs ? count / 2 * 2 : 0; i < count; i++)
+        blocks_add_match(&writer, i % 2 ? near : far);
+    REQUIRE(blocks_finish(&writer));
+
+    struct text expected = {0};
+    text_add(&expected, "abcdef", 6);
+    for (uint32_t i = 0; i < count; i++) {
+        char copy[3];
+        memcpy(copy, expected.data + expected.size - (i % 2 ? near : far).offset, sizeof copy);
+        text_add(&expected, copy, sizeof copy);
+    }
+    uint8_t *blocks = memcpy(frame + FRAME_HEADER_BYTES, writer.blocks.data, writer.blocks.size);
+    memcpy(blocks + ((const struct gap *)writer.gaps.data)->offset, expected.data, 6);
+    blocks[writer.last_header] |= LAST_BLOCK_FLAG;
+    const bool passed = frame_matches(writer.blocks.size, &expected) &&
+                        facts.most_sequences == MIN(count, BLOCK_MAX_SEQUENCES - 2);
+    blocks_free(&writer);
+    text_free(&expected);
+    return passed;
+}
+
+static void test_sequence_counts(void) {
+    static const uint32_t edges[] = {4, 127, 32512, BLOCK_MAX_SEQUENCES - 2};
+    for (size_t i = 0; i < LENGTH_OF(edges); i++) {
+        bool passed = true;
+        for (uint32_t count = edges[i] - 3; passed && count <= edges[i] + 3; count++)
+            passed = block_of(count, false) && block_of(count, true);
+        ok(passed, "blocks of about %u sequences", edges[i]);
+    }
+}
+
+static bool lint_finds(const char *blocks, size_t size, const char *fault) {
+    memset(frame, 0, 64);
+    memcpy(frame_write_header(frame, 0, false), blocks, size);
+    const char *found = lint_frame(frame, &facts);
+    return found && strstr(found, fault);
+}
+
+static void test_the_lint(void) {
+    ok(lint_finds("\x25\0\0\0\x01\xFC\x01", 7, "after the sequence count") &&
+           lint_finds("\x45\0\0\0\x01\x58\0\0\xF0\x03\x01", 11, "FSE table") &&
+           lint_finds("\x25\0\0\x08x\x80\0", 7, "2-byte form") &&
+           lint_finds("\x15\0\0\0\0", 5, "nothing in it") &&
+           lint_finds("\x05\0\x10\x08x\0", 6, "block of 128 KiB") &&
+           lint_finds("\x03\0\x10x", 4, "RLE"),
+       "the check for risky constructs finds each of them");
+}
+
+/* Goes through a worker, so that the checksum comes from where it does in a real run. */
+static size_t decode_from_worker(const struct chunk *chunk) {
+    const struct orders orders = {true, true, 0, CHUNK_MAX_BYTES, NULL, &cache};
+    struct load load = {.data = frame, .capacity = sizeof frame};
+    struct error error = {0};
+    struct worker worker;
+    worker_init(&worker, &orders);
+    REQUIRE(worker_add(&worker, chunk, &load, &error) && load.contents.direct_text_bytes);
+    worker_destroy(&worker);
+    return ZSTD_decompress(text, sizeof text, frame, load.contents.bytes);
+}
+
+static void test_damaged_parse(void) {
+    struct text expected = {0};
+    case_of_pattern(&test, 8, 0);
+    test.prefix_bytes = 6;
+    struct chunk *chunk = case_append(NULL, &test, &expected);
+    ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
+
+    encoder.shapes.get(&shapes, chunk_first(chunk))->labels[100] ^= 1;
+    ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
+       "the checksum catches a parse with one wrong literal");
+    free(chunk);
+    text_free(&expected);
+}
+
+int main(int count, char **arguments) {
+    archive = count > 1 ? fopen(arguments[1], "w") : NULL;
+    shape_cache_init(&cache, MIB); /* small, so that it has to start afresh many times */
+    encoder.shapes = shape_user_source(&shapes);
+
+    const size_t most_letters = archive || is_quick() ? 8 : 9;
+    for (size_t letters = 1; letters <= most_letters; letters++)
+        ok(all_patterns(letters, letters < most_letters),
+           "every pattern of repeats of %zu letters, with prefixes of 0 to 5", letters);
+    ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
+    test_extremes();
+    test_sequence_counts();
+    test_the_lint();
+    test_damaged_parse();
+
+    direct_encoder_free(&encoder);
+    shape_user_destroy(&shapes);
+    shape_cache_destroy(&cache);
+    REQUIRE(!archive || fclose(archive) == 0);
+    return done_testing();
+}

@@ -1,0 +1,127 @@
+#include "cases.h"
+
+#include "core/subtree.h"
+#include "input/sort.h"
+
+#include <stdlib.h>
+
+void case_add(struct piece_case *test, char letter, size_t width, size_t copies) {
+    char *unit = test->storage + test->stored;
+    memset(unit, letter, width);
+    unit[width] = '\0';
+    test->stored += width + 1;
+    while (copies--)
+        test->units[test->count++] = unit;
+    test->take = test->count;
+}
+
+static void case_clear(struct piece_case *test) {
+    test->count = test->stored = test->prefix_bytes = 0;
+    test->join = "";
+    test->keep_duplicates = false;
+}
+
+void case_of_pattern(struct piece_case *test, size_t letters, unsigned pattern) {
+    case_clear(test);
+    char letter = 'a';
+    for (size_t i = 0; i < letters; i++) {
+        case_add(test, letter, 1, 1);
+        letter = (char)(letter + !(pattern >> i & 1));
+    }
+}
+
+/* The tree lasts until the next call. */
+static struct subtree *tree_of(const struct piece_case *test) {
+    static struct phrase phrase;
+    static struct word word;
+    static struct subtree tree;
+    phrase.units = (unsigned)test->count;
+    for (size_t i = 0; i < test->count; i++)
+        phrase.unit[i] = bytes_of(test->units[i]);
+    sort_phrase(&phrase, test->keep_duplicates, &word);
+    subtree_of_word(&tree, &word, (unsigned)test->take, bytes_of(test->join));
+    for (; tree.prefix_bytes < test->prefix_bytes; tree.prefix_bytes++)
+        tree.prefix[tree.prefix_bytes] = (uint8_t)('0' + tree.prefix_bytes % 43);
+    return &tree;
+}
+
+static size_t random_width(size_t style) {
+    static const size_t most[] = {1, 1, 3, 9, 90};
+    return 1 + random_below(most[style]);
+}
+
+static void draw_case(struct piece_case *test) {
+    static const char *const joins[] = {"",  "",    "",
+                                        " ", "<->", "----------------------------------------"};
+    static const size_t most_prefix[] = {0, 3, 12, 80, 700};
+    const size_t style = random_below(5), kinds = 1 + random_below(random_below(4) ? 8 : 40);
+    const size_t common_width = random_below(2) ? random_width(style) : 0;
+    const size_t most_copies = random_below(8) ? 1 + random_below(3) : 24;
+    case_clear(test);
+    for (size_t k = 0, bytes = 0; k < kinds; k++) {
+        const size_t width = common_width ? common_width : random_width(style);
+        const size_t copies = random_below(2) ? 1 : 1 + random_below(most_copies);
+        bytes += width * copies;
+        if (bytes <= WORD_MAX_BYTES)
+            case_add(test, (char)('A' + k), width, copies);
+    }
+    test->join = joins[random_below(LENGTH_OF(joins))];
+    test->prefix_bytes = random_below(most_prefix[random_below(LENGTH_OF(most_prefix))] + 1);
+    test->keep_duplicates = random_below(8) == 0;
+    if (random_below(2))
+        test->take = 1 + random_below(test->count);
+}
+
+void case_at_random(struct piece_case *test, bool allow_ragged, size_t most_bytes) {
+    for (;;) {
+        draw_case(test);
+        struct subtree *tree = tree_of(test);
+        const uint64_t lines = stock_lines(&tree->rest.stock);
+        if (lines <= most_bytes && subtree_text_bytes(tree, lines) <= most_bytes &&
+            (allow_ragged || !stock_is_ragged(&tree->rest.stock)))
+            return;
+    }
+}
+
+void case_describe(const struct piece_case *test) {
+    printf("# prefix %zu, take %zu, join '%s', keep duplicates %d:", test->prefix_bytes, test->take,
+           test->join, test->keep_duplicates);
+    for (size_t i = 0; i < test->count; i++)
+        printf(" %c*%zu", *test->units[i], strlen(test->units[i]));
+    putchar('\n');
+}
+
+static void add_expected(const struct piece_case *test, const struct subtree *tree,
+                         struct text *expected) {
+    struct text bare = {0};
+    reference_permute((struct reference){test->join, test->keep_duplicates, 0}, test->units,
+                      test->count, test->take, &bare);
+    for (const char *line = bare.data, *end; line < bare.data + bare.size; line = end + 1) {
+        end = rawmemchr(line, '\n');
+        text_add(expected, tree->prefix, tree->prefix_bytes);
+        text_add(expected, line, (size_t)(end + 1 - line));
+    }
+    text_free(&bare);
+}
+
+struct chunk *case_append(struct chunk *chunk, const struct piece_case *test,
+                          struct text *expected) {
+    static uint32_t record[PIECE_MAX_BYTES / sizeof(uint32_t) + 1];
+    struct piece *piece = (struct piece *)record;
+    struct subtree *tree = tree_of(test);
+    const uint64_t lines = stock_lines(&tree->rest.stock);
+    subtree_to_piece(tree, lines, subtree_text_bytes(tree, lines), piece);
+    add_expected(test, tree, expected);
+
+    const struct chunk before = chunk ? *chunk : (struct chunk){0};
+    struct chunk *grown = realloc(chunk, chunk_memory(&before) + piece_stride(piece));
+    REQUIRE(grown);
+    *grown = before;
+    memcpy((uint8_t *)grown->plan + before.plan_bytes, piece, piece_stride(piece));
+    grown->plan_bytes += (uint32_t)piece_stride(piece);
+    grown->pieces++;
+    grown->lines += piece->lines;
+    grown->text_bytes += piece->text_bytes;
+    grown->ragged |= stock_is_ragged(&tree->rest.stock);
+    return grown;
+}

@@ -1,0 +1,78 @@
+/* The CUDA back end against the reference, chunk by chunk: text and checksums of random shapes.
+ * gpu.test runs it once it has found a GPU; it is short enough for compute-sanitizer. */
+#include "cases.h"
+#include "core/hash.h"
+#include "cuda/gpu.h"
+
+#include <stdlib.h>
+
+enum { CHUNKS = 300, TEXT_BYTES = 2 << 20 };
+
+static struct piece_case test;
+static struct chunk *chunks[CHUNKS];
+static struct text expected[CHUNKS];
+static uint8_t text[TEXT_BYTES];
+
+static void draw_piece(size_t index) {
+    static const size_t lengths[] = {32, 33, 64, 65, 1000, 1024};
+    if (index >= 2 * LENGTH_OF(lengths)) {
+        case_at_random(&test, false, index % 3 ? 100000 : 40);
+        return;
+    }
+    case_of_pattern(&test, 0, 0);
+    case_add(&test, 'a', 1, lengths[index / 2] - 1);
+    case_add(&test, 'b', 1 + index % 2, 1);
+    if (index % 4 == 0)
+        test.take -= 9;
+}
+
+static void make_chunks(void) {
+    seed_random(3);
+    for (size_t i = 0; i < CHUNKS; i++) {
+        for (uint64_t pieces = i < 12 ? 1 : 1 + random_below(5); pieces--;) {
+            draw_piece(i);
+            chunks[i] = case_append(chunks[i], &test, &expected[i]);
+        }
+    }
+}
+
+static bool texts_match(struct gpu *gpu, struct error *error) {
+    struct gpu_stream *stream = gpu_stream_new(gpu, TEXT_BYTES, error);
+    bool passed = stream != NULL;
+    for (size_t i = 0; passed && i < CHUNKS; i++)
+        passed = gpu_text(stream, chunks[i], text, error) &&
+                 same_text(text, chunks[i]->text_bytes, &expected[i]);
+    gpu_stream_free(stream);
+    return passed;
+}
+
+static bool checksums_match(struct gpu *gpu, struct error *error) {
+    struct gpu_summer *summer = gpu_summer_new(gpu, error);
+    bool passed = summer && gpu_checksums(summer, chunks, CHUNKS, error);
+    for (size_t i = 0; passed && i < CHUNKS; i++) {
+        passed = chunks[i]->checksum == (uint32_t)XXH64(expected[i].data, expected[i].size, 0);
+        chunks[i]->checksum = 0;
+    }
+    gpu_summer_free(summer);
+    return passed;
+}
+
+int main(void) {
+    static const unsigned max_blocks[] = {7, 65535};
+    make_chunks();
+    for (size_t i = 0; i < LENGTH_OF(max_blocks); i++) {
+        struct error error = {0};
+        bool absent;
+        struct gpu *gpu = gpu_open(max_blocks[i], &absent, &error);
+        ok(gpu && texts_match(gpu, &error), "text, %u blocks a launch", max_blocks[i]);
+        ok(gpu && checksums_match(gpu, &error), "checksums, %u blocks a launch", max_blocks[i]);
+        if (error.status)
+            diagnose("%s", error.message);
+        gpu_close(gpu);
+    }
+    for (size_t i = 0; i < CHUNKS; i++) {
+        free(chunks[i]);
+        text_free(&expected[i]);
+    }
+    return done_testing();
+}

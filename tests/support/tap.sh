@@ -1,0 +1,123 @@
+# shellcheck shell=sh
+# Test results in TAP. Each test runs in a scratch directory, with the programs under test on PATH.
+# What a check prints goes to a log, since a stray line "ok" would count as a result.
+
+: "${builddir:?run the tests with make check}" "${srcdir:?}"
+PATH=$builddir:$builddir/tests:$PATH
+LC_ALL=C
+export PATH LC_ALL
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/permgen-test.XXXXXX") || exit 1
+trap 'cd / && rm -rf "$scratch"' EXIT
+trap 'exit 1' INT TERM
+mkdir "$scratch/work" && cd "$scratch/work" || exit 1
+tests=0
+
+# check DESCRIPTION COMMAND...
+check() {
+    description=$1
+    shift
+    tests=$((tests + 1))
+    if ("$@") >"$scratch/log" 2>&1 </dev/null; then
+        printf 'ok %s - %s\n' $tests "$description"
+    else
+        printf 'not ok %s - %s\n' $tests "$description"
+        tail -n 20 "$scratch/log" | sed 's/^/# /'
+    fi
+}
+
+# skip DESCRIPTION REASON
+skip() {
+    tests=$((tests + 1))
+    printf 'ok %s - %s # SKIP %s\n' $tests "$1" "$2"
+}
+
+skip_all() {
+    skip "$@"
+    done_testing
+    exit
+}
+
+# check_with PROGRAM DESCRIPTION COMMAND...: skips unless PROGRAM is installed.
+check_with() {
+    if command -v "$1" >/dev/null; then
+        shift
+        check "$@"
+    else
+        skip "$2" "$1 is not installed"
+    fi
+}
+
+done_testing() {
+    echo "1..$tests"
+}
+
+# exits STATUS COMMAND...: leaves the command's output in $out and $err.
+out=$scratch/out err=$scratch/err
+exits() {
+    wanted_status=$1
+    shift
+    "$@" >"$out" 2>"$err"
+    status=$?
+    [ $status = "$wanted_status" ] || { echo "exit $status, not $wanted_status: $*" && cat "$err" && false; }
+}
+
+# equal GOT WANTED
+equal() {
+    [ "$1" = "$2" ] || { printf 'got:    %s\nwanted: %s\n' "$1" "$2" && false; }
+}
+
+# said PATTERN: the last command's standard error has a line that matches.
+said() {
+    grep -q -e "$1" "$err" || { echo "no match for: $1" && cat "$err" && false; }
+}
+
+# gives 'LINE LINE...' ARGUMENT...: permgen writes those lines.
+gives() {
+    lines=$1
+    shift
+    exits 0 permgen "$@" && equal "$(tr '\n' ' ' <"$out")" "${lines:+$lines }"
+}
+
+# refuses STATUS PATTERN ARGUMENT...
+refuses() {
+    refusal=$1 pattern=$2
+    shift 2
+    exits "$refusal" permgen "$@" && said "$pattern"
+}
+
+# says PATTERN ARGUMENT...
+says() {
+    refuses 0 "$@"
+}
+
+# repeat COUNT TEXT
+repeat() {
+    awk -v count="$1" -v text="$2" 'BEGIN { while (count-- > 0) printf "%s", text }'
+}
+
+# random_words COUNT LEAST_LENGTH MOST_LENGTH: the same words with any awk.
+random_words() {
+    awk -v count="$1" -v least="$2" -v most="$3" '
+        function below(bound) { seed = seed * 16807 % 2147483647; return seed % bound }
+        BEGIN {
+            for (seed = 42; count > 0; count--) {
+                word = ""
+                for (n = least + below(most - least + 1); n > 0; n--)
+                    word = word substr("abcdefghijklmnopqrstuvwxyz", below(26) + 1, 1)
+                print word
+            }
+        }'
+}
+
+size_of() {
+    wc -c <"$1" | tr -d ' '
+}
+
+# A sanitizer's runtime has to be loaded first, and owns malloc.
+is_sanitized() {
+    grep -q -e __asan_init -e __tsan_init "$builddir/permgen"
+}
+
+is_quick() {
+    [ -n "${PERMGEN_QUICK_TESTS:-}" ]
+}
