@@ -28,5 +28,6 @@ AS_IF([test "$with_cuda" != no && test "$with_cuda" != auto && test "$have_cuda"
 : "${CUDA_ARCHITECTURES=-arch=all-major}"
 AC_SUBST([CUDA_CPPFLAGS])
 AM_CONDITIONAL([WITH_CUDA], [test "$have_cuda" = yes])
+AM_COND_IF([WITH_CUDA], [AC_DEFINE([WITH_CUDA], [1], [Define if the CUDA back end is built.])])
 AC_MSG_NOTICE([CUDA back end: $have_cuda])
 ])

@@ -1,0 +1,53 @@
+/* Measures what no version of permgen could beat, in bytes a second: "ceilings xxh64|pcie". */
+#include "core/hash.h"
+#include "run/system.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef WITH_CUDA
+#include "cuda/stream.h"
+
+static double copy_from_device(void) {
+    enum { BYTES = 256 << 20, ROUNDS = 20 };
+    struct error error = {0};
+    bool absent;
+    struct gpu *gpu = gpu_open(0, &absent, &error);
+    struct gpu_stream *stream = gpu ? gpu_stream_new(gpu, BYTES, &error) : NULL;
+    uint8_t *memory = large_buffer_new(BYTES);
+    bool copied = stream && memory && gpu_pin(stream, memory, BYTES, &error);
+    const double start = seconds_now();
+    for (int i = 0; copied && i < ROUNDS; i++)
+        copied = stream_fetch(stream, memory, stream->text, BYTES, &error);
+    const double seconds = seconds_now() - start;
+    gpu_stream_free(stream);
+    gpu_close(gpu);
+    free(memory);
+    return copied ? (double)BYTES * ROUNDS / seconds : 0;
+}
+#else
+static double copy_from_device(void) {
+    return 0;
+}
+#endif
+
+static double hash_in_cache(void) {
+    enum { ROUNDS = 200000 };
+    static uint8_t text[16 << 10];
+    uint64_t hash = 0;
+    const double start = seconds_now();
+    for (size_t i = 0; i < ROUNDS; i++) {
+        text[i % sizeof text] = (uint8_t)hash;
+        hash = XXH64(text, sizeof text, hash);
+    }
+    return hash ? (double)sizeof text * ROUNDS / (seconds_now() - start) : 0;
+}
+
+int main(int count, char **arguments) {
+    if (count != 2)
+        return 2;
+    const double speed = strcmp(arguments[1], "pcie") == 0 ? copy_from_device() : hash_in_cache();
+    printf("%.0f\n", speed);
+    return speed == 0;
+}

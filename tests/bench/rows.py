@@ -1,0 +1,290 @@
+"""The rows of the benchmark, each with its target. doc/benchmarks.md describes the method."""
+
+import random
+import struct
+from collections.abc import Callable
+from functools import partial
+
+from harness import Bench, Timing, rate
+from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, random_words, workload
+
+MEMORY_LIMIT_MIB = 512 + 64
+
+
+def shell(command: str) -> str:
+    return f"sh -c '{command}'"
+
+
+def plain(load: Workload) -> str:
+    return f"plain {load.options} <{load.name}.txt"
+
+
+def baseline(load: Workload) -> str:
+    return shell(f"{plain(load)} | zstd -q -T0 -3 -o baseline.zst && sync baseline.zst")
+
+
+def speed(load: Workload, timing: Timing) -> str:
+    return f"{timing.seconds:.2f} s, {rate(load.text_bytes / timing.seconds)}"
+
+
+def check_whole(bench: Bench, load: Workload, name: str) -> None:
+    bench.output(f"zstd -dc {name} | cmp - <({plain(load)})")
+
+
+def check_sampled_frames(bench: Bench, name: str) -> None:
+    """Decoding checks each frame against the checksum of the enumerator's text."""
+    with open(bench.scratch / name, "rb") as file:
+        file.seek(-9, 2)
+        (entries,) = struct.unpack("<I", file.read(4))
+        file.seek(-9 - 8 * entries, 2)
+        sizes = [size for size, _ in struct.iter_unpack("<II", file.read(8 * entries))]
+        with open(bench.scratch / "sampled.zst", "wb") as sample:
+            for index in random.Random(3).choices(range(entries), k=20):
+                file.seek(sum(sizes[:index]))
+                sample.write(file.read(sizes[index]))
+    bench.output("zstd -qt sampled.zst")
+
+
+def judge_file(bench: Bench, load: Workload, timing: Timing) -> None:
+    """What holds for every workload. The file is out.zst."""
+    size = bench.size("out.zst")
+    bench.at_most(f"{load.name}: memory", timing.peak_bytes / 2**20, MEMORY_LIMIT_MIB, " MiB")
+    error = max(load.estimate / size, size / load.estimate)
+    bench.at_most(f"{load.name}: error of the estimate", error, 1.5, "x")
+
+
+def against_baseline(
+    name: str, times: float, ratio: float, of_baseline: bool, bench: Bench
+) -> None:
+    load = workload(bench, name)
+    ours, theirs = bench.time(f"permgen -q {load.arguments} --backend=cpu -o out.zst", baseline(load))
+    check_whole(bench, load, "out.zst")
+    detail = f"{speed(load, ours)}; baseline {theirs.seconds:.2f} s"
+    bench.at_least(f"{name}: beside the baseline", theirs.seconds / ours.seconds, times, "x", detail)
+    their_ratio = load.text_bytes / bench.size("baseline.zst")
+    bench.at_least(
+        f"{name}: ratio",
+        load.text_bytes / bench.size("out.zst"),
+        ratio * their_ratio if of_baseline else ratio,
+        "",
+        f"baseline {their_ratio:.3g}",
+    )
+    judge_file(bench, load, ours)
+    against_level_3(bench, name, load.arguments)
+
+
+def against_level_3(bench: Bench, name: str, arguments: str) -> None:
+    searched = int(bench.output(f"permgen {arguments} --format=zstd --level=3 | wc -c"))
+    bench.at_most(f"{name}: size beside --level=3", bench.size("out.zst") / searched, 1.1, "x")
+
+
+def large(name: str, ratio: float, bench: Bench) -> None:
+    load = workload(bench, name)
+    (timing,) = bench.time(f"permgen -q {load.arguments} --backend=cpu -o out.zst")
+    check_sampled_frames(bench, "out.zst")
+    measured = load.text_bytes / bench.size("out.zst")
+    bench.at_least(f"{name}: ratio", measured, ratio, "", speed(load, timing))
+    judge_file(bench, load, timing)
+    against_level_3_on_a_slice(bench, load)
+
+
+def against_level_3_on_a_slice(bench: Bench, load: Workload) -> None:
+    arguments = f"{load.arguments} -s 1e6 -l 1e8"
+    bench.output(f"permgen -q {arguments} -fo out.zst")
+    against_level_3(bench, f"{load.name}, 1e8 lines", arguments)
+
+
+def losses(bench: Bench) -> None:
+    for name, (lines, options) in hard_cases(bench).items():
+        load = from_lines(bench, "hard", lines, options)
+        bench.output(f"permgen -q {load.arguments} -fo out.zst")
+        bench.output(f"zstd -dc out.zst | cmp - <(permgen {load.arguments})")
+        against_level_3(bench, name, load.arguments)
+
+
+def text(bench: Bench) -> None:
+    for name, times in ("long", 8), ("dict8", 6):
+        load = workload(bench, name)
+        command = f"permgen {load.arguments} --backend=cpu -T1"
+        ours, theirs = bench.time(command, shell(plain(load)))
+        bench.output(f"{command} | cmp - <({plain(load)})")
+        gain = theirs.seconds / ours.seconds
+        bench.at_least(f"{name}: text on one thread", gain, times, "x", speed(load, ours))
+    load = workload(bench, "long")
+    ours, zeros = bench.time(
+        shell(f"permgen {load.arguments} | cat"), shell(f"head -c {load.text_bytes} /dev/zero | cat")
+    )
+    detail = f"{speed(load, ours)}; head {speed(load, zeros)}"
+    bench.at_least("long: into a pipe", zeros.seconds / ours.seconds, 1, "x", detail)
+
+
+def latency(bench: Bench) -> None:
+    from_lines(bench, "english", dictionary("american-english"))
+    deck = "--tokens -w '" + " ".join(r + s for r in "23456789TJQKA" for s in "CDHS") + "'"
+    repeats = "-w " + (LETTERS * 40)[:1024]
+    middle = int(bench.output(f"permgen {repeats} --count")) // 3
+    for name, arguments, milliseconds in (
+        ("-w banana", "-w banana", 10),
+        ("--count of a dictionary", "--count english.txt", 100),
+        ("a jump in a deck of cards", f"{deck} -s 4e67 -l 1", 1000),
+        ("a jump in 1,024 units", f"{repeats} -s {middle} -l 1", 1000),
+        ("a jump in 500 of 1,024 units", f"{repeats} -k 500 -s 1e700 -l 1", 1000),
+        ("100,000 sampled decks", f"{deck} --sample=1e5 --seed=1", 2000),
+    ):
+        if not bench.output(f"permgen {arguments} | sed -n 1p"):
+            raise RuntimeError(f"no output: {name}")
+        (timing,) = bench.time(f"permgen {arguments}")
+        bench.at_most(name, timing.seconds * 1000, milliseconds, " ms")
+    (timing,) = bench.time(shell("! permgen english.txt -o out.zst 2>&1"))
+    bench.at_most("refusing a whole dictionary", timing.seconds * 1000, 1000, " ms")
+
+
+def scaling(bench: Bench) -> None:
+    unit = 10_000 if bench.quick else 1_000_000
+    few, many = (from_lines(bench, f"words{n}", [random_words(n * unit)]) for n in (1, 10))
+    for name, one, ten in (
+        ("words", few.arguments, many.arguments),
+        ("output", *(f"-w {LETTERS[:14]} -l {n * 500 * unit}" for n in (1, 10))),
+    ):
+        small, big = bench.time(*(f"permgen -q {a} --backend=cpu -o out.zst" for a in (one, ten)))
+        check_sampled_frames(bench, "out.zst")
+        bench.at_most(f"ten times the {name}: time", big.seconds / small.seconds, 11, "x")
+        detail = f"{small.peak_bytes / 2**20:.0f} MiB at one"
+        peak = big.peak_bytes / 2**20
+        bench.at_most(f"ten times the {name}: memory", peak, MEMORY_LIMIT_MIB, " MiB", detail)
+
+
+def other_tools(bench: Bench) -> None:
+    word = LETTERS[: 7 if bench.quick else 10]
+    load = from_lines(bench, "sample", [word])
+    (bench.scratch / "loop.py").write_text(
+        "import itertools, sys\n"
+        f"sys.stdout.writelines(''.join(p) + '\\n' for p in itertools.permutations('{word}'))\n"
+    )
+    bench.output("permgen -q sample.txt -fo sample.out && permgen -q sample.txt -fo out.zst")
+    bench.note(f"{len(word)} letters: ratio", f"{load.text_bytes / bench.size('out.zst'):.3g}")
+    for tool, command in ("zstd", "zstd -19"), ("xz", "xz -9"):
+        if bench.works(f"command -v {tool}"):
+            size = int(bench.output(f"{command} -c sample.out | wc -c"))
+            bench.note(f"{len(word)} letters: ratio of {command}", f"{load.text_bytes / size:.3g}")
+    for name, command in ("itertools", "python3 loop.py"), ("crunch", f"crunch 1 1 -p {word}"):
+        bench.need(command.split()[0])
+        bench.output(f"{command} 2>/dev/null | cmp - sample.out")
+        (timing,) = bench.time(shell(f"{command} 2>&1"), runs=1)
+        bench.note(f"{len(word)} letters: text from {name}", speed(load, timing))
+
+
+def time_disk(size: int) -> str:
+    return f"dd if=/dev/zero of=disk.out bs=4M count={size} iflag=count_bytes conv=fsync status=none"
+
+
+def ceilings(bench: Bench) -> None:
+    size = 10**7 if bench.quick else 10**9
+    disk, pipe = bench.time(time_disk(size), shell(f"head -c {size} /dev/zero | cat"))
+    bench.note("ceiling: disk with fsync", rate(size / disk.seconds))
+    bench.note("ceiling: pipe from head", rate(size / pipe.seconds))
+    bench.note("ceiling: XXH64 on one core", rate(float(bench.output("ceilings xxh64"))))
+    for name in "long", "dict8":
+        arguments = f"{workload(bench, name).arguments} -l 1e8"
+        text_bytes = int(bench.output(f"permgen {arguments} | wc -c"))
+        bench.output(f"permgen -q {arguments} -fo out.zst")
+        bench.output(f"permgen -q {arguments} --level=3 -fo level3.zst")
+        timings = bench.time("zstd -qt out.zst", "zstd -qt level3.zst", "permgen --verify out.zst")
+        ours, searched, verify = (rate(text_bytes / t.seconds) for t in timings)
+        bench.note(f"{name}: decoding", f"{ours}; of --level=3 {searched}; --verify {verify}")
+    bench.need_gpu()
+    bench.note("ceiling: PCIe to pinned memory", rate(float(bench.output("ceilings pcie"))))
+
+
+def on_each_backend(bench: Bench, load: Workload, *more: str) -> list[Timing]:
+    """To a file: auto, cuda and cpu, whose bytes must agree."""
+    names = ("auto", "cuda", "cpu")
+    timings = bench.time(
+        *(f"permgen -q {load.arguments} --backend={b} -o {b}.zst" for b in names), *more
+    )
+    bench.output("cmp auto.zst cpu.zst && cmp cuda.zst cpu.zst")
+    check_sampled_frames(bench, "cuda.zst")
+    auto, cuda, cpu = (t.seconds for t in timings[:3])
+    detail = f"auto {auto:.2f} s, cuda {cuda:.2f} s, cpu {cpu:.2f} s"
+    bench.at_most(f"{load.name}: auto beside the best", auto / min(cuda, cpu), 1.1, "x", detail)
+    return timings
+
+
+def gpu_files(bench: Bench) -> None:
+    bench.need_gpu()
+    huge = workload(bench, "huge")
+    for backend, timing in zip(("auto", "cuda"), on_each_backend(bench, huge)):
+        bench.at_most(f"huge: to a file, {backend}", timing.seconds, 1.2, " s")
+    load = workload(bench, "dict10")
+    size = int(bench.output(f"permgen {load.arguments} --format=zstd | wc -c"))
+    auto, cuda, _, disk = on_each_backend(bench, load, time_disk(size))
+    for backend, timing in ("auto", auto), ("cuda", cuda):
+        detail = f"{timing.seconds:.2f} s; dd {disk.seconds:.2f} s"
+        bench.at_most(f"dict10: beside dd, {backend}", timing.seconds / disk.seconds, 1.3, "x", detail)
+
+
+def gpu_auto(bench: Bench) -> None:
+    bench.need_gpu()
+    for name in "long", "dict8", "cyrillic", "tokens", "take", "tiny":
+        on_each_backend(bench, workload(bench, name))
+
+
+def gpu_speed(bench: Bench) -> None:
+    bench.need_gpu()
+    for name, form, target in ("vast", "zstd", 1000), ("dict10", "zstd", 100), ("huge", "text", 35):
+        load = workload(bench, name)
+        command = f"permgen {load.arguments} --format={form}"
+        cuda, auto = bench.time(f"{command} --backend=cuda", f"{command} --backend=auto")
+        # The CPU would take minutes over all of vast, so the back ends are compared on its end.
+        lines = int(bench.output(f"{command} --count"))
+        count = min(lines, 10**9 if form == "zstd" else 10**7)
+        part = f"{command} -s {lines - count} -l {count}"
+        bench.output(f"{part} --backend=cuda | cmp - <({part} --backend=cpu)")
+        gigabytes = load.text_bytes / 1e9 / cuda.seconds
+        detail = f"{cuda.seconds:.2f} s; auto {auto.seconds:.2f} s"
+        bench.at_least(f"{name}: {form} to /dev/null, cuda", gigabytes, target, " GB/s", detail)
+        if name == "vast":
+            bench.at_most("vast: auto beside cuda", auto.seconds / cuda.seconds, 1.1, "x")
+            bench.speeds["permgen, GPU (15 letters, to /dev/null)"] = gigabytes
+
+
+def gpu_libzstd(bench: Bench) -> None:
+    bench.need_gpu()
+    load = workload(bench, "long")
+    searched, direct, theirs = bench.time(
+        f"permgen -q {load.arguments} --backend=cuda --level=3 -o cuda.zst",
+        f"permgen -q {load.arguments} --backend=cpu -o out.zst",
+        baseline(load),
+    )
+    check_whole(bench, load, "cuda.zst")
+    detail = f"{speed(load, searched)}; baseline {theirs.seconds:.2f} s"
+    bench.at_least("long: cuda, --level=3", theirs.seconds / searched.seconds, 2, "x", detail)
+    (in_memory,) = bench.time(f"permgen {workload(bench, 'huge').arguments} --format=zstd --backend=cpu")
+    bench.speeds |= {
+        "plain loop | zstd -T0 -3 (12 letters, to a file)": load.text_bytes / 1e9 / theirs.seconds,
+        "permgen --level=3 (12 letters, to a file)": load.text_bytes / 1e9 / searched.seconds,
+        "permgen, CPU (12 letters, to a file)": load.text_bytes / 1e9 / direct.seconds,
+        "permgen, CPU (13 letters, to /dev/null)": workload(bench, "huge").text_bytes / 1e9 / in_memory.seconds,
+    }
+
+
+ROWS: dict[str, Callable[[Bench], None]] = {
+    "long": partial(against_baseline, "long", 20, 43, False),
+    "dict8": partial(against_baseline, "dict8", 15, 18, False),
+    "cyrillic": partial(against_baseline, "cyrillic", 10, 2, True),
+    "tokens": partial(against_baseline, "tokens", 10, 2, True),
+    "take": partial(against_baseline, "take", 10, 1.8, True),
+    "tiny": partial(against_baseline, "tiny", 1, 0.95, True),
+    "huge": partial(large, "huge", 260),
+    "dict10": partial(large, "dict10", 37),
+    "losses": losses,
+    "text": text,
+    "latency": latency,
+    "scaling": scaling,
+    "others": other_tools,
+    "ceilings": ceilings,
+    "gpu-files": gpu_files,
+    "gpu-auto": gpu_auto,
+    "gpu-speed": gpu_speed,
+    "gpu-libzstd": gpu_libzstd,
+}

@@ -1,0 +1,107 @@
+"""The inputs. The quick form uses smaller ones, so its figures say nothing about the targets."""
+
+import json
+import os
+import random
+import re
+import string
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Bench, Unavailable
+
+LETTERS = string.ascii_lowercase
+
+
+@dataclass
+class Workload:
+    name: str
+    options: str  # those that the plain generator takes too
+    arguments: str
+    text_bytes: int
+    estimate: int
+
+
+def dictionary(name: str) -> list[str]:
+    path = Path(os.environ.get("DICT_DIR", "/usr/share/dict")) / name
+    if not path.exists():
+        raise Unavailable(f"no {path}")
+    return path.read_text(encoding="utf-8").splitlines()
+
+
+def english(least: int, most: int) -> list[str]:
+    return [w for w in dictionary("american-english") if re.fullmatch(f"[a-z]{{{least},{most}}}", w)]
+
+
+def random_words(count: int) -> str:
+    letters = bytearray(random.Random(1).choices(LETTERS.encode(), k=5 * count))
+    letters[4::5] = b"\n" * count
+    return letters[:-1].decode()
+
+
+def define(name: str, quick: bool) -> tuple[list[str], str]:
+    """The list's lines, and the options."""
+    every, fewer = (200, 3) if quick else (1, 0)
+    match name:
+        case "long":
+            return [LETTERS[: 12 - fewer]], ""
+        case "dict8":
+            return english(2, 8)[::every], ""
+        case "cyrillic":
+            return [w for w in dictionary("ukrainian") if len(w) == 8][9 :: 10 * every], ""
+        case "tokens":
+            words = "one two three four five six seven eight nine ten eleven".split()
+            return [" ".join(words[fewer:])], "--tokens"
+        case "take":
+            return [LETTERS], f"-k {4 if quick else 6}"
+        case "tiny":
+            return [random_words(10_000_000 // every)], ""
+        case "huge":
+            return [LETTERS[: 13 - fewer]], ""
+        case "dict10":
+            return english(2, 10)[::every], ""
+        case "vast":
+            return [LETTERS[:15]], f"--limit {'3e7' if quick else '3e11'}"
+    raise KeyError(name)
+
+
+def from_lines(bench: Bench, name: str, lines: list[str], options: str = "") -> Workload:
+    (bench.scratch / f"{name}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    arguments = f"{name}.txt {options}"
+    sizes = json.loads(bench.output(f"permgen {arguments} --dry-run --json"))
+    return Workload(
+        name, options, arguments, int(sizes["text_bytes"]), int(sizes["estimated_file_bytes"])
+    )
+
+
+_made: dict[str, Workload] = {}
+
+
+def workload(bench: Bench, name: str) -> Workload:
+    if name not in _made:
+        _made[name] = from_lines(bench, name, *define(name, bench.quick))
+    return _made[name]
+
+
+def hard_cases(bench: Bench) -> dict[str, tuple[list[str], str]]:
+    """Inputs on which the computed parse does worst beside libzstd."""
+    chance = random.Random(2)
+
+    def tokens(count: int, size: int) -> list[str]:
+        return [" ".join("".join(chance.choices(LETTERS, k=size)) for _ in range(count))]
+
+    cases = {
+        "6 letters": (english(6, 6), ""),
+        "5 letters": (english(5, 5), ""),
+        "2 of 680 tokens": (tokens(680, 6), "--tokens -k 2"),
+        "3 of 100 tokens": (tokens(100, 6), "--tokens -k 3"),
+        "8 tokens of 500 bytes": (tokens(8, 500), "--tokens"),
+        "1,022 a, then bc": (["a" * 1022 + "bc"], "-l 200000"),
+        "4 KiB chunks": ([LETTERS[:12]], "--chunk-size=4K -l 2e7"),
+        "a 7-letter word repeated": (["permute"] * 5000, ""),
+        "100 words repeated": (english(6, 8)[:100] * 20, ""),
+        "words that differ in a digit": ([f"secret{i:02}" for i in range(100)], ""),
+        "kept duplicates": (english(8, 8)[::20], "--keep-duplicates"),
+        "every take": (english(8, 9)[::100], "-k 1-"),
+    }
+    return {name: (lines, rest + (" -l 50000" if bench.quick else "")) for name, (lines, rest) in cases.items()}
