@@ -17,7 +17,7 @@ static inline unsigned floor_log2(uint32_t value) {
     return 31 - (unsigned)__builtin_clz(value);
 }
 
-/* Takes the low `count` bits of `value`. At most 56 bits may be added between flushes. */
+/* Takes the low `count` bits of `value`. At most 63 bits may be pending. */
 static inline void bits_add(struct bit_writer *writer, uint32_t value, unsigned count) {
     writer->pending |= (value & (((uint64_t)1 << count) - 1)) << writer->count;
     writer->count += count;

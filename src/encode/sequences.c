@@ -12,6 +12,7 @@ enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE };
 enum { LEAST_TAIL_BYTES = 4 };
 
 static const unsigned max_accuracy_log[FIELDS] = {9, 8, 9};
+enum { MOST_CODE_BITS = 9 + 8 + 9 };
 
 static const struct fse_distribution predefined[FIELDS] = {
     {6, {4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1,  1,  2,  2,
@@ -104,7 +105,7 @@ struct stream {
     uint32_t state[FIELDS];
 };
 
-static inline void put_codes(struct stream *stream, const struct fse_encoder *encoders,
+static inline void add_codes(struct stream *stream, const struct fse_encoder *encoders,
                              const struct coded *coded) {
     static const enum field order[] = {OFFSET, MATCH_LENGTH, LITERALS_LENGTH};
 #pragma GCC unroll 3
@@ -113,16 +114,41 @@ static inline void put_codes(struct stream *stream, const struct fse_encoder *en
         stream->state[field] =
             fse_encode(&encoders[field], stream->state[field], coded->code[field], &stream->writer);
     }
-    bits_flush(&stream->writer);
+}
+
+static inline bool has_extra_bits(const struct coded *coded) {
+    return coded->extra_bits[LITERALS_LENGTH] | coded->extra_bits[MATCH_LENGTH] |
+           coded->extra_bits[OFFSET];
 }
 
 static inline void put_extra_bits(struct stream *stream, const struct coded *coded) {
-    if (!(coded->extra_bits[LITERALS_LENGTH] | coded->extra_bits[MATCH_LENGTH] |
-          coded->extra_bits[OFFSET]))
-        return;
+    bits_flush(&stream->writer);
     bits_add(&stream->writer, coded->value[LITERALS_LENGTH], coded->extra_bits[LITERALS_LENGTH]);
     bits_add(&stream->writer, coded->value[MATCH_LENGTH], coded->extra_bits[MATCH_LENGTH]);
     bits_put(&stream->writer, coded->value[OFFSET], coded->extra_bits[OFFSET]);
+}
+
+/* Nearly all sequences come through here. Copies in locals let the compiler keep the three states
+ * in registers, where their chains of lookups overlap. */
+__attribute__((noinline)) static void put_plain_pairs(struct stream *shared,
+                                                      const struct fse_encoder *restrict encoders,
+                                                      struct coded first, struct coded second,
+                                                      uint32_t times) {
+    struct stream stream = *shared;
+    while (times--) {
+        add_codes(&stream, encoders, &first);
+        add_codes(&stream, encoders, &second);
+        if (stream.writer.count >= 64 - 2 * MOST_CODE_BITS)
+            bits_flush(&stream.writer);
+    }
+    bits_flush(&stream.writer);
+    *shared = stream;
+}
+
+static void put_sequence(struct stream *stream, const struct fse_encoder *encoders,
+                         const struct coded *coded) {
+    add_codes(stream, encoders, coded);
+    put_extra_bits(stream, coded);
 }
 
 /* The decoder reads the stream backwards, so everything is written in reverse. */
@@ -136,14 +162,16 @@ static uint8_t *write_stream(const struct sequence *entries, size_t count,
 
     for (size_t i = count - 1; i > 0; i--) {
         const struct coded earlier = code_sequence(&entries[i - 1]);
-        for (uint32_t left = entries[i].pair_repeats;; left--) {
-            put_codes(&stream, encoders, &earlier);
-            put_extra_bits(&stream, &earlier);
-            if (!left)
-                break;
-            put_codes(&stream, encoders, &later);
-            put_extra_bits(&stream, &later);
+        uint32_t repeats = entries[i].pair_repeats;
+        if (repeats && !has_extra_bits(&earlier) && !has_extra_bits(&later)) {
+            put_plain_pairs(&stream, encoders, earlier, later, repeats);
+            repeats = 0;
         }
+        for (; repeats; repeats--) {
+            put_sequence(&stream, encoders, &earlier);
+            put_sequence(&stream, encoders, &later);
+        }
+        put_sequence(&stream, encoders, &earlier);
         later = earlier;
     }
     for (enum field field = FIELDS; field--;)
