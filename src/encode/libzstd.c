@@ -4,6 +4,7 @@
 
 enum {
     WINDOW_LOG = 23,
+    FIRST_LEVEL_WITH_LARGER_WINDOW = 20,
     SINGLE_FRAME_JOB_BYTES = 4 << 20,
     BARE_HEADER_BYTES = 6, /* libzstd's, when it leaves out the content size */
 };
@@ -35,7 +36,9 @@ ZSTD_CCtx *libzstd_new(int level, bool checksum, struct error *error) {
         return NULL;
     }
     if (set(context, ZSTD_c_compressionLevel, level, error) &&
-        set(context, ZSTD_c_windowLog, WINDOW_LOG, error) &&
+
+        (level < FIRST_LEVEL_WITH_LARGER_WINDOW ||
+         set(context, ZSTD_c_windowLog, WINDOW_LOG, error)) &&
         set(context, ZSTD_c_checksumFlag, checksum, error) &&
         set(context, ZSTD_c_contentSizeFlag, false, error))
         return context;
