@@ -1,5 +1,7 @@
 #include "plan/big.h"
 
+#include "core/bounds.h"
+
 #include <assert.h>
 #include <gmp.h>
 #include <inttypes.h>
@@ -83,12 +85,18 @@ void big_add_product(struct big *sum, const struct big *a, const struct big *b) 
     const struct big *longer = a->size < b->size ? b : a, *shorter = longer == a ? b : a;
     if (big_is_zero(shorter))
         return;
-    struct big product;
-    assert(a->size + b->size <= BIG_LIMBS);
-    mpn_mul(product.limb, longer->limb, (mp_size_t)longer->size, shorter->limb,
-            (mp_size_t)shorter->size);
-    trim(&product, a->size + b->size);
-    big_add(sum, sum, &product);
+    /* One factor is nearly always a limb or two, so rows are added straight into the sum. */
+    const size_t size = MAX(sum->size, a->size + b->size) + 1;
+    assert(size <= BIG_LIMBS);
+    for (size_t i = sum->size; i < size; i++)
+        sum->limb[i] = 0;
+    for (size_t row = 0; row < shorter->size; row++) {
+        uint64_t carry = mpn_addmul_1(sum->limb + row, longer->limb, (mp_size_t)longer->size,
+                                      shorter->limb[row]);
+        for (uint64_t *limb = sum->limb + row + longer->size; carry; limb++)
+            carry = (*limb += carry) < carry;
+    }
+    trim(sum, size);
 }
 
 void big_add_scaled(struct big *sum, const struct big *a, uint64_t times) {

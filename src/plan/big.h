@@ -54,6 +54,7 @@ void big_subtract(struct big *out, const struct big *a, const struct big *b);
 /* out = floor(a * times / over) */
 void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over);
 
+/* Here the sum must not be a factor. */
 void big_add_product(struct big *sum, const struct big *a, const struct big *b);
 void big_add_scaled(struct big *sum, const struct big *a, uint64_t times);
 

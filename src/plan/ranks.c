@@ -106,16 +106,34 @@ static unsigned locate_proportional(const struct node *node, struct big *rank) {
     return kind;
 }
 
-/* Returns the child that holds `rank`, and makes the rank relative to it. */
-static unsigned locate(struct ranks *ranks, struct node *node, struct big *rank) {
-    if (node->proportional)
-        return locate_proportional(node, rank);
+static unsigned locate_from_start(struct ranks *ranks, struct node *node, struct big *rank) {
     for (unsigned kind = 0;; kind++) {
         const struct big *lines = node_share(ranks, node, kind);
         if (big_compare(rank, lines) < 0)
             return kind;
         big_subtract(rank, rank, lines);
     }
+}
+
+static unsigned locate_from_end(struct ranks *ranks, struct node *node, struct big *rank) {
+    struct big start;
+    big_copy(&start, &node->lines);
+    unsigned kind = node->stock.kinds;
+    while (big_compare(&start, rank) > 0)
+        big_subtract(&start, &start, node_share(ranks, node, --kind));
+    big_subtract(rank, rank, &start);
+    return kind;
+}
+
+/* Returns the child that holds `rank`, and makes the rank relative to it. */
+static unsigned locate(struct ranks *ranks, struct node *node, struct big *rank) {
+    if (node->proportional)
+        return locate_proportional(node, rank);
+    /* Shares are dear here, so go from the nearer end. */
+    struct big half;
+    big_scale(&half, &node->lines, 1, 2);
+    return big_compare(rank, &half) < 0 ? locate_from_start(ranks, node, rank)
+                                        : locate_from_end(ranks, node, rank);
 }
 
 void ranks_lines(struct ranks *ranks, unsigned take, struct big *lines) {
