@@ -11,7 +11,11 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { PIPE_BYTES = 1 << 20, FLUSH_BYTES = 4 << 20 };
+enum {
+    FLUSH_BYTES = 4 << 20,
+    PIPE_BYTES = 1 << 20,
+    PIPE_WRITE_BYTES = 8 << 10, /* a write holds the pipe's lock, so a long one stalls the reader */
+};
 
 static bool describe(struct output *output, const char *name, struct error *error) {
     *output = (struct output){.fd = -1, .lock = -1};
@@ -167,8 +171,10 @@ bool output_open(struct output *output, enum part_policy policy, uint64_t *part_
 }
 
 bool output_write(struct output *output, struct bytes data, struct error *error) {
-    if (!write_all(output->fd, data.data, data.size))
-        return fail_errno(error, "%s: cannot write", output->name);
+    const size_t step = S_ISFIFO(output->status.st_mode) ? PIPE_WRITE_BYTES : data.size;
+    for (size_t at = 0; at < data.size; at += step)
+        if (!write_all(output->fd, data.data + at, MIN(step, data.size - at)))
+            return fail_errno(error, "%s: cannot write", output->name);
     output->unflushed += data.size;
     if (output->type == OUTPUT_ATOMIC && output->unflushed >= FLUSH_BYTES) {
         /* Gets the disk started, so that the last sync is short. That one reports any failure. */
