@@ -157,7 +157,8 @@ static size_t decode_from_worker(const struct chunk *chunk) {
     struct error error = {0};
     struct worker worker;
     worker_init(&worker, &orders);
-    REQUIRE(worker_add(&worker, chunk, &load, &error) && load.contents.direct_text_bytes);
+    REQUIRE(worker_add(&worker, chunk, &load, &error) == FIT_ADDED &&
+            load.contents.direct_text_bytes);
     worker_destroy(&worker);
     return ZSTD_decompress(text, sizeof text, frame, load.contents.bytes);
 }

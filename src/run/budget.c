@@ -64,6 +64,7 @@ bool budget_plan(struct budget *budget, const struct options *options, enum form
         .chunks = budget->wants_summer ? 3 * (size_t)SUMMER_BATCH_CHUNKS
                                        : 2 * (size_t)LOAD_MAX_CHUNKS * (budget->workers + 1),
         .plan_bytes = plan_bytes + share,
+        .needs_checksums = orders.checksums,
     };
     return threads != 0;
 }

@@ -36,6 +36,7 @@ static void free_chunks(struct chunk *chunk) {
 
 void conveyor_destroy(struct conveyor *conveyor) {
     free_chunks(conveyor->first);
+    free_chunks(conveyor->spent);
     for (size_t i = 0; conveyor->tickets && i < conveyor->limits.loads; i++) {
         free_chunks(conveyor->tickets[i].chunks);
         free(conveyor->tickets[i].load.data);
@@ -94,7 +95,11 @@ bool conveyor_push(struct conveyor *conveyor, struct chunk *chunk) {
                               conveyor->plan_bytes >= conveyor->limits.plan_bytes;
     while (conveyor->planner_waits && !conveyor->failed)
         pthread_cond_wait(&conveyor->wake_planner, &conveyor->lock);
-    return unlock(conveyor);
+    struct chunk *spent = conveyor->spent;
+    conveyor->spent = NULL;
+    const bool going = unlock(conveyor);
+    free_chunks(spent);
+    return going;
 }
 
 void conveyor_close(struct conveyor *conveyor) {
@@ -141,11 +146,13 @@ void conveyor_summed(struct conveyor *conveyor, size_t count) {
 static bool may_join(const struct conveyor *conveyor, const struct ticket *ticket,
                      size_t text_bytes, const struct chunk *next) {
     const struct contents *last = &conveyor->last_load;
-    const size_t expected_bytes = text_bytes * last->bytes / last->text_bytes;
-    const bool only_stamped = next->has_checksum && last->direct_text_bytes == last->text_bytes;
+    const size_t joined_bytes = text_bytes + next->text_bytes;
+    const bool only_stamped = (next->has_checksum || !conveyor->limits.needs_checksums) &&
+                              last->direct_text_bytes == last->text_bytes;
     return ticket->chunk_count < LOAD_MAX_CHUNKS &&
-           (only_stamped || text_bytes + next->text_bytes <= CLAIM_TEXT_BYTES) &&
-           2 * expected_bytes + load_bound(next->text_bytes) <= ticket->load.capacity;
+           (only_stamped
+                ? joined_bytes * last->bytes / last->text_bytes <= ticket->load.capacity / 2
+                : joined_bytes <= CLAIM_TEXT_BYTES);
 }
 
 static void move_chunks(struct conveyor *conveyor, struct ticket *ticket) {
@@ -163,6 +170,7 @@ static void move_chunks(struct conveyor *conveyor, struct ticket *ticket) {
         text_bytes += chunk->text_bytes;
     } while (conveyor->claimable && may_join(conveyor, ticket, text_bytes, conveyor->first));
     chunk->next = NULL;
+    ticket->last_chunk = chunk;
 }
 
 struct ticket *conveyor_claim(struct conveyor *conveyor) {
@@ -197,6 +205,9 @@ void conveyor_deliver(struct conveyor *conveyor, struct ticket *ticket) {
     const struct conveyor_limits *limits = &conveyor->limits;
     pthread_mutex_lock(&conveyor->lock);
     ticket->state = TICKET_READY;
+    ticket->last_chunk->next = conveyor->spent;
+    conveyor->spent = ticket->chunks;
+    ticket->chunks = NULL;
     conveyor->last_load = ticket->load.contents;
     conveyor->chunks -= ticket->chunk_count;
     conveyor->plan_bytes -= ticket->plan_bytes;

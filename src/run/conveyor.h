@@ -16,12 +16,13 @@
 struct conveyor_limits {
     size_t loads, load_capacity;
     size_t chunks, plan_bytes; /* planned, and not yet made into output */
+    bool needs_checksums;
 };
 
 /* A load, with the chunks that go into it. */
 struct ticket {
     struct load load;
-    struct chunk *chunks; /* the worker's, to free one by one */
+    struct chunk *chunks, *last_chunk;
     size_t chunk_count, plan_bytes;
     enum { TICKET_FILLING, TICKET_PART_READY, TICKET_READY } state;
     struct ticket *next; /* in the order of output, or among the free ones */
@@ -41,6 +42,7 @@ struct conveyor {
     size_t unclaimed, claimable;
     struct chunk *unsummed;    /* the first that the summer has not taken */
     size_t chunks, plan_bytes; /* claimed ones too, until they are delivered */
+    struct chunk *spent; /* for the planner to free: other threads would fight it for the heap */
     struct contents last_load;
 
     struct ticket *free_tickets, *first_ticket, *last_ticket;

@@ -28,7 +28,8 @@ static bool probe(struct prober *prober, bool encode) {
         return pulled == PULL_END;
     if (encode)
         prober->load.contents = (struct contents){0};
-    const bool done = !encode || worker_add(&prober->worker, chunk, &prober->load, error);
+    const bool done =
+        !encode || worker_add(&prober->worker, chunk, &prober->load, error) == FIT_ADDED;
     free(chunk);
     return done;
 }

@@ -26,8 +26,4 @@ static inline size_t load_bound(size_t text_bytes) {
     return frame_bound(text_bytes) + VECTOR_SLACK;
 }
 
-static inline bool load_has_room(const struct load *load, const struct chunk *chunk) {
-    return load->contents.bytes + load_bound(chunk->text_bytes) <= load->capacity;
-}
-
 #endif

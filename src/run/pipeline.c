@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* `auto` starts the GPU once each worker has this much text to hash: about a second's worth, which
- * is what it takes to repay starting and stopping CUDA. */
-#define AUTO_GPU_TEXT_A_WORKER ((uint64_t)6 << 30)
+/* `auto` starts the GPU once each worker has this much text to hash: over half a second's worth,
+ * which is what it takes to repay starting and stopping CUDA. */
+#define AUTO_GPU_TEXT_A_WORKER ((uint64_t)3 << 30)
 
 struct thread {
     pthread_t id;
@@ -53,16 +53,14 @@ static void join(const struct thread *thread) {
 
 static bool fill(struct crew_member *member, struct ticket *ticket, struct error *error) {
     struct conveyor *conveyor = &member->pipeline->conveyor;
-    while (ticket->chunks) {
-        struct chunk *chunk = ticket->chunks;
+    for (const struct chunk *chunk = ticket->chunks; chunk;) {
         if (*conveyor->stop)
             return fail_cancelled(error);
-        if (!load_has_room(&ticket->load, chunk) && !conveyor_drain(conveyor, ticket))
-            return fail_cancelled(error);
-        if (!worker_add(&member->worker, chunk, &ticket->load, error))
-            return false;
-        ticket->chunks = chunk->next;
-        free(chunk);
+        const enum fit fit = worker_add(&member->worker, chunk, &ticket->load, error);
+        if (fit == FIT_ADDED)
+            chunk = chunk->next;
+        else if (fit == FIT_FAILED || !conveyor_drain(conveyor, ticket))
+            return fail_cancelled(error); /* the first error stands */
     }
     return true;
 }

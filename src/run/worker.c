@@ -92,14 +92,26 @@ static size_t compress(struct worker *worker, const struct chunk *chunk, uint8_t
                          (struct bytes){worker->text, chunk->text_bytes}, out, error);
 }
 
+/* One chunk's output, in the making. */
+struct product {
+    uint8_t *out;
+    size_t room, size;
+    bool is_direct;
+};
+
 /* Sets `size` to that of the whole frame, though its checksum is not yet written. */
-static enum direct_outcome stamp(struct worker *worker, const struct chunk *chunk, uint8_t *out,
-                                 size_t *size) {
+static enum direct_outcome stamp(struct worker *worker, const struct chunk *chunk,
+                                 struct product *frame) {
     const bool checksums = worker->orders->checksums;
+    const size_t overhead =
+        checksums ? FRAME_HEADER_BYTES + FRAME_CHECKSUM_BYTES : FRAME_HEADER_BYTES;
+    if (frame->room < overhead)
+        return DIRECT_HOPELESS;
+    uint8_t *blocks = frame_write_header(frame->out, chunk->text_bytes, checksums);
     const enum direct_outcome outcome =
-        direct_encode(&worker->direct, chunk, frame_write_header(out, chunk->text_bytes, checksums),
-                      chunk->text_bytes, size);
-    *size += checksums ? FRAME_HEADER_BYTES + FRAME_CHECKSUM_BYTES : FRAME_HEADER_BYTES;
+        direct_encode(&worker->direct, chunk, blocks,
+                      MIN(chunk->text_bytes, frame->room - overhead), &frame->size);
+    frame->size += overhead;
     return outcome;
 }
 
@@ -117,46 +129,58 @@ static bool seal(struct worker *worker, const struct chunk *chunk, uint8_t *fram
     return true;
 }
 
-/* Returns the frame's size, or 0 on failure. The choice of encoder depends on the chunk alone. */
-static size_t make_frame(struct worker *worker, const struct chunk *chunk, uint8_t *out,
-                         bool *is_direct, struct error *error) {
-    size_t size = 0;
+/* The choice of encoder depends on the chunk alone: a clear win may go into whatever room there is,
+ * and any other outcome counts only if there was room for the worst. */
+static enum fit make_frame(struct worker *worker, const struct chunk *chunk, struct product *frame,
+                           struct error *error) {
     enum direct_outcome outcome = DIRECT_HOPELESS;
     if (!worker->orders->level && direct_is_worth_trying(chunk))
-        outcome = stamp(worker, chunk, out, &size);
+        outcome = stamp(worker, chunk, frame);
     if (outcome == DIRECT_HOPELESS || outcome == DIRECT_DOUBTFUL) {
-        const size_t searched_size = compress(worker, chunk, out, error);
-        if (outcome == DIRECT_HOPELESS || searched_size <= size)
-            return searched_size;
-        outcome = stamp(worker, chunk, out, &size);
+        if (frame->room < load_bound(chunk->text_bytes))
+            return FIT_NO_ROOM;
+        const size_t size = compress(worker, chunk, frame->out, error);
+        if (outcome == DIRECT_HOPELESS || size <= frame->size) {
+            frame->size = size;
+            return size ? FIT_ADDED : FIT_FAILED;
+        }
+        outcome = stamp(worker, chunk, frame);
     }
-    *is_direct = true;
-    if (outcome == DIRECT_OUT_OF_MEMORY)
-        return fail_memory(error);
-    return seal(worker, chunk, out + size, error) ? size : 0;
+    frame->is_direct = true;
+    const bool sealed = outcome == DIRECT_OUT_OF_MEMORY
+                            ? fail_memory(error)
+                            : seal(worker, chunk, frame->out + frame->size, error);
+    return sealed ? FIT_ADDED : FIT_FAILED;
 }
 
-bool worker_add(struct worker *worker, const struct chunk *chunk, struct load *load,
-                struct error *error) {
+static enum fit make_plain(struct worker *worker, const struct chunk *chunk, struct load *load,
+                           struct product *text, struct error *error) {
+    if (text->room < load_bound(chunk->text_bytes))
+        return FIT_NO_ROOM;
+    text->size = chunk->text_bytes;
+    return ready_for_text(worker, chunk, load->data, load->capacity, &load->pinned, error) &&
+                   make_text(worker, chunk, text->out, error)
+               ? FIT_ADDED
+               : FIT_FAILED;
+}
+
+enum fit worker_add(struct worker *worker, const struct chunk *chunk, struct load *load,
+                    struct error *error) {
     struct contents *contents = &load->contents;
     if (!need_buffer(&load->data, load->capacity, error))
-        return false;
-    uint8_t *out = load->data + contents->bytes;
-    size_t size = chunk->text_bytes;
-    bool is_direct = false;
-    if (worker->orders->frames)
-        size = make_frame(worker, chunk, out, &is_direct, error);
-    else if (!ready_for_text(worker, chunk, load->data, load->capacity, &load->pinned, error) ||
-             !make_text(worker, chunk, out, error))
-        return false;
-    if (!size)
-        return false;
+        return FIT_FAILED;
+    struct product product = {.out = load->data + contents->bytes,
+                              .room = load->capacity - contents->bytes};
+    const enum fit fit = worker->orders->frames ? make_frame(worker, chunk, &product, error)
+                                                : make_plain(worker, chunk, load, &product, error);
+    if (fit != FIT_ADDED)
+        return fit;
 
-    seek_entry_write(load->seek_entries + contents->chunks++ * SEEK_ENTRY_BYTES, size,
+    seek_entry_write(load->seek_entries + contents->chunks++ * SEEK_ENTRY_BYTES, product.size,
                      chunk->text_bytes);
     contents->lines += chunk->lines;
     contents->text_bytes += chunk->text_bytes;
-    contents->direct_text_bytes += is_direct ? chunk->text_bytes : 0;
-    contents->bytes += size;
-    return true;
+    contents->direct_text_bytes += product.is_direct ? chunk->text_bytes : 0;
+    contents->bytes += product.size;
+    return FIT_ADDED;
 }

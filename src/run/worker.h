@@ -41,8 +41,10 @@ void worker_destroy(struct worker *worker);
 /* The most memory that a worker takes, apart from its load. */
 size_t worker_memory(const struct orders *orders, bool on_gpu);
 
-/* The load must have room. */
-bool worker_add(struct worker *worker, const struct chunk *chunk, struct load *load,
-                struct error *error);
+enum fit { FIT_ADDED, FIT_NO_ROOM, FIT_FAILED };
+
+/* An empty load of load_bound() always has room. */
+enum fit worker_add(struct worker *worker, const struct chunk *chunk, struct load *load,
+                    struct error *error);
 
 #endif

@@ -21,7 +21,8 @@ static atomic_long calls;
 
 static CUresult outcome(void) {
     const char *fail_at = getenv("STANDIN_FAIL_AT");
-    return fail_at && ++calls >= strtol(fail_at, NULL, 10) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
+    return fail_at && ++calls >= strtol(fail_at, NULL, 10) ? CUDA_ERROR_LAUNCH_FAILED
+                                                           : CUDA_SUCCESS;
 }
 
 static uint8_t *at(uint64_t address) {
@@ -75,7 +76,8 @@ static bool enumerate(const struct enumerate_params *params, unsigned block, uns
 
 static void checksum(const struct checksum_params *params, uint64_t index) {
     const struct frame_slot *frame = (const struct frame_slot *)at(params->frames) + index;
-    const struct frame_part *part = (const struct frame_part *)at(params->parts) + frame->first_part;
+    const struct frame_part *part =
+        (const struct frame_part *)at(params->parts) + frame->first_part;
     XXH64_state_t hash;
     XXH64_reset(&hash, 0);
     for (uint32_t done = 0; done < frame->text_bytes; done += part++->text_bytes) {
@@ -105,7 +107,8 @@ EXPORTED CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridD
             continue;
         }
         const struct checksum_params *params = *kernelParams;
-        const uint64_t frames = threads / HASH_LANES, first = (params->first_block + block) * frames;
+        const uint64_t frames = threads / HASH_LANES,
+                       first = (params->first_block + block) * frames;
         for (uint64_t index = first; index < first + frames && index < params->frame_count; index++)
             checksum(params, index);
     }
