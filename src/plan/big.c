@@ -81,22 +81,23 @@ void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t ov
         divide(out, over);
 }
 
-void big_add_product(struct big *sum, const struct big *a, const struct big *b) {
-    const struct big *longer = a->size < b->size ? b : a, *shorter = longer == a ? b : a;
-    if (big_is_zero(shorter))
-        return;
-    /* One factor is nearly always a limb or two, so rows are added straight into the sum. */
-    const size_t size = MAX(sum->size, a->size + b->size) + 1;
+/* Each of `rising` is nearly always a limb or two, so rows are added straight into the sum. */
+void big_convolve(struct big *out, const struct big *rising, const struct big *falling,
+                  size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size = MAX(size, rising[i].size + (falling - i)->size + 1);
     assert(size <= BIG_LIMBS);
-    for (size_t i = sum->size; i < size; i++)
-        sum->limb[i] = 0;
-    for (size_t row = 0; row < shorter->size; row++) {
-        uint64_t carry = mpn_addmul_1(sum->limb + row, longer->limb, (mp_size_t)longer->size,
-                                      shorter->limb[row]);
-        for (uint64_t *limb = sum->limb + row + longer->size; carry; limb++)
-            carry = (*limb += carry) < carry;
+    memset(out->limb, 0, size * sizeof *out->limb);
+    for (; count--; rising++, falling--) {
+        for (size_t row = 0; falling->size && row < rising->size; row++) {
+            uint64_t carry = mpn_addmul_1(out->limb + row, falling->limb, (mp_size_t)falling->size,
+                                          rising->limb[row]);
+            for (uint64_t *limb = out->limb + row + falling->size; carry; limb++)
+                carry = (*limb += carry) < carry;
+        }
     }
-    trim(sum, size);
+    trim(out, size);
 }
 
 void big_add_scaled(struct big *sum, const struct big *a, uint64_t times) {

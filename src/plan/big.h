@@ -54,8 +54,10 @@ void big_subtract(struct big *out, const struct big *a, const struct big *b);
 /* out = floor(a * times / over) */
 void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over);
 
-/* Here the sum must not be a factor. */
-void big_add_product(struct big *sum, const struct big *a, const struct big *b);
+/* out = rising[0] * falling[0] + rising[1] * falling[-1] + ..., and must not be among them. */
+void big_convolve(struct big *out, const struct big *rising, const struct big *falling,
+                  size_t count);
+
 void big_add_scaled(struct big *sum, const struct big *a, uint64_t times);
 
 /* floor(a / b), which must fit 64 bits. */

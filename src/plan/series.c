@@ -12,9 +12,8 @@ static void next_binomials(struct big *row, unsigned j, unsigned last) {
 static void lines_using_kind(struct series_scratch *scratch, unsigned j, unsigned count,
                              struct big *lines) {
     next_binomials(scratch->binomials.term, j, count);
-    big_set(lines, 0);
-    for (unsigned i = 1; i <= MIN(count, j); i++)
-        big_add_product(lines, &scratch->binomials.term[i], &scratch->without.term[j - i]);
+    big_convolve(lines, &scratch->binomials.term[1], &scratch->without.term[j ? j - 1 : 0],
+                 MIN(count, j));
 }
 
 void series_copy(struct series *out, const struct series *series, unsigned take) {
@@ -58,8 +57,7 @@ static void lose_lines(const struct series *series, unsigned first, unsigned tak
     for (unsigned j = count; j < take; j++) {
         if (j >= first) {
             struct big lost;
-            big_set(&lost, 0);
-            big_add_product(&lost, &places, &scratch->without.term[j - count]);
+            big_convolve(&lost, &places, &scratch->without.term[j - count], 1);
             big_subtract(&out[j - first], &series->term[j], &lost);
         }
         big_scale(&places, &places, j + 1, j + 1 - count);
