@@ -11,7 +11,7 @@ enum {
 
 size_t libzstd_memory(int level, size_t chunk_size) {
     static const uint8_t mebibytes[MAX_LEVEL + 1] = {
-        0, 2, 2, 2, 4, 4, 4, 7, 7, 13, 25, 25, 49, 33, 49, 65, 33, 49, 49, 81, 130, 130, 130};
+        0, 2, 2, 2, 4, 4, 4, 7, 7, 13, 25, 25, 49, 33, 49, 65, 33, 49, 50, 82, 98, 130, 130};
     /* Tables shrink to suit a small input. */
     return MIN(mebibytes[level] * MIB, 2 * MIB + 32 * chunk_size);
 }

@@ -83,7 +83,8 @@ static void *run_writer(void *argument) {
     struct pipeline *pipeline = argument;
     struct error error = {0};
     for (const struct load *load; (load = conveyor_collect(&pipeline->conveyor));) {
-        if (pipeline->sink.take(pipeline->sink.self, load, &error))
+        if (pipeline->job->stop ? fail_cancelled(&error)
+                                : pipeline->sink.take(pipeline->sink.self, load, &error))
             conveyor_written(&pipeline->conveyor);
         else
             conveyor_fail(&pipeline->conveyor, &error);

@@ -39,8 +39,8 @@ static bool start_journal(struct checkpoints *checkpoints, const struct output *
     checkpoints->fd = open(output->journal_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (checkpoints->fd < 0 || !journal_start(&checkpoints->journal, checkpoints->fd))
         return fail_errno(error, "%s: cannot write", output->journal_name);
-    checkpoints->resumable = true;
-    return output_sync_directory(output, error);
+    checkpoints->resumable = output_sync_directory(output, error);
+    return checkpoints->resumable;
 }
 
 /* Leaves the journal's size at 0 if there is no valid one. */

@@ -108,6 +108,7 @@ static enum direct_outcome stamp(struct worker *worker, const struct chunk *chun
     if (frame->room < overhead)
         return DIRECT_HOPELESS;
     uint8_t *blocks = frame_write_header(frame->out, chunk->text_bytes, checksums);
+    /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
     const enum direct_outcome outcome =
         direct_encode(&worker->direct, chunk, blocks,
                       MIN(chunk->text_bytes, frame->room - overhead), &frame->size);
