@@ -7,10 +7,17 @@ TEST_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
     CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
-unit_tests = tests/direct tests/enumerate tests/properties
-script_tests = tests/standin.test tests/gpu.test
+unit_tests = tests/direct tests/enumerate tests/library tests/limits tests/properties
+script_tests = tests/standin.test tests/decoders.test tests/gpu.test tests/resume.test \
+    tests/faults.test tests/files.test tests/input.test tests/lines.test tests/output.test \
+    tests/usage.test
 TESTS = $(script_tests) $(unit_tests)
-EXTRA_DIST += $(script_tests) tests/support/tap.sh tests/support/backends.sh
+EXTRA_DIST += $(script_tests) tests/support/tap.sh tests/support/backends.sh \
+    tests/support/compare.py tests/support/klauspost.go \
+    tests/data/version1-shard1.base64 tests/data/version1-shard2.base64
+
+clean-local:
+	rm -rf tests/cgroups
 
 check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_chunks
 check_LTLIBRARIES = tests/libsupport.la
@@ -28,12 +35,15 @@ tests_plain_CFLAGS = $(AM_CFLAGS) -O2
 tests_plain_LDADD =
 
 # These are loaded by name, which libtool has no use for.
-EXTRA_DIST += tests/support/standin_cuda.c
-CLEANFILES += tests/standin/libcuda.so.1
-check_DATA =
+EXTRA_DIST += tests/support/faults.c tests/support/standin_cuda.c
+CLEANFILES += tests/faults.so tests/standin/libcuda.so.1
+check_DATA = tests/faults.so
 if WITH_CUDA
 check_DATA += tests/standin/libcuda.so.1
 endif
+tests/faults.so: tests/support/faults.c
+	$(AM_V_CC)$(MKDIR_P) tests && \
+	    $(COMPILE) -U_FORTIFY_SOURCE -shared -fPIC -o $@ $(srcdir)/tests/support/faults.c $(LIBS)
 tests/standin/libcuda.so.1: tests/support/standin_cuda.c cuda/kernels.h
 	$(AM_V_CC)$(MKDIR_P) tests/standin && \
 	    $(COMPILE) -shared -fPIC -o $@ $(srcdir)/tests/support/standin_cuda.c

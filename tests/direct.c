@@ -26,7 +26,7 @@ static bool frame_matches(size_t block_bytes, const struct text *expected) {
     const char *fault = ZSTD_isError(size) ? ZSTD_getErrorName(size) : lint_frame(frame, &facts);
     if (fault)
         diagnose("%s", fault);
-    if (archive)
+    if (archive && !facts.block_exceeds_text)
         fwrite(frame, 1, (size_t)(end - frame), archive);
     return !fault && same_text(text, size, expected);
 }

@@ -59,7 +59,7 @@ bool decode_frames(const struct text *file, struct text *out) {
     const char *fault = NULL;
     for (size_t at = 0, size; !fault && at < file->size; at += size) {
         const char *frame = file->data + at;
-        struct frame_facts facts;
+        struct frame_facts facts = {0};
         size = ZSTD_findFrameCompressedSize(frame, file->size - at);
         const size_t decoded = ZSTD_isError(size)
                                    ? size
@@ -68,6 +68,8 @@ bool decode_frames(const struct text *file, struct text *out) {
             fault = ZSTD_getErrorName(decoded);
         else if (*frame == 0x28) /* not a skippable frame */
             fault = lint_frame((const uint8_t *)frame, &facts);
+        if (facts.block_exceeds_text)
+            fault = "a block that is larger than the text of its frame";
         text_add(out, text, fault ? 0 : decoded);
     }
     if (fault)

@@ -1,7 +1,5 @@
 #include "lint_frames.h"
 
-#include <stdbool.h>
-
 enum { FULL_BLOCK = 128 << 10 };
 
 static uint64_t peek(const uint8_t *bytes, size_t first_bit, unsigned bits) {
@@ -84,6 +82,7 @@ const char *lint_frame(const uint8_t *frame, struct frame_facts *facts) {
             return fault;
         if (type == 1 && size == FULL_BLOCK && !facts->blocks)
             return "a first block that is 128 KiB of RLE";
+        facts->block_exceeds_text |= size > peek(frame + 6, 0, 32);
         last = *at & 1;
         at += 3 + (type == 1 ? 1 : size);
     }

@@ -3,12 +3,14 @@
 #ifndef TESTS_LINT_FRAMES_H
 #define TESTS_LINT_FRAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct frame_facts {
     size_t blocks;
-    size_t most_sequences; /* in one block */
+    size_t most_sequences;   /* in one block */
+    bool block_exceeds_text; /* a fault too, but one that the encoder leaves to its caller */
 };
 
 /* NULL if the one frame is clean, else the first fault. The frame must decode. */

@@ -121,3 +121,31 @@ is_sanitized() {
 is_quick() {
     [ -n "${PERMGEN_QUICK_TESTS:-}" ]
 }
+
+# faulty 'CALL N ACTION' ARGUMENT...: runs permgen under faults.c, and sets $status.
+faulty() {
+    fault=$1
+    shift
+    rm -f "$scratch/mark"
+    timeout 60 env FAULT="$fault" FAULT_MARK="$scratch/mark" FAULT_FAST_CLOCK=1 \
+        ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD="$builddir/tests/faults.so" \
+        permgen "$@" >"$out" 2>"$err"
+    status=$?
+}
+
+# Whether the last fault's call was reached.
+fault_happened() {
+    [ -e "$scratch/mark" ]
+}
+
+# poke FILE OFFSET: changes one byte.
+poke() {
+    byte=$(od -An -tu1 -j "$2" -N 1 "$1")
+    # shellcheck disable=SC2059 # the format is the byte
+    printf "\\$(printf %o $((byte ^ 16)))" | dd of="$1" bs=1 seek="$2" conv=notrunc 2>/dev/null
+}
+
+nothing_is_named() {
+    set -- "$1"*
+    [ ! -e "$1" ] || { echo "left behind: $*" && false; }
+}

@@ -1,0 +1,186 @@
+/* The public interface's promises: ranges, batches, callbacks, cancelling and threads. */
+#include "support/jobs.h"
+
+#include <fcntl.h>
+#include <gmp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ENDLESS "abcdefghijklmnopqrstuvwxyz"
+
+static bool pulls(permgen_job *job, const char *expected) {
+    struct text got = {0};
+    const bool passed = pull_all(job, &got) && strcmp(got.data, expected) == 0;
+    text_free(&got);
+    return passed;
+}
+
+static void test_ranges(void) {
+    permgen_job *job = job_on("abc");
+    ok(!permgen_set_range(job, "2", "4") && pulls(job, "bac\nbca\n"), "a range is half-open");
+    ok(pulls(job, "bac\nbca\n"), "after the end, batches start again");
+    ok(!permgen_set_range(job, "5", NULL) && pulls(job, "cba\n"), "a range may have no end");
+    ok(permgen_set_range(job, "4", "2") == PERMGEN_BAD_USAGE && *permgen_message(job) &&
+           permgen_set(job, "skip", "x") == PERMGEN_BAD_USAGE &&
+           permgen_set(job, "skip", NULL) == PERMGEN_BAD_USAGE &&
+           permgen_set(job, "nonesuch", "1") == PERMGEN_BAD_USAGE && pulls(job, "cba\n") &&
+           !*permgen_message(job),
+       "a refused value changes nothing");
+    ok(permgen_write_fd(job, -1, "nowhere") == PERMGEN_FAILED && access("nowhere", F_OK) != 0,
+       "a bad descriptor is an error");
+    permgen_free(job);
+
+    const char *text;
+    size_t size;
+    job = job_on(ENDLESS);
+    ok(!permgen_next_lines(job, &text, &size) && size > 1000 && text[size - 1] == '\n' &&
+           !permgen_set_range(job, "1e25", NULL) && !permgen_next_lines(job, &text, &size) &&
+           memcmp(text, "ar", 2) == 0,
+       "a jump may come between batches");
+    permgen_free(job);
+}
+
+static void test_pipe_input(void) {
+    int ends[2];
+    const char *count;
+    permgen_job *job = permgen_new();
+    REQUIRE(job && pipe(ends) == 0 && write(ends[1], "abc\n", 4) == 4 && close(ends[1]) == 0);
+    ok(!permgen_add_fd(job, ends[0], "pipe") && !permgen_count(job, &count) &&
+           strcmp(count, "6") == 0 && permgen_count(job, &count) == PERMGEN_FAILED,
+       "a pipe that is used up is an error, not an empty list");
+    permgen_free(job);
+    ok(close(ends[0]) == 0, "its descriptor stays the caller's");
+}
+
+struct run {
+    permgen_job *job;
+    int fd;
+    atomic_bool is_under_way;
+    permgen_status status;
+    struct text output;
+};
+
+static void *run_to_fd(void *argument) {
+    struct run *run = argument;
+    run->status = permgen_write_fd(run->job, run->fd, "output");
+    return NULL;
+}
+
+static void note_progress(void *context, const permgen_progress *progress) {
+    ((struct run *)context)->is_under_way = progress->text_bytes > 0;
+}
+
+static bool cancels(permgen_job *job) {
+    struct run run = {.job = job, .fd = open("/dev/null", O_WRONLY)};
+    pthread_t thread;
+    permgen_on_progress(job, note_progress, &run);
+    REQUIRE(pthread_create(&thread, NULL, run_to_fd, &run) == 0);
+    while (!run.is_under_way)
+        usleep(1000);
+    permgen_cancel(job);
+    pthread_join(thread, NULL);
+    permgen_on_progress(job, NULL, NULL);
+    close(run.fd);
+    return run.status == PERMGEN_CANCELLED;
+}
+
+static void test_cancelling(void) {
+    const char *count;
+    permgen_job *job = job_on(ENDLESS);
+    set(job, "backend", "cpu");
+    set(job, "format", "zstd");
+    ok(cancels(job), "another thread cancels an endless job, once it reports progress");
+    ok(!permgen_count(job, &count), "the job can be used again");
+    permgen_cancel(job);
+    ok(permgen_count(job, &count) == PERMGEN_CANCELLED, "a cancel that comes early is not lost");
+    permgen_free(job);
+
+    int ends[2];
+    job = job_on("ab");
+    REQUIRE(pipe(ends) == 0 && permgen_add_fd(job, ends[0], "silent") == PERMGEN_OK);
+    ok(cancels(job), "so is a job that waits for input");
+    permgen_free(job);
+
+    job = job_on(ENDLESS);
+    signal(SIGPIPE, SIG_DFL);
+    close(ends[0]);
+    ok(permgen_write_fd(job, ends[1], "pipe") == PERMGEN_CLOSED_PIPE,
+       "a closed pipe is a status, not a signal");
+    close(ends[1]);
+    permgen_free(job);
+}
+
+static void *run_to_memory(void *argument) {
+    struct run *run = argument;
+    run->status = write_all_to(run->job, &run->output) ? PERMGEN_OK : PERMGEN_FAILED;
+    return NULL;
+}
+
+static void test_two_jobs(void) {
+    struct run runs[] = {{.job = job_on("abcdefghi\nñandú")}, {.job = job_on("перемога\nabcd")}};
+    pthread_t threads[2];
+    for (size_t i = 0; i < 2; i++) {
+        set(runs[i].job, "format", "zstd");
+        set(runs[i].job, "chunk-size", "50K");
+        REQUIRE(pthread_create(&threads[i], NULL, run_to_memory, &runs[i]) == 0);
+    }
+    for (size_t i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < 2; i++) {
+        struct text alone = {0};
+        ok(!runs[i].status && write_all_to(runs[i].job, &alone) &&
+               same_text(runs[i].output.data, runs[i].output.size, &alone),
+           "job %zu of two at once writes what it does alone", i + 1);
+        text_free(&alone);
+        text_free(&runs[i].output);
+        permgen_free(runs[i].job);
+    }
+}
+
+static size_t gmp_allocations;
+
+static void *count_allocation(size_t size) {
+    gmp_allocations++;
+    return malloc(size);
+}
+
+static void test_largest_numbers(void) {
+    struct text list = {0}, line = {0};
+    for (int i = 0; i < 1024; i++)
+        text_add(&list, (char[]){(char)('A' + i / 32), (char)('A' + i % 32), ' '}, 3);
+    permgen_job *job = job_on(list.data);
+    const char *count;
+    mp_set_memory_functions(count_allocation, NULL, NULL);
+    set(job, "tokens", NULL);
+    ok(!permgen_count(job, &count) && strlen(count) == 2640 &&
+           strncmp(count, "5418528796", 10) == 0,
+       "1,024 distinct units make 1024! lines");
+    set(job, "sample", "2");
+    ok(pull_all(job, &line) && line.size == 2 * list.size && !gmp_allocations,
+       "GMP never allocates, so it can never abort");
+    text_free(&list);
+    text_free(&line);
+    permgen_free(job);
+}
+
+static bool size_reads(const char *bytes, const char *expected) {
+    char text[32];
+    return strcmp(permgen_size_text(bytes, text), expected) == 0;
+}
+
+int main(void) {
+    test_ranges();
+    test_pipe_input();
+    test_cancelling();
+    test_two_jobs();
+    test_largest_numbers();
+    ok(size_reads("0", "0 B") && size_reads("999", "999 B") && size_reads("1000", "1.00 kB") &&
+           size_reads("87178291200", "87.1 GB") && size_reads("302000000000000000000", "302 EB") &&
+           size_reads("1230000000000000000000", "1.23e21 B"),
+       "sizes read well");
+    return done_testing();
+}

@@ -1,0 +1,114 @@
+/* Limits that no real run in a test could reach: grids, memory, quotas and very many frames. */
+#include "cuda/launches.h"
+#include "run/budget.h"
+#include "run/system.h"
+#include "support/tap.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool cuts_into(uint64_t blocks, uint32_t device_limit, uint64_t asked, uint64_t launches) {
+    struct launches launch = launches_of(blocks, device_limit, asked);
+    uint64_t covered = 0;
+    for (; launches_next(&launch); launches--) {
+        if (launch.first_block != covered || launch.blocks > device_limit ||
+            (asked && launch.blocks > asked))
+            return false;
+        covered += launch.blocks;
+    }
+    return covered == blocks && launches == 0;
+}
+
+static void test_launches(void) {
+    const uint64_t many = ((uint64_t)1 << 33) + 5;
+    ok(cuts_into(0, 9, 0, 0) && cuts_into(7, 9, 7, 1) && cuts_into(8, 9, 7, 2) &&
+           cuts_into(5, 9, 1, 5),
+       "launches cover each block once");
+    ok(cuts_into(many, INT32_MAX, 0, 5) && cuts_into(many, INT32_MAX, many, 5) &&
+           cuts_into(many, INT32_MAX, 65535, 131075),
+       "so they do for more than 2^31 blocks");
+}
+
+/* libzstd sizes its tables from the input's length before it reads any, so zeros will do. */
+static bool compressors_fit(size_t chunk_size) {
+    uint8_t *text = calloc(1, chunk_size), *out = malloc(frame_bound(chunk_size));
+    bool passed = text && out;
+    for (int level = 1; passed && level <= MAX_LEVEL; level++) {
+        struct error error = {0};
+        ZSTD_CCtx *context = libzstd_new(level, true, &error);
+        passed = context &&
+                 libzstd_frame(context, true, (struct bytes){text, chunk_size}, out, &error) &&
+                 ZSTD_sizeof_CCtx(context) <= libzstd_memory(level, chunk_size);
+        if (!passed)
+            diagnose("level %d takes %zu bytes", level, ZSTD_sizeof_CCtx(context));
+        ZSTD_freeCCtx(context);
+    }
+    free(text);
+    free(out);
+    return passed;
+}
+
+static unsigned workers_for(uint64_t memory, uint64_t level) {
+    struct options options;
+    struct budget budget;
+    struct error error = {0};
+    options_init(&options);
+    options.threads = 16;
+    options.memory = memory;
+    options.level = level;
+    return budget_plan(&budget, &options, FORMAT_ZSTD, 0, &error) ? budget.workers : 0;
+}
+
+static void test_memory(void) {
+    ok(compressors_fit(CHUNK_MAX_BYTES) && compressors_fit(MIB + 1) &&
+           compressors_fit(128 * KIB + 1),
+       "no level of libzstd takes more than is set aside for it");
+    ok(workers_for(512 * MIB, 0) == 16, "the default memory has room for 16 workers");
+    ok(workers_for(128 * MIB, 0) == 3 && workers_for(512 * MIB, 19) == 4 &&
+           workers_for(16 * MIB, 0) == 0,
+       "less memory, or a high level, means fewer");
+}
+
+static void put_file(const char *path, const char *text) {
+    char directory[256];
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        snprintf(directory, sizeof directory, "%.*s", (int)(slash - path), path);
+        mkdir(directory, 0777);
+    }
+    FILE *file = fopen(path, "w");
+    REQUIRE(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void test_quotas(void) {
+    put_file("tests/cgroups/2/proc/self/cgroup", "0::/outer/inner\n");
+    put_file("tests/cgroups/2/sys/fs/cgroup/outer/cpu.max", "250000 100000\n");
+    put_file("tests/cgroups/2/sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
+    put_file("tests/cgroups/1/proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/job\n");
+    put_file("tests/cgroups/1/sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "50000\n");
+    put_file("tests/cgroups/1/sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
+    ok(cgroup_cores("tests/cgroups/2") == 3 && cgroup_cores("tests/cgroups/1") == 1 &&
+           cgroup_cores("tests/cgroups/none") == 0,
+       "cgroup quotas of both versions are rounded up to cores");
+}
+
+static void test_too_many_frames(void) {
+    static struct trailer written = {.shard = 1, .shards = 1, .first = "0"}, read;
+    struct error error = {0};
+    const int fd = memfd_create("file", 0);
+    written.totals.frames = SEEK_TABLE_MAX_ENTRIES;
+    ok(seek_table_bytes(SEEK_TABLE_MAX_ENTRIES - 1) &&
+           trailer_write(&written, (struct bytes){0}, fd) < KIB &&
+           trailer_load(&read, fd, "file", &error) && read.totals.frames == written.totals.frames,
+       "past 2^27 entries there is no seek table, and the trailer is still found");
+    close(fd);
+}
+
+int main(void) {
+    test_launches();
+    test_memory();
+    test_quotas();
+    test_too_many_frames();
+    return done_testing();
+}

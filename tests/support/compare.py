@@ -1,0 +1,80 @@
+"""Compares permgen with Python's libraries, and with the draw as doc/positions.md spells it out."""
+
+import itertools
+import json
+import math
+import random
+import subprocess
+import unicodedata
+
+from more_itertools import distinct_permutations, nth_permutation
+
+
+def permgen(*arguments: str, stdin: str = "") -> list[str]:
+    done = subprocess.run(["permgen", "-q", *arguments], input=stdin.encode(), capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.decode().split("\n")[:-1]
+
+
+def draw(count: int, total: int, state: int) -> list[int]:
+    def output() -> int:
+        nonlocal state
+        state = (state + 0x9E3779B97F4A7C15) % 2**64
+        z = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+        return z ^ z >> 31
+
+    chosen: set[int] = set()
+    for bound in range(total - count + 1, total + 1):
+        value, bits = bound, bound.bit_length()
+        while value >= bound:
+            value = sum(output() << shift for shift in range(0, bits, 64)) % 2**bits
+        chosen.add(bound - 1 if value in chosen else value)
+    return sorted(chosen)
+
+
+def count_with_repeats(counts: list[int], take: int) -> int:
+    ways = [1] + [0] * take
+    for count in counts:
+        ways = [
+            sum(math.comb(j, i) * ways[j - i] for i in range(min(count, j) + 1))
+            for j in range(take + 1)
+        ]
+    return ways[take]
+
+
+chance = random.Random(1)
+for _ in range(40):
+    word = "".join(chance.choices("abcñ語", k=chance.randint(1, 7)))
+    take = chance.randint(1, len(word))
+    distinct = sorted(map("".join, distinct_permutations(word, take)))
+    assert permgen("-w", word, f"-k{take}") == distinct, (word, take)
+    kept = list(map("".join, itertools.permutations(sorted(word), take)))
+    assert permgen("-w", word, f"-k{take}", "--keep-duplicates") == kept, (word, take)
+
+for length, count in (3, 5), (5, 100), (20, 9), (21, 9), (60, 9):
+    word = "".join(chr(0x30 + i) for i in range(length))
+    seed = chance.getrandbits(64)
+    positions = draw(count, math.factorial(length), seed)
+    lines = ["".join(nth_permutation(word, length, p)) for p in positions]
+    assert permgen("-w", word, f"--sample={count}", f"--seed={seed}") == lines, length
+
+# Counts and sizes past 64 bits, with repeats, a take, and units of unequal width.
+counts = {"a": 30, "b": 1, "é": 12, "語": 12, "z": 5}
+word = "".join(unit * count for unit, count in counts.items())
+lines_in_all = count_with_repeats(list(counts.values()), 45)
+bytes_in_all = lines_in_all + 45 * sum(
+    len(unit.encode()) * count_with_repeats([c - (u == unit) for u, c in counts.items()], 44)
+    for unit in counts
+)
+shards = [
+    json.loads(permgen("-w", word, "-k45", f"--shard={i}/3", "-n", "--json", "--format=text")[0])
+    for i in (1, 2, 3)
+]
+assert sum(int(shard["lines"]) for shard in shards) == lines_in_all > 2**64
+assert sum(int(shard["text_bytes"]) for shard in shards) == bytes_in_all
+
+# A line with one token comes out in NFC.
+marks = "\u0301\u0323\u0308\u1100\u1161\u11a7\u11a8\uac00\u212b\u0344\u0958aeé"
+words = ["x" + "".join(chance.choices(marks, k=5)) for _ in range(3000)]
+assert permgen("--tokens", stdin="\n".join(words)) == [unicodedata.normalize("NFC", w) for w in words]
