@@ -77,6 +77,12 @@ static void offer_work(struct conveyor *conveyor) {
         pthread_cond_signal(&conveyor->wake_workers);
 }
 
+/* A guess, from the last load. Such a chunk takes less time than waking a thread does. */
+static bool needs_only_stamping(const struct conveyor *conveyor, const struct chunk *chunk) {
+    return (chunk->has_checksum || !conveyor->limits.needs_checksums) &&
+           conveyor->last_load.direct_text_bytes == conveyor->last_load.text_bytes;
+}
+
 bool conveyor_push(struct conveyor *conveyor, struct chunk *chunk) {
     pthread_mutex_lock(&conveyor->lock);
     *(conveyor->first ? &conveyor->last->next : &conveyor->first) = chunk;
@@ -84,15 +90,18 @@ bool conveyor_push(struct conveyor *conveyor, struct chunk *chunk) {
     conveyor->unclaimed++;
     conveyor->chunks++;
     conveyor->plan_bytes += chunk_memory(chunk);
+    conveyor->planner_waits = conveyor->chunks >= conveyor->limits.chunks ||
+                              conveyor->plan_bytes >= conveyor->limits.plan_bytes;
     if (!conveyor->has_summer) {
         conveyor->claimable++;
-        offer_work(conveyor);
+        if (conveyor->planner_waits || conveyor->claimable % LOAD_MAX_CHUNKS == 0 ||
+            !needs_only_stamping(conveyor, chunk))
+            offer_work(conveyor);
     } else if (!conveyor->unsummed) {
         conveyor->unsummed = chunk;
         pthread_cond_signal(&conveyor->wake_summer);
     }
-    conveyor->planner_waits = conveyor->chunks >= conveyor->limits.chunks ||
-                              conveyor->plan_bytes >= conveyor->limits.plan_bytes;
+
     while (conveyor->planner_waits && !conveyor->failed)
         pthread_cond_wait(&conveyor->wake_planner, &conveyor->lock);
     struct chunk *spent = conveyor->spent;
@@ -147,10 +156,9 @@ static bool may_join(const struct conveyor *conveyor, const struct ticket *ticke
                      size_t text_bytes, const struct chunk *next) {
     const struct contents *last = &conveyor->last_load;
     const size_t joined_bytes = text_bytes + next->text_bytes;
-    const bool only_stamped = (next->has_checksum || !conveyor->limits.needs_checksums) &&
-                              last->direct_text_bytes == last->text_bytes;
+
     return ticket->chunk_count < LOAD_MAX_CHUNKS &&
-           (only_stamped
+           (needs_only_stamping(conveyor, next)
                 ? joined_bytes * last->bytes / last->text_bytes <= ticket->load.capacity / 2
                 : joined_bytes <= CLAIM_TEXT_BYTES);
 }
