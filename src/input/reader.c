@@ -180,15 +180,16 @@ static struct split add_part(struct split so_far, struct split part) {
     return so_far;
 }
 
-static enum verdict take_line(struct reader *reader, struct line line, struct error *error) {
+/* Not inlined: the compiler would copy each line for it, at a cost to the plain ones. */
+__attribute__((noinline)) static enum verdict take_any_line(struct reader *reader, struct line line,
+                                                            struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
     const bool starts = reader->long_line.fault == FAULT_NONE;
-    reader->line_number += starts;
+
     while (starts && !line.is_ascii && bytes_start_with(line.text, bytes_of("\xEF\xBB\xBF")))
         line.text = (struct bytes){line.text.data + 3, line.text.size - 3};
 
-    struct split split =
-        units_to_word(&reader->splitter, rules, line, &reader->phrase, &reader->word);
+    struct split split = units_to_phrase(&reader->splitter, rules, line, &reader->phrase);
     if (line.goes_on || !starts) {
         split = add_part(reader->long_line, split);
         /* A line with no end, such as /dev/zero's, must not be read for ever. */
@@ -198,7 +199,19 @@ static enum verdict take_line(struct reader *reader, struct line line, struct er
         if (line.goes_on && may_be_left_out)
             return PASSED_OVER;
     }
+    if (!split.fault)
+        sort_phrase(&reader->phrase, rules->keep_duplicates, &reader->word);
     return judge(reader, split, error);
+}
+
+static enum verdict take_line(struct reader *reader, const struct line *line, struct error *error) {
+    const struct input_rules *rules = reader->setup.rules;
+    const bool starts = reader->long_line.fault == FAULT_NONE;
+    reader->line_number += starts;
+    if (!starts || !units_are_plain(rules, line))
+        return take_any_line(reader, *line, error);
+    sort_bytes(line->text, rules->keep_duplicates, &reader->word);
+    return judge(reader, (struct split){.units = line->text.size}, error);
 }
 
 static enum pull finish(const struct reader *reader, struct error *error) {
@@ -226,7 +239,7 @@ static enum pull pull_word(void *self, const struct word **word, struct error *e
         }
         if (pulled != PULL_ITEM)
             return pulled;
-        const enum verdict verdict = take_line(reader, line, error);
+        const enum verdict verdict = take_line(reader, &line, error);
         *word = &reader->word;
         if (verdict != PASSED_OVER)
             return verdict == ACCEPTED ? PULL_ITEM : PULL_FAILED;

@@ -1,7 +1,5 @@
 #include "input/units.h"
 
-#include "input/sort.h"
-
 #include <utf8proc.h>
 
 const char *units_unicode_version(void) {
@@ -143,10 +141,6 @@ static void collect_between_separators(struct collector *collector, const struct
     }
 }
 
-static bool units_are_bytes(const struct input_rules *rules, struct line line) {
-    return !rules->tokens && (rules->bytes || line.is_ascii);
-}
-
 /* Leaves in `text` what is to be split. Tokens lose their blanks one by one, later, because a
  * separator may itself start or end with one. */
 static struct split prepare(struct splitter *splitter, const struct input_rules *rules,
@@ -173,7 +167,7 @@ struct split units_to_phrase(struct splitter *splitter, const struct input_rules
         collect_between_separators(&collector, rules, text);
     else if (rules->tokens)
         collect_between_blanks(&collector, text);
-    else if (units_are_bytes(rules, line))
+    else if (rules->bytes || line.is_ascii)
         collect_bytes(&collector, text);
     else
         collect_clusters(&collector, text);
@@ -183,20 +177,5 @@ struct split units_to_phrase(struct splitter *splitter, const struct input_rules
         phrase->units = (unsigned)collector.units;
     else
         split.fault = FAULT_TOO_LONG;
-    return split;
-}
-
-struct split units_to_word(struct splitter *splitter, const struct input_rules *rules,
-                           struct line line, struct phrase *scratch, struct word *word) {
-    if (units_are_bytes(rules, line) && line.text.size <= SORT_BYTES_MAX) {
-        struct bytes text;
-        struct split split = prepare(splitter, rules, line, &text);
-        split.units = text.size;
-        sort_bytes(text, rules->keep_duplicates, word);
-        return split;
-    }
-    const struct split split = units_to_phrase(splitter, rules, line, scratch);
-    if (!split.fault)
-        sort_phrase(scratch, rules->keep_duplicates, word);
     return split;
 }

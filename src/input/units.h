@@ -3,6 +3,7 @@
 #define INPUT_UNITS_H
 
 #include "input/lines.h"
+#include "input/sort.h"
 
 enum line_fault { FAULT_NONE, FAULT_NUL, FAULT_ENCODING, FAULT_TOO_LONG };
 
@@ -28,9 +29,12 @@ enum line_fault units_normalise(struct splitter *splitter, const struct input_ru
 struct split units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
                              struct line line, struct phrase *phrase);
 
-/* `scratch` is left with no meaning. */
-struct split units_to_word(struct splitter *splitter, const struct input_rules *rules,
-                           struct line line, struct phrase *scratch, struct word *word);
+/* Whether the line is a short word of one-byte units just as it stands, as most are. */
+static inline bool units_are_plain(const struct input_rules *rules, const struct line *line) {
+    const size_t size = line->text.size;
+    return line->is_ascii && !rules->tokens && size && size <= SORT_BYTES_MAX &&
+           !is_blank(line->text.data[0]) && !is_blank(line->text.data[size - 1]);
+}
 
 /* The rules for grapheme clusters change from one version to the next. */
 const char *units_unicode_version(void);
