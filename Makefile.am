@@ -131,4 +131,19 @@ permgen_SOURCES = \
     src/cli/progress.c src/cli/progress.h \
     src/cli/signals.c src/cli/signals.h
 
+# ---- The manual
+
+dist_man_MANS = doc/permgen.1
+# These keep their places, so that the links between them hold.
+nobase_dist_doc_DATA = README.md COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md \
+    doc/file-format.md doc/library.md doc/long-jobs.md doc/positions.md doc/recipes.md doc/speed.svg \
+    doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c doc/examples/words.txt
+scriptsdir = $(docdir)/doc/examples
+dist_scripts_SCRIPTS = doc/examples/parallel.sh doc/examples/slurm.sh
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = doc/completions/permgen.bash
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = doc/completions/_permgen
+
 include tests/Makefile.inc

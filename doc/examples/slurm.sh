@@ -1,0 +1,33 @@
+#!/bin/sh
+# Spreads one job over a Slurm job array, and then verifies and merges the shards:
+#
+#     slurm.sh SHARDS NAME [PERMGEN_ARGUMENT]...
+#
+# It writes NAME-1.zst and so on, and then NAME.zst, in a directory that all nodes must share, and
+# prints the ids of the two jobs. Choose a partition or a GPU with sbatch's own variables, such as
+# SBATCH_PARTITION and SBATCH_GRES=gpu:1. Run it again to finish whatever failed.
+set -eu
+[ $# -ge 3 ] || { echo "usage: $0 SHARDS NAME PERMGEN_ARGUMENT..." >&2 && exit 2; }
+
+# The number of shards is passed on, because Slurm's own count is 1 when one task is resubmitted.
+# permgen replaces the shell, so that it gets the SIGTERM that comes before a requeue.
+array=$(sbatch --parsable --job-name=permgen --array="1-$1" --requeue --open-mode=append \
+    /dev/stdin "$@" <<'END'
+#!/bin/sh
+shards=$1 name=$2
+shift 2
+exec permgen --shard="$SLURM_ARRAY_TASK_ID/$shards" --resume --output="$name-{n}.zst" "$@"
+END
+)
+
+merge=$(sbatch --parsable --job-name=permgen-merge --dependency="afterok:${array%;*}" \
+    --kill-on-invalid-dep=yes /dev/stdin "$@" <<'END'
+#!/bin/sh -e
+shards=$1 name=$2
+set --
+for n in $(seq -w "$shards"); do set -- "$@" "$name-$n.zst"; done
+permgen --verify -- "$@"
+permgen --merge --output="$name.zst" -- "$@"
+END
+)
+echo "${array%;*} ${merge%;*}"
