@@ -10,11 +10,11 @@ AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' 
 unit_tests = tests/direct tests/enumerate tests/library tests/limits tests/properties
 script_tests = tests/standin.test tests/decoders.test tests/gpu.test tests/resume.test \
     tests/faults.test tests/files.test tests/input.test tests/lines.test tests/output.test \
-    tests/usage.test
+    tests/usage.test tests/manual.test tests/linking.test
 TESTS = $(script_tests) $(unit_tests)
 EXTRA_DIST += $(script_tests) tests/support/tap.sh tests/support/backends.sh \
     tests/support/compare.py tests/support/klauspost.go \
-    tests/data/version1-shard1.base64 tests/data/version1-shard2.base64
+    tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64
 
 clean-local:
 	rm -rf tests/cgroups

@@ -37,14 +37,22 @@ skip_all() {
     exit
 }
 
-# check_with PROGRAM DESCRIPTION COMMAND...: skips unless PROGRAM is installed.
-check_with() {
-    if command -v "$1" >/dev/null; then
-        shift
+# check_if STATUS TOOL DESCRIPTION COMMAND...: skips unless STATUS, of a look for TOOL, is 0.
+check_if() {
+    if [ "$1" = 0 ]; then
+        shift 2
         check "$@"
+    elif [ "${PERMGEN_REQUIRE_TOOLS:-}" = 1 ]; then
+        check "$3: $2 is not installed" false
     else
-        skip "$2" "$1 is not installed"
+        skip "$3" "$2 is not installed"
     fi
+}
+
+# check_with PROGRAM DESCRIPTION COMMAND...
+check_with() {
+    command -v "$1" >/dev/null
+    check_if $? "$@"
 }
 
 done_testing() {
