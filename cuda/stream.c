@@ -161,12 +161,12 @@ bool stream_fetch(struct gpu_stream *stream, void *out, CUdeviceptr from, size_t
 
 bool gpu_text(struct gpu_stream *stream, const struct chunk *chunk, uint8_t *out,
               struct error *error) {
+    const size_t size = chunk->text_bytes;
     uint64_t offset = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         if (!stream_add_piece(stream, piece, piece_labels(piece), offset, error))
             return false;
         offset += piece->text_bytes;
     }
-    return stream_flush(stream, error) &&
-           stream_fetch(stream, out, stream->text, chunk->text_bytes, error);
+    return stream_flush(stream, error) && stream_fetch(stream, out, stream->text, size, error);
 }

@@ -82,8 +82,8 @@ static void test_extremes(void) {
     ok(case_matches(), "a word of 1,024 units");
 
     case_of_pattern(&test, 0, 0);
-    for (char letter = 'a'; letter < 'g'; letter++)
-        case_add(&test, letter, 680, 1);
+    for (const char *letter = "abcdef"; *letter; letter++)
+        case_add(&test, *letter, 680, 1);
     ok(case_matches(), "units of 680 bytes");
 
     bool passed = true;

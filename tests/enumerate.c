@@ -9,6 +9,7 @@ static struct piece_case test;
 
 static bool chunk_matches(struct enumerator *enumerator, struct chunk *chunk,
                           struct text *expected) {
+    REQUIRE(chunk);
     uint8_t *text = malloc(chunk->text_bytes + VECTOR_SLACK);
     REQUIRE(text);
     enumerate_text(enumerator, chunk, text);

@@ -148,16 +148,15 @@ static size_t likeness(const char *typed, size_t length, const char *name) {
 
 static permgen_status parse_long(struct parser *parser, const char *typed) {
     const size_t length = strcspn(typed, "=");
-    const struct option *closest = options;
+    const char *closest = "";
     for (const struct option *option = options; option->name; option++) {
         if (strlen(option->name) == length && strncmp(option->name, typed, length) == 0)
             return apply(parser, option, typed[length] ? typed + length + 1 : NULL);
-        if (likeness(typed, length, option->name) > likeness(typed, length, closest->name))
-            closest = option;
+        if (likeness(typed, length, option->name) > likeness(typed, length, closest))
+            closest = option->name;
     }
-    if (length >= 3 && 5 * likeness(typed, length, closest->name) >= 3 * length)
-        return complain("unknown option '--%.*s'; did you mean --%s?", (int)length, typed,
-                        closest->name);
+    if (length >= 3 && 5 * likeness(typed, length, closest) >= 3 * length)
+        return complain("unknown option '--%.*s'; did you mean --%s?", (int)length, typed, closest);
     return complain("unknown option '--%.*s'", (int)length, typed);
 }
 

@@ -14,6 +14,7 @@ struct chunk {
     uint32_t plan[];   /* the pieces, then VECTOR_SLACK */
 };
 
+/* A chunk is never empty. */
 static inline const struct piece *chunk_first(const struct chunk *chunk) {
     return (const struct piece *)chunk->plan;
 }

@@ -96,7 +96,7 @@ uint64_t stock_lines(const struct stock *stock) {
 }
 
 static uint64_t work_out_share(struct stock *stock, uint64_t lines, unsigned kind) {
-    if (stock->take == 1)
+    if (stock->take == 1 || stock->units <= 1)
         return 1;
     if (stock_is_proportional(stock))
         return lines * stock->kind[kind].count / stock->units;

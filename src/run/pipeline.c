@@ -151,7 +151,7 @@ static void plan(struct pipeline *pipeline, struct planner *planner, struct erro
         if (member)
             start(pipeline, &member->thread, run_worker, member);
         if (budget->wants_summer && !pipeline->summer.started &&
-            text_to_sum / budget->workers >= AUTO_GPU_TEXT_A_WORKER)
+            text_to_sum >= AUTO_GPU_TEXT_A_WORKER * budget->workers)
             start(pipeline, &pipeline->summer, run_summer, pipeline);
         if (!conveyor_push(&pipeline->conveyor, chunk))
             return;

@@ -42,14 +42,13 @@ static bool take_frame(struct checker *checker, struct scanned_frame *frame) {
     error_clear(&fault);
     if (verifier->scanned || verifier->job->error.status)
         return false;
-    if (verifier->job->stop)
-        fail_cancelled(&fault);
-    else
-        verifier->scanned = scanner_next(verifier->scanner, frame, &fault) != PULL_ITEM;
-    if (fault.status)
-        record_fault(verifier, UINT64_MAX, &fault);
-    if (fault.status || verifier->scanned)
+    const bool going = !verifier->job->stop || fail_cancelled(&fault);
+    if (!going || scanner_next(verifier->scanner, frame, &fault) != PULL_ITEM) {
+        verifier->scanned = true;
+        if (fault.status)
+            record_fault(verifier, UINT64_MAX, &fault);
         return false;
+    }
     frame->bytes.data = memcpy(checker->frame, frame->bytes.data, frame->bytes.size);
     return true;
 }

@@ -1,0 +1,28 @@
+/* Option values: each line is "name" or "name=value". The job that they make must then count as
+ * many lines as it gives. */
+#include "fuzz.h"
+#include "permgen.h"
+
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *const text = strndup((const char *)data, size), *rest = text;
+    permgen_job *job = permgen_new();
+    INSIST(text && job && !permgen_add_word(job, "añ, a") && !permgen_add_word(job, "b c"));
+    for (char *value; (value = strsep(&rest, "\n"));) {
+        const char *name = strsep(&value, "=");
+        INSIST(!permgen_set(job, name, value) == !*permgen_message(job));
+    }
+    const char *answer;
+    if (permgen_count(job, &answer) == PERMGEN_OK) {
+        unsigned long lines = strtoul(answer, NULL, 10);
+        permgen_status status;
+        while (!(status = permgen_next_lines(job, &answer, &size)) && size)
+            while (size)
+                lines -= answer[--size] == '\n';
+        INSIST(status == PERMGEN_BAD_USAGE || (!status && !lines));
+    }
+    permgen_free(job);
+    free(text);
+    return 0;
+}
