@@ -31,6 +31,7 @@ struct pipeline {
 
     /* The summer's own, until it has been joined. */
     struct gpu *gpu;
+    uint64_t launches;
     struct error gpu_error;
     struct chunk *batch[SUMMER_BATCH_CHUNKS];
 
@@ -107,6 +108,13 @@ static bool sum_batches(struct pipeline *pipeline, struct gpu_summer *summer) {
     return true;
 }
 
+static void close_gpu(struct pipeline *pipeline) {
+    if (pipeline->gpu)
+        pipeline->launches = gpu_launch_count(pipeline->gpu);
+    gpu_close(pipeline->gpu);
+    pipeline->gpu = NULL;
+}
+
 /* With `auto`, the workers go on by themselves until the GPU is ready, and again if it fails. */
 static void *run_summer(void *argument) {
     struct pipeline *pipeline = argument;
@@ -126,6 +134,8 @@ static void *run_summer(void *argument) {
             conveyor_set_summer(&pipeline->conveyor, false);
     }
     gpu_summer_free(summer);
+    if (!is_required) /* this takes a while, and the disk is still busy */
+        close_gpu(pipeline);
     if (absent || is_required)
         error_clear(error);
     return NULL;
@@ -160,7 +170,7 @@ static void plan(struct pipeline *pipeline, struct planner *planner, struct erro
 
 static void report_backend(const struct pipeline *pipeline) {
     permgen_job *job = pipeline->job;
-    const uint64_t launches = pipeline->gpu ? gpu_launch_count(pipeline->gpu) : 0;
+    const uint64_t launches = pipeline->launches;
     job_set_figure(job, PERMGEN_LAUNCHES, launches);
     snprintf(job->figure[PERMGEN_BACKEND], sizeof *job->figure, "%s",
              launches || pipeline->orders.gpu ? "cuda" : "cpu");
@@ -178,6 +188,7 @@ static bool run(struct pipeline *pipeline, struct planner *planner) {
         join(&pipeline->crew[i].thread);
     join(&pipeline->writer);
 
+    close_gpu(pipeline);
     report_backend(pipeline);
     const struct error *error =
         pipeline->conveyor.failed ? &pipeline->conveyor.error : &input_error;
@@ -208,7 +219,7 @@ bool pipeline_run(permgen_job *job, const struct budget *budget, struct gpu *gpu
                           ? run(pipeline, planner)
                           : fail_memory(&job->error);
 
-    gpu_close(pipeline->gpu);
+    close_gpu(pipeline);
     for (size_t i = 0; i < budget->workers; i++)
         worker_destroy(&pipeline->crew[i].worker);
     conveyor_destroy(&pipeline->conveyor);
