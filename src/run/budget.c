@@ -5,8 +5,9 @@
 enum {
     MOST_THREADS = 1024,
     SPARE_LOADS = 2, /* one being written, and one for a worker that has got ahead */
-    /* Text that the CPU makes is best written while it is still in that core's cache. */
-    CPU_TEXT_CHUNK_BYTES = 1 << 20,
+    /* Text that the CPU makes is best written while it is still in a cache. Smaller chunks than
+     * this have many workers spend their time waking each other. */
+    CPU_TEXT_CHUNK_BYTES = 3 << 20,
 };
 
 unsigned budget_threads(const struct options *options, size_t memory, size_t fixed,
