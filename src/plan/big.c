@@ -28,11 +28,6 @@ void big_from_limbs(struct big *out, const uint64_t *limb, size_t size) {
     trim(out, size);
 }
 
-void big_copy(struct big *out, const struct big *a) {
-    if (out != a)
-        big_from_limbs(out, a->limb, a->size);
-}
-
 double big_to_double(const struct big *a) {
     double value = 0;
     for (size_t i = a->size; i--;)

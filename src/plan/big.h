@@ -39,7 +39,13 @@ static inline uint64_t big_clamp(const struct big *a) {
 /* Infinity if it is too large. */
 double big_to_double(const struct big *a);
 
-void big_copy(struct big *out, const struct big *a);
+/* Copies only the limbs in use. */
+static inline void big_copy(struct big *out, const struct big *a) {
+    out->size = a->size;
+    for (size_t i = 0; i < a->size; i++)
+        out->limb[i] = a->limb[i];
+}
+
 void big_from_limbs(struct big *out, const uint64_t *limb, size_t size);
 
 /* Negative, zero or positive, as a is below, equal to or above b. */

@@ -80,7 +80,7 @@ static void sort_values(struct sample *sample) {
             memmove(sample->values + kept++ * sample->limbs, slot, size);
     }
     /* Hand the free slots back first, since sorting may borrow as much again. */
-    uint64_t *shrunk = realloc(sample->values, sample->count * size);
+    uint64_t *shrunk = realloc(sample->values, MAX(sample->count * size, 1));
     if (shrunk)
         sample->values = shrunk;
     qsort_r(sample->values, sample->count, size, compare_values, &sample->limbs);
