@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MESSAGE_BYTES = 12000 };
 
@@ -27,20 +28,35 @@ static size_t printable_size(const unsigned char *text) {
     return point >= least[size] && is_character && !reorders ? size : 0;
 }
 
-/* Standard error is line-buffered, so each message goes out whole. */
+/* Returns about how many columns it took. */
+static int print_escaped(const char *text, size_t length) {
+    int columns = 0;
+    for (const unsigned char *at = (const unsigned char *)text, *end = at + length; at < end;) {
+        const size_t size = printable_size(at);
+        columns += size ? (int)fwrite(at, size, 1, stderr) : fprintf(stderr, "\\x%02x", *at);
+        at += size ? size : 1;
+    }
+    return columns;
+}
+
+/* On a terminal, lines break between words. Standard error is line-buffered, so elsewhere each
+ * message goes out whole. */
 __attribute__((format(printf, 1, 0))) static void say_list(const char *format, va_list arguments) {
     char message[MESSAGE_BYTES];
     vsnprintf(message, sizeof message, format, arguments);
+    const int width = terminal_columns();
     flockfile(stderr);
     progress_erase();
-    fputs("permgen: ", stderr);
-    for (const unsigned char *at = (const unsigned char *)message; *at;) {
-        const size_t size = printable_size(at);
-        if (size)
-            fwrite(at, 1, size, stderr);
-        else
-            fprintf(stderr, "\\x%02x", *at);
-        at += size ? size : 1;
+    int column = fprintf(stderr, "permgen:");
+    for (const char *word = message;; word++) {
+        const size_t length = strcspn(word, " ");
+        if (width && word != message && column + 1 + (int)length >= width)
+            column = fprintf(stderr, "\n ") - 1;
+        column += fprintf(stderr, " ");
+        column += print_escaped(word, length);
+        word += length;
+        if (!*word)
+            break;
     }
     fputc('\n', stderr);
     funlockfile(stderr);

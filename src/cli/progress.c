@@ -40,6 +40,13 @@ const char *bytes_text(double bytes, char out[32]) {
     return permgen_size_text(digits, out);
 }
 
+int terminal_columns(void) {
+    struct winsize window;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
+        return 0;
+    return window.ws_col ? window.ws_col : 80;
+}
+
 static void print_time_left(double seconds, char *out, size_t capacity) {
     const double days = seconds / (24 * 3600);
     const unsigned whole = days < 2 ? (unsigned)(seconds + 1) : 0;
@@ -76,9 +83,7 @@ static double describe(const permgen_progress *progress, double seconds, char *o
 /* The bar keeps its width as the text changes, and nothing touches the last column. */
 static void draw(const char *text, double share) {
     enum { TEXT_WIDTH = 42 };
-    struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    int room = (window.ws_col ? window.ws_col : 80) - 1, width = room - TEXT_WIDTH - 3;
+    int room = terminal_columns() - 1, width = room - TEXT_WIDTH - 3;
     width = width < MOST_BAR_WIDTH ? width : MOST_BAR_WIDTH;
     fputc('\r', stderr);
     if (share >= 0 && width >= LEAST_BAR_WIDTH) {

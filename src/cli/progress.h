@@ -13,6 +13,9 @@ void progress_show(void *context, const permgen_progress *progress);
 /* Takes the bar off the screen, if it is there. */
 void progress_erase(void);
 
+/* The width of the terminal on standard error, or 0 if there is none. */
+int terminal_columns(void);
+
 /* As permgen_size_text(), from a number. */
 const char *bytes_text(double bytes, char out[32]);
 
