@@ -42,13 +42,18 @@ void describe_job(struct trailer *trailer, const permgen_job *job, const struct 
     describe_text(trailer->recipe.job, job, words);
     /* The versions come last, so that the first difference is an option if any is. */
     snprintf(trailer->recipe.encoding, SETTINGS_MAX_BYTES,
-             "level=%" PRIu64 " no-check=%d chunk-size=%" PRIu64
-             " permgen-version=%s libzstd-version=%s unicode-version=%s",
-             options->level, options->no_check, options->chunk_size, permgen_version(),
-             ZSTD_versionString(), units_unicode_version());
+             "level=%" PRIu64 " no-check=%d chunk-size=%" PRIu64 " unicode-version=%s",
+             options->level, options->no_check, options->chunk_size, units_unicode_version());
     trailer->shard = MAX(options->shard, 1);
     trailer->shards = MAX(options->shards, 1);
     big_format(&range->first, trailer->first);
+}
+
+void describe_encoders(struct trailer *trailer) {
+    char *encoding = trailer->recipe.encoding;
+    const size_t used = strlen(encoding);
+    snprintf(encoding + used, SETTINGS_MAX_BYTES - used, " permgen-version=%s libzstd-version=%s",
+             permgen_version(), ZSTD_versionString());
 }
 
 bool check_same_job(const struct trailer *ours, const struct trailer *theirs, bool finished,

@@ -81,6 +81,8 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
                       const struct trailer *job, bool replaces, uint64_t part_bytes,
                       struct ledger *ledger, struct error *error) {
     struct journal *journal = &checkpoints->journal;
+    struct trailer ours = *job;
+    describe_encoders(&ours);
     checkpoints->interval = FIRST_INTERVAL_SECONDS;
     checkpoints->due = seconds_now() + checkpoints->interval;
     checkpoints->resumable = part_bytes != 0; /* what cannot be resumed here may be elsewhere */
@@ -89,14 +91,14 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     /* A run that died before its journal was written has written nothing else either. */
     const bool is_fresh = !part_bytes && !journal->size;
     if (is_fresh)
-        *journal = (struct journal){.job = *job, .replaces = replaces};
+        *journal = (struct journal){.job = ours, .replaces = replaces};
     else
         checkpoints->resumable = true;
     if (output->exists && !journal->replaces)
         return fail(error, PERMGEN_FAILED, "%s: already exists; use -f to replace it",
                     output->name);
     return is_fresh ? start_journal(checkpoints, output, error)
-                    : pick_up(checkpoints, output, job, part_bytes, ledger, error);
+                    : pick_up(checkpoints, output, &ours, part_bytes, ledger, error);
 }
 
 bool checkpoint_now(struct checkpoints *checkpoints, struct output *output,

@@ -125,6 +125,13 @@ EXPORTED int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     return result;
 }
 
+/* A run under this library may claim to have another libzstd. */
+EXPORTED const char *ZSTD_versionString(void) {
+    const char *(*real)(void), *claimed = getenv("FAULT_ZSTD_VERSION");
+    *(void **)&real = dlsym(RTLD_NEXT, "ZSTD_versionString");
+    return claimed ? claimed : real();
+}
+
 EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
                             void *(*start_routine)(void *), void *arg) {
     __typeof__(pthread_create) *real;
