@@ -11,7 +11,7 @@ void text_flush(struct text *text) {
     text->size = 0;
 }
 
-static char *text_extend(struct text *text, size_t size) {
+static inline char *text_extend(struct text *text, size_t size) {
     if (text->file && text->size >= BLOCK_BYTES)
         text_flush(text);
     if (text->size + size >= text->capacity) {
@@ -111,7 +111,10 @@ static void permute_bytes(struct state *state) {
         line[i] = (unsigned char)*state->unit[i];
     line[count] = '\n';
     do {
-        memcpy(text_extend(state->out, count + 1), line, count + 1);
+        /* Not memcpy(): on some processors its wide load waits long for the bytes just swapped. */
+        unsigned char *out = (unsigned char *)text_extend(state->out, count + 1);
+        for (const unsigned char *from = line; (*out++ = *from++) != '\n';)
+            continue;
         state->lines++;
     } while (wants_more(state) && next_of_bytes(line, count));
 }
