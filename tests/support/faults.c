@@ -58,7 +58,7 @@ static bool strikes(const char *call) {
 static bool act(void) {
     if (strncmp(action, "signal ", 7) == 0) {
         kill(getpid(), (int)strtol(action + 7, NULL, 10));
-        usleep(2000); /* so that another thread has taken it before the job goes on */
+        usleep(30000); /* so that another thread has taken it before the job goes on */
         return false;
     }
     if (strncmp(action, "run ", 4) == 0)
