@@ -87,6 +87,10 @@ uint64_t output_free_bytes(const struct output *output, bool discard_part) {
     return disk.f_bavail * disk.f_frsize + (frees ? (uint64_t)part.st_blocks * 512 : 0);
 }
 
+bool output_refuse_existing(const struct output *output, struct error *error) {
+    return fail(error, PERMGEN_FAILED, "%s: already exists; use -f to replace it", output->name);
+}
+
 static bool fail_busy(const struct output *output, struct error *error) {
     return fail(error, PERMGEN_FAILED, "%s: another permgen is writing it", output->name);
 }

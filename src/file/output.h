@@ -38,6 +38,9 @@ bool output_would_overwrite(const struct output *output, const struct stat *file
  * UINT64_MAX if there is no telling. */
 uint64_t output_free_bytes(const struct output *output, bool discard_part);
 
+/* Fails, because the name is taken and nothing says to replace it. */
+bool output_refuse_existing(const struct output *output, struct error *error);
+
 enum part_policy { PART_MUST_BE_NEW, PART_DISCARD, PART_KEEP };
 
 /* For an atomic output, this locks NAME.part, and `part_bytes` is the size of one that was kept. */

@@ -42,8 +42,7 @@ bool budget_plan(struct budget *budget, const struct options *options, enum form
     size_t fixed = SPARE_LOADS * load_bytes + 2 * plan_bytes;
     size_t per_thread = worker_memory(&orders, options->backend == BACKEND_CUDA) + load_bytes;
     if (options->single_frame) {
-        const size_t stream =
-            libzstd_single_frame_memory(orders.level ? orders.level : DEFAULT_LEVEL);
+        const size_t stream = libzstd_single_frame_memory(libzstd_level(orders.level));
         fixed += per_thread + stream;
         per_thread = stream;
     }

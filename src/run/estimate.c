@@ -68,10 +68,10 @@ bool estimate_file_bytes(permgen_job *job, const struct survey *survey, enum for
         return true;
 
     struct shape_cache shapes;
-    const uint64_t level =
-        options->level || !options->single_frame ? options->level : DEFAULT_LEVEL;
+    const int level =
+        options->single_frame ? libzstd_level((int)options->level) : (int)options->level;
     const struct orders orders = {.frames = true,
-                                  .level = (int)MIN(level, DEFAULT_LEVEL),
+                                  .level = MIN(level, DEFAULT_LEVEL),
                                   .chunk_size = options->chunk_size,
                                   .shapes = &shapes};
     struct prober prober = {.job = job,

@@ -95,8 +95,7 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     else
         checkpoints->resumable = true;
     if (output->exists && !journal->replaces)
-        return fail(error, PERMGEN_FAILED, "%s: already exists; use -f to replace it",
-                    output->name);
+        return output_refuse_existing(output, error);
     return is_fresh ? start_journal(checkpoints, output, error)
                     : pick_up(checkpoints, output, &ours, part_bytes, ledger, error);
 }

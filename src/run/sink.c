@@ -61,8 +61,7 @@ bool sink_check_name(struct sink *sink) {
     if (sink->output.type != OUTPUT_ATOMIC || !sink->output.exists || options->force ||
         options->resume)
         return true;
-    return fail(&sink->job->error, PERMGEN_FAILED, "%s: already exists; use -f to replace it",
-                sink->output.name);
+    return output_refuse_existing(&sink->output, &sink->job->error);
 }
 
 bool sink_open(struct sink *sink, bool resumable) {
@@ -92,8 +91,7 @@ bool sink_open(struct sink *sink, bool resumable) {
 bool sink_start_single_frame(struct sink *sink, uint64_t text_bytes, unsigned threads) {
     const struct options *options = &sink->job->options;
     struct error *error = &sink->job->error;
-    sink->single_frame = libzstd_new(options->level ? (int)options->level : DEFAULT_LEVEL,
-                                     !options->no_check, error);
+    sink->single_frame = libzstd_new(libzstd_level((int)options->level), !options->no_check, error);
     return sink->single_frame &&
            libzstd_start_single_frame(sink->single_frame, text_bytes, threads, error);
 }

@@ -22,10 +22,6 @@ void worker_destroy(struct worker *worker) {
     direct_encoder_free(&worker->direct);
 }
 
-static int libzstd_level(const struct orders *orders) {
-    return orders->level ? orders->level : DEFAULT_LEVEL;
-}
-
 static size_t text_capacity(const struct orders *orders) {
     return chunk_text_bound(orders->chunk_size) + VECTOR_SLACK;
 }
@@ -33,7 +29,8 @@ static size_t text_capacity(const struct orders *orders) {
 size_t worker_memory(const struct orders *orders, bool on_gpu) {
     size_t bytes = on_gpu ? GPU_STREAM_BYTES : ENUMERATOR_BYTES;
     if (orders->frames)
-        bytes += text_capacity(orders) + libzstd_memory(libzstd_level(orders), orders->chunk_size);
+        bytes += text_capacity(orders) +
+                 libzstd_memory(libzstd_level(orders->level), orders->chunk_size);
     return bytes + (orders->frames && !orders->level ? SHAPE_USER_BYTES : 0);
 }
 
@@ -85,7 +82,7 @@ static size_t compress(struct worker *worker, const struct chunk *chunk, uint8_t
                        struct error *error) {
     const struct orders *orders = worker->orders;
     if (!worker->compressor)
-        worker->compressor = libzstd_new(libzstd_level(orders), orders->checksums, error);
+        worker->compressor = libzstd_new(libzstd_level(orders->level), orders->checksums, error);
     if (!worker->compressor || !make_own_text(worker, chunk, error))
         return 0;
     return libzstd_frame(worker->compressor, orders->checksums,
