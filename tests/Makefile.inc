@@ -48,6 +48,7 @@ tests/standin/libcuda.so.1: tests/support/standin_cuda.c cuda/kernels.h
 	$(AM_V_CC)$(MKDIR_P) tests/standin && \
 	    $(COMPILE) -shared -fPIC -o $@ $(srcdir)/tests/support/standin_cuda.c
 
+EXTRA_DIST += tests/released/commands.py tests/released/compare.py
 EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/lists.c \
     tests/fuzz/options.c tests/fuzz/trailer.c
 
