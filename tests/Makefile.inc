@@ -7,13 +7,18 @@ TEST_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
     CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
-unit_tests = tests/direct tests/enumerate tests/library tests/limits tests/properties
-script_tests = tests/standin.test tests/decoders.test tests/gpu.test tests/resume.test \
-    tests/faults.test tests/files.test tests/input.test tests/lines.test tests/output.test \
-    tests/usage.test tests/manual.test tests/linking.test
-TESTS = $(script_tests) $(unit_tests)
-EXTRA_DIST += $(script_tests) tests/support/tap.sh tests/support/backends.sh \
-    tests/support/compare.py tests/support/klauspost.go \
+AM_CPPFLAGS += -I$(srcdir)/tests
+
+unit_tests = tests/unit/direct tests/unit/enumerate tests/unit/library tests/unit/limits \
+    tests/unit/properties
+gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
+program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
+    tests/program/files.test tests/program/input.test tests/program/lines.test \
+    tests/program/output.test tests/program/usage.test tests/program/manual.test \
+    tests/program/linking.test
+TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
+EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
+    tests/program/compare.py tests/program/klauspost.go \
     tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64
 
 clean-local:
@@ -29,13 +34,13 @@ tests_libsupport_la_SOURCES = \
     tests/support/lint_frames.c tests/support/lint_frames.h \
     tests/support/reference.c tests/support/reference.h \
     tests/support/tap.c tests/support/tap.h
-tests_gpu_chunks_SOURCES = tests/support/gpu_chunks.c
+tests_gpu_chunks_SOURCES = tests/gpu/chunks.c
 tests_plain_SOURCES = tests/support/plain.c tests/support/reference.c
 tests_plain_CFLAGS = $(AM_CFLAGS) -O2
 tests_plain_LDADD =
 
 # These are loaded by name, which libtool has no use for.
-EXTRA_DIST += tests/support/faults.c tests/support/standin_cuda.c
+EXTRA_DIST += tests/support/faults.c tests/gpu/driver.c
 CLEANFILES += tests/faults.so tests/standin/libcuda.so.1
 check_DATA = tests/faults.so
 if WITH_CUDA
@@ -44,9 +49,9 @@ endif
 tests/faults.so: tests/support/faults.c
 	$(AM_V_CC)$(MKDIR_P) tests && \
 	    $(COMPILE) -U_FORTIFY_SOURCE -shared -fPIC -o $@ $(srcdir)/tests/support/faults.c $(LIBS)
-tests/standin/libcuda.so.1: tests/support/standin_cuda.c cuda/kernels.h
+tests/standin/libcuda.so.1: tests/gpu/driver.c cuda/kernels.h
 	$(AM_V_CC)$(MKDIR_P) tests/standin && \
-	    $(COMPILE) -shared -fPIC -o $@ $(srcdir)/tests/support/standin_cuda.c
+	    $(COMPILE) -shared -fPIC -o $@ $(srcdir)/tests/gpu/driver.c
 
 EXTRA_DIST += tests/released/commands.py tests/released/compare.py
 EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/lists.c \

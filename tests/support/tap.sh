@@ -3,7 +3,7 @@
 # What a check prints goes to a log, since a stray line "ok" would count as a result.
 
 : "${builddir:?run the tests with make check}" "${srcdir:?}"
-PATH=$builddir:$builddir/tests:$PATH
+PATH=$builddir:$builddir/tests:$builddir/tests/unit:$PATH
 LC_ALL=C
 export PATH LC_ALL
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/permgen-test.XXXXXX") || exit 1

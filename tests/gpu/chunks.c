@@ -1,8 +1,8 @@
 /* The CUDA back end against the reference, chunk by chunk: text and checksums of random shapes.
- * gpu.test runs it once it has found a GPU; it is short enough for compute-sanitizer. */
-#include "cases.h"
+ * It is short enough for compute-sanitizer. */
 #include "core/hash.h"
 #include "cuda/gpu.h"
+#include "support/cases.h"
 
 #include <stdlib.h>
 
