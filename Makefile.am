@@ -21,6 +21,7 @@ libinternal_la_SOURCES = \
     src/core/subtree.c src/core/subtree.h \
     src/core/table.c src/core/table.h \
     src/core/word.h \
+    src/os/system.c src/os/system.h \
     src/input/decoder.c src/input/decoder.h \
     src/input/lines.c src/input/lines.h \
     src/input/list.c src/input/list.h \
@@ -29,12 +30,12 @@ libinternal_la_SOURCES = \
     src/input/sort.c src/input/sort.h \
     src/input/units.c src/input/units.h \
     src/plan/big.c src/plan/big.h \
-    src/plan/census.c src/plan/census.h \
     src/plan/planner.c src/plan/planner.h \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sections.c src/plan/sections.h \
     src/plan/selection.c src/plan/selection.h \
     src/plan/series.c src/plan/series.h \
+    src/plan/sizes.c src/plan/sizes.h \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
     src/cpu/stepper.c src/cpu/stepper.h \
@@ -45,34 +46,33 @@ libinternal_la_SOURCES = \
     src/encode/libzstd.c src/encode/libzstd.h \
     src/encode/parse.c src/encode/parse.h \
     src/encode/sequences.c src/encode/sequences.h \
-    src/encode/shape.c src/encode/shape.h \
+    src/encode/stamp.c src/encode/stamp.h \
+    src/file/frame_reader.c src/file/frame_reader.h \
+    src/file/identity.c src/file/identity.h \
     src/file/journal.c src/file/journal.h \
     src/file/output.c src/file/output.h \
-    src/file/recipe.c src/file/recipe.h \
-    src/file/scanner.c src/file/scanner.h \
     src/file/trailer.c src/file/trailer.h \
-    src/run/budget.c src/run/budget.h \
-    src/run/conveyor.c src/run/conveyor.h \
-    src/run/describe.c src/run/describe.h \
-    src/run/estimate.c src/run/estimate.h \
-    src/run/job.c src/run/job.h \
-    src/run/load.h \
-    src/run/merge.c \
-    src/run/options.c src/run/options.h \
-    src/run/pass.c src/run/pass.h \
-    src/run/pipeline.c src/run/pipeline.h \
-    src/run/prepare.c src/run/prepare.h \
-    src/run/pull.c \
-    src/run/questions.c \
-    src/run/resume.c src/run/resume.h \
-    src/run/shape_cache.c src/run/shape_cache.h \
-    src/run/shards.c src/run/shards.h \
-    src/run/sink.c src/run/sink.h \
-    src/run/survey.c src/run/survey.h \
-    src/run/system.c src/run/system.h \
-    src/run/verify.c \
-    src/run/worker.c src/run/worker.h \
-    src/run/write.c \
+    src/job/describe.c src/job/describe.h \
+    src/job/job.c src/job/job.h \
+    src/job/options.c src/job/options.h \
+    src/pipeline/budget.c src/pipeline/budget.h \
+    src/pipeline/output_buffer.h \
+    src/pipeline/pipeline.c src/pipeline/pipeline.h \
+    src/pipeline/queue.c src/pipeline/queue.h \
+    src/pipeline/stamp_cache.c src/pipeline/stamp_cache.h \
+    src/pipeline/worker.c src/pipeline/worker.h \
+    src/preflight/estimate.c src/preflight/estimate.h \
+    src/preflight/pass.c src/preflight/pass.h \
+    src/preflight/preflight.c src/preflight/preflight.h \
+    src/sink/checkpoints.c src/sink/checkpoints.h \
+    src/sink/sink.c src/sink/sink.h \
+    src/tools/merge.c \
+    src/tools/shards.c src/tools/shards.h \
+    src/tools/verify.c \
+    src/api/handle.c src/api/handle.h \
+    src/api/iterator.c \
+    src/api/questions.c \
+    src/api/write.c \
     cuda/gpu.h cuda/kernels.h cuda/launches.h
 
 include_HEADERS = src/permgen.h
@@ -101,7 +101,7 @@ EXTRA_DIST += $(kernel_sources)
 
 if WITH_CUDA
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)'
-libinternal_la_SOURCES += cuda/device.c cuda/device.h cuda/stream.c cuda/stream.h cuda/summer.c
+libinternal_la_SOURCES += cuda/device.c cuda/device.h cuda/stream.c cuda/stream.h cuda/hasher.c
 nodist_libinternal_la_SOURCES = kernels_fatbin.c
 CLEANFILES += kernels.fatbin kernels_fatbin.c
 

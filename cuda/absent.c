@@ -39,15 +39,15 @@ bool gpu_text(struct gpu_stream *stream, const struct chunk *chunk, uint8_t *out
     return refuse(error);
 }
 
-struct gpu_summer *gpu_summer_new(struct gpu *gpu, struct error *error) {
+struct gpu_hasher *gpu_hasher_new(struct gpu *gpu, struct error *error) {
     refuse(error);
     return NULL;
 }
 
-void gpu_summer_free(struct gpu_summer *summer) {
+void gpu_hasher_free(struct gpu_hasher *hasher) {
 }
 
-bool gpu_checksums(struct gpu_summer *summer, struct chunk *const *chunks, size_t count,
+bool gpu_checksums(struct gpu_hasher *hasher, struct chunk *const *chunks, size_t count,
                    struct error *error) {
     return refuse(error);
 }

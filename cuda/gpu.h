@@ -5,17 +5,17 @@
 #include "core/chunk.h"
 
 /* Host memory: for each thread that asks for text, and for the checksums' tables of shapes. */
-enum { GPU_STREAM_BYTES = 2 << 20, GPU_SUMMER_BYTES = 4 << 20 };
+enum { GPU_STREAM_BYTES = 2 << 20, GPU_HASHER_BYTES = 4 << 20 };
 
 extern const bool gpu_is_built_in;
 
-/* Threads may share a gpu, each with a stream or a summer of its own. */
+/* Threads may share a gpu, each with a stream or a hasher of its own. */
 struct gpu;
 
 /* NULL on failure, with `absent` set if there simply is no driver or no card. */
 struct gpu *gpu_open(uint64_t max_blocks, bool *absent, struct error *error);
 
-/* Streams and summers must be freed first. Pinned memory is let go. Accepts NULL. */
+/* Streams and hashers must be freed first. Pinned memory is let go. Accepts NULL. */
 void gpu_close(struct gpu *gpu);
 
 uint64_t gpu_launch_count(const struct gpu *gpu);
@@ -37,14 +37,14 @@ bool gpu_text(struct gpu_stream *stream, const struct chunk *chunk, uint8_t *out
 
 /* ---- Checksums */
 
-struct gpu_summer;
+struct gpu_hasher;
 
 /* For the calling thread. NULL on failure. */
-struct gpu_summer *gpu_summer_new(struct gpu *gpu, struct error *error);
-void gpu_summer_free(struct gpu_summer *summer);
+struct gpu_hasher *gpu_hasher_new(struct gpu *gpu, struct error *error);
+void gpu_hasher_free(struct gpu_hasher *hasher);
 
 /* Sets each chunk's checksum. It takes thousands of chunks at once to keep the device busy. */
-bool gpu_checksums(struct gpu_summer *summer, struct chunk *const *chunks, size_t count,
+bool gpu_checksums(struct gpu_hasher *hasher, struct chunk *const *chunks, size_t count,
                    struct error *error);
 
 #endif

@@ -75,13 +75,13 @@ static enum direct_outcome add_piece(struct direct_encoder *encoder, struct fram
         draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
         return DIRECT_DOUBTFUL;
     }
-    const struct shape *shape = encoder->shapes.get(encoder->shapes.self, piece);
-    if (!shape)
+    const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, piece);
+    if (!stamp)
         return DIRECT_OUT_OF_MEMORY;
-    uint8_t *out = shape->hopeless ? NULL : reserve(draft, shape->block_bytes, shape->last_header);
+    uint8_t *out = stamp->hopeless ? NULL : reserve(draft, stamp->block_bytes, stamp->last_header);
     if (!out)
         return DIRECT_HOPELESS;
-    shape_stamp(shape, piece, out);
+    stamp_apply(stamp, piece, out);
     draft->new_lines += different_lines(piece);
     return DIRECT_DOUBTFUL;
 }

@@ -4,17 +4,17 @@
 
 #include "core/chunk.h"
 #include "core/table.h"
-#include "encode/shape.h"
+#include "encode/stamp.h"
 
-/* Finds or builds a piece's shape, which lasts until the next call. NULL if memory ran out. */
-struct shape_source {
-    const struct shape *(*get)(void *self, const struct piece *piece);
+/* Finds or builds a piece's stamp, which lasts until the next call. NULL if memory ran out. */
+struct stamp_source {
+    const struct stamp *(*get)(void *self, const struct piece *piece);
     void *self;
 };
 
-/* For one thread. Set `shapes`, and leave the rest as zeros. */
+/* For one thread. Set `stamps`, and leave the rest as zeros. */
 struct direct_encoder {
-    struct shape_source shapes;
+    struct stamp_source stamps;
     struct table piece_ends; /* by record: where in the chunk's text it last ended */
     struct block_writer repeats;
 };

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Splitting a run costs a few bytes for each part, and can save two bits a line. */
+/* Splitting a band costs a few bytes for each part, and can save two bits a line. */
 enum { LEAST_LINES_WORTH_SPLITTING = 96 };
 
 /* Earlier lines that equal the lines in hand, except in the columns from `from` up to `to`. */
@@ -116,10 +116,10 @@ static void close_previous_line(struct parser *parser, uint32_t end) {
 
 /* Covers the next `lines` lines, which share their first `fixed` columns, but for the last one's
  * far match. If there are several, they have a source and leave room for both matches. */
-static void add_run(struct parser *parser, uint32_t lines, struct source source, uint32_t fixed) {
+static void add_band(struct parser *parser, uint32_t lines, struct source source, uint32_t fixed) {
     const uint32_t start = line_start(parser), width = parser->width;
     const uint32_t window = source.lines_back ? choose_window(parser, source, fixed) : 0;
-    /* As far left as it can be, so that it stays put when a run is split. */
+    /* As far left as it can be, so that it stays put when a band is split. */
     const uint32_t window_end = source.lines_back ? MAX(source.to, window - 1) : width;
 
     if (parser->rank)
@@ -215,8 +215,8 @@ static struct source find_source(struct parser *parser, unsigned depth) {
                                                              : (struct source){0};
 }
 
-/* Whether all the lines below this node can go as one run. */
-static bool is_whole_run(const struct parser *parser, unsigned depth, struct source source) {
+/* Whether all the lines below this node can go as one band. */
+static bool is_whole_band(const struct parser *parser, unsigned depth, struct source source) {
     const uint32_t fixed = parser->column[depth], width = parser->width;
     if (!parser->units.stock.take)
         return true;
@@ -238,8 +238,8 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
         return;
     if (!source.lines_back)
         source = find_source(parser, depth);
-    if (is_whole_run(parser, depth, source)) {
-        add_run(parser, lines, source, parser->column[depth]);
+    if (is_whole_band(parser, depth, source)) {
+        add_band(parser, lines, source, parser->column[depth]);
         return;
     }
     struct shares shares = shares_of(stock, lines);

@@ -13,15 +13,15 @@ enum { HEAD_BYTES = 16, CHECKSUM_BYTES = 8 };
 /* The seek table is never more than this, so no record is. */
 #define BODY_MAX_BYTES (SEEK_TABLE_MAX_ENTRIES * SEEK_ENTRY_BYTES)
 
-bool ledger_add(struct ledger *ledger, struct bytes entries, uint64_t lines) {
-    if (!buffer_append(&ledger->seek_entries, entries.data, entries.size))
+bool frame_index_add(struct frame_index *index, struct bytes entries, uint64_t lines) {
+    if (!buffer_append(&index->seek_entries, entries.data, entries.size))
         return false;
     for (size_t at = 0; at < entries.size; at += SEEK_ENTRY_BYTES) {
-        ledger->totals.frames++;
-        ledger->totals.frame_bytes += get_le(entries.data + at, 4);
-        ledger->totals.text_bytes += get_le(entries.data + at + 4, 4);
+        index->totals.frames++;
+        index->totals.frame_bytes += get_le(entries.data + at, 4);
+        index->totals.text_bytes += get_le(entries.data + at + 4, 4);
     }
-    ledger->totals.lines += lines;
+    index->totals.lines += lines;
     return true;
 }
 
@@ -52,15 +52,15 @@ bool journal_start(struct journal *journal, int fd) {
                          (struct bytes){frame, trailer_format(&journal->job, frame)});
 }
 
-bool journal_record(struct journal *journal, int fd, const struct ledger *ledger) {
+bool journal_record(struct journal *journal, int fd, const struct frame_index *index) {
     const size_t known = journal->recorded.frames * SEEK_ENTRY_BYTES;
-    const struct buffer *entries = &ledger->seek_entries;
+    const struct buffer *entries = &index->seek_entries;
     if (known == entries->size)
         return true;
-    if (!append_record(journal, fd, ledger->totals.lines - journal->recorded.lines,
+    if (!append_record(journal, fd, index->totals.lines - journal->recorded.lines,
                        (struct bytes){entries->data + known, entries->size - known}))
         return false;
-    journal->recorded = ledger->totals;
+    journal->recorded = index->totals;
     return true;
 }
 
@@ -95,27 +95,27 @@ static enum outcome read_record(const struct journal *journal, int fd, uint64_t 
 }
 
 static bool apply_record(struct journal *journal, uint64_t number, struct bytes body,
-                         struct ledger *ledger, const char *name, struct error *error) {
+                         struct frame_index *index, const char *name, struct error *error) {
     if (!journal->size) {
         journal->replaces = number != 0;
         return trailer_parse(&journal->job, body, name, error);
     }
     if (body.size % SEEK_ENTRY_BYTES)
         return fail_input(error, "%s: damaged: a record holds part of a seek entry", name);
-    if (!ledger_add(ledger, body, number))
+    if (!frame_index_add(index, body, number))
         return fail_memory(error);
-    journal->recorded = ledger->totals;
+    journal->recorded = index->totals;
     return true;
 }
 
-bool journal_load(struct journal *journal, int fd, struct ledger *ledger, const char *name,
+bool journal_load(struct journal *journal, int fd, struct frame_index *index, const char *name,
                   struct error *error) {
     struct buffer body = {0};
     uint64_t number;
     enum outcome outcome;
     *journal = (struct journal){0};
     while ((outcome = read_record(journal, fd, &number, &body)) == RECORD_VALID &&
-           apply_record(journal, number, (struct bytes){body.data, body.size}, ledger, name, error))
+           apply_record(journal, number, (struct bytes){body.data, body.size}, index, name, error))
         journal->size += HEAD_BYTES + body.size + CHECKSUM_BYTES;
     if (outcome == RECORD_UNREADABLE)
         fail_errno(error, "%s", name);

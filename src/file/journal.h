@@ -8,13 +8,13 @@
 #include "file/trailer.h"
 
 /* The frames written so far. All zeros is none. */
-struct ledger {
+struct frame_index {
     struct totals totals;
     struct buffer seek_entries;
 };
 
 /* False if memory ran out. `entries` are seek entries, of frames with `lines` lines in all. */
-bool ledger_add(struct ledger *ledger, struct bytes entries, uint64_t lines);
+bool frame_index_add(struct frame_index *index, struct bytes entries, uint64_t lines);
 
 struct journal {
     struct trailer job; /* with totals of 0 */
@@ -25,11 +25,11 @@ struct journal {
 
 /* These write at the descriptor's offset and then sync. On failure, errno says why. */
 bool journal_start(struct journal *journal, int fd);
-bool journal_record(struct journal *journal, int fd, const struct ledger *ledger);
+bool journal_record(struct journal *journal, int fd, const struct frame_index *index);
 
 /* Reads records up to the first that is not valid, from a file that may hold anything.
  * Leaves `size` at 0 if even the first is not. */
-bool journal_load(struct journal *journal, int fd, struct ledger *ledger, const char *name,
+bool journal_load(struct journal *journal, int fd, struct frame_index *index, const char *name,
                   struct error *error);
 
 #endif

@@ -21,7 +21,7 @@ size_t trailer_format(const struct trailer *trailer, uint8_t out[TRAILER_MAX_BYT
                          "permgen %d\njob %s\nencoding %s\nshard %" PRIu64 "\nshards %" PRIu64
                          "\nfirst %s\nlines %" PRIu64 "\ntext-bytes %" PRIu64 "\nframes %" PRIu64
                          "\nframe-bytes %" PRIu64 "\n",
-                         FORMAT_VERSION, trailer->recipe.job, trailer->recipe.encoding,
+                         FORMAT_VERSION, trailer->identity.job, trailer->identity.encoding,
                          trailer->shard, trailer->shards, trailer->first, totals->lines,
                          totals->text_bytes, totals->frames, totals->frame_bytes);
     const size_t size = SKIPPABLE_HEADER_BYTES + text_bytes + ENDING_BYTES;
@@ -64,8 +64,8 @@ static bool take_number(struct bytes *text, const char *name, uint64_t *value) {
 /* Lines after the known ones are left for later releases. */
 static bool take_fields(struct trailer *trailer, struct bytes text) {
     struct totals *totals = &trailer->totals;
-    return take_text(&text, "job", trailer->recipe.job, SETTINGS_MAX_BYTES) &&
-           take_text(&text, "encoding", trailer->recipe.encoding, SETTINGS_MAX_BYTES) &&
+    return take_text(&text, "job", trailer->identity.job, SETTINGS_MAX_BYTES) &&
+           take_text(&text, "encoding", trailer->identity.encoding, SETTINGS_MAX_BYTES) &&
            take_number(&text, "shard", &trailer->shard) &&
            take_number(&text, "shards", &trailer->shards) &&
            take_digits(&text, "first", trailer->first, sizeof trailer->first) &&

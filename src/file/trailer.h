@@ -4,7 +4,7 @@
 #define FILE_TRAILER_H
 
 #include "core/bytes.h"
-#include "file/recipe.h"
+#include "file/identity.h"
 
 #define TRAILER_MAGIC 0x184D2A57U
 #define SEEK_TABLE_MAGIC 0x184D2A5EU
@@ -25,7 +25,7 @@ struct totals {
 };
 
 struct trailer {
-    struct recipe recipe;
+    struct identity identity;
     uint64_t shard, shards;         /* 1 and 1 for a whole job */
     char first[POSITION_MAX_BYTES]; /* the position of the file's first line */
     struct totals totals;

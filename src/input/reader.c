@@ -23,7 +23,7 @@ struct reader {
     struct split long_line; /* the parts so far of a line that is too long to hold */
     struct table seen_words;
     size_t key_bytes;
-    struct reading reading;
+    struct input_report report;
 
     /* Large, and not zeroed. */
     uint8_t keys[KEY_BATCH_BYTES + KEY_MAX_BYTES];
@@ -136,7 +136,7 @@ static enum verdict accept_word(struct reader *reader, struct error *error) {
             return REFUSED;
         }
         if ((*seen)++) {
-            reader->reading.anagrams++;
+            reader->report.anagrams++;
             return PASSED_OVER;
         }
     }
@@ -144,29 +144,28 @@ static enum verdict accept_word(struct reader *reader, struct error *error) {
     if (reader->key_bytes > KEY_BATCH_BYTES)
         hash_keys(reader);
     reader->word.origin = current_origin(reader);
-    reader->reading.words++;
+    reader->report.words++;
     return ACCEPTED;
 }
 
 static enum verdict judge(struct reader *reader, struct split split, struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
-    struct reading *reading = &reader->reading;
+    struct input_report *report = &reader->report;
     if (split.fault == FAULT_TOO_LONG && split.units > rules->max_units)
         split.fault = FAULT_NONE;
     if (split.fault) {
-        if (!reading->bad_lines++)
-            describe_fault(reader, split.fault,
-                           rules->skip_bad_lines ? &reading->first_bad : error);
+        if (!report->bad_lines++)
+            describe_fault(reader, split.fault, rules->skip_bad_lines ? &report->first_bad : error);
         return rules->skip_bad_lines ? PASSED_OVER : REFUSED;
     }
     if (!split.units)
         return PASSED_OVER;
     if (split.units < rules->min_units || split.units > rules->max_units) {
-        reading->wrong_length++;
+        report->wrong_length++;
         return PASSED_OVER;
     }
-    if (split.trimmed && !reading->first_trimmed.list)
-        reading->first_trimmed = current_origin(reader);
+    if (split.trimmed && !report->first_trimmed.list)
+        report->first_trimmed = current_origin(reader);
     return accept_word(reader, error);
 }
 
@@ -215,12 +214,12 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
 }
 
 static enum pull finish(const struct reader *reader, struct error *error) {
-    const struct reading *reading = &reader->reading;
-    const uint64_t good_lines = reading->words + reading->wrong_length + reading->anagrams;
-    if (reading->bad_lines <= good_lines)
+    const struct input_report *report = &reader->report;
+    const uint64_t good_lines = report->words + report->wrong_length + report->anagrams;
+    if (report->bad_lines <= good_lines)
         return PULL_END;
     fail_input(error, "most lines are bad (%" PRIu64 " of %" PRIu64 "); the first is %s",
-               reading->bad_lines, reading->bad_lines + good_lines, reading->first_bad.message);
+               report->bad_lines, report->bad_lines + good_lines, report->first_bad.message);
     return PULL_FAILED;
 }
 
@@ -259,8 +258,8 @@ bool reader_drain(struct reader *reader, struct error *error) {
     return pulled == PULL_END;
 }
 
-const struct reading *reader_reading(const struct reader *reader) {
-    return &reader->reading;
+const struct input_report *reader_report(const struct reader *reader) {
+    return &reader->report;
 }
 
 struct words_hash reader_hash(struct reader *reader) {

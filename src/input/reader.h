@@ -16,7 +16,7 @@ struct reader_setup {
 };
 
 /* What a pass has met so far. */
-struct reading {
+struct input_report {
     uint64_t words;
     uint64_t wrong_length, anagrams, bad_lines;
     struct origin first_trimmed; /* its list is NULL if there is none */
@@ -39,7 +39,7 @@ struct word_source reader_source(struct reader *reader);
 /* Reads whatever is left. */
 bool reader_drain(struct reader *reader, struct error *error);
 
-const struct reading *reader_reading(const struct reader *reader);
+const struct input_report *reader_report(const struct reader *reader);
 struct words_hash reader_hash(struct reader *reader);
 
 /* Writes "list:line", or just the name of a word that was given alone, and returns `out`. */

@@ -74,7 +74,7 @@ static bool open_word(struct sections *sections) {
     const struct line_rules *rules = sections->rules;
     const unsigned units = sections->word->units;
     if (units < rules->take_min) {
-        sections->barren.too_short++;
+        sections->unused.too_short++;
         return false;
     }
     sections->ranks_loaded = false;
@@ -82,7 +82,7 @@ static bool open_word(struct sections *sections) {
     sections->last_take = rules->take_min ? MIN(rules->take_max, units) : units;
     if (sections->take <= sections->last_take && open_section(sections))
         return true;
-    sections->barren.without_start++;
+    sections->unused.without_start++;
     return false;
 }
 

@@ -14,14 +14,14 @@ struct line_rules {
 };
 
 /* Words that gave no lines, for notes. */
-struct barren_words {
+struct unused_words {
     uint64_t too_short, without_start;
 };
 
 struct sections {
     const struct line_rules *rules;
     struct word_source source;
-    struct barren_words barren;
+    struct unused_words unused;
 
     /* The current section. */
     const struct word *word;

@@ -1,6 +1,6 @@
 /* Measures what no version of permgen could beat, in bytes a second: "ceilings xxh64|pcie". */
 #include "core/hash.h"
-#include "run/system.h"
+#include "os/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>

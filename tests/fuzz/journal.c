@@ -5,13 +5,13 @@
 
 static void load(const uint8_t *data, size_t size) {
     static struct journal journal;
-    struct ledger ledger = {0};
+    struct frame_index index = {0};
     struct error error = {0};
     const int fd = file_of(data, size);
-    INSIST(journal_load(&journal, fd, &ledger, "journal", &error) == !error.status);
+    INSIST(journal_load(&journal, fd, &index, "journal", &error) == !error.status);
     INSIST(journal.size <= size &&
-           ledger.totals.frames * SEEK_ENTRY_BYTES == ledger.seek_entries.size);
-    buffer_free(&ledger.seek_entries);
+           index.totals.frames * SEEK_ENTRY_BYTES == index.seek_entries.size);
+    buffer_free(&index.seek_entries);
     close(fd);
 }
 

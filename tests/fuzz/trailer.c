@@ -1,7 +1,7 @@
 /* A finished file, read from its end and from its start. The data is also tried as a trailer's
  * description, under a good checksum, which a fuzzer would never find. */
 #include "core/hash.h"
-#include "file/scanner.h"
+#include "file/frame_reader.h"
 #include "fuzz.h"
 
 #include <stdio.h>
@@ -27,13 +27,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     const bool loads = trailer_load(&trailer, fd, path, &error);
 
-    struct scanner *scanner = scanner_open(path, &error);
-    struct scanned_frame frame;
+    struct frame_reader *reader = frame_reader_open(path, &error);
+    struct stored_frame frame;
     enum pull pulled;
-    while ((pulled = scanner_next(scanner, &frame, &error)) == PULL_ITEM)
+    while ((pulled = frame_reader_next(reader, &frame, &error)) == PULL_ITEM)
         INSIST(frame.offset + frame.bytes.size <= size);
     INSIST(pulled == PULL_END ? loads : error.status == PERMGEN_BAD_INPUT);
-    scanner_close(scanner);
+    frame_reader_close(reader);
     close(fd);
     parse_as_description(data, size);
     return 0;

@@ -47,13 +47,13 @@ static bool texts_match(struct gpu *gpu, struct error *error) {
 }
 
 static bool checksums_match(struct gpu *gpu, struct error *error) {
-    struct gpu_summer *summer = gpu_summer_new(gpu, error);
-    bool passed = summer && gpu_checksums(summer, chunks, CHUNKS, error);
+    struct gpu_hasher *hasher = gpu_hasher_new(gpu, error);
+    bool passed = hasher && gpu_checksums(hasher, chunks, CHUNKS, error);
     for (size_t i = 0; passed && i < CHUNKS; i++) {
         passed = chunks[i]->checksum == (uint32_t)XXH64(expected[i].data, expected[i].size, 0);
         chunks[i]->checksum = 0;
     }
-    gpu_summer_free(summer);
+    gpu_hasher_free(hasher);
     return passed;
 }
 

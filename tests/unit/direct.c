@@ -1,8 +1,8 @@
-/* The direct encoder, with every shape forced through it, against the reference.
+/* The direct encoder, with every stamp forced through it, against the reference.
  *
  * Given a file name, it also writes there all the frames that it made, for other decoders. */
 #include "core/hash.h"
-#include "run/worker.h"
+#include "pipeline/worker.h"
 #include "support/cases.h"
 #include "support/lint_frames.h"
 
@@ -10,8 +10,8 @@
 #include <zstd_errors.h>
 
 static struct piece_case test;
-static struct shape_cache cache;
-static struct shape_user shapes = {.cache = &cache, .builder.patient = true};
+static struct stamp_cache cache;
+static struct stamp_user stamps = {.cache = &cache, .builder.patient = true};
 static struct direct_encoder encoder;
 static struct frame_facts facts;
 static FILE *archive;
@@ -152,15 +152,15 @@ static void test_the_lint(void) {
 
 /* Goes through a worker, so that the checksum comes from where it does in a real run. */
 static size_t decode_from_worker(const struct chunk *chunk) {
-    const struct orders orders = {true, true, 0, CHUNK_MAX_BYTES, NULL, &cache};
-    struct load load = {.data = frame, .capacity = sizeof frame};
+    const struct worker_config config = {true, true, 0, CHUNK_MAX_BYTES, NULL, &cache};
+    struct output_buffer buffer = {.data = frame, .capacity = sizeof frame};
     struct error error = {0};
     struct worker worker;
-    worker_init(&worker, &orders);
-    REQUIRE(worker_add(&worker, chunk, &load, &error) == FIT_ADDED &&
-            load.contents.direct_text_bytes);
+    worker_init(&worker, &config);
+    REQUIRE(worker_add(&worker, chunk, &buffer, &error) == FIT_ADDED &&
+            buffer.counts.direct_text_bytes);
     worker_destroy(&worker);
-    return ZSTD_decompress(text, sizeof text, frame, load.contents.bytes);
+    return ZSTD_decompress(text, sizeof text, frame, buffer.counts.bytes);
 }
 
 static void test_damaged_parse(void) {
@@ -170,7 +170,7 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    encoder.shapes.get(&shapes, chunk_first(chunk))->labels[100] ^= 1;
+    encoder.stamps.get(&stamps, chunk_first(chunk))->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
     free(chunk);
@@ -179,22 +179,22 @@ static void test_damaged_parse(void) {
 
 int main(int count, char **arguments) {
     archive = count > 1 ? fopen(arguments[1], "w") : NULL;
-    shape_cache_init(&cache, MIB); /* small, so that it has to start afresh many times */
-    encoder.shapes = shape_user_source(&shapes);
+    stamp_cache_init(&cache, MIB); /* small, so that it has to start afresh many times */
+    encoder.stamps = stamp_user_source(&stamps);
 
     const size_t most_letters = archive || is_quick() ? 8 : 9;
     for (size_t letters = 1; letters <= most_letters; letters++)
         ok(all_patterns(letters, letters < most_letters),
            "every pattern of repeats of %zu letters, with prefixes of 0 to 5", letters);
-    ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
+    ok(random_chunks(), "random stamps, with wide units, joins, takes and repeated pieces");
     test_extremes();
     test_sequence_counts();
     test_the_lint();
     test_damaged_parse();
 
     direct_encoder_free(&encoder);
-    shape_user_destroy(&shapes);
-    shape_cache_destroy(&cache);
+    stamp_user_destroy(&stamps);
+    stamp_cache_destroy(&cache);
     REQUIRE(!archive || fclose(archive) == 0);
     return done_testing();
 }

@@ -1,7 +1,7 @@
 /* Limits that no real run in a test could reach: grids, memory, quotas and very many frames. */
 #include "cuda/launches.h"
-#include "run/budget.h"
-#include "run/system.h"
+#include "os/system.h"
+#include "pipeline/budget.h"
 #include "support/tap.h"
 
 #include <stdlib.h>

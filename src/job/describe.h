@@ -1,0 +1,21 @@
+/* Describes a job for its file's trailer, and compares that with what a file says. */
+#ifndef JOB_DESCRIBE_H
+#define JOB_DESCRIBE_H
+
+#include "file/trailer.h"
+#include "preflight/pass.h"
+
+/* Fills in all but the totals. The result is the same whether or not the input was counted first.
+ */
+void describe_job(struct trailer *trailer, const permgen_job *job, const struct range *range,
+                  struct words_hash words);
+
+/* Adds the versions that an unfinished file must keep to. A finished one does without them, so that
+ * equal frames make equal files. */
+void describe_encoders(struct trailer *trailer);
+
+/* Refuses a file that another job wrote. A finished one may come from another version. */
+bool check_same_job(const struct trailer *ours, const struct trailer *theirs, bool finished,
+                    const char *name, struct error *error);
+
+#endif

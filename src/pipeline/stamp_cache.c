@@ -1,0 +1,129 @@
+#include "pipeline/stamp_cache.h"
+
+#include "core/hash.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct cached_stamp {
+    atomic_uint holders;
+    struct stamp *stamp;
+    size_t key_size;
+    uint8_t key[];
+};
+
+static struct cached_stamp *hold(struct cached_stamp *entry) {
+    entry->holders++;
+    return entry;
+}
+
+static void let_go(struct cached_stamp *entry) {
+    if (entry && --entry->holders == 0) {
+        free(entry->stamp);
+        free(entry);
+    }
+}
+
+static size_t entry_bytes(const struct cached_stamp *entry) {
+    return sizeof *entry + entry->key_size + entry->stamp->memory;
+}
+
+static struct cached_stamp **listed(const struct stamp_cache *cache) {
+    return (struct cached_stamp **)cache->listed.data;
+}
+
+static size_t listed_count(const struct stamp_cache *cache) {
+    return cache->listed.size / sizeof(void *);
+}
+
+static void empty_cache(struct stamp_cache *cache) {
+    for (size_t i = 0; i < listed_count(cache); i++)
+        let_go(listed(cache)[i]);
+    table_clear(&cache->entries);
+    cache->listed.size = cache->bytes = 0;
+}
+
+void stamp_cache_init(struct stamp_cache *cache, size_t budget) {
+    *cache = (struct stamp_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .budget = budget};
+}
+
+void stamp_cache_destroy(struct stamp_cache *cache) {
+    empty_cache(cache);
+    table_free(&cache->entries);
+    buffer_free(&cache->listed);
+    pthread_mutex_destroy(&cache->lock);
+}
+
+static struct cached_stamp *look_up(struct stamp_cache *cache, struct bytes key) {
+    pthread_mutex_lock(&cache->lock);
+    const uint64_t *place = table_at(&cache->entries, key);
+    struct cached_stamp *entry = place && *place ? hold(listed(cache)[*place - 1]) : NULL;
+    pthread_mutex_unlock(&cache->lock);
+    return entry;
+}
+
+/* If memory runs out, or another worker was quicker, the entry just stays private. */
+static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
+    pthread_mutex_lock(&cache->lock);
+    if (cache->bytes + table_bytes(&cache->entries) + entry_bytes(entry) > cache->budget)
+        empty_cache(cache);
+    uint64_t *place = table_at(&cache->entries, (struct bytes){entry->key, entry->key_size});
+    if (place && !*place && buffer_append(&cache->listed, &entry, sizeof(void *))) {
+        *place = listed_count(cache);
+        cache->bytes += entry_bytes(hold(entry));
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static struct cached_stamp *build(struct stamp_user *user, const struct piece *piece) {
+    const struct bytes key = piece_shape(piece);
+    struct stamp *stamp = stamp_build(&user->builder, piece);
+    struct cached_stamp *entry = stamp ? malloc(sizeof *entry + key.size) : NULL;
+    if (!entry) {
+        free(stamp);
+        return NULL;
+    }
+    atomic_init(&entry->holders, 1);
+    entry->stamp = stamp;
+    entry->key_size = key.size;
+    put_bytes(entry->key, key);
+    publish(user->cache, entry);
+    return entry;
+}
+
+static void forget_recent(struct stamp_user *user) {
+    for (size_t i = 0; i < RECENT_STAMPS; i++) {
+        let_go(user->recent[i]);
+        user->recent[i] = NULL;
+    }
+    user->recent_bytes = 0;
+}
+
+static const struct stamp *get_stamp(void *self, const struct piece *piece) {
+    struct stamp_user *user = self;
+    const struct bytes key = piece_shape(piece);
+    struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
+    if (*slot && bytes_equal(key, (struct bytes){(*slot)->key, (*slot)->key_size}))
+        return (*slot)->stamp;
+
+    struct cached_stamp *entry = look_up(user->cache, key);
+    if (!entry)
+        entry = build(user, piece);
+    if (!entry)
+        return NULL;
+    if (user->recent_bytes > STAMP_USER_BYTES / 4)
+        forget_recent(user);
+    user->recent_bytes += entry_bytes(entry) - (*slot ? entry_bytes(*slot) : 0);
+    let_go(*slot);
+    *slot = entry;
+    return entry->stamp;
+}
+
+struct stamp_source stamp_user_source(struct stamp_user *user) {
+    return (struct stamp_source){get_stamp, user};
+}
+
+void stamp_user_destroy(struct stamp_user *user) {
+    forget_recent(user);
+    stamp_builder_free(&user->builder);
+}

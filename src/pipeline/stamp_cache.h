@@ -1,0 +1,37 @@
+/* The stamps built so far, shared by all workers and bounded in bytes.
+ *
+ * Nobody waits for a stamp: a worker that misses builds it, with no lock held. When the cache is
+ * full it starts afresh, and stamps still in use live on until their users let go. */
+#ifndef PIPELINE_STAMP_CACHE_H
+#define PIPELINE_STAMP_CACHE_H
+
+#include "encode/direct.h"
+
+#include <pthread.h>
+
+struct stamp_cache {
+    pthread_mutex_t lock; /* guards the rest */
+    struct table entries; /* by stamp: the place in `listed`, from 1 */
+    struct buffer listed; /* of struct cached_stamp pointers */
+    size_t bytes, budget;
+};
+
+void stamp_cache_init(struct stamp_cache *cache, size_t budget);
+void stamp_cache_destroy(struct stamp_cache *cache);
+
+/* About the most that one user holds, with its builder. */
+enum { STAMP_USER_BYTES = 4 << 20, RECENT_STAMPS = 128 };
+
+/* One thread's way into the cache. Set `cache`, and leave the rest as zeros. It holds on to recent
+ * stamps, so that a list of short words does not take the lock for each. */
+struct stamp_user {
+    struct stamp_cache *cache;
+    struct stamp_builder builder;
+    struct cached_stamp *recent[RECENT_STAMPS];
+    size_t recent_bytes;
+};
+
+struct stamp_source stamp_user_source(struct stamp_user *user);
+void stamp_user_destroy(struct stamp_user *user);
+
+#endif

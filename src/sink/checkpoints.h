@@ -1,0 +1,33 @@
+/* Keeps an unfinished file resumable, and picks one up again. */
+#ifndef SINK_CHECKPOINTS_H
+#define SINK_CHECKPOINTS_H
+
+#include "file/journal.h"
+#include "file/output.h"
+
+struct checkpoints {
+    struct journal journal;
+    int fd;         /* the journal's, or -1 */
+    bool resumable; /* the .part must be kept */
+    double due, interval;
+};
+
+/* Sets `finished` if the output is already this job's complete file, and then fills in the totals.
+ * Another job's file is an error, unless an unfinished run is to replace it. */
+bool resume_find_finished(const struct output *output, struct trailer *job, bool *finished,
+                          struct error *error);
+
+/* Starts a journal for the open output. If `part_bytes` were kept from an earlier run, reads that
+ * run's journal into `index`, and cuts the file back to what was synced. */
+bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
+                      const struct trailer *job, bool replaces, uint64_t part_bytes,
+                      struct frame_index *index, struct error *error);
+
+/* Syncs the data, and only then records it. */
+bool checkpoint_now(struct checkpoints *checkpoints, struct output *output,
+                    const struct frame_index *index, struct error *error);
+
+bool checkpoint_if_due(struct checkpoints *checkpoints, struct output *output,
+                       const struct frame_index *index, struct error *error);
+
+#endif

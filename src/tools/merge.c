@@ -1,0 +1,135 @@
+/* Joins shards by copying their data frames, under one new trailer and seek table. */
+#include "file/frame_reader.h"
+#include "os/system.h"
+#include "sink/sink.h"
+#include "tools/shards.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct merger {
+    permgen_job *job;
+    struct sink *sink;
+    struct output_buffer buffer;
+};
+
+static bool flush(struct merger *merger) {
+    const bool done = sink_take(merger->sink, &merger->buffer, &merger->job->error);
+    merger->buffer.counts = (struct output_counts){0};
+    return done && (!merger->job->stop || fail_cancelled(&merger->job->error));
+}
+
+static bool add_frame(struct merger *merger, const struct stored_frame *frame) {
+    struct output_buffer *buffer = &merger->buffer;
+    struct output_counts *counts = &buffer->counts;
+    if (!frame->text_bytes) /* all that an empty shard has */
+        return true;
+    if ((counts->chunks == BUFFER_MAX_CHUNKS ||
+         counts->bytes + frame->bytes.size > buffer->capacity) &&
+        !flush(merger))
+        return false;
+    put_bytes(buffer->data + counts->bytes, frame->bytes);
+    seek_entry_write(buffer->seek_entries + counts->chunks++ * SEEK_ENTRY_BYTES, frame->bytes.size,
+                     frame->text_bytes);
+    counts->bytes += frame->bytes.size;
+    counts->text_bytes += frame->text_bytes;
+    return true;
+}
+
+static void add_trailer(struct merger *merger, const struct trailer *theirs) {
+    struct trailer *ours = &merger->sink->trailer;
+    merger->buffer.counts.lines += theirs->totals.lines;
+    if (theirs->shard == 1) {
+        *ours = *theirs;
+        ours->shards = 1;
+    } else if (strcmp(ours->identity.encoding, theirs->identity.encoding) != 0) {
+        snprintf(ours->identity.encoding, sizeof ours->identity.encoding, "mixed=1");
+    }
+}
+
+static bool copy_shard(struct merger *merger, const struct shard *shard) {
+    struct error *error = &merger->job->error;
+    struct frame_reader *reader = frame_reader_open(shard->path, error);
+    if (!reader)
+        return false;
+    struct stored_frame frame;
+    enum pull pulled;
+    do
+        pulled = frame_reader_next(reader, &frame, error);
+    while (pulled == PULL_ITEM && add_frame(merger, &frame));
+    if (pulled == PULL_END)
+        add_trailer(merger, frame_reader_trailer(reader));
+    frame_reader_close(reader);
+    return pulled == PULL_END;
+}
+
+static bool check_shards(struct merger *merger, struct shard *shards, size_t count) {
+    struct error *error = &merger->job->error;
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        if (stat(shards[i].path, &status) == 0 &&
+            !sink_spares(merger->sink, &status, shards[i].path))
+            return false;
+        if (!shards_of_one_job(shards, &shards[i]) || (i && shards->of == 1))
+            return fail_input(error, "%s and %s are not shards of one job", shards->path,
+                              shards[i].path);
+    }
+    return shards_check(shards, count, error);
+}
+
+static bool check_room(const struct merger *merger, uint64_t bytes) {
+    const struct output *output = &merger->sink->output;
+    const uint64_t free_bytes = output_free_bytes(output, merger->job->options.force);
+    if (merger->job->options.no_space_check || bytes <= free_bytes)
+        return true;
+    char needed[SIZE_TEXT_BYTES], left[SIZE_TEXT_BYTES];
+    return fail(&merger->job->error, PERMGEN_FAILED, "%s: will not fit: %s, and %s free",
+                output->name, size_text(&(struct big){1, {bytes}}, needed),
+                size_text(&(struct big){free_bytes != 0, {free_bytes}}, left));
+}
+
+static bool merge(struct merger *merger, struct shard *shards, size_t count,
+                  const struct totals *sum) {
+    merger->buffer.capacity = frame_bound(CHUNK_MAX_BYTES);
+    merger->buffer.data = malloc(merger->buffer.capacity);
+    merger->sink->total_text_bytes = (double)sum->text_bytes;
+    if (!merger->buffer.data)
+        return fail_memory(&merger->job->error);
+    if (!check_shards(merger, shards, count) || !sink_check_name(merger->sink) ||
+        !check_room(merger, sum->frame_bytes) || !sink_open(merger->sink, false))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!copy_shard(merger, &shards[i]))
+            return false;
+    return flush(merger) && sink_finish(merger->sink);
+}
+
+static bool check_options(permgen_job *job, const char *path) {
+    enum format format;
+    if (job->options.resume)
+        return fail_usage(&job->error, "--merge cannot go with --resume");
+    if (job->options.format == FORMAT_TEXT)
+        return fail_usage(&job->error, "--merge cannot go with --format=text");
+    return options_format(&job->options, path, &format, &job->error);
+}
+
+permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
+                             const char *output, int fd) {
+    struct merger merger = {.job = job};
+    struct write_signals signals;
+    struct totals sum;
+    struct shard *shards = NULL;
+    job_begin(job);
+    write_signals_block(&signals);
+    if (check_options(job, fd < 0 ? output : NULL))
+        shards = shards_load(paths, count, &sum, &job->error);
+    if (shards)
+        merger.sink = sink_new(job, SINK_FRAMES, output, fd);
+    if (merger.sink)
+        merge(&merger, shards, count, &sum);
+    sink_free(merger.sink);
+    free(merger.buffer.data);
+    free(shards);
+    write_signals_restore(&signals);
+    return job_end(job);
+}
