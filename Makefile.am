@@ -17,11 +17,17 @@ libinternal_la_SOURCES = \
     src/core/hash.h \
     src/core/io.c src/core/io.h \
     src/core/piece.c src/core/piece.h \
+    src/core/size_text.c src/core/size_text.h \
     src/core/stock.c src/core/stock.h \
+    src/core/stop.h \
     src/core/subtree.c src/core/subtree.h \
     src/core/table.c src/core/table.h \
     src/core/word.h \
-    src/os/system.c src/os/system.h \
+    src/os/clock.h \
+    src/os/cores.c src/os/cores.h \
+    src/os/pages.c src/os/pages.h \
+    src/os/threads.c src/os/threads.h \
+    src/os/write_signals.c src/os/write_signals.h \
     src/input/decoder.c src/input/decoder.h \
     src/input/lines.c src/input/lines.h \
     src/input/list.c src/input/list.h \
@@ -52,27 +58,35 @@ libinternal_la_SOURCES = \
     src/file/journal.c src/file/journal.h \
     src/file/output.c src/file/output.h \
     src/file/trailer.c src/file/trailer.h \
-    src/job/describe.c src/job/describe.h \
-    src/job/job.c src/job/job.h \
+    src/job/arguments.c src/job/arguments.h \
+    src/job/caller.c src/job/caller.h \
+    src/job/job.h \
     src/job/options.c src/job/options.h \
+    src/job/resolve.c src/job/resolve.h \
+    src/job/values.c src/job/values.h \
     src/pipeline/budget.c src/pipeline/budget.h \
+    src/pipeline/gpu_owner.c src/pipeline/gpu_owner.h \
     src/pipeline/output_buffer.h \
     src/pipeline/pipeline.c src/pipeline/pipeline.h \
     src/pipeline/queue.c src/pipeline/queue.h \
     src/pipeline/stamp_cache.c src/pipeline/stamp_cache.h \
     src/pipeline/worker.c src/pipeline/worker.h \
     src/preflight/estimate.c src/preflight/estimate.h \
+    src/preflight/notes.c src/preflight/notes.h \
     src/preflight/pass.c src/preflight/pass.h \
     src/preflight/preflight.c src/preflight/preflight.h \
+    src/preflight/space.c src/preflight/space.h \
     src/sink/checkpoints.c src/sink/checkpoints.h \
+    src/sink/description.c src/sink/description.h \
     src/sink/sink.c src/sink/sink.h \
-    src/tools/merge.c \
+    src/tools/merge.c src/tools/merge.h \
     src/tools/shards.c src/tools/shards.h \
-    src/tools/verify.c \
+    src/tools/verify.c src/tools/verify.h \
+    src/api/calls.c \
     src/api/handle.c src/api/handle.h \
-    src/api/iterator.c \
-    src/api/questions.c \
-    src/api/write.c \
+    src/api/iterator.c src/api/iterator.h \
+    src/api/questions.c src/api/questions.h \
+    src/api/write.c src/api/write.h \
     cuda/gpu.h cuda/kernels.h cuda/launches.h
 
 include_HEADERS = src/permgen.h

@@ -9,10 +9,9 @@ static bool refuse(struct error *error) {
     return fail(error, PERMGEN_FAILED, "this permgen was built without CUDA");
 }
 
-struct gpu *gpu_open(uint64_t max_blocks, bool *absent, struct error *error) {
-    *absent = true;
+enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error *error) {
     refuse(error);
-    return NULL;
+    return GPU_ABSENT;
 }
 
 void gpu_close(struct gpu *gpu) {

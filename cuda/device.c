@@ -25,22 +25,27 @@ static bool look_up(void *library, const char *name, void *function, struct erro
     return address || fail(error, PERMGEN_FAILED, "CUDA: the driver is too old to have %s", name);
 }
 
-/* The library stays loaded: the driver leaves threads behind that would crash without it. */
-static bool load_driver(struct driver *driver, bool *absent, struct error *error) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    *absent = !library;
-    if (!library)
-        return fail(error, PERMGEN_FAILED, "CUDA: no driver: %s", dlerror());
+static bool look_up_all(void *library, struct driver *driver, struct error *error) {
 /* cuda.h renames functions by macro, so a name has to be expanded before it is quoted. */
 #define QUOTE(name) #name
 #define LOOK_UP(function) look_up(library, QUOTE(function), &driver->function, error) &&
     return DRIVER_FUNCTIONS(LOOK_UP) true;
 }
 
-static bool start_driver(struct gpu *gpu, bool *absent, struct error *error) {
+/* The library stays loaded: the driver leaves threads behind that would crash without it. */
+static enum gpu_opening start_driver(struct gpu *gpu, struct error *error) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        fail(error, PERMGEN_FAILED, "CUDA: no driver: %s", dlerror());
+        return GPU_ABSENT;
+    }
+    if (!look_up_all(library, &gpu->driver, error))
+        return GPU_BROKEN;
     const CUresult result = gpu->driver.cuInit(0);
-    *absent = result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY;
-    return device_check(gpu, result, "cuInit", error);
+    if (device_check(gpu, result, "cuInit", error))
+        return GPU_OPENED;
+    return result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY ? GPU_ABSENT
+                                                                               : GPU_BROKEN;
 }
 
 static bool load_kernels(struct gpu *gpu, struct error *error) {
@@ -67,27 +72,29 @@ static bool open_card(struct gpu *gpu, struct error *error) {
         return false;
     gpu->context = context;
     gpu->grid_limit = (uint32_t)grid_limit;
-    const bool loaded = load_kernels(gpu, error);
-    return DEVICE_CALL(gpu, error, cuCtxPopCurrent, &context) && loaded;
+    /* On failure the context is destroyed, which takes it off this thread too. */
+    return load_kernels(gpu, error) && DEVICE_CALL(gpu, error, cuCtxPopCurrent, &context);
 }
 
-struct gpu *gpu_open(uint64_t max_blocks, bool *absent, struct error *error) {
+enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error *error) {
     struct gpu *gpu = calloc(1, sizeof *gpu);
-    *absent = false;
     if (!gpu) {
         fail_memory(error);
-        return NULL;
+        return GPU_BROKEN;
     }
     gpu->max_blocks = max_blocks;
-    if (load_driver(&gpu->driver, absent, error) && start_driver(gpu, absent, error) &&
-        open_card(gpu, error))
-        return gpu;
-    gpu_close(gpu);
-    return NULL;
+    enum gpu_opening opening = start_driver(gpu, error);
+    if (opening == GPU_OPENED && !open_card(gpu, error))
+        opening = GPU_BROKEN;
+    if (opening == GPU_OPENED)
+        *opened = gpu;
+    else
+        gpu_close(gpu);
+    return opening;
 }
 
 void gpu_close(struct gpu *gpu) {
-    if (gpu && gpu->context)
+    if (gpu->context)
         gpu->driver.cuCtxDestroy(gpu->context);
     free(gpu);
 }

@@ -4,18 +4,24 @@
 
 #include "core/chunk.h"
 
-/* Host memory: for each thread that asks for text, and for the checksums' tables of shapes. */
-enum { GPU_STREAM_BYTES = 2 << 20, GPU_HASHER_BYTES = 4 << 20 };
+/* The most host memory that a stream takes, and a hasher with its stream. */
+enum { GPU_STREAM_BYTES = 2 << 20, GPU_HASHER_BYTES = 14 << 20 };
 
 extern const bool gpu_is_built_in;
 
 /* Threads may share a gpu, each with a stream or a hasher of its own. */
 struct gpu;
 
-/* NULL on failure, with `absent` set if there simply is no driver or no card. */
-struct gpu *gpu_open(uint64_t max_blocks, bool *absent, struct error *error);
+enum gpu_opening {
+    GPU_OPENED,
+    GPU_ABSENT, /* there is no driver, or no card */
+    GPU_BROKEN,
+};
 
-/* Streams and hashers must be freed first. Pinned memory is let go. Accepts NULL. */
+/* Unless it is opened, the error says why. */
+enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error *error);
+
+/* Streams and hashers must be freed first. Pinned memory is let go. */
 void gpu_close(struct gpu *gpu);
 
 uint64_t gpu_launch_count(const struct gpu *gpu);

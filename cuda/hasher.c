@@ -3,6 +3,7 @@
 #include "core/table.h"
 #include "cuda/stream.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define ARENA_MAX_BYTES (3072 * MIB)
@@ -11,8 +12,8 @@ enum {
     ALIGNMENT = 16,
     INDEXED_LABELS = 256, /* a piece with more is enumerated with its own letters */
     ROUND_FRAMES = 32768,
-    /* The lists of one round. Even the largest plan fits on its own. */
-    LIST_BYTES = 8 << 20,
+    LIST_BYTES = 4608 << 10, /* for each of a round's lists */
+    SHAPE_TABLE_BYTES = 2 << 20,
 };
 
 struct gpu_hasher {
@@ -28,6 +29,13 @@ struct gpu_hasher {
     uint32_t checksums[ROUND_FRAMES];
     uint8_t identity[INDEXED_LABELS];
 };
+
+static_assert(GPU_STREAM_BYTES + sizeof(struct gpu_hasher) + 2 * (size_t)LIST_BYTES +
+                      SHAPE_TABLE_BYTES <=
+                  GPU_HASHER_BYTES,
+              "the budget counts on this");
+
+static_assert(CHUNK_MAX_BYTES / 2 + PIECE_MAX_BYTES <= LIST_BYTES, "any one plan fits a round");
 
 static bool open_hasher(struct gpu_hasher *hasher, struct gpu *gpu, struct error *error) {
     size_t free_bytes, total_bytes;
@@ -98,7 +106,7 @@ static bool add_frame(struct gpu_hasher *hasher, const struct chunk *chunk, stru
 static bool arena_has_room(const struct gpu_hasher *hasher, const struct chunk *chunk) {
     const size_t most = chunk->text_bytes + (size_t)chunk->pieces * ALIGNMENT;
     return hasher->arena_used + most <= hasher->arena_bytes &&
-           table_bytes(&hasher->shape_ends) < GPU_HASHER_BYTES / 2;
+           table_bytes(&hasher->shape_ends) < SHAPE_TABLE_BYTES;
 }
 
 /* Neither a piece's part nor its padded labels are larger than its place in the plan. */

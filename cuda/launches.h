@@ -12,11 +12,11 @@ struct launches {
     uint32_t blocks;
 };
 
-/* `asked` is --max-blocks, or 0 for no limit but the device's. */
+/* `asked` is --max-blocks. */
 static inline struct launches launches_of(uint64_t blocks, uint32_t device_limit, uint64_t asked) {
     return (struct launches){
         .total_blocks = blocks,
-        .most_blocks = asked && asked < device_limit ? (uint32_t)asked : device_limit,
+        .most_blocks = asked < device_limit ? (uint32_t)asked : device_limit,
     };
 }
 

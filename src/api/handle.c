@@ -1,12 +1,50 @@
+/* The calls that make a job, describe it and watch it. */
 #include "api/handle.h"
 
+#include "api/iterator.h"
 #include "cuda/gpu.h"
-#include "os/system.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+static struct list *lists_of(const permgen_job *job) {
+    return (struct list *)job->lists.data;
+}
+
+static size_t list_count(const permgen_job *job) {
+    return job->lists.size / sizeof(struct list);
+}
+
+static void drop_call(permgen_job *job) {
+    iterator_free(job->iterator);
+    free(job->resolved);
+    job->iterator = NULL;
+    job->resolved = NULL;
+}
+
+/* Every call that returns a status starts here. */
+static struct error *forget_last_call(permgen_job *job) {
+    drop_call(job);
+    caller_reset(&job->caller);
+    return &job->caller.error;
+}
+
+bool call_begin(permgen_job *job, enum call call, const char *output_path) {
+    struct error *error = forget_last_call(job);
+    const struct request request = {call, output_path, lists_of(job), list_count(job)};
+    for (size_t i = 0; i < request.list_count; i++)
+        list_allow_change(&request.lists[i]);
+    job->resolved = job_resolve(&job->options, request, error);
+    return job->resolved && stop_check(&job->caller.stop, error);
+}
+
+permgen_status call_end(permgen_job *job) {
+    drop_call(job);
+    /* A cancel that came too late for a call that succeeded is kept for the next one. */
+    if (job->caller.error.status != PERMGEN_OK)
+        stop_clear(&job->caller.stop);
+    return job->caller.error.status;
+}
 
 const char *permgen_version(void) {
     return PACKAGE_VERSION;
@@ -17,76 +55,56 @@ int permgen_has_cuda(void) {
 }
 
 permgen_job *permgen_new(void) {
-    permgen_job *job = calloc(1, sizeof *job);
-    if (job)
-        options_init(&job->options);
-    return job;
+    return calloc(1, sizeof(permgen_job));
 }
 
 void permgen_free(permgen_job *job) {
     if (!job)
         return;
-    job_begin(job);
-    for (size_t i = 0; i < job_list_count(job); i++)
-        list_destroy(&job_lists(job)[i]);
+    drop_call(job);
+    for (size_t i = 0; i < list_count(job); i++)
+        list_destroy(&lists_of(job)[i]);
     buffer_free(&job->lists);
     options_free(&job->options);
     free(job);
 }
 
-void job_begin(permgen_job *job) {
-    if (job->sequel.state)
-        job->sequel.drop(job->sequel.state);
-    job->sequel.state = NULL;
-    error_clear(&job->error);
-    for (size_t i = 0; i < FIGURES; i++)
-        job->figure[i][0] = '\0';
-}
-
-permgen_status job_end(permgen_job *job) {
-    if (job->error.status != PERMGEN_OK)
-        job->stop = false;
-    return job->error.status;
-}
-
 const char *permgen_message(const permgen_job *job) {
-    return job->error.message;
-}
-
-void permgen_cancel(permgen_job *job) {
-    job->stop = true;
+    return job->caller.error.message;
 }
 
 permgen_status permgen_set(permgen_job *job, const char *option, const char *value) {
-    job_begin(job);
-    options_set(&job->options, option, value, &job->error);
-    return job->error.status;
+    struct error *error = forget_last_call(job);
+    options_set(&job->options, option, value, error);
+    return error->status;
 }
 
 permgen_status permgen_set_range(permgen_job *job, const char *first, const char *end) {
-    job_begin(job);
-    options_set_range(&job->options, first, end, &job->error);
-    return job->error.status;
+    struct error *error = forget_last_call(job);
+    options_set_range(&job->options, first, end, error);
+    return error->status;
 }
 
 static permgen_status add_list(permgen_job *job, enum list_type type, const char *name,
                                struct bytes contents, int fd) {
+    struct error *error = forget_last_call(job);
     struct list list;
     if (!list_init(&list, type, name, contents, fd)) {
-        fail_memory(&job->error);
+        fail_memory(error);
     } else if (!buffer_append(&job->lists, &list, sizeof list)) {
         list_destroy(&list);
-        fail_memory(&job->error);
+        fail_memory(error);
     }
-    return job->error.status;
+    return error->status;
 }
 
 permgen_status permgen_add_word(permgen_job *job, const char *word) {
-    job_begin(job);
     if (!*word || strpbrk(word, "\n\r")) {
-        fail_usage(&job->error, "--word: %s", *word ? "must be on one line" : "must not be empty");
-        return job->error.status;
+        const char *fault = *word ? "must be on one line" : "must not be empty";
+        fail_usage(forget_last_call(job), "--word: %s", fault);
+        return PERMGEN_BAD_USAGE;
     }
+    /* Messages show the start of the word, cut between two characters. */
     enum { SHOWN_BYTES = 40 };
     int shown = (int)strnlen(word, SHOWN_BYTES);
     while (shown > SHOWN_BYTES - 4 && (word[shown] & 0xC0) == 0x80)
@@ -97,78 +115,39 @@ permgen_status permgen_add_word(permgen_job *job, const char *word) {
 }
 
 permgen_status permgen_add_list(permgen_job *job, const void *data, size_t size, const char *name) {
-    job_begin(job);
     return add_list(job, LIST_MEMORY, name, (struct bytes){data, size}, -1);
 }
 
 permgen_status permgen_add_file(permgen_job *job, const char *path) {
-    job_begin(job);
     return add_list(job, LIST_PATH, path, (struct bytes){0}, -1);
 }
 
 permgen_status permgen_add_fd(permgen_job *job, int fd, const char *name) {
-    job_begin(job);
-    for (size_t i = 0; i < job_list_count(job); i++)
-        if (job_lists(job)[i].type == LIST_FD && job_lists(job)[i].fd == fd)
-            return PERMGEN_OK;
+    for (size_t i = 0; i < list_count(job); i++)
+        if (lists_of(job)[i].type == LIST_FD && lists_of(job)[i].fd == fd)
+            return forget_last_call(job)->status;
     return add_list(job, LIST_FD, name, (struct bytes){0}, fd);
 }
 
-void permgen_on_note(permgen_job *job, permgen_note_fn *on_note, void *context) {
-    job->on_note = on_note;
-    job->note_context = context;
+void permgen_cancel(permgen_job *job) {
+    job->caller.stop.is_cancelled = true;
 }
 
-void job_note(const permgen_job *job, bool vital, const char *format, ...) {
-    if (!job->on_note)
-        return;
-    char note[MESSAGE_MAX_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
-    va_end(arguments);
-    job->on_note(job->note_context, note, vital);
+void permgen_on_note(permgen_job *job, permgen_note_fn *on_note, void *context) {
+    job->caller.on_note = on_note;
+    job->caller.note_context = context;
 }
 
 void permgen_on_progress(permgen_job *job, permgen_progress_fn *on_progress, void *context) {
-    job->on_progress = on_progress;
-    job->progress_context = context;
-}
-
-void job_progress(permgen_job *job, permgen_progress progress) {
-    if (!job->on_progress)
-        return;
-    const double now = seconds_now();
-    if (now < job->next_progress)
-        return;
-    job->next_progress = now + 0.1;
-    job->on_progress(job->progress_context, &progress);
-}
-
-void job_set_figure(permgen_job *job, permgen_figure_id figure, uint64_t value) {
-    snprintf(job->figure[figure], sizeof job->figure[figure], "%" PRIu64, value);
+    job->caller.on_progress = on_progress;
+    job->caller.progress_context = context;
 }
 
 const char *permgen_figure(const permgen_job *job, permgen_figure_id figure) {
-    return (unsigned)figure < FIGURES && *job->figure[figure] ? job->figure[figure] : NULL;
+    const bool exists = (unsigned)figure < FIGURES && *job->caller.figure[figure];
+    return exists ? job->caller.figure[figure] : NULL;
 }
 
-/* Works on the digits, so that no size is too large and the locale has no say. */
 const char *permgen_size_text(const char *bytes, char out[SIZE_TEXT_BYTES]) {
-    static const char prefixes[] = "kMGTPE";
-    const size_t digits = strlen(bytes), power = digits ? (digits - 1) / 3 : 0;
-    const int whole = (int)(digits - 3 * power);
-    if (!power)
-        snprintf(out, SIZE_TEXT_BYTES, "%.3s B", bytes);
-    else if (power < sizeof prefixes)
-        snprintf(out, SIZE_TEXT_BYTES, "%.*s%s%.*s %cB", whole, bytes, whole < 3 ? "." : "",
-                 3 - whole, bytes + whole, prefixes[power - 1]);
-    else
-        snprintf(out, SIZE_TEXT_BYTES, "%c.%.2se%u B", *bytes, bytes + 1, (unsigned)(digits - 1));
-    return out;
-}
-
-const char *size_text(const struct big *bytes, char out[SIZE_TEXT_BYTES]) {
-    char digits[BIG_TEXT_BYTES];
-    return permgen_size_text(big_format(bytes, digits), out);
+    return size_text(bytes, out);
 }

@@ -1,69 +1,67 @@
-/* Hands lines out in batches, on the caller's thread. */
+#include "api/iterator.h"
+
 #include "cpu/enumerator.h"
-#include "job/job.h"
 #include "preflight/preflight.h"
 
 #include <stdlib.h>
 
 enum { BATCH_BYTES = 256 << 10 }; /* stays in the cache while the caller goes through it */
 
-struct puller {
+struct line_iterator {
+    struct caller *caller;
     struct preflight preflight;
     struct pass pass;
     struct enumerator *enumerator;
-    uint64_t lines;
+    uint64_t lines; /* handed out so far */
     uint8_t text[LINE_MAX_BYTES + BATCH_BYTES + VECTOR_SLACK];
 };
 
-static void drop_puller(void *state) {
-    struct puller *puller = state;
-    pass_close(&puller->pass);
-    preflight_free(&puller->preflight);
-    enumerator_free(puller->enumerator);
-    free(puller);
-}
-
-static bool start_pulling(permgen_job *job) {
-    if (!job_prepare(job))
-        return false;
-    struct puller *puller = calloc(1, sizeof *puller);
-    if (!puller)
-        return fail_memory(&job->error);
-    job->sequel = (struct sequel){puller, drop_puller};
-    puller->enumerator = enumerator_new(instruction_set_at(0));
-    if (!puller->enumerator)
-        return fail_memory(&job->error);
-    return preflight_if(preflight_is_needed(&job->options), &puller->preflight, job) &&
-           pass_open(&puller->pass, job, PASS_PROMPTLY) &&
-           pass_plan(&puller->pass, job, &puller->preflight.selection,
-                     MIN(job->options.chunk_size, BATCH_BYTES));
-}
-
-/* Returns the size of the batch: 0 at the end, or on failure. */
-static size_t pull_batch(permgen_job *job, struct puller *puller) {
-    if (job->stop)
-        return fail_cancelled(&job->error);
-    struct chunk *chunk;
-    const enum pull pulled = planner_next(puller->pass.planner, &chunk, &job->error);
-    if (pulled == PULL_END)
-        preflight_conclude(&puller->preflight, job, &puller->pass, puller->lines);
-    if (pulled != PULL_ITEM)
-        return 0;
-    const size_t size = chunk->text_bytes;
-    enumerate_text(puller->enumerator, chunk, puller->text);
-    puller->lines += chunk->lines;
-    free(chunk);
-    return size;
-}
-
-permgen_status permgen_next_lines(permgen_job *job, const char **text, size_t *size) {
-    const bool started = job->sequel.state || start_pulling(job);
-    struct puller *puller = job->sequel.state;
-    *size = started ? pull_batch(job, puller) : 0;
-    *text = *size ? (const char *)puller->text : "";
-    if (!*size && puller) {
-        drop_puller(puller);
-        job->sequel.state = NULL;
+static bool start(struct line_iterator *iterator, const struct job *job, struct caller *caller) {
+    iterator->caller = caller;
+    preflight_init(&iterator->preflight, job, caller);
+    iterator->enumerator = enumerator_new(instruction_set_at(0));
+    if (!iterator->enumerator)
+        return fail_memory(&caller->error);
+    if (job_needs_total(job)) {
+        if (!preflight_measure(&iterator->preflight))
+            return false;
+        preflight_notes(&iterator->preflight);
     }
-    return job_end(job);
+    return pass_open(&iterator->pass, job, caller, PASS_PROMPTLY) &&
+           pass_plan(&iterator->pass, &iterator->preflight.selection,
+                     MIN(job->output.chunk_size, BATCH_BYTES), &caller->error);
+}
+
+struct line_iterator *iterator_new(const struct job *job, struct caller *caller) {
+    struct line_iterator *iterator = calloc(1, sizeof *iterator);
+    if (iterator ? start(iterator, job, caller) : fail_memory(&caller->error))
+        return iterator;
+    iterator_free(iterator);
+    return NULL;
+}
+
+void iterator_free(struct line_iterator *iterator) {
+    if (!iterator)
+        return;
+    pass_close(&iterator->pass);
+    preflight_free(&iterator->preflight);
+    enumerator_free(iterator->enumerator);
+    free(iterator);
+}
+
+bool iterator_next(struct line_iterator *iterator, struct bytes *batch) {
+    struct caller *caller = iterator->caller;
+    if (!stop_check(&caller->stop, &caller->error))
+        return false;
+    struct chunk *chunk;
+    const enum pull pulled = planner_next(iterator->pass.planner, &chunk, &caller->error);
+    if (pulled == PULL_END)
+        preflight_conclude(&iterator->preflight, &iterator->pass, iterator->lines);
+    if (pulled != PULL_ITEM)
+        return false;
+    enumerate_text(iterator->enumerator, chunk, iterator->text);
+    *batch = (struct bytes){iterator->text, chunk->text_bytes};
+    iterator->lines += chunk->lines;
+    free(chunk);
+    return true;
 }

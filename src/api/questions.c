@@ -1,60 +1,48 @@
-/* The calls that answer questions about a job, and write nothing. */
-#include "job/job.h"
+#include "api/questions.h"
+
+#include "job/arguments.h"
 #include "preflight/estimate.h"
 
-permgen_status permgen_count(permgen_job *job, const char **lines) {
-    struct preflight preflight = {0};
-    *lines = NULL;
-    if (job_prepare(job) && preflight_count(&preflight, job, 0)) {
-        struct big *count = &preflight.selection.range.lines;
-        if (job->options.has_sample && big_compare(&job->options.sample, count) < 0)
-            *count = job->options.sample;
-        preflight_notes(&preflight, job);
-        *lines = big_format(count, job->figure[PERMGEN_LINES]);
-    }
-    preflight_free(&preflight);
-    return job_end(job);
+bool count_lines(const struct job *job, struct caller *caller) {
+    struct preflight preflight;
+    preflight_init(&preflight, job, caller);
+    if (!preflight_count(&preflight, PASS_ONCE))
+        return false;
+    const struct big *lines = &preflight.selection.range.lines;
+    if (job->selection.is_sampled && big_compare(&job->selection.sample_lines, lines) < 0)
+        lines = &job->selection.sample_lines;
+    preflight_notes(&preflight);
+    big_format(lines, caller->figure[PERMGEN_LINES]);
+    return true;
 }
 
-static bool check_rank_options(permgen_job *job) {
-    const struct options *options = &job->options;
-    const char *clash = options->has_skip        ? "skip"
-                        : options->range.bounded ? "limit"
-                        : options->shards        ? "shard"
-                        : options->has_sample    ? "sample"
-                                                 : NULL;
-    return !clash || fail_usage(&job->error, "--rank cannot go with --%s", clash);
-}
-
-static bool find_line(permgen_job *job, struct pass *pass, const struct phrase *line,
+static bool find_line(struct caller *caller, struct pass *pass, const struct phrase *line,
                       struct big *position) {
     enum pull pulled;
     do
-        pulled = sections_next(pass->sections, &job->error);
+        pulled = sections_next(pass->sections, &caller->error);
     while (pulled == PULL_ITEM && !section_find(pass->sections, line, position));
     if (pulled == PULL_FAILED)
         return false;
 
     struct findings findings;
     pass_findings(pass, &findings);
-    note_findings(job, &findings);
+    note_findings(caller, &findings);
     if (pulled == PULL_END)
-        return fail(&job->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
+        return fail(&caller->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
     big_add(position, position, tally_total(&pass->sections->start));
     return true;
 }
 
-permgen_status permgen_rank(permgen_job *job, const char *line, const char **position) {
+bool rank_line(const struct job *job, struct caller *caller, const char *line,
+               struct big *position) {
     struct pass pass = {0};
     struct phrase phrase;
-    struct big found;
-    *position = NULL;
-    if (job_prepare(job) && check_rank_options(job) &&
-        job_split_argument(job, "rank", line, &phrase) && pass_open(&pass, job, 0) &&
-        find_line(job, &pass, &phrase, &found))
-        *position = big_format(&found, job->answer);
+    const bool found = argument_split(&job->input, "rank", line, &phrase, &caller->error) &&
+                       pass_open(&pass, job, caller, PASS_ONCE) &&
+                       find_line(caller, &pass, &phrase, position);
     pass_close(&pass);
-    return job_end(job);
+    return found;
 }
 
 static void report_rows(struct sizes *sizes, permgen_row_fn *on_row, void *context) {
@@ -74,23 +62,21 @@ static void report_rows(struct sizes *sizes, permgen_row_fn *on_row, void *conte
     }
 }
 
-permgen_status permgen_measure(permgen_job *job, const char *path, permgen_row_fn *on_row,
-                               void *context) {
-    struct preflight preflight = {0};
+bool measure_job(const struct job *job, struct caller *caller, permgen_row_fn *on_row,
+                 void *context) {
+    struct preflight preflight;
     struct big file_bytes;
-    enum format format = FORMAT_ZSTD;
-    if (job_prepare(job) &&
-        (!(path || job->options.format) ||
-         options_format(&job->options, path, &format, &job->error)) &&
-        preflight_take(&preflight, job) &&
-        estimate_file_bytes(job, &preflight, format, &file_bytes)) {
-        preflight_notes(&preflight, job);
+    preflight_init(&preflight, job, caller);
+    const bool measured =
+        preflight_measure(&preflight) && estimate_file_bytes(&preflight, &file_bytes);
+    if (measured) {
+        preflight_notes(&preflight);
         if (on_row)
             report_rows(preflight.sizes, on_row, context);
-        big_format(&preflight.sizes->lines, job->figure[PERMGEN_LINES]);
-        big_format(&preflight.sizes->text_bytes, job->figure[PERMGEN_TEXT_BYTES]);
-        big_format(&file_bytes, job->figure[PERMGEN_FILE_BYTES]);
+        big_format(&preflight.sizes->lines, caller->figure[PERMGEN_LINES]);
+        big_format(&preflight.sizes->text_bytes, caller->figure[PERMGEN_TEXT_BYTES]);
+        big_format(&file_bytes, caller->figure[PERMGEN_FILE_BYTES]);
     }
     preflight_free(&preflight);
-    return job_end(job);
+    return measured;
 }

@@ -2,7 +2,14 @@
 
 #include "core/bounds.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+void put_hex(char *out, size_t capacity, struct bytes bytes) {
+    *out = '\0';
+    for (size_t i = 0; i < bytes.size && 2 * i + 2 < capacity; i++)
+        sprintf(out + 2 * i, "%02x", bytes.data[i]);
+}
 
 void *buffer_extend(struct buffer *buffer, size_t size) {
     const size_t needed = buffer->size + size;

@@ -1,4 +1,4 @@
-/* Borrowed and growable runs of bytes, and little-endian numbers in them. */
+/* Borrowed and growable arrays of bytes, and little-endian numbers in them. */
 #ifndef CORE_BYTES_H
 #define CORE_BYTES_H
 
@@ -45,6 +45,9 @@ static inline uint64_t get_le(const uint8_t *in, unsigned size) {
         value |= (uint64_t)in[i] << 8 * i;
     return value;
 }
+
+/* Writes as many of the bytes as fit, in hexadecimal, and a NUL. */
+void put_hex(char *out, size_t capacity, struct bytes bytes);
 
 /* All zeros is an empty buffer. */
 struct buffer {

@@ -10,7 +10,7 @@
 
 enum { MESSAGE_MAX_BYTES = 10000 }; /* room for two paths */
 
-/* The first failure is kept: later ones tend to be its echoes. */
+/* If cleaning up after a failure fails too, the first failure is kept. */
 struct error {
     permgen_status status;
     char message[MESSAGE_MAX_BYTES];
@@ -31,7 +31,6 @@ void error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3
 #define fail_usage(error, ...) fail(error, PERMGEN_BAD_USAGE, __VA_ARGS__)
 #define fail_input(error, ...) fail(error, PERMGEN_BAD_INPUT, __VA_ARGS__)
 #define fail_memory(error) fail(error, PERMGEN_FAILED, "out of memory")
-#define fail_cancelled(error) fail(error, PERMGEN_CANCELLED, "interrupted")
 #define fail_with(error, cause) fail(error, (cause)->status, "%s", (cause)->message)
 
 static inline bool failed(void) {

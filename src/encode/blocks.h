@@ -6,11 +6,10 @@
 #ifndef ENCODE_BLOCKS_H
 #define ENCODE_BLOCKS_H
 
-#include "core/bytes.h"
+#include "core/frame.h"
 #include "encode/sequences.h"
 
 enum {
-    BLOCK_HEADER_BYTES = 3,
     BLOCK_MAX_BYTES = (128 << 10) - 1, /* some decoders refuse a block of exactly 128 KiB */
     BLOCK_MAX_SEQUENCES = BLOCK_MAX_BYTES / MIN_MATCH,
 };

@@ -9,9 +9,10 @@ enum { LEAST_LINES_A_PIECE = 160 };
 enum { CLEAR_WIN_BITS_A_LINE = 6 };
 
 struct frame_draft {
-    uint8_t *out, *end, *last_header;
-    struct match repeat; /* pieces that repeat earlier ones, not yet written */
-    uint64_t new_lines;
+    uint8_t *out, *end;   /* the room that is left */
+    uint8_t *last_header; /* of the last block so far */
+    struct match repeat;  /* pieces that repeat earlier ones, not yet written */
+    uint64_t new_lines;   /* that are not copies of earlier ones */
 };
 
 void direct_encoder_free(struct direct_encoder *encoder) {
@@ -33,10 +34,10 @@ static uint8_t *reserve(struct frame_draft *draft, size_t size, size_t last_head
     return blocks;
 }
 
-static enum direct_outcome flush_repeat(struct direct_encoder *encoder, struct frame_draft *draft) {
+static enum direct_status flush_repeat(struct direct_encoder *encoder, struct frame_draft *draft) {
     struct block_writer *writer = &encoder->repeats;
     if (!draft->repeat.length)
-        return DIRECT_DOUBTFUL;
+        return DIRECT_OK;
     blocks_start(writer);
     blocks_add_match(writer, draft->repeat);
     draft->repeat.length = 0;
@@ -44,9 +45,9 @@ static enum direct_outcome flush_repeat(struct direct_encoder *encoder, struct f
         return DIRECT_OUT_OF_MEMORY;
     uint8_t *out = reserve(draft, writer->blocks.size, writer->last_header);
     if (!out)
-        return DIRECT_HOPELESS;
+        return DIRECT_GAVE_UP;
     memcpy(out, writer->blocks.data, writer->blocks.size);
-    return DIRECT_DOUBTFUL;
+    return DIRECT_OK;
 }
 
 /* With --keep-duplicates, equal units are separate kinds, and most lines copy earlier ones. */
@@ -63,31 +64,32 @@ static uint32_t different_lines(const struct piece *piece) {
     return lines;
 }
 
-/* DIRECT_DOUBTFUL stands for "so far, so good". */
-static enum direct_outcome add_piece(struct direct_encoder *encoder, struct frame_draft *draft,
-                                     const struct piece *piece, uint32_t repeat_offset) {
+/* `repeat_offset` is the distance back to a piece with the same text, or 0 if there is none. */
+static enum direct_status add_piece(struct direct_encoder *encoder, struct frame_draft *draft,
+                                    const struct piece *piece, uint32_t repeat_offset) {
     if (!repeat_offset || repeat_offset != draft->repeat.offset) {
-        const enum direct_outcome outcome = flush_repeat(encoder, draft);
-        if (outcome != DIRECT_DOUBTFUL)
-            return outcome;
+        const enum direct_status status = flush_repeat(encoder, draft);
+        if (status != DIRECT_OK)
+            return status;
     }
     if (repeat_offset) {
         draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
-        return DIRECT_DOUBTFUL;
+        return DIRECT_OK;
     }
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, piece);
     if (!stamp)
         return DIRECT_OUT_OF_MEMORY;
-    uint8_t *out = stamp->hopeless ? NULL : reserve(draft, stamp->block_bytes, stamp->last_header);
+    uint8_t *out =
+        stamp->is_unusable ? NULL : reserve(draft, stamp->block_bytes, stamp->last_header);
     if (!out)
-        return DIRECT_HOPELESS;
+        return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);
     draft->new_lines += different_lines(piece);
-    return DIRECT_DOUBTFUL;
+    return DIRECT_OK;
 }
 
-static enum direct_outcome add_pieces(struct direct_encoder *encoder, struct frame_draft *draft,
-                                      const struct chunk *chunk) {
+static enum direct_status add_pieces(struct direct_encoder *encoder, struct frame_draft *draft,
+                                     const struct chunk *chunk) {
     uint32_t text_end = 0;
     table_clear(&encoder->piece_ends);
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
@@ -96,23 +98,23 @@ static enum direct_outcome add_pieces(struct direct_encoder *encoder, struct fra
             return DIRECT_OUT_OF_MEMORY;
         text_end += piece->text_bytes;
         const bool repeats = *earlier_end && piece->text_bytes >= MIN_MATCH;
-        const enum direct_outcome outcome =
+        const enum direct_status status =
             add_piece(encoder, draft, piece, repeats ? text_end - (uint32_t)*earlier_end : 0);
-        if (outcome != DIRECT_DOUBTFUL)
-            return outcome;
+        if (status != DIRECT_OK)
+            return status;
         *earlier_end = text_end;
     }
     return flush_repeat(encoder, draft);
 }
 
-enum direct_outcome direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
-                                  uint8_t *out, size_t capacity, size_t *size) {
+enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
+                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks) {
     struct frame_draft draft = {.out = out, .end = out + capacity, .last_header = out};
-    const enum direct_outcome outcome = add_pieces(encoder, &draft, chunk);
-    if (outcome != DIRECT_DOUBTFUL)
-        return outcome;
+    const enum direct_status status = add_pieces(encoder, &draft, chunk);
+    if (status != DIRECT_OK)
+        return status;
     *draft.last_header |= LAST_BLOCK_FLAG;
-    *size = (size_t)(draft.out - out);
-    return *size * 8 <= draft.new_lines * CLEAR_WIN_BITS_A_LINE ? DIRECT_CLEAR_WIN
-                                                                : DIRECT_DOUBTFUL;
+    blocks->size = (size_t)(draft.out - out);
+    blocks->is_clear_win = blocks->size * 8 <= draft.new_lines * CLEAR_WIN_BITS_A_LINE;
+    return DIRECT_OK;
 }

@@ -21,19 +21,23 @@ struct direct_encoder {
 
 void direct_encoder_free(struct direct_encoder *encoder);
 
-/* A look at the chunk's totals, to spare the rest the trouble of trying. */
+/* Judges by the chunk's totals alone, so it costs next to nothing. */
 bool direct_is_worth_trying(const struct chunk *chunk);
 
-enum direct_outcome {
-    DIRECT_CLEAR_WIN, /* libzstd would do no better, or not by much */
-    DIRECT_DOUBTFUL,  /* the blocks are good, but libzstd's may be smaller */
-    DIRECT_HOPELESS,  /* there are no blocks */
+enum direct_status {
+    DIRECT_OK,
+    DIRECT_GAVE_UP, /* a shape has no stamp, or the blocks do not fit */
     DIRECT_OUT_OF_MEMORY,
 };
 
-/* Writes all the blocks of the chunk's frame, in at most `capacity` bytes, and sets `size`.
- * The outcome depends on the chunk and `capacity` alone. The chunk must not be ragged. */
-enum direct_outcome direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
-                                  uint8_t *out, size_t capacity, size_t *size);
+struct direct_blocks {
+    size_t size;
+    bool is_clear_win; /* libzstd would do no better, or not by much */
+};
+
+/* Writes all the blocks of the chunk's frame, in at most `capacity` bytes. The result depends on
+ * the chunk and `capacity` alone. The chunk must not be ragged. */
+enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
+                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks);
 
 #endif

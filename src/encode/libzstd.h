@@ -9,11 +9,6 @@
 
 enum { DEFAULT_LEVEL = 3, MAX_LEVEL = 22 };
 
-/* The level to use, given --level, which is 0 if it was not given. */
-static inline int libzstd_level(int asked) {
-    return asked ? asked : DEFAULT_LEVEL;
-}
-
 /* The most that one compressor takes for a chunk. The stable API has no way to ask. */
 size_t libzstd_memory(int level, size_t chunk_size);
 

@@ -20,7 +20,7 @@ static struct stamp *pack(const struct block_writer *writer) {
     put_bytes(blocks, (struct bytes){writer->blocks.data, writer->blocks.size});
     *stamp = (struct stamp){
         .memory = memory,
-        .hopeless = !writer->blocks.size,
+        .is_unusable = !writer->blocks.size,
         .block_bytes = (uint32_t)writer->blocks.size,
         .last_header = (uint32_t)writer->last_header,
         .gap_count = (uint32_t)(writer->gaps.size / sizeof(struct gap)),
@@ -37,7 +37,7 @@ struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *pie
     if (!builder->parser)
         return NULL;
     struct block_writer *writer = &builder->writer;
-    const uint64_t effort = builder->patient ? UINT64_MAX : reasonable_effort(piece);
+    const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
     blocks_start(writer);
     const bool built = parse_piece(builder->parser, piece, effort, writer) && blocks_finish(writer);
     if (writer->out_of_memory)

@@ -7,7 +7,7 @@
 /* One allocation, to be freed with free(). It never changes, so threads may share it. */
 struct stamp {
     size_t memory;
-    bool hopeless; /* the parse would be slow and poor, so there are no blocks */
+    bool is_unusable; /* the parse would be slow and poor, so there are no blocks */
     uint32_t block_bytes, last_header, gap_count;
     const struct gap *gaps;
     uint32_t *labels;
@@ -18,7 +18,7 @@ struct stamp {
 struct stamp_builder {
     struct parser *parser;
     struct block_writer writer;
-    bool patient; /* never calls a stamp hopeless for the effort it takes */
+    bool never_gives_up; /* never calls a stamp hopeless for the effort it takes */
 };
 
 /* NULL if memory ran out. The piece must not be ragged. */

@@ -13,6 +13,9 @@ struct identity {
     char encoding[SETTINGS_MAX_BYTES]; /* all that decides its bytes as zstd */
 };
 
+/* Appends a setting to one of those lines. */
+void settings_add(char line[SETTINGS_MAX_BYTES], const char *name, const char *value);
+
 /* The room that settings_differ() needs for a name. */
 enum { SETTING_NAME_BYTES = 32 };
 

@@ -17,7 +17,7 @@ enum {
     PIPE_WRITE_BYTES = 8 << 10, /* a write holds the pipe's lock, so a long one stalls the reader */
 };
 
-static bool describe(struct output *output, const char *name, struct error *error) {
+static bool set_names(struct output *output, const char *name, struct error *error) {
     *output = (struct output){.fd = -1, .lock = -1};
     if (!*name)
         return fail_usage(error, "--output: the name is empty");
@@ -29,9 +29,8 @@ static bool describe(struct output *output, const char *name, struct error *erro
     return true;
 }
 
-bool output_at_path(struct output *output, const char *path, struct error *error) {
-    if (!describe(output, path, error))
-        return false;
+static bool examine_path(struct output *output, struct error *error) {
+    const char *path = output->name;
     output->exists = stat(path, &output->status) == 0;
     if (!output->exists && errno != ENOENT)
         return fail_errno(error, "%s", path);
@@ -44,16 +43,20 @@ bool output_at_path(struct output *output, const char *path, struct error *error
     return true;
 }
 
-bool output_at_fd(struct output *output, int fd, const char *name, struct error *error) {
-    if (!describe(output, name, error))
-        return false;
+static bool examine_descriptor(struct output *output, int fd, struct error *error) {
     if (fstat(fd, &output->status) != 0)
-        return fail_errno(error, "%s", name);
+        return fail_errno(error, "%s", output->name);
     output->type = OUTPUT_DESCRIPTOR;
     output->exists = true;
     output->is_regular = S_ISREG(output->status.st_mode);
     output->fd = fd;
     return true;
+}
+
+bool output_examine(struct output *output, struct destination destination, struct error *error) {
+    return set_names(output, destination.name, error) &&
+           (destination.is_descriptor ? examine_descriptor(output, destination.fd, error)
+                                      : examine_path(output, error));
 }
 
 static bool path_is_file(const char *path, const struct stat *file) {

@@ -9,6 +9,13 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+/* Where the caller wants the output. */
+struct destination {
+    const char *name; /* a path, or for a descriptor what messages call it */
+    bool is_descriptor;
+    int fd;
+};
+
 enum output_type {
     OUTPUT_DESCRIPTOR, /* the caller's */
     OUTPUT_IN_PLACE,   /* a device or a FIFO, by name */
@@ -27,9 +34,8 @@ struct output {
     bool sync_failed; /* what was written since the last sync may then be lost */
 };
 
-/* These only look. */
-bool output_at_path(struct output *output, const char *path, struct error *error);
-bool output_at_fd(struct output *output, int fd, const char *name, struct error *error);
+/* Finds out what is at the destination, and changes nothing there. */
+bool output_examine(struct output *output, struct destination destination, struct error *error);
 
 /* Whether writing would destroy this file: it is the output, its .part or its journal. */
 bool output_would_overwrite(const struct output *output, const struct stat *file);

@@ -33,7 +33,7 @@ static bool fill_unpacked(struct decoder *decoder, struct error *error) {
     struct layer *raw = &decoder->raw, *unpacked = &decoder->unpacked;
     make_room(unpacked);
     ZSTD_outBuffer out = {unpacked->data, sizeof unpacked->data, unpacked->to};
-    while (!*decoder->stop) {
+    while (stop_check(decoder->stop, error)) {
         ZSTD_inBuffer in = {raw->data, raw->to, raw->from};
         const size_t hint = ZSTD_decompressStream(decoder->zstd, &out, &in);
         if (ZSTD_isError(hint))
@@ -52,7 +52,7 @@ static bool fill_unpacked(struct decoder *decoder, struct error *error) {
         if (raw->from == raw->to && !fill_raw(decoder, error))
             return false;
     }
-    return fail_cancelled(error);
+    return false;
 }
 
 /* The list's text, still in its own encoding. */
@@ -222,7 +222,7 @@ bool decoder_read(struct decoder *decoder, uint8_t *out, size_t capacity, size_t
 }
 
 void decoder_start(struct decoder *decoder, struct list *list, const struct input_rules *rules,
-                   const atomic_bool *stop) {
+                   const struct stop *stop) {
     memset(decoder, 0, offsetof(struct decoder, raw.data));
     memset(&decoder->unpacked, 0, offsetof(struct layer, data));
     decoder->list = list;

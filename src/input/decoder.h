@@ -19,7 +19,7 @@ struct layer {
 
 struct decoder {
     const struct input_rules *rules;
-    const atomic_bool *stop;
+    const struct stop *stop;
     struct list *list;
     bool started;
 
@@ -37,7 +37,7 @@ bool encoding_is_known(const char *name);
 
 /* The list must be open. Nothing is read yet. */
 void decoder_start(struct decoder *decoder, struct list *list, const struct input_rules *rules,
-                   const atomic_bool *stop);
+                   const struct stop *stop);
 void decoder_finish(struct decoder *decoder);
 
 /* Reads up to `capacity` bytes, which must be at least 16, and 0 only at the end. */

@@ -104,11 +104,11 @@ static bool is_readable(int fd, int timeout_ms) {
 }
 
 static bool read_stream(struct list *list, uint8_t *out, size_t capacity, size_t *size,
-                        const atomic_bool *stop, struct error *error) {
+                        const struct stop *stop, struct error *error) {
     ssize_t got = list->stream_ended ? 0 : -1;
     while (got < 0) {
-        if (*stop)
-            return fail_cancelled(error);
+        if (!stop_check(stop, error))
+            return false;
         if (!is_readable(list->fd, STOP_CHECK_MS))
             continue;
         got = read(list->fd, out, capacity);
@@ -131,11 +131,11 @@ static bool read_file(struct list *list, int fd, uint64_t start, uint8_t *out, s
 }
 
 bool list_read(struct list *list, uint8_t *out, size_t capacity, size_t *size,
-               const atomic_bool *stop, struct error *error) {
+               const struct stop *stop, struct error *error) {
     bool done = true;
     *size = 0;
-    if (*stop)
-        return fail_cancelled(error);
+    if (!stop_check(stop, error))
+        return false;
     if (is_in_memory(list)) {
         *size = MIN(capacity, list->contents.size - list->offset);
         if (*size)

@@ -3,9 +3,8 @@
 #define INPUT_LIST_H
 
 #include "core/bytes.h"
-#include "core/error.h"
+#include "core/stop.h"
 
-#include <stdatomic.h>
 #include <sys/stat.h>
 
 enum list_type { LIST_WORD, LIST_MEMORY, LIST_PATH, LIST_FD };
@@ -34,13 +33,18 @@ bool list_init(struct list *list, enum list_type type, const char *name, struct 
                int fd);
 void list_destroy(struct list *list);
 
+/* A file may change between calls, but not within one. Each call starts with this. */
+static inline void list_allow_change(struct list *list) {
+    list->seen = false;
+}
+
 /* Starts a pass. With `again`, a stream is spooled for a later one. */
 bool list_open(struct list *list, bool again, struct error *error);
 void list_close(struct list *list);
 
-/* Reads up to `capacity` bytes, and 0 only at the end. Gives up waiting once `stop` is set. */
+/* Reads up to `capacity` bytes, and 0 only at the end. Gives up waiting once a stop is due. */
 bool list_read(struct list *list, uint8_t *out, size_t capacity, size_t *size,
-               const atomic_bool *stop, struct error *error);
+               const struct stop *stop, struct error *error);
 
 /* Whether a read might have to wait. */
 bool list_would_block(const struct list *list);

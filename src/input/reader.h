@@ -10,7 +10,7 @@ struct reader_setup {
     struct list *lists;
     size_t list_count;
     const struct input_rules *rules;
-    const atomic_bool *stop;
+    const struct stop *stop;
     bool again;          /* another pass will follow, so spool pipes */
     bool announce_waits; /* return PULL_WAITING before a read that may block */
 };

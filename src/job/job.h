@@ -1,14 +1,79 @@
-/* Turns a job's options into the rules that its stages follow. */
+/* A resolved job: all that one call is to do, with the options checked, the defaults filled in and
+ * the seed drawn. It is made once for each call (resolve.h), and never changes. */
 #ifndef JOB_JOB_H
 #define JOB_JOB_H
 
-#include "api/handle.h"
+#include "file/identity.h"
+#include "input/list.h"
+#include "input/rules.h"
+#include "plan/sections.h"
+#include "plan/selection.h"
 
-/* Starts a call that reads the words: job_begin(), and then the options are checked. */
-bool job_prepare(permgen_job *job);
+/* Which positions are wanted, before the total is known. */
+struct selection_rules {
+    struct range range; /* from --skip and --limit */
+    bool is_sharded;
+    uint64_t shard, shards; /* 1 and 1 for a whole job */
+    bool is_sampled;
+    struct big sample_lines;
+    uint64_t seed;
+    bool seed_was_drawn; /* the user has to be told it */
+};
 
-/* Splits the value of an option into units, as a word would be. */
-bool job_split_argument(permgen_job *job, const char *option, const char *text,
-                        struct phrase *phrase);
+enum output_form {
+    FORM_TEXT,
+    FORM_FRAMES,       /* a zstd frame for each chunk, then a trailer and a seek table */
+    FORM_SINGLE_FRAME, /* text, which the sink puts through one libzstd stream */
+};
+
+/* What becomes of the lines. */
+struct output_rules {
+    enum output_form form;
+    bool allows_direct; /* frames are encoded directly, wherever that wins */
+    bool has_checksums;
+    int level;         /* for whatever goes to libzstd */
+    size_t chunk_size; /* the most text in a chunk */
+};
+
+/* What may be done to the output file. */
+struct file_rules {
+    bool resume, replace, check_space;
+};
+
+enum gpu_policy {
+    GPU_NEVER,
+    GPU_IF_IT_PAYS, /* for the checksums of a large job; if it fails, the CPU goes on */
+    GPU_REQUIRED,   /* for all that it can do; if it fails, so does the call */
+};
+
+struct resources {
+    enum gpu_policy gpu_policy;
+    uint64_t max_blocks; /* in one launch of a kernel */
+    uint64_t threads;    /* 0: one for each usable core */
+    size_t memory;
+};
+
+struct job {
+    struct list *lists; /* borrowed; a list keeps its own state as it is read */
+    size_t list_count;
+    struct input_rules input;
+    struct line_rules lines;
+    struct selection_rules selection;
+    struct output_rules output;
+    struct file_rules file;
+    struct resources resources;
+    struct identity identity; /* but for the hash of the words, which needs a pass over them */
+
+    /* What the rules point into. */
+    char encoding[ENCODING_NAME_MAX_BYTES + 1];
+    char separator[3 * WORD_MAX_BYTES + 1]; /* NFC can make a text three times as long */
+    char join[JOIN_MAX_BYTES + 1];
+    struct phrase starts_with;
+};
+
+/* Whether the selection depends on the total, so that the input has to be counted first. */
+static inline bool job_needs_total(const struct job *job) {
+    return job->selection.is_sharded || job->selection.is_sampled;
+}
 
 #endif

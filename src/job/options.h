@@ -1,48 +1,105 @@
-/* A job's options, as given. */
+/* The table of options, and their values as given. Only the resolver reads those: everything else
+ * gets a resolved job (job.h). */
 #ifndef JOB_OPTIONS_H
 #define JOB_OPTIONS_H
 
-#include "core/error.h"
-#include "input/rules.h"
-#include "plan/selection.h"
+#include "job/values.h"
 
-enum format { FORMAT_BY_NAME, FORMAT_TEXT, FORMAT_ZSTD };
-enum backend { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA };
-
-struct options {
-    struct input_rules input; /* but for its two strings, which are below */
-    char *separator, *encoding, *join, *starts_with;
-    unsigned take_min, take_max;
-
-    struct range range;
-    bool has_skip, has_sample, has_seed;
-    uint64_t shard, shards; /* 0 and 0: none */
-    struct big sample;
-    uint64_t seed;
-
-    enum format format;
-    uint64_t level; /* 0: chosen for each chunk */
-    bool no_check, single_frame, resume, force, no_space_check;
-
-    enum backend backend;
-    uint64_t threads, memory, chunk_size, max_blocks;
+/* In the order in which a job's identity lists them, which files rely on. */
+enum option_id {
+    OPTION_BYTES,
+    OPTION_TOKENS,
+    OPTION_SEPARATOR,
+    OPTION_ENCODING,
+    OPTION_VERBATIM,
+    OPTION_MIN_WORD_LENGTH,
+    OPTION_MAX_WORD_LENGTH,
+    OPTION_SKIP_ANAGRAMS,
+    OPTION_SKIP_BAD_LINES,
+    OPTION_TAKE,
+    OPTION_JOIN,
+    OPTION_KEEP_DUPLICATES,
+    OPTION_STARTS_WITH,
+    OPTION_SKIP,
+    OPTION_LIMIT,
+    OPTION_SHARD,
+    OPTION_SAMPLE,
+    OPTION_SEED,
+    OPTION_FORMAT,
+    OPTION_LEVEL,
+    OPTION_NO_CHECK,
+    OPTION_SINGLE_FRAME,
+    OPTION_RESUME,
+    OPTION_FORCE,
+    OPTION_NO_SPACE_CHECK,
+    OPTION_BACKEND,
+    OPTION_THREADS,
+    OPTION_MEMORY,
+    OPTION_CHUNK_SIZE,
+    OPTION_MAX_BLOCKS,
+    OPTION_COUNT,
 };
 
-void options_init(struct options *options);
+/* The public calls that do work, as bits. */
+enum call {
+    CALL_COUNT = 1 << 0,
+    CALL_RANK = 1 << 1,
+    CALL_MEASURE = 1 << 2,
+    CALL_ITERATE = 1 << 3,
+    CALL_WRITE = 1 << 4,
+    CALL_VERIFY = 1 << 5,
+    CALL_MERGE = 1 << 6,
+
+    CALLS_THAT_PLAN = CALL_MEASURE | CALL_ITERATE | CALL_WRITE,
+    CALLS_THAT_SELECT = CALLS_THAT_PLAN | CALL_COUNT,
+    CALLS_THAT_READ = CALLS_THAT_SELECT | CALL_RANK,
+    CALLS_THAT_WRITE = CALL_WRITE | CALL_MERGE,
+};
+
+/* Where a file records an option, so that --resume and --merge can tell two jobs apart. */
+enum recorded {
+    NOT_RECORDED, /* it changes no byte of a file that has a trailer */
+    IN_WORDS,     /* it acts on the words alone, so their hash covers it */
+    IN_JOB,       /* it changes the text */
+    IN_ENCODING,  /* it changes the bytes, and not the text */
+    IN_SHARD,     /* in the trailer's own fields */
+};
+
+struct option {
+    const char *name;
+    const struct value_type *type;
+    unsigned calls; /* that it bears on; the others do not see it */
+    enum recorded recorded;
+    uint64_t least, most; /* of a number or a size, or of a text's bytes */
+    uint64_t default_number;
+    unsigned refused_by; /* calls for which it is a usage error */
+    bool needs_zstd;
+};
+
+extern const struct option option_table[OPTION_COUNT];
+
+/* All zeros has none given. */
+struct options {
+    struct value value[OPTION_COUNT];
+};
+
 void options_free(struct options *options);
 
-bool options_set(struct options *options, const char *name, const char *value, struct error *error);
+/* On failure, nothing changes. */
+bool options_set(struct options *options, const char *name, const char *text, struct error *error);
 bool options_set_range(struct options *options, const char *first, const char *end,
                        struct error *error);
 
-/* Refuses options that cannot go together, whatever the output. */
-bool options_check(const struct options *options, struct error *error);
+/* Refuses options that cannot go together. */
+bool options_check_pairs(const struct options *options, struct error *error);
+
+/* Refuses options that the call cannot take. */
+bool options_check_call(const struct options *options, enum call call, struct error *error);
 
 /* Refuses options that need zstd. */
 bool options_check_for_text(const struct options *options, struct error *error);
 
-/* Settles the format. `path` may be NULL. */
-bool options_format(const struct options *options, const char *path, enum format *format,
-                    struct error *error);
+/* Copies the options that bear on the call, and fills in default numbers. Texts are borrowed. */
+void options_for_call(struct options *out, const struct options *options, enum call call);
 
 #endif

@@ -1,6 +1,7 @@
 #include "pipeline/budget.h"
 
-#include "os/system.h"
+#include "os/cores.h"
+#include "pipeline/worker.h"
 
 enum {
     MOST_THREADS = 1024,
@@ -8,64 +9,72 @@ enum {
     /* Text that the CPU makes is best written while it is still in a cache. Smaller chunks than
      * this have many workers spend their time waking each other. */
     CPU_TEXT_CHUNK_BYTES = 3 << 20,
+    /* The queue of plans and the cache of stamps each get one such part of the memory that one
+     * thread leaves. With the default memory, the rest is then enough for 16 workers. */
+    SPARE_MEMORY_PARTS = 14,
 };
 
-unsigned budget_threads(const struct options *options, size_t memory, size_t fixed,
-                        size_t per_thread, struct error *error) {
-    if (memory < fixed + per_thread)
+/* Over half a second of hashing, which is what it takes to repay starting and stopping CUDA. */
+#define GPU_PAYS_TEXT_A_WORKER ((uint64_t)3 << 30)
+
+unsigned budget_threads(const struct resources *resources, size_t fixed_bytes, size_t thread_bytes,
+                        struct error *error) {
+    if (resources->memory < fixed_bytes + thread_bytes)
         return fail_usage(error, "--memory: too little for one thread, which needs %zuM here",
-                          (fixed + per_thread + options->memory - memory) / MIB + 1);
-    const uint64_t wanted = options->threads ? options->threads : usable_cores();
-    return (unsigned)MIN(MIN(wanted, MOST_THREADS), (memory - fixed) / per_thread);
+                          (fixed_bytes + thread_bytes) / MIB + 1);
+    const uint64_t wanted = resources->threads ? resources->threads : usable_cores();
+    return (unsigned)MIN(MIN(wanted, MOST_THREADS),
+                         (resources->memory - fixed_bytes) / thread_bytes);
 }
 
-static struct worker_config config_for(const struct options *options, enum format format) {
-    struct worker_config config = {
-        .frames = format == FORMAT_ZSTD && !options->single_frame,
-        .checksums = !options->no_check,
-        .level = (int)options->level,
-        .chunk_size = options->chunk_size,
-    };
-    if (!config.frames && options->backend != BACKEND_CUDA)
-        config.chunk_size = MIN(config.chunk_size, CPU_TEXT_CHUNK_BYTES);
-    return config;
+static bool gpu_could_hash(const struct job *job) {
+    return gpu_is_built_in && job->resources.gpu_policy != GPU_NEVER && job->output.allows_direct &&
+           job->output.has_checksums;
 }
 
-bool budget_plan(struct budget *budget, const struct options *options, enum format format,
-                 size_t spent, struct error *error) {
-    const struct worker_config config = config_for(options, format);
-    const bool is_direct = config.frames && !config.level;
+bool budget_plan(struct budget *budget, const struct job *job, size_t taken_bytes,
+                 struct error *error) {
+    const struct resources *resources = &job->resources;
+    const bool gpu_makes_text = resources->gpu_policy == GPU_REQUIRED;
+    struct output_rules output = job->output;
+    if (output.form != FORM_FRAMES && !gpu_makes_text)
+        output.chunk_size = MIN(output.chunk_size, CPU_TEXT_CHUNK_BYTES);
+
+    /* What one thread cannot do without. The planner has a draft of a plan, and the queue one. */
     const size_t buffer_bytes =
-        ROUND_UP(output_bound(chunk_text_bound(config.chunk_size)), 64 * KIB);
-    const size_t plan_bytes = chunk_plan_limit(config.chunk_size);
-    const size_t memory = options->memory - spent;
-
-    size_t fixed = SPARE_BUFFERS * buffer_bytes + 2 * plan_bytes;
-    size_t per_thread = worker_memory(&config, options->backend == BACKEND_CUDA) + buffer_bytes;
-    if (options->single_frame) {
-        const size_t stream = libzstd_single_frame_memory(libzstd_level(config.level));
-        fixed += per_thread + stream;
-        per_thread = stream;
+        ROUND_UP(output_bound(chunk_text_bound(output.chunk_size)), 64 * KIB);
+    const size_t plan_bytes = chunk_plan_limit(output.chunk_size);
+    size_t fixed_bytes = taken_bytes + SPARE_BUFFERS * buffer_bytes + 2 * plan_bytes;
+    size_t thread_bytes = worker_memory(&output, gpu_makes_text) + buffer_bytes;
+    if (output.form == FORM_SINGLE_FRAME) { /* one worker, and the threads are libzstd's */
+        fixed_bytes += thread_bytes + libzstd_single_frame_memory(output.level);
+        thread_bytes = libzstd_single_frame_memory(output.level);
     }
-    /* The queue of plans and the cache of stamps get a twelfth each, of what one thread leaves. */
-    const size_t share = memory > fixed + per_thread ? (memory - fixed - per_thread) / 12 : 0;
-    const unsigned threads =
-        budget_threads(options, memory, fixed + (is_direct ? 2 : 1) * share, per_thread, error);
 
+    /* What is worth having if there is room for it. */
+    const size_t spare = resources->memory - MIN(fixed_bytes + thread_bytes, resources->memory);
+    const bool may_hash = gpu_could_hash(job) && spare >= GPU_HASHER_BYTES;
+    const size_t hasher_bytes = may_hash ? GPU_HASHER_BYTES : 0;
+    const size_t part = (spare - hasher_bytes) / SPARE_MEMORY_PARTS;
+    const size_t stamp_cache_bytes = output.allows_direct ? part : 0;
+    fixed_bytes += hasher_bytes + part + stamp_cache_bytes;
+
+    const unsigned threads = budget_threads(resources, fixed_bytes, thread_bytes, error);
+    const unsigned workers = output.form == FORM_SINGLE_FRAME ? 1 : threads;
     *budget = (struct budget){
-        .config = config,
-        .workers = options->single_frame ? 1 : threads,
+        .output = output,
+        .limits = {.buffers = workers + SPARE_BUFFERS,
+                   .buffer_capacity = buffer_bytes,
+                   .chunks = may_hash ? 3 * (size_t)HASHER_BATCH_CHUNKS
+                                      : 2 * (size_t)BUFFER_MAX_CHUNKS * (workers + 1),
+                   .plan_bytes = plan_bytes + part,
+                   .needs_checksums = output.has_checksums},
+        .gpu = {resources->gpu_policy, resources->max_blocks, may_hash,
+                GPU_PAYS_TEXT_A_WORKER * workers},
+        .workers = workers,
         .single_frame_threads = threads,
-        .stamp_cache_bytes = share,
-        .wants_hasher = is_direct && config.checksums && options->backend != BACKEND_CPU,
-    };
-    budget->limits = (struct queue_limits){
-        .buffers = budget->workers + SPARE_BUFFERS,
-        .buffer_capacity = buffer_bytes,
-        .chunks = budget->wants_hasher ? 3 * (size_t)HASHER_BATCH_CHUNKS
-                                       : 2 * (size_t)BUFFER_MAX_CHUNKS * (budget->workers + 1),
-        .plan_bytes = plan_bytes + share,
-        .needs_checksums = config.checksums,
+        .stamp_cache_bytes = stamp_cache_bytes,
+        .total_bytes = fixed_bytes + threads * thread_bytes,
     };
     return threads != 0;
 }

@@ -2,28 +2,25 @@
 #ifndef PIPELINE_BUDGET_H
 #define PIPELINE_BUDGET_H
 
-#include "job/options.h"
-#include "pipeline/queue.h"
-#include "pipeline/worker.h"
-
-/* The most chunks that the GPU gets at once: enough frames to fill the largest card. */
-enum { HASHER_BATCH_CHUNKS = 16384 };
+#include "pipeline/gpu_owner.h"
 
 struct budget {
-    struct worker_config config; /* but for its `gpu` and `stamps` */
+    struct output_rules output; /* the job's, but chunks of text may be smaller */
     struct queue_limits limits;
+    struct gpu_rules gpu;
     unsigned workers;
     unsigned single_frame_threads; /* libzstd's own */
     size_t stamp_cache_bytes;
-    bool wants_hasher; /* a GPU could work out the checksums */
+    size_t total_bytes; /* the most that all this takes */
 };
 
-/* `spent` is memory that is already taken. Too little for one worker is a usage error. */
-bool budget_plan(struct budget *budget, const struct options *options, enum format format,
-                 size_t spent, struct error *error);
+/* `taken_bytes` of the job's memory are in use already. Too little for one worker is a usage error.
+ */
+bool budget_plan(struct budget *budget, const struct job *job, size_t taken_bytes,
+                 struct error *error);
 
-/* As many threads as are wanted, and as fit into `memory` after `fixed`. 0 on failure. */
-unsigned budget_threads(const struct options *options, size_t memory, size_t fixed,
-                        size_t per_thread, struct error *error);
+/* As many threads as are wanted, and as fit into the memory after `fixed_bytes`. 0 on failure. */
+unsigned budget_threads(const struct resources *resources, size_t fixed_bytes, size_t thread_bytes,
+                        struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* A buffer is one buffer of output: the text or the frames of a few consecutive chunks. */
+/* One buffer of output: the text or the frames of a few consecutive chunks. */
 #ifndef PIPELINE_OUTPUT_BUFFER_H
 #define PIPELINE_OUTPUT_BUFFER_H
 
@@ -10,18 +10,20 @@ enum { BUFFER_MAX_CHUNKS = 64 };
 
 /* What some output stands for. */
 struct output_counts {
-    uint64_t chunks, lines, text_bytes, direct_text_bytes, bytes;
+    uint64_t chunks, lines, text_bytes;
+    uint64_t direct_text_bytes; /* the part of the text that was encoded directly */
+    uint64_t bytes;             /* of the output itself */
 };
 
 struct output_buffer {
     uint8_t *data; /* allocated by the first worker to fill it */
     size_t capacity;
-    bool pinned;
+    bool is_pinned; /* the GPU can copy straight into it */
     struct output_counts counts;
-    uint8_t seek_entries[BUFFER_MAX_CHUNKS * SEEK_ENTRY_BYTES]; /* for frames */
+    uint8_t seek_entries[BUFFER_MAX_CHUNKS * SEEK_ENTRY_BYTES]; /* one for each frame */
 };
 
-/* The most that a chunk with this much text takes in a buffer, in either form. */
+/* The most that a chunk with this much text takes in a buffer, as text or as a frame. */
 static inline size_t output_bound(size_t text_bytes) {
     return frame_bound(text_bytes) + VECTOR_SLACK;
 }

@@ -1,17 +1,13 @@
 #include "pipeline/pipeline.h"
 
-#include "os/system.h"
+#include "os/threads.h"
+#include "pipeline/worker.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-/* `auto` starts the GPU once each worker has this much text to hash: over half a second's worth,
- * which is what it takes to repay starting and stopping CUDA. */
-#define AUTO_GPU_TEXT_A_WORKER ((uint64_t)3 << 30)
 
 struct thread {
     pthread_t id;
-    bool started;
+    bool is_started;
 };
 
 struct worker_thread {
@@ -21,208 +17,175 @@ struct worker_thread {
 };
 
 struct pipeline {
-    permgen_job *job;
     const struct budget *budget;
-    struct output_consumer sink;
-    struct worker_config config;
+    struct caller *caller; /* the other threads use only its `stop` */
+    struct output_consumer consumer;
     struct work_queue queue;
     struct stamp_cache stamps;
+    struct gpu_owner gpu;
     struct thread writer, hasher;
-
-    /* The hasher's own, until it has been joined. */
-    struct gpu *gpu;
-    uint64_t launches;
-    struct error gpu_error;
-    struct chunk *batch[HASHER_BATCH_CHUNKS];
-
     struct worker_thread workers[];
 };
 
-static bool start(struct pipeline *pipeline, struct thread *thread, void *(*run)(void *),
+/* ---- Ending early. A failure records its cause; a thread that is told to stop has none to add. */
+
+static void fail_run(struct pipeline *pipeline, const struct error *failure) {
+    stop_for_failure(&pipeline->caller->stop, failure);
+    queue_abort(&pipeline->queue);
+}
+
+/* A cancel may come from a signal handler, which cannot wake threads. The first to see it does. */
+static bool may_go_on(struct pipeline *pipeline) {
+    if (!stop_is_due(&pipeline->caller->stop))
+        return true;
+    queue_abort(&pipeline->queue);
+    return false;
+}
+
+/* ---- The threads */
+
+static bool fill_task(struct worker_thread *self, struct task *task) {
+    struct pipeline *pipeline = self->pipeline;
+    struct error error;
+    error_clear(&error);
+    for (const struct chunk *chunk = task->chunks; chunk;) {
+        if (!may_go_on(pipeline))
+            return false;
+        switch (worker_add(&self->worker, chunk, &task->buffer, &error)) {
+        case CHUNK_ADDED:
+            chunk = chunk->next;
+            break;
+        case CHUNK_NEEDS_ROOM:
+            if (!queue_flush(&pipeline->queue, task))
+                return false;
+            break;
+        case CHUNK_FAILED:
+            fail_run(pipeline, &error);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void *worker_main(void *argument) {
+    struct worker_thread *self = argument;
+    struct pipeline *pipeline = self->pipeline;
+    if (gpu_owner_makes_text(&pipeline->gpu))
+        worker_join_gpu(&self->worker, pipeline->gpu.gpu);
+    for (struct task *task; (task = queue_claim(&pipeline->queue)) && fill_task(self, task);)
+        queue_deliver(&pipeline->queue, task);
+    worker_leave_gpu(&self->worker);
+    return NULL;
+}
+
+static void *writer_main(void *argument) {
+    struct pipeline *pipeline = argument;
+    struct error error = {0};
+    const struct output_buffer *buffer;
+    while ((buffer = queue_collect(&pipeline->queue)) && may_go_on(pipeline)) {
+        if (pipeline->consumer.take(pipeline->consumer.self, buffer, &error))
+            queue_written(&pipeline->queue);
+        else
+            fail_run(pipeline, &error);
+    }
+    return NULL;
+}
+
+static void *hasher_main(void *argument) {
+    struct pipeline *pipeline = argument;
+    struct error error = {0};
+    if (!gpu_owner_hash(&pipeline->gpu, &pipeline->queue, &error))
+        fail_run(pipeline, &error);
+    return NULL;
+}
+
+/* ---- The calling thread */
+
+static void start(struct pipeline *pipeline, struct thread *thread, void *(*body)(void *),
                   void *argument) {
     struct error error = {0};
-    thread->started = thread_start(&thread->id, run, argument, &error);
-    if (!thread->started)
-        queue_fail(&pipeline->queue, &error);
-    return thread->started;
+    thread->is_started = thread_start(&thread->id, body, argument, &error);
+    if (!thread->is_started)
+        fail_run(pipeline, &error);
 }
 
 static void join(const struct thread *thread) {
-    if (thread->started)
+    if (thread->is_started)
         pthread_join(thread->id, NULL);
 }
 
-static bool fill(struct worker_thread *member, struct task *task, struct error *error) {
-    struct work_queue *queue = &member->pipeline->queue;
-    for (const struct chunk *chunk = task->chunks; chunk;) {
-        if (*queue->stop)
-            return fail_cancelled(error);
-        const enum fit fit = worker_add(&member->worker, chunk, &task->buffer, error);
-        if (fit == FIT_ADDED)
-            chunk = chunk->next;
-        else if (fit == FIT_FAILED || !queue_drain(queue, task))
-            return fail_cancelled(error); /* the first error stands */
-    }
-    return true;
-}
-
-static void *run_worker(void *argument) {
-    struct worker_thread *member = argument;
-    struct work_queue *queue = &member->pipeline->queue;
-    struct error error = {0};
-    for (struct task *task; (task = queue_claim(queue));) {
-        if (fill(member, task, &error))
-            queue_deliver(queue, task);
-        else
-            queue_fail(queue, &error);
-    }
-    worker_leave_gpu(&member->worker);
-    return NULL;
-}
-
-static void *run_writer(void *argument) {
-    struct pipeline *pipeline = argument;
-    struct error error = {0};
-    for (const struct output_buffer *buffer; (buffer = queue_collect(&pipeline->queue));) {
-        if (pipeline->job->stop ? fail_cancelled(&error)
-                                : pipeline->sink.take(pipeline->sink.self, buffer, &error))
-            queue_written(&pipeline->queue);
-        else
-            queue_fail(&pipeline->queue, &error);
-    }
-    return NULL;
-}
-
-static bool sum_batches(struct pipeline *pipeline, struct gpu_hasher *hasher) {
-    struct chunk **batch = pipeline->batch;
-    size_t count;
-    while ((count = queue_take_to_hash(&pipeline->queue, batch, HASHER_BATCH_CHUNKS))) {
-        size_t wanted = 0;
-        for (size_t i = 0; i < count; i++)
-            if (direct_is_worth_trying(batch[i]))
-                batch[wanted++] = batch[i];
-        if (!gpu_checksums(hasher, batch, wanted, &pipeline->gpu_error))
-            return false;
-        queue_hashed(&pipeline->queue, count);
-    }
-    return true;
-}
-
-static void close_gpu(struct pipeline *pipeline) {
-    if (pipeline->gpu)
-        pipeline->launches = gpu_launch_count(pipeline->gpu);
-    gpu_close(pipeline->gpu);
-    pipeline->gpu = NULL;
-}
-
-/* With `auto`, the workers go on by themselves until the GPU is ready, and again if it fails. */
-static void *run_hasher(void *argument) {
-    struct pipeline *pipeline = argument;
-    const bool is_required = pipeline->gpu != NULL;
-    struct error *error = &pipeline->gpu_error;
-    bool absent = false;
-    if (!is_required)
-        pipeline->gpu = gpu_open(pipeline->job->options.max_blocks, &absent, error);
-    struct gpu_hasher *hasher = pipeline->gpu ? gpu_hasher_new(pipeline->gpu, error) : NULL;
-    if (hasher && !is_required)
-        queue_set_hasher(&pipeline->queue, true);
-
-    if (!hasher || !sum_batches(pipeline, hasher)) {
-        if (is_required)
-            queue_fail(&pipeline->queue, error);
-        else if (hasher)
-            queue_set_hasher(&pipeline->queue, false);
-    }
-    gpu_hasher_free(hasher);
-    if (!is_required) /* this takes a while, and the disk is still busy */
-        close_gpu(pipeline);
-    if (absent || is_required)
-        error_clear(error);
-    return NULL;
-}
-
-static bool start_threads(struct pipeline *pipeline) {
-    if (pipeline->gpu && pipeline->budget->wants_hasher) {
-        queue_set_hasher(&pipeline->queue, true);
-        if (!start(pipeline, &pipeline->hasher, run_hasher, pipeline))
-            return false;
-    }
-    return start(pipeline, &pipeline->writer, run_writer, pipeline);
+static void start_hasher_if_wanted(struct pipeline *pipeline, uint64_t text_to_hash) {
+    if (pipeline->hasher.is_started || !gpu_owner_wants_hasher(&pipeline->gpu, text_to_hash))
+        return;
+    gpu_owner_prepare_hasher(&pipeline->gpu, &pipeline->queue);
+    start(pipeline, &pipeline->hasher, hasher_main, pipeline);
 }
 
 /* Workers start as the first chunks come, so that a small job starts few. */
 static void plan(struct pipeline *pipeline, struct planner *planner, struct error *error) {
-    const struct budget *budget = pipeline->budget;
-    uint64_t text_to_sum = 0;
+    uint64_t text_to_hash = 0;
     struct chunk *chunk;
     for (size_t count = 0; planner_next(planner, &chunk, error) == PULL_ITEM; count++) {
-        text_to_sum += direct_is_worth_trying(chunk) ? chunk->text_bytes : 0;
-        struct worker_thread *member = count < budget->workers ? &pipeline->workers[count] : NULL;
-        if (member)
-            start(pipeline, &member->thread, run_worker, member);
-        if (budget->wants_hasher && !pipeline->hasher.started &&
-            text_to_sum >= AUTO_GPU_TEXT_A_WORKER * budget->workers)
-            start(pipeline, &pipeline->hasher, run_hasher, pipeline);
+        text_to_hash += direct_is_worth_trying(chunk) ? chunk->text_bytes : 0;
+        start_hasher_if_wanted(pipeline, text_to_hash);
+        if (count < pipeline->budget->workers) {
+            struct worker_thread *worker = &pipeline->workers[count];
+            start(pipeline, &worker->thread, worker_main, worker);
+        }
         if (!queue_push(&pipeline->queue, chunk))
             return;
     }
 }
 
-static void report_backend(const struct pipeline *pipeline) {
-    permgen_job *job = pipeline->job;
-    const uint64_t launches = pipeline->launches;
-    job_set_figure(job, PERMGEN_LAUNCHES, launches);
-    snprintf(job->figure[PERMGEN_BACKEND], sizeof *job->figure, "%s",
-             launches || pipeline->config.gpu ? "cuda" : "cpu");
-    if (pipeline->gpu_error.status)
-        job_note(job, false, "%s; went on with the CPU", pipeline->gpu_error.message);
-}
-
-static bool run(struct pipeline *pipeline, struct planner *planner) {
+bool pipeline_run(struct pipeline *pipeline, struct planner *planner,
+                  struct output_consumer consumer) {
+    struct caller *caller = pipeline->caller;
     struct error input_error = {0};
-    if (start_threads(pipeline))
-        plan(pipeline, planner, &input_error);
+    pipeline->consumer = consumer;
+    start(pipeline, &pipeline->writer, writer_main, pipeline);
+    plan(pipeline, planner, &input_error);
+
     queue_close(&pipeline->queue);
     join(&pipeline->hasher);
     for (size_t i = 0; i < pipeline->budget->workers; i++)
         join(&pipeline->workers[i].thread);
     join(&pipeline->writer);
+    gpu_owner_stop(&pipeline->gpu);
+    gpu_owner_report(&pipeline->gpu, caller);
 
-    close_gpu(pipeline);
-    report_backend(pipeline);
-    const struct error *error = pipeline->queue.failed ? &pipeline->queue.error : &input_error;
-    return !error->status || fail_with(&pipeline->job->error, error);
+    if (pipeline->queue.is_aborted)
+        return stop_check(&caller->stop, &caller->error);
+    return !input_error.status || fail_with(&caller->error, &input_error);
 }
 
-bool pipeline_run(permgen_job *job, const struct budget *budget, struct gpu *gpu,
-                  struct planner *planner, struct output_consumer sink) {
+struct pipeline *pipeline_new(const struct budget *budget, struct caller *caller) {
     struct pipeline *pipeline =
         calloc(1, sizeof *pipeline + budget->workers * sizeof *pipeline->workers);
     if (!pipeline) {
-        gpu_close(gpu);
-        return fail_memory(&job->error);
+        fail_memory(&caller->error);
+        return NULL;
     }
-    pipeline->job = job;
     pipeline->budget = budget;
-    pipeline->sink = sink;
-    pipeline->config = budget->config;
-    pipeline->config.gpu = pipeline->gpu = gpu;
-    pipeline->config.stamps = &pipeline->stamps;
+    pipeline->caller = caller;
     stamp_cache_init(&pipeline->stamps, budget->stamp_cache_bytes);
     for (size_t i = 0; i < budget->workers; i++) {
         pipeline->workers[i].pipeline = pipeline;
-        worker_init(&pipeline->workers[i].worker, &pipeline->config);
+        worker_init(&pipeline->workers[i].worker, &budget->output, &pipeline->stamps);
     }
+    if ((queue_init(&pipeline->queue, budget->limits) || fail_memory(&caller->error)) &&
+        gpu_owner_start(&pipeline->gpu, budget->gpu, &caller->error))
+        return pipeline;
+    pipeline_free(pipeline);
+    return NULL;
+}
 
-    const bool done = queue_init(&pipeline->queue, budget->limits, &job->stop)
-                          ? run(pipeline, planner)
-                          : fail_memory(&job->error);
-
-    close_gpu(pipeline);
-    for (size_t i = 0; i < budget->workers; i++)
+void pipeline_free(struct pipeline *pipeline) {
+    if (!pipeline)
+        return;
+    gpu_owner_stop(&pipeline->gpu); /* first, since it may have pinned the buffers */
+    for (size_t i = 0; i < pipeline->budget->workers; i++)
         worker_destroy(&pipeline->workers[i].worker);
     queue_destroy(&pipeline->queue);
     stamp_cache_destroy(&pipeline->stamps);
     free(pipeline);
-    return done;
 }

@@ -1,9 +1,8 @@
-/* Runs the threads that take a plan to the output: workers, a writer, and the GPU's hasher. The
+/* The threads that take a plan to the output: workers, a writer, and perhaps the GPU's hasher. The
  * calling thread plans. */
 #ifndef PIPELINE_PIPELINE_H
 #define PIPELINE_PIPELINE_H
 
-#include "api/handle.h"
 #include "pipeline/budget.h"
 #include "plan/planner.h"
 
@@ -13,9 +12,17 @@ struct output_consumer {
     void *self;
 };
 
-/* `gpu` is open for --backend=cuda, else NULL; either way it is closed here. Sets the job's figures
- * for the back end. If the input fails, the lines before the failure are still written. */
-bool pipeline_run(permgen_job *job, const struct budget *budget, struct gpu *gpu,
-                  struct planner *planner, struct output_consumer sink);
+struct pipeline;
+
+/* Borrows both. Starts no thread, but opens the GPU if that is required. NULL on failure. */
+struct pipeline *pipeline_new(const struct budget *budget, struct caller *caller);
+
+/* Accepts NULL. */
+void pipeline_free(struct pipeline *pipeline);
+
+/* Once only. Sets the figures of the back end. If the input fails, the lines before the failure are
+ * still written. */
+bool pipeline_run(struct pipeline *pipeline, struct planner *planner,
+                  struct output_consumer consumer);
 
 #endif

@@ -5,16 +5,15 @@
 /* About the text that is worth waking a thread for. */
 enum { CLAIM_TEXT_BYTES = 256 << 10 };
 
-bool queue_init(struct work_queue *queue, struct queue_limits limits, atomic_bool *stop) {
+bool queue_init(struct work_queue *queue, struct queue_limits limits) {
     *queue = (struct work_queue){
         .limits = limits,
-        .stop = stop,
         .tasks = calloc(limits.buffers, sizeof(struct task)),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .wake_planner = PTHREAD_COND_INITIALIZER,
         .wake_hasher = PTHREAD_COND_INITIALIZER,
         .wake_workers = PTHREAD_COND_INITIALIZER,
-        .wake_drained = PTHREAD_COND_INITIALIZER,
+        .wake_flushed = PTHREAD_COND_INITIALIZER,
         .wake_writer = PTHREAD_COND_INITIALIZER,
         .last_output = {.text_bytes = 1, .bytes = 1},
     };
@@ -36,7 +35,7 @@ static void free_chunks(struct chunk *chunk) {
 
 void queue_destroy(struct work_queue *queue) {
     free_chunks(queue->first);
-    free_chunks(queue->spent);
+    free_chunks(queue->delivered);
     for (size_t i = 0; queue->tasks && i < queue->limits.buffers; i++) {
         free_chunks(queue->tasks[i].chunks);
         free(queue->tasks[i].buffer.data);
@@ -48,28 +47,26 @@ static void wake_all(struct work_queue *queue) {
     pthread_cond_broadcast(&queue->wake_planner);
     pthread_cond_broadcast(&queue->wake_hasher);
     pthread_cond_broadcast(&queue->wake_workers);
-    pthread_cond_broadcast(&queue->wake_drained);
+    pthread_cond_broadcast(&queue->wake_flushed);
     pthread_cond_broadcast(&queue->wake_writer);
 }
 
-void queue_fail(struct work_queue *queue, const struct error *error) {
+void queue_abort(struct work_queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    fail_with(&queue->error, error);
-    queue->failed = true;
-    *queue->stop = true;
+    queue->is_aborted = true;
     wake_all(queue);
     pthread_mutex_unlock(&queue->lock);
 }
 
 /* Unlocks, and says whether the run is still going. */
 static bool unlock(struct work_queue *queue) {
-    const bool going = !queue->failed;
+    const bool going = !queue->is_aborted;
     pthread_mutex_unlock(&queue->lock);
     return going;
 }
 
 static bool is_exhausted(const struct work_queue *queue) {
-    return queue->failed || (queue->closed && !queue->unclaimed);
+    return queue->is_aborted || (queue->is_closed && !queue->unclaimed);
 }
 
 static void offer_work(struct work_queue *queue) {
@@ -77,7 +74,8 @@ static void offer_work(struct work_queue *queue) {
         pthread_cond_signal(&queue->wake_workers);
 }
 
-/* A guess, from the last buffer. Such a chunk takes less time than waking a thread does. */
+/* Guesses from the last buffer whether a chunk needs neither text nor libzstd. Such a chunk takes
+ * less time than waking a thread does, so workers get them in batches. */
 static bool needs_only_stamping(const struct work_queue *queue, const struct chunk *chunk) {
     return (chunk->has_checksum || !queue->limits.needs_checksums) &&
            queue->last_output.direct_text_bytes == queue->last_output.text_bytes;
@@ -102,18 +100,18 @@ bool queue_push(struct work_queue *queue, struct chunk *chunk) {
         pthread_cond_signal(&queue->wake_hasher);
     }
 
-    while (queue->planner_waits && !queue->failed)
+    while (queue->planner_waits && !queue->is_aborted)
         pthread_cond_wait(&queue->wake_planner, &queue->lock);
-    struct chunk *spent = queue->spent;
-    queue->spent = NULL;
+    struct chunk *delivered = queue->delivered;
+    queue->delivered = NULL;
     const bool going = unlock(queue);
-    free_chunks(spent);
+    free_chunks(delivered);
     return going;
 }
 
 void queue_close(struct work_queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    queue->closed = true;
+    queue->is_closed = true;
     wake_all(queue);
     unlock(queue);
 }
@@ -127,11 +125,12 @@ void queue_set_hasher(struct work_queue *queue, bool has_hasher) {
     unlock(queue);
 }
 
-/* It takes what there is. A round on the GPU takes about as long however small it is, so batches
- * grow by themselves until the GPU keeps up. Half the queue is left for the workers to be on. */
+/* It does not wait for a full batch. A small batch takes the GPU about as long as a large one, so
+ * while the GPU is behind, chunks pile up and batches grow by themselves. A batch is at most half
+ * the queue, so that the workers have the other half meanwhile. */
 size_t queue_take_to_hash(struct work_queue *queue, struct chunk **chunks, size_t capacity) {
     pthread_mutex_lock(&queue->lock);
-    while (!queue->unhashed && !queue->closed && !queue->failed)
+    while (!queue->unhashed && !queue->is_closed && !queue->is_aborted)
         pthread_cond_wait(&queue->wake_hasher, &queue->lock);
     size_t count = 0;
     for (size_t bytes = 0;
@@ -150,8 +149,8 @@ void queue_hashed(struct work_queue *queue, size_t count) {
     unlock(queue);
 }
 
-/* Small chunks go several to a buffer, as do those that need only stamping. Their size is a guess
- * from the last buffer, and queue_drain() makes up for a wrong one. */
+/* A task gets several chunks if they are small, or need only stamping. The size of their output is
+ * guessed from the last buffer; if it is larger, the worker calls queue_flush(). */
 static bool may_join(const struct work_queue *queue, const struct task *task, size_t text_bytes,
                      const struct chunk *next) {
     const struct output_counts *last = &queue->last_output;
@@ -200,21 +199,21 @@ struct task *queue_claim(struct work_queue *queue) {
     return task;
 }
 
-bool queue_drain(struct work_queue *queue, struct task *task) {
+bool queue_flush(struct work_queue *queue, struct task *task) {
     pthread_mutex_lock(&queue->lock);
-    task->state = TASK_PART_READY;
+    task->state = TASK_FLUSHING;
     pthread_cond_signal(&queue->wake_writer);
-    while (task->state == TASK_PART_READY && !queue->failed)
-        pthread_cond_wait(&queue->wake_drained, &queue->lock);
+    while (task->state == TASK_FLUSHING && !queue->is_aborted)
+        pthread_cond_wait(&queue->wake_flushed, &queue->lock);
     return unlock(queue);
 }
 
 void queue_deliver(struct work_queue *queue, struct task *task) {
     const struct queue_limits *limits = &queue->limits;
     pthread_mutex_lock(&queue->lock);
-    task->state = TASK_READY;
-    task->last_chunk->next = queue->spent;
-    queue->spent = task->chunks;
+    task->state = TASK_DONE;
+    task->last_chunk->next = queue->delivered;
+    queue->delivered = task->chunks;
     task->chunks = NULL;
     queue->last_output = task->buffer.counts;
     queue->chunks -= task->chunk_count;
@@ -232,7 +231,7 @@ void queue_deliver(struct work_queue *queue, struct task *task) {
 
 const struct output_buffer *queue_collect(struct work_queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    while (queue->first_task ? queue->first_task->state == TASK_FILLING && !queue->failed
+    while (queue->first_task ? queue->first_task->state == TASK_FILLING && !queue->is_aborted
                              : !is_exhausted(queue))
         pthread_cond_wait(&queue->wake_writer, &queue->lock);
     const struct task *task = queue->first_task;
@@ -242,14 +241,14 @@ const struct output_buffer *queue_collect(struct work_queue *queue) {
 void queue_written(struct work_queue *queue) {
     pthread_mutex_lock(&queue->lock);
     struct task *task = queue->first_task;
-    if (task->state == TASK_READY) {
+    if (task->state == TASK_DONE) {
         /* The buffer that was used last is used next, while it is still in the cache. */
         queue->first_task = task->next;
         task->next = queue->free_tasks;
         queue->free_tasks = task;
         offer_work(queue);
     } else {
-        pthread_cond_broadcast(&queue->wake_drained);
+        pthread_cond_broadcast(&queue->wake_flushed);
     }
     task->state = TASK_FILLING;
     task->buffer.counts = (struct output_counts){0};

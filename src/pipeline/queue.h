@@ -1,59 +1,66 @@
 /* The queues between a run's threads, under one lock:
  *
- *     planner -> chunks -> (hasher) -> workers -> buffers -> writer
+ *     planner -> chunks -> (hasher) -> workers -> tasks -> writer
  *
- * Both queues are bounded. A worker is granted its chunks and an empty buffer in one step, in chunk
- * order, so work far ahead can never starve the buffer that the writer waits for. The hasher is
- * optional: while there is one, every chunk passes it before a worker may have it. */
+ * Both queues are bounded. A worker claims its chunks and an empty buffer in one step, in the order
+ * of the chunks, so work far ahead can never take the buffer that the writer is waiting for. The
+ * hasher is optional: while there is one, every chunk passes it before a worker may have it. */
 #ifndef PIPELINE_QUEUE_H
 #define PIPELINE_QUEUE_H
 
 #include "pipeline/output_buffer.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 struct queue_limits {
     size_t buffers, buffer_capacity;
     size_t chunks, plan_bytes; /* planned, and not yet made into output */
-    bool needs_checksums;
+    bool needs_checksums;      /* a chunk that lacks one is then a lot of work */
 };
 
-/* A buffer, with the chunks that go into it. */
+enum task_state {
+    TASK_FILLING,  /* the worker has the buffer */
+    TASK_FLUSHING, /* the writer is to empty it, and give it back to the same worker */
+    TASK_DONE,     /* the writer is to empty it, and free the task */
+};
+
+/* Consecutive chunks for one worker, with the buffer that they go into. */
 struct task {
     struct output_buffer buffer;
     struct chunk *chunks, *last_chunk;
     size_t chunk_count, plan_bytes;
-    enum { TASK_FILLING, TASK_PART_READY, TASK_READY } state;
+    enum task_state state;
     struct task *next; /* in the order of output, or among the free ones */
 };
 
 struct work_queue {
     struct queue_limits limits;
-    atomic_bool *stop;
-    struct task *tasks;
+    struct task *tasks; /* one for each buffer */
 
     pthread_mutex_t lock; /* guards the rest, and each task's `state` and `next` */
-    pthread_cond_t wake_planner, wake_hasher, wake_workers, wake_drained, wake_writer;
-    bool closed, failed, has_hasher, planner_waits;
-    struct error error;
+    pthread_cond_t wake_planner, wake_hasher, wake_workers, wake_flushed, wake_writer;
+    bool is_closed;  /* no more chunks will come */
+    bool is_aborted; /* nothing more is to be done */
+    bool has_hasher, planner_waits;
 
     struct chunk *first, *last; /* not yet claimed */
-    size_t unclaimed, claimable;
+    size_t unclaimed;
+    size_t claimable;          /* how many of those, from the first, the hasher is done with */
     struct chunk *unhashed;    /* the first that the hasher has not taken */
-    size_t chunks, plan_bytes; /* claimed ones too, until they are delivered */
-    struct chunk *spent; /* for the planner to free: other threads would fight it for the heap */
-    struct output_counts last_output;
+    size_t chunks, plan_bytes; /* held against the limits: claimed ones too, until delivered */
+    struct chunk *delivered;   /* for the planner to free, as others would fight it for the heap */
+    struct output_counts last_output; /* to guess from, when chunks are shared out */
 
-    struct task *free_tasks, *first_task, *last_task;
+    struct task *free_tasks;
+    struct task *first_task, *last_task; /* claimed, and not yet written */
 };
 
-/* False if memory ran out. A failure on any thread sets `stop`. */
-bool queue_init(struct work_queue *queue, struct queue_limits limits, atomic_bool *stop);
+/* False if memory ran out. Either way it can be destroyed. */
+bool queue_init(struct work_queue *queue, struct queue_limits limits);
 void queue_destroy(struct work_queue *queue);
 
-/* Records the first failure, and makes every wait below end with false, NULL or 0. */
-void queue_fail(struct work_queue *queue, const struct error *error);
+/* Makes every wait below, now or later, end with false, NULL or 0. */
+void queue_abort(struct work_queue *queue);
 
 /* ---- The planner */
 
@@ -68,6 +75,8 @@ void queue_set_hasher(struct work_queue *queue, bool has_hasher);
 
 /* Waits for chunks, and lists up to `capacity` of them. 0 at the end. */
 size_t queue_take_to_hash(struct work_queue *queue, struct chunk **chunks, size_t capacity);
+
+/* Lets the workers have the `count` chunks that were last taken. */
 void queue_hashed(struct work_queue *queue, size_t count);
 
 /* ---- Workers */
@@ -75,8 +84,8 @@ void queue_hashed(struct work_queue *queue, size_t count);
 /* NULL at the end. */
 struct task *queue_claim(struct work_queue *queue);
 
-/* Has the writer empty a buffer that filled up early, and waits for that. */
-bool queue_drain(struct work_queue *queue, struct task *task);
+/* For a buffer that is full before its chunks are done: waits until the writer has emptied it. */
+bool queue_flush(struct work_queue *queue, struct task *task);
 void queue_deliver(struct work_queue *queue, struct task *task);
 
 /* ---- The writer */

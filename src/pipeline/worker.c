@@ -1,17 +1,24 @@
 #include "pipeline/worker.h"
 
-#include "os/system.h"
+#include "os/pages.h"
 
 #include <stdlib.h>
 
-void worker_init(struct worker *worker, const struct worker_config *config) {
-    *worker = (struct worker){.config = config, .stamps.cache = config->stamps};
+void worker_init(struct worker *worker, const struct output_rules *output,
+                 struct stamp_cache *stamps) {
+    *worker = (struct worker){.output = output, .stamps.cache = stamps};
     worker->direct.stamps = stamp_user_source(&worker->stamps);
+}
+
+void worker_join_gpu(struct worker *worker, struct gpu *gpu) {
+    worker->uses_gpu = true;
+    worker->gpu = gpu;
 }
 
 void worker_leave_gpu(struct worker *worker) {
     gpu_stream_free(worker->stream);
     worker->stream = NULL;
+    worker->uses_gpu = false;
 }
 
 void worker_destroy(struct worker *worker) {
@@ -22,17 +29,18 @@ void worker_destroy(struct worker *worker) {
     direct_encoder_free(&worker->direct);
 }
 
-static size_t text_capacity(const struct worker_config *config) {
-    return chunk_text_bound(config->chunk_size) + VECTOR_SLACK;
+static size_t text_capacity(const struct output_rules *output) {
+    return chunk_text_bound(output->chunk_size) + VECTOR_SLACK;
 }
 
-size_t worker_memory(const struct worker_config *config, bool on_gpu) {
-    size_t bytes = on_gpu ? GPU_STREAM_BYTES : ENUMERATOR_BYTES;
-    if (config->frames)
-        bytes += text_capacity(config) +
-                 libzstd_memory(libzstd_level(config->level), config->chunk_size);
-    return bytes + (config->frames && !config->level ? STAMP_USER_BYTES : 0);
+size_t worker_memory(const struct output_rules *output, bool uses_gpu) {
+    size_t bytes = uses_gpu ? GPU_STREAM_BYTES : ENUMERATOR_BYTES;
+    if (output->form == FORM_FRAMES)
+        bytes += text_capacity(output) + libzstd_memory(output->level, output->chunk_size);
+    return bytes + (output->allows_direct ? STAMP_USER_BYTES : 0);
 }
+
+/* ---- Text */
 
 static bool need_buffer(uint8_t **buffer, size_t size, struct error *error) {
     if (!*buffer)
@@ -47,19 +55,19 @@ static bool need_enumerator(struct worker *worker, struct error *error) {
 }
 
 static bool is_for_gpu(const struct worker *worker, const struct chunk *chunk) {
-    return worker->config->gpu && !chunk->ragged;
+    return worker->uses_gpu && !chunk->ragged;
 }
 
-/* Has a buffer pinned before the GPU first writes to it. */
-static bool ready_for_text(struct worker *worker, const struct chunk *chunk, uint8_t *buffer,
-                           size_t size, bool *pinned, struct error *error) {
+/* Gets the chunk's back end ready. The GPU needs the buffer to be pinned, once. */
+static bool prepare_text(struct worker *worker, const struct chunk *chunk, uint8_t *buffer,
+                         size_t size, bool *is_pinned, struct error *error) {
     if (!is_for_gpu(worker, chunk))
         return need_enumerator(worker, error);
     if (!worker->stream)
-        worker->stream = gpu_stream_new(worker->config->gpu, text_capacity(worker->config), error);
-    if (worker->stream && !*pinned)
-        *pinned = gpu_pin(worker->stream, buffer, size, error);
-    return worker->stream && *pinned;
+        worker->stream = gpu_stream_new(worker->gpu, text_capacity(worker->output), error);
+    if (worker->stream && !*is_pinned)
+        *is_pinned = gpu_pin(worker->stream, buffer, size, error);
+    return worker->stream && *is_pinned;
 }
 
 static bool make_text(struct worker *worker, const struct chunk *chunk, uint8_t *out,
@@ -70,117 +78,123 @@ static bool make_text(struct worker *worker, const struct chunk *chunk, uint8_t 
     return true;
 }
 
-static bool make_own_text(struct worker *worker, const struct chunk *chunk, struct error *error) {
-    const size_t size = text_capacity(worker->config);
-    return need_buffer(&worker->text, size, error) &&
-           ready_for_text(worker, chunk, worker->text, size, &worker->text_pinned, error) &&
-           make_text(worker, chunk, worker->text, error);
-}
-
-/* Returns the frame's size, or 0 on failure. */
-static size_t compress(struct worker *worker, const struct chunk *chunk, uint8_t *out,
-                       struct error *error) {
-    const struct worker_config *config = worker->config;
-    if (!worker->compressor)
-        worker->compressor = libzstd_new(libzstd_level(config->level), config->checksums, error);
-    if (!worker->compressor || !make_own_text(worker, chunk, error))
-        return 0;
-    return libzstd_frame(worker->compressor, config->checksums,
-                         (struct bytes){worker->text, chunk->text_bytes}, out, error);
-}
-
-/* One chunk's output, in the making. */
-struct product {
+/* Where one chunk's output goes, and what has been put there. */
+struct slot {
     uint8_t *out;
     size_t room, size;
     bool is_direct;
 };
 
-/* Sets `size` to that of the whole frame, though its checksum is not yet written. */
-static enum direct_outcome stamp_frame(struct worker *worker, const struct chunk *chunk,
-                                       struct product *frame) {
-    const bool checksums = worker->config->checksums;
-    const size_t overhead =
-        checksums ? FRAME_HEADER_BYTES + FRAME_CHECKSUM_BYTES : FRAME_HEADER_BYTES;
-    if (frame->room < overhead)
-        return DIRECT_HOPELESS;
-    uint8_t *blocks = frame_write_header(frame->out, chunk->text_bytes, checksums);
-    /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
-    const enum direct_outcome outcome =
-        direct_encode(&worker->direct, chunk, blocks,
-                      MIN(chunk->text_bytes, frame->room - overhead), &frame->size);
-    frame->size += overhead;
-    return outcome;
+static enum add_result add_text(struct worker *worker, const struct chunk *chunk,
+                                struct output_buffer *buffer, struct slot *slot,
+                                struct error *error) {
+    if (slot->room < output_bound(chunk->text_bytes))
+        return CHUNK_NEEDS_ROOM;
+    slot->size = chunk->text_bytes;
+    const bool made =
+        prepare_text(worker, chunk, buffer->data, buffer->capacity, &buffer->is_pinned, error) &&
+        make_text(worker, chunk, slot->out, error);
+    return made ? CHUNK_ADDED : CHUNK_FAILED;
 }
 
-/* The checksum comes from an enumerator, which shares nothing with the parse. Every decoder that
+/* ---- Frames */
+
+static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, struct slot *slot,
+                             struct error *error) {
+    const struct output_rules *output = worker->output;
+    const size_t capacity = text_capacity(output);
+    if (!worker->compressor)
+        worker->compressor = libzstd_new(output->level, output->has_checksums, error);
+    if (!worker->compressor || !need_buffer(&worker->text, capacity, error) ||
+        !prepare_text(worker, chunk, worker->text, capacity, &worker->text_is_pinned, error) ||
+        !make_text(worker, chunk, worker->text, error))
+        return false;
+    slot->size = libzstd_frame(worker->compressor, output->has_checksums,
+                               (struct bytes){worker->text, chunk->text_bytes}, slot->out, error);
+    return slot->size != 0;
+}
+
+struct direct_attempt {
+    enum direct_status status;
+    struct direct_blocks blocks;
+    size_t frame_bytes; /* with the checksum, which is not yet written */
+};
+
+static struct direct_attempt attempt_direct(struct worker *worker, const struct chunk *chunk,
+                                            const struct slot *slot) {
+    const bool has_checksum = worker->output->has_checksums;
+    const size_t overhead = FRAME_HEADER_BYTES + (has_checksum ? (size_t)FRAME_CHECKSUM_BYTES : 0);
+    struct direct_attempt attempt = {.status = DIRECT_GAVE_UP};
+    if (!worker->output->allows_direct || !direct_is_worth_trying(chunk) || slot->room < overhead)
+        return attempt;
+    uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);
+    /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
+    const size_t capacity = MIN(chunk->text_bytes, slot->room - overhead);
+    attempt.status = direct_encode(&worker->direct, chunk, blocks, capacity, &attempt.blocks);
+    attempt.frame_bytes = attempt.blocks.size + overhead;
+    return attempt;
+}
+
+/* The checksum is of text from an enumerator, which knows nothing of the parse. Every decoder that
  * checks it thereby checks the direct encoder too. */
-static bool seal(struct worker *worker, const struct chunk *chunk, uint8_t *frame_end,
-                 struct error *error) {
-    if (!worker->config->checksums)
+static bool finish_direct(struct worker *worker, const struct chunk *chunk, struct slot *slot,
+                          size_t frame_bytes, struct error *error) {
+    slot->size = frame_bytes;
+    slot->is_direct = true;
+    if (!worker->output->has_checksums)
         return true;
     if (!chunk->has_checksum && !need_enumerator(worker, error))
         return false;
-    put_le(frame_end - FRAME_CHECKSUM_BYTES,
+    put_le(slot->out + frame_bytes - FRAME_CHECKSUM_BYTES,
            chunk->has_checksum ? chunk->checksum : enumerate_checksum(worker->enumerator, chunk),
            FRAME_CHECKSUM_BYTES);
     return true;
 }
 
-/* The choice of encoder depends on the chunk alone: a clear win may go into whatever room there is,
- * and any other outcome counts only if there was room for the worst. */
-static enum fit make_frame(struct worker *worker, const struct chunk *chunk, struct product *frame,
-                           struct error *error) {
-    enum direct_outcome outcome = DIRECT_HOPELESS;
-    if (!worker->config->level && direct_is_worth_trying(chunk))
-        outcome = stamp_frame(worker, chunk, frame);
-    if (outcome == DIRECT_HOPELESS || outcome == DIRECT_DOUBTFUL) {
-        if (frame->room < output_bound(chunk->text_bytes))
-            return FIT_NO_ROOM;
-        const size_t size = compress(worker, chunk, frame->out, error);
-        if (outcome == DIRECT_HOPELESS || size <= frame->size) {
-            frame->size = size;
-            return size ? FIT_ADDED : FIT_FAILED;
-        }
-        outcome = stamp_frame(worker, chunk, frame);
+/* Whether libzstd has to be tried, in place of the attempt or to compare with it. */
+static bool calls_for_libzstd(struct direct_attempt attempt) {
+    return attempt.status == DIRECT_GAVE_UP ||
+           (attempt.status == DIRECT_OK && !attempt.blocks.is_clear_win);
+}
+
+/* The choice of encoder must depend on the chunk alone, and not on the room that happens to be
+ * left. So unless the attempt is a clear win, it is made again once there is room for any frame. */
+static enum add_result add_frame(struct worker *worker, const struct chunk *chunk,
+                                 struct slot *slot, struct error *error) {
+    struct direct_attempt attempt = attempt_direct(worker, chunk, slot);
+    if (calls_for_libzstd(attempt)) {
+        if (slot->room < output_bound(chunk->text_bytes))
+            return CHUNK_NEEDS_ROOM;
+        if (!write_by_libzstd(worker, chunk, slot, error))
+            return CHUNK_FAILED;
+        if (attempt.status == DIRECT_GAVE_UP || slot->size <= attempt.frame_bytes)
+            return CHUNK_ADDED;
+        attempt = attempt_direct(worker, chunk, slot); /* libzstd has written over it */
     }
-    frame->is_direct = true;
-    const bool sealed = outcome == DIRECT_OUT_OF_MEMORY
-                            ? fail_memory(error)
-                            : seal(worker, chunk, frame->out + frame->size, error);
-    return sealed ? FIT_ADDED : FIT_FAILED;
+    const bool finished = attempt.status == DIRECT_OUT_OF_MEMORY
+                              ? fail_memory(error)
+                              : finish_direct(worker, chunk, slot, attempt.frame_bytes, error);
+    return finished ? CHUNK_ADDED : CHUNK_FAILED;
 }
 
-static enum fit make_plain(struct worker *worker, const struct chunk *chunk,
-                           struct output_buffer *buffer, struct product *text,
-                           struct error *error) {
-    if (text->room < output_bound(chunk->text_bytes))
-        return FIT_NO_ROOM;
-    text->size = chunk->text_bytes;
-    return ready_for_text(worker, chunk, buffer->data, buffer->capacity, &buffer->pinned, error) &&
-                   make_text(worker, chunk, text->out, error)
-               ? FIT_ADDED
-               : FIT_FAILED;
-}
-
-enum fit worker_add(struct worker *worker, const struct chunk *chunk, struct output_buffer *buffer,
-                    struct error *error) {
+enum add_result worker_add(struct worker *worker, const struct chunk *chunk,
+                           struct output_buffer *buffer, struct error *error) {
     struct output_counts *counts = &buffer->counts;
     if (!need_buffer(&buffer->data, buffer->capacity, error))
-        return FIT_FAILED;
-    struct product product = {.out = buffer->data + counts->bytes,
-                              .room = buffer->capacity - counts->bytes};
-    const enum fit fit = worker->config->frames
-                             ? make_frame(worker, chunk, &product, error)
-                             : make_plain(worker, chunk, buffer, &product, error);
-    if (fit != FIT_ADDED)
-        return fit;
+        return CHUNK_FAILED;
+    struct slot slot = {.out = buffer->data + counts->bytes,
+                        .room = buffer->capacity - counts->bytes};
+    const enum add_result result = worker->output->form == FORM_FRAMES
+                                       ? add_frame(worker, chunk, &slot, error)
+                                       : add_text(worker, chunk, buffer, &slot, error);
+    if (result != CHUNK_ADDED)
+        return result;
 
-    seek_entry_write(buffer->seek_entries + counts->chunks++ * SEEK_ENTRY_BYTES, product.size,
+    seek_entry_write(buffer->seek_entries + counts->chunks++ * SEEK_ENTRY_BYTES, slot.size,
                      chunk->text_bytes);
     counts->lines += chunk->lines;
     counts->text_bytes += chunk->text_bytes;
-    counts->direct_text_bytes += product.is_direct ? chunk->text_bytes : 0;
-    counts->bytes += product.size;
-    return FIT_ADDED;
+    counts->direct_text_bytes += slot.is_direct ? chunk->text_bytes : 0;
+    counts->bytes += slot.size;
+    return CHUNK_ADDED;
 }

@@ -5,46 +5,45 @@
 #include "cpu/enumerator.h"
 #include "cuda/gpu.h"
 #include "encode/libzstd.h"
+#include "job/job.h"
 #include "pipeline/output_buffer.h"
 #include "pipeline/stamp_cache.h"
 
-/* What all the workers of a run are to make. */
-struct worker_config {
-    bool frames; /* or else text */
-    bool checksums;
-    int level; /* 0: direct encoding, wherever it wins */
-    size_t chunk_size;
-    struct gpu *gpu; /* if not NULL, it makes all the text that it can */
-    struct stamp_cache *stamps;
-};
-
-/* For one thread. It takes its memory as it comes to need it. */
+/* For one thread. Each part is allocated when it is first needed. */
 struct worker {
-    const struct worker_config *config;
+    const struct output_rules *output;
+
     struct enumerator *enumerator;
+    bool uses_gpu; /* for the text of every chunk that the GPU takes */
+    struct gpu *gpu;
     struct gpu_stream *stream;
-    uint8_t *text;
-    bool text_pinned;
+
+    uint8_t *text; /* what libzstd is to compress */
+    bool text_is_pinned;
     ZSTD_CCtx *compressor;
+
     struct stamp_user stamps;
     struct direct_encoder direct;
 };
 
-void worker_init(struct worker *worker, const struct worker_config *config);
+/* Borrows both. */
+void worker_init(struct worker *worker, const struct output_rules *output,
+                 struct stamp_cache *stamps);
 
-/* On the worker's thread, before the GPU is closed. */
+/* Both on the worker's thread, and while the GPU is open. */
+void worker_join_gpu(struct worker *worker, struct gpu *gpu);
 void worker_leave_gpu(struct worker *worker);
 
 /* After the GPU is closed, since it may have pinned the worker's memory. */
 void worker_destroy(struct worker *worker);
 
 /* The most memory that a worker takes, apart from its buffer. */
-size_t worker_memory(const struct worker_config *config, bool on_gpu);
+size_t worker_memory(const struct output_rules *output, bool uses_gpu);
 
-enum fit { FIT_ADDED, FIT_NO_ROOM, FIT_FAILED };
+enum add_result { CHUNK_ADDED, CHUNK_NEEDS_ROOM, CHUNK_FAILED };
 
 /* An empty buffer of output_bound() always has room. */
-enum fit worker_add(struct worker *worker, const struct chunk *chunk, struct output_buffer *buffer,
-                    struct error *error);
+enum add_result worker_add(struct worker *worker, const struct chunk *chunk,
+                           struct output_buffer *buffer, struct error *error);
 
 #endif

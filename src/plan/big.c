@@ -148,3 +148,8 @@ char *big_format(const struct big *a, char *out) {
         end += sprintf(end, "%019" PRIu64, group[--groups]);
     return out;
 }
+
+const char *big_size_text(const struct big *bytes, char out[SIZE_TEXT_BYTES]) {
+    char digits[BIG_TEXT_BYTES];
+    return size_text(big_format(bytes, digits), out);
+}

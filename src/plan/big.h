@@ -6,6 +6,8 @@
 #ifndef PLAN_BIG_H
 #define PLAN_BIG_H
 
+#include "core/size_text.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -75,6 +77,9 @@ bool big_parse(struct big *out, const char *text);
 
 /* Writes the decimal digits and returns `out`, which needs BIG_TEXT_BYTES. */
 char *big_format(const struct big *a, char *out);
+
+/* As size_text(). */
+const char *big_size_text(const struct big *bytes, char out[SIZE_TEXT_BYTES]);
 
 /* A sum of mostly small numbers, which stays in 64 bits while it can. All zeros is 0. */
 struct tally {

@@ -39,7 +39,7 @@ struct planner *planner_new(struct sections *sections, const struct selection *s
 void planner_jump(struct planner *planner, const struct big *offset) {
     const struct selection *selection = planner->selection;
     struct big left = selection->range.lines;
-    if (selection->sample.values)
+    if (selection->is_sampled)
         big_set(&left, selection->sample.count);
     big_subtract(&left, &left, offset);
     planner->lines_left = selection->range.bounded ? big_clamp(&left) : UINT64_MAX;
@@ -66,7 +66,7 @@ static void widen(struct planner *planner) {
 static enum pull seek(struct planner *planner) {
     const struct selection *selection = planner->selection;
     struct big position, rank;
-    if (selection->sample.values)
+    if (selection->is_sampled)
         selection_sampled(selection, big_clamp(planner_offset(planner)), &position);
     else
         big_add(&position, &selection->range.first, planner_offset(planner));
@@ -74,7 +74,7 @@ static enum pull seek(struct planner *planner) {
     const enum pull pulled = sections_seek(planner->sections, &position, &rank, &planner->failure);
     if (pulled == PULL_ITEM) {
         section_go_to(planner->sections, &rank);
-        if (!selection->sample.values)
+        if (!selection->is_sampled)
             widen(planner);
     }
     return pulled;
@@ -83,7 +83,7 @@ static enum pull seek(struct planner *planner) {
 /* Moves to the subtree that follows the current one. */
 static enum place step(struct planner *planner) {
     struct subtree *tree = &planner->sections->tree;
-    if (planner->selection->sample.values)
+    if (planner->selection->is_sampled)
         return ADRIFT;
     while (tree->depth > root_depth(planner)) {
         const unsigned sibling = stock_next_kind(&tree->rest.stock, subtree_leave(tree) + 1);

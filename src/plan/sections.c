@@ -111,6 +111,14 @@ enum pull sections_next(struct sections *sections, struct error *error) {
     return pulled;
 }
 
+bool sections_finish(struct sections *sections, struct error *error) {
+    enum pull pulled;
+    do
+        pulled = sections_next(sections, error);
+    while (pulled == PULL_ITEM || pulled == PULL_WAITING);
+    return pulled == PULL_END;
+}
+
 void section_lines(const struct sections *sections, struct big *lines) {
     if (sections->lines == COUNT_HUGE)
         big_copy(lines, &sections->huge_lines);

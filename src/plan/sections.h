@@ -43,6 +43,9 @@ void sections_free(struct sections *sections);
 
 enum pull sections_next(struct sections *sections, struct error *error);
 
+/* Moves past the last section, so that `start` is the total. */
+bool sections_finish(struct sections *sections, struct error *error);
+
 /* Moves forward, if need be, to the section that holds `position`, and sets `rank` within it. */
 enum pull sections_seek(struct sections *sections, const struct big *position, struct big *rank,
                         struct error *error);

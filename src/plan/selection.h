@@ -29,11 +29,17 @@ size_t sample_memory(uint64_t count, const struct big *lines);
  * A seed must give the same lines in every release, so the draw in doc/positions.md is final. */
 bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed);
 
+/* The memory that a drawn sample keeps. */
+static inline size_t sample_bytes(const struct sample *sample) {
+    return sample->count * sample->limbs * sizeof *sample->values;
+}
+
 void sample_free(struct sample *sample);
 
 struct selection {
     struct range range;
-    struct sample sample; /* if it has values, only those are selected */
+    bool is_sampled; /* only the sample is selected, and not the whole range */
+    struct sample sample;
 };
 
 /* The position of the sample's line number `index`. */

@@ -96,22 +96,21 @@ static void add_up(struct sizes *sizes) {
 
 bool sizes_measure(struct sizes *sizes, struct sections *sections,
                    const struct selection *selection, struct error *error) {
-    struct counter counter = {.sizes = sizes, .sections = sections, .selection = selection};
-    if (selection) {
-        counter.to_skip = selection->range.first;
-        counter.to_count = selection->range.lines;
-    }
+    struct counter counter = {.sizes = sizes,
+                              .sections = sections,
+                              .selection = selection,
+                              .to_skip = selection->range.first,
+                              .to_count = selection->range.lines};
     for (enum pull pulled; (pulled = sections_next(sections, error)) != PULL_END;) {
         if (pulled == PULL_FAILED)
             return false;
-        if (pulled == PULL_WAITING || !selection)
+        if (pulled == PULL_WAITING)
             continue;
-        if (selection->sample.values)
+        if (selection->is_sampled)
             count_sample(&counter);
         else
             count_range(&counter);
     }
-    big_copy(&sizes->job_lines, tally_total(&sections->start));
     add_up(sizes);
     return true;
 }

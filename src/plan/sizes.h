@@ -5,6 +5,7 @@
 #include "plan/sections.h"
 #include "plan/selection.h"
 
+/* What the words of one length add to the selection. */
 struct size_row {
     uint64_t words;
     struct tally lines, text_bytes;
@@ -12,17 +13,18 @@ struct size_row {
 
 /* Large, so allocate it, zeroed: rows that are not used are then never touched. */
 struct sizes {
-    struct big job_lines; /* selected or not */
     struct big lines, text_bytes;
-    unsigned longest_word;
-    struct origin heaviest; /* the word of the section with the most selected text */
+    unsigned longest_word; /* in units, among the words that have selected lines */
+
+    /* The section with the most selected text. */
+    struct origin heaviest;
     unsigned heaviest_units;
     struct big heaviest_bytes;
+
     struct size_row row[WORD_MAX_UNITS + 1]; /* by word length */
 };
 
-/* Goes through all the sections, to the end of the input. With no selection, sets `job_lines`
- * alone, which is quicker. */
+/* Goes through all the sections, to the end of the input. */
 bool sizes_measure(struct sizes *sizes, struct sections *sections,
                    const struct selection *selection, struct error *error);
 

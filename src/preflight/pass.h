@@ -1,14 +1,16 @@
-/* One pass over a job's words, and the notes on what it left out. */
+/* One pass over a job's words: a reader, the sections of its words, and perhaps a planner. */
 #ifndef PREFLIGHT_PASS_H
 #define PREFLIGHT_PASS_H
 
-#include "api/handle.h"
 #include "input/reader.h"
+#include "job/caller.h"
+#include "job/job.h"
 #include "plan/planner.h"
 
-enum pass_flags {
-    PASS_AGAIN = 1,    /* another follows, so pipes are spooled */
-    PASS_PROMPTLY = 2, /* a chunk may end early, rather than wait for input */
+enum pass_kind {
+    PASS_ONCE,     /* no pass follows */
+    PASS_PROMPTLY, /* none follows, and a chunk ends early rather than wait for input */
+    PASS_AGAIN,    /* another follows, so what comes from a pipe is kept */
 };
 
 /* All zeros may be closed. */
@@ -18,23 +20,21 @@ struct pass {
     struct planner *planner;
 };
 
-bool pass_open(struct pass *pass, permgen_job *job, unsigned flags);
+bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
+               enum pass_kind kind);
 
 /* Adds a planner to an open pass. It borrows the selection. */
-bool pass_plan(struct pass *pass, permgen_job *job, const struct selection *selection,
-               size_t chunk_size);
+bool pass_plan(struct pass *pass, const struct selection *selection, size_t chunk_size,
+               struct error *error);
 
 void pass_close(struct pass *pass);
 
+/* What a pass left out or changed. */
 struct findings {
-    struct input_report report;
+    struct input_report input;
     struct unused_words unused;
 };
 
 void pass_findings(const struct pass *pass, struct findings *findings);
-
-void note_findings(const permgen_job *job, const struct findings *findings);
-
-void note_why_empty(const permgen_job *job, const struct findings *findings);
 
 #endif

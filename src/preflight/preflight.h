@@ -3,38 +3,35 @@
 #define PREFLIGHT_PREFLIGHT_H
 
 #include "plan/sizes.h"
-#include "preflight/pass.h"
+#include "preflight/notes.h"
 
-/* All zeros may be freed. */
 struct preflight {
-    struct selection selection;
-    struct sizes *sizes; /* NULL if the input was not counted first */
+    const struct job *job;
+    struct caller *caller;
+    struct selection selection; /* as the job gives it, until a pass has fitted it to the total */
+
+    bool has_read_input; /* a pass has gone through it all, and set the next two */
     struct words_hash words;
     struct findings findings;
+
+    struct sizes *sizes; /* set by preflight_measure() */
 };
 
-/* The selection cannot be settled without the total. */
-static inline bool preflight_is_needed(const struct options *options) {
-    return options->shards || options->has_sample;
-}
-
-/* Settles the range and no more: one pass, no sample drawn, no bytes counted. */
-bool preflight_count(struct preflight *preflight, permgen_job *job, unsigned pass_flags);
-
-/* Pipes are spooled, so that a pass can follow. */
-bool preflight_take(struct preflight *preflight, permgen_job *job);
-
-/* Takes a preflight and gives its notes, or else takes the selection as it was given, for output
- * that starts at once. */
-bool preflight_if(bool wanted, struct preflight *preflight, permgen_job *job);
-
+/* Reads nothing. Output that starts at once uses the selection as it is now. */
+void preflight_init(struct preflight *preflight, const struct job *job, struct caller *caller);
 void preflight_free(struct preflight *preflight);
 
-/* After a pass that made `lines` lines: if there was a preflight, checks that the pass met the same
- * words, and otherwise gives the notes that a preflight would have. */
-bool preflight_conclude(const struct preflight *preflight, permgen_job *job, struct pass *pass,
-                        uint64_t lines);
+/* Settles the range, in one pass. It draws no sample, and leaves nothing to free. */
+bool preflight_count(struct preflight *preflight, enum pass_kind kind);
 
-void preflight_notes(const struct preflight *preflight, const permgen_job *job);
+/* Settles the whole selection, and finds its sizes. Another pass may follow. */
+bool preflight_measure(struct preflight *preflight);
+
+/* Gives the notes on what either of those two found. */
+void preflight_notes(const struct preflight *preflight);
+
+/* After the pass that made `lines` lines. If the input was read before, checks that this pass met
+ * the same words; if not, gives the notes now. */
+bool preflight_conclude(const struct preflight *preflight, struct pass *pass, uint64_t lines);
 
 #endif

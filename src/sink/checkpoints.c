@@ -1,8 +1,8 @@
 #include "sink/checkpoints.h"
 
 #include "core/io.h"
-#include "job/describe.h"
-#include "os/system.h"
+#include "os/clock.h"
+#include "sink/description.h"
 
 #include <errno.h>
 #include <fcntl.h>

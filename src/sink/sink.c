@@ -7,35 +7,35 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct sink *sink_new(permgen_job *job, enum sink_form form, const char *name, int fd) {
+struct sink *sink_new(const struct job *job, struct caller *caller,
+                      struct destination destination) {
     struct sink *sink = calloc(1, sizeof *sink);
     if (!sink) {
-        fail_memory(&job->error);
+        fail_memory(&caller->error);
         return NULL;
     }
     sink->job = job;
-    sink->form = form;
+    sink->caller = caller;
     sink->checkpoints.fd = -1;
-    sink->replaces = job->options.force;
-    if (fd >= 0 ? output_at_fd(&sink->output, fd, name, &job->error)
-                : output_at_path(&sink->output, name, &job->error))
+    sink->replaces = job->file.replace;
+    if (output_examine(&sink->output, destination, &caller->error))
         return sink;
     free(sink);
     return NULL;
 }
 
-/* The input fails only after it has changed, and then what was written cannot be trusted. */
 static bool keep_for_resume(struct sink *sink) {
-    struct error *error = &sink->job->error, ignored = {0};
+    struct error *error = &sink->caller->error, ignored = {0};
     if (!sink->checkpoints.resumable || sink->output.lock < 0)
         return false;
     if (!sink->is_open)
         return true;
+    /* The input was checked before, so it has changed, and what was written may be wrong. */
     if (error->status == PERMGEN_BAD_INPUT)
         return false;
     checkpoint_now(&sink->checkpoints, &sink->output, &sink->index, &ignored);
     error_append(error, "; %s is kept: to go on, run the same command with --resume%s",
-                 sink->output.part_name, sink->job->options.force ? " in place of -f" : "");
+                 sink->output.part_name, sink->job->file.replace ? " in place of -f" : "");
     return true;
 }
 
@@ -50,35 +50,34 @@ void sink_free(struct sink *sink) {
     free(sink);
 }
 
-bool sink_spares(struct sink *sink, const struct stat *input, const char *input_name) {
+bool sink_check_not_input(struct sink *sink, const struct stat *input, const char *input_name) {
     return !output_would_overwrite(&sink->output, input) ||
-           fail(&sink->job->error, PERMGEN_FAILED, "%s: would overwrite the input %s",
+           fail(&sink->caller->error, PERMGEN_FAILED, "%s: would overwrite the input %s",
                 sink->output.name, input_name);
 }
 
 bool sink_check_name(struct sink *sink) {
-    const struct options *options = &sink->job->options;
-    if (sink->output.type != OUTPUT_ATOMIC || !sink->output.exists || options->force ||
-        options->resume)
+    const struct file_rules *file = &sink->job->file;
+    if (sink->output.type != OUTPUT_ATOMIC || !sink->output.exists || file->replace || file->resume)
         return true;
-    return output_refuse_existing(&sink->output, &sink->job->error);
+    return output_refuse_existing(&sink->output, &sink->caller->error);
 }
 
 bool sink_open(struct sink *sink, bool resumable) {
-    const struct options *options = &sink->job->options;
-    struct error *error = &sink->job->error;
-    const enum part_policy policy = resumable && options->resume ? PART_KEEP
-                                    : options->force             ? PART_DISCARD
-                                                                 : PART_MUST_BE_NEW;
+    const struct file_rules *file = &sink->job->file;
+    struct error *error = &sink->caller->error;
+    const enum part_policy policy = resumable && file->resume ? PART_KEEP
+                                    : file->replace           ? PART_DISCARD
+                                                              : PART_MUST_BE_NEW;
     uint64_t part_bytes;
     const bool opened = output_open(&sink->output, policy, &part_bytes, error);
     sink->checkpoints.resumable = part_bytes != 0;
     if (!opened)
         return false;
-    if (sink->form != SINK_TEXT && isatty(sink->output.fd))
+    if (sink->job->output.form != FORM_TEXT && isatty(sink->output.fd))
         return fail_usage(error, "zstd is not written to a terminal; use -o NAME.zst, or a pipe");
     if (resumable) {
-        if (!checkpoints_open(&sink->checkpoints, &sink->output, &sink->trailer, options->force,
+        if (!checkpoints_open(&sink->checkpoints, &sink->output, &sink->trailer, file->replace,
                               part_bytes, &sink->index, error))
             return false;
         sink->replaces = sink->checkpoints.journal.replaces;
@@ -89,9 +88,9 @@ bool sink_open(struct sink *sink, bool resumable) {
 }
 
 bool sink_start_single_frame(struct sink *sink, uint64_t text_bytes, unsigned threads) {
-    const struct options *options = &sink->job->options;
-    struct error *error = &sink->job->error;
-    sink->single_frame = libzstd_new(libzstd_level((int)options->level), !options->no_check, error);
+    const struct output_rules *rules = &sink->job->output;
+    struct error *error = &sink->caller->error;
+    sink->single_frame = libzstd_new(rules->level, rules->has_checksums, error);
     return sink->single_frame &&
            libzstd_start_single_frame(sink->single_frame, text_bytes, threads, error);
 }
@@ -123,7 +122,7 @@ static bool take_text(struct sink *sink, struct bytes text, uint64_t lines, stru
     struct totals *totals = &sink->index.totals;
     totals->lines += lines;
     totals->text_bytes += text.size;
-    if (sink->form == SINK_SINGLE_FRAME)
+    if (sink->job->output.form == FORM_SINGLE_FRAME)
         return feed_single_frame(sink, text, ZSTD_e_continue, error);
     totals->frame_bytes += text.size;
     return output_write(&sink->output, text, error);
@@ -134,22 +133,26 @@ bool sink_take(void *self, const struct output_buffer *buffer, struct error *err
     const struct output_counts *counts = &buffer->counts;
     const struct bytes data = {buffer->data, counts->bytes};
     const struct bytes entries = {buffer->seek_entries, counts->chunks * SEEK_ENTRY_BYTES};
-    if (!(sink->form == SINK_FRAMES ? take_frames(sink, data, entries, counts->lines, error)
-                                    : take_text(sink, data, counts->lines, error)))
+    if (!(sink->job->output.form == FORM_FRAMES
+              ? take_frames(sink, data, entries, counts->lines, error)
+              : take_text(sink, data, counts->lines, error)))
         return false;
     sink->taken.chunks += counts->chunks;
     sink->taken.text_bytes += counts->text_bytes;
     sink->taken.direct_text_bytes += counts->direct_text_bytes;
-    job_progress(sink->job, (permgen_progress){sink->index.totals.text_bytes,
-                                               sink->resumed_text_bytes, sink->total_text_bytes});
+    caller_progress(sink->caller,
+                    (permgen_progress){sink->index.totals.text_bytes, sink->resumed_text_bytes,
+                                       sink->total_text_bytes});
     return true;
 }
 
 /* Programs tell a zstd file by its first four bytes, so it has to start with a data frame. */
 static bool write_empty_frame(struct sink *sink, struct error *error) {
-    const bool checksum = !sink->job->options.no_check;
-    uint8_t frame[FRAME_HEADER_BYTES + 3 + FRAME_CHECKSUM_BYTES], entry[SEEK_ENTRY_BYTES];
-    uint8_t *end = put_le(frame_write_header(frame, 0, checksum), LAST_BLOCK_FLAG, 3);
+    const bool checksum = sink->job->output.has_checksums;
+    uint8_t frame[FRAME_HEADER_BYTES + BLOCK_HEADER_BYTES + FRAME_CHECKSUM_BYTES],
+        entry[SEEK_ENTRY_BYTES];
+    uint8_t *end =
+        put_le(frame_write_header(frame, 0, checksum), LAST_BLOCK_FLAG, BLOCK_HEADER_BYTES);
     if (checksum)
         end = put_le(end, XXH64("", 0, 0), FRAME_CHECKSUM_BYTES);
     seek_entry_write(entry, (size_t)(end - frame), 0);
@@ -162,8 +165,9 @@ static bool end_frames(struct sink *sink, uint64_t *ending_bytes, struct error *
     if (!index->totals.frames && !write_empty_frame(sink, error))
         return false;
     if (!seek_table_bytes(index->totals.frames))
-        job_note(sink->job, false, "%s: has more frames than a seek table may list, so it has none",
-                 sink->output.name);
+        caller_note(sink->caller, false,
+                    "%s: has more frames than a seek table may list, so it has none",
+                    sink->output.name);
     sink->trailer.totals = index->totals;
     *ending_bytes = trailer_write(
         &sink->trailer, (struct bytes){index->seek_entries.data, index->seek_entries.size},
@@ -172,28 +176,28 @@ static bool end_frames(struct sink *sink, uint64_t *ending_bytes, struct error *
 }
 
 void sink_report(const struct sink *sink, const struct totals *totals, uint64_t file_bytes) {
-    permgen_job *job = sink->job;
+    struct caller *caller = sink->caller;
     const struct output_counts *taken = &sink->taken;
-    job_set_figure(job, PERMGEN_LINES, totals->lines);
-    job_set_figure(job, PERMGEN_TEXT_BYTES, totals->text_bytes);
-    job_set_figure(job, PERMGEN_FILE_BYTES, file_bytes);
-    job_set_figure(job, PERMGEN_RESUMED_TEXT_BYTES, totals->text_bytes - taken->text_bytes);
-    job_set_figure(job, PERMGEN_CHUNKS, taken->chunks);
-    if (sink->form != SINK_TEXT) {
-        job_set_figure(job, PERMGEN_DIRECT_TEXT_BYTES, taken->direct_text_bytes);
-        job_set_figure(job, PERMGEN_LIBZSTD_TEXT_BYTES,
-                       taken->text_bytes - taken->direct_text_bytes);
+    caller_set_figure(caller, PERMGEN_LINES, totals->lines);
+    caller_set_figure(caller, PERMGEN_TEXT_BYTES, totals->text_bytes);
+    caller_set_figure(caller, PERMGEN_FILE_BYTES, file_bytes);
+    caller_set_figure(caller, PERMGEN_RESUMED_TEXT_BYTES, totals->text_bytes - taken->text_bytes);
+    caller_set_figure(caller, PERMGEN_CHUNKS, taken->chunks);
+    if (sink->job->output.form != FORM_TEXT) {
+        caller_set_figure(caller, PERMGEN_DIRECT_TEXT_BYTES, taken->direct_text_bytes);
+        caller_set_figure(caller, PERMGEN_LIBZSTD_TEXT_BYTES,
+                          taken->text_bytes - taken->direct_text_bytes);
     }
     if (sink->output.type == OUTPUT_ATOMIC)
-        memcpy(job->figure[PERMGEN_PATH], sink->output.name, sizeof sink->output.name);
+        caller_set_text_figure(caller, PERMGEN_PATH, sink->output.name);
 }
 
 bool sink_finish(struct sink *sink) {
-    struct error *error = &sink->job->error;
+    struct error *error = &sink->caller->error;
     uint64_t ending_bytes = 0;
-    if (sink->form == SINK_FRAMES && !end_frames(sink, &ending_bytes, error))
+    if (sink->job->output.form == FORM_FRAMES && !end_frames(sink, &ending_bytes, error))
         return false;
-    if (sink->form == SINK_SINGLE_FRAME &&
+    if (sink->job->output.form == FORM_SINGLE_FRAME &&
         !feed_single_frame(sink, bytes_of(""), ZSTD_e_end, error))
         return false;
     if (!output_commit(&sink->output, sink->replaces, error))

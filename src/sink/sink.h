@@ -2,37 +2,40 @@
 #ifndef SINK_SINK_H
 #define SINK_SINK_H
 
-#include "api/handle.h"
+#include "job/caller.h"
+#include "job/job.h"
 #include "pipeline/output_buffer.h"
 #include "sink/checkpoints.h"
 
-enum sink_form { SINK_TEXT, SINK_FRAMES, SINK_SINGLE_FRAME };
-
-/* While a pipeline runs, this is its writer thread's. */
+/* While a pipeline runs, only its writer thread uses this. */
 struct sink {
-    permgen_job *job;
-    enum sink_form form;
+    const struct job *job;
+    struct caller *caller;
     struct output output;
-    struct trailer trailer;
-    struct frame_index index;
-    struct checkpoints checkpoints;
-    bool replaces, is_open;
-    struct output_counts taken; /* in this run */
-    uint64_t resumed_text_bytes;
-    double total_text_bytes;
-    ZSTD_CCtx *single_frame;
+    bool is_open;  /* sink_open() has succeeded, so this run may have written something */
+    bool replaces; /* a file that has the final name may go; a resumed run inherits this */
+
+    struct trailer trailer;         /* describes the job; gets its totals at the end */
+    struct frame_index index;       /* all that is written, by earlier runs too */
+    struct checkpoints checkpoints; /* for an unfinished file of frames */
+    ZSTD_CCtx *single_frame;        /* the stream, for that form */
+
+    /* For progress and figures. */
+    struct output_counts taken;  /* by this run */
+    uint64_t resumed_text_bytes; /* written by earlier runs */
+    double total_text_bytes;     /* 0 if not known */
 };
 
-/* Looks at the output, which is `fd` if that is not negative. NULL on failure. */
-struct sink *sink_new(permgen_job *job, enum sink_form form, const char *name, int fd);
+/* Examines the destination, and changes nothing there. NULL on failure. */
+struct sink *sink_new(const struct job *job, struct caller *caller, struct destination destination);
 
 /* Closes the output. An unfinished file is kept if it can be resumed, and the message says so. */
 void sink_free(struct sink *sink);
 
 /* Refuses an output that is this input. */
-bool sink_spares(struct sink *sink, const struct stat *input, const char *input_name);
+bool sink_check_not_input(struct sink *sink, const struct stat *input, const char *input_name);
 
-/* Refuses an existing file that no option accounts for. */
+/* Refuses an existing file, unless the job may replace or resume it. */
 bool sink_check_name(struct sink *sink);
 
 /* With `resumable`, the trailer must describe the job by now. */
@@ -43,10 +46,10 @@ bool sink_start_single_frame(struct sink *sink, uint64_t text_bytes, unsigned th
 /* `self` is the sink. */
 bool sink_take(void *self, const struct output_buffer *buffer, struct error *error);
 
-/* Ends the output, with the trailer if it is frames, and sets the job's figures. */
+/* Ends the output, with the trailer if it is frames, and sets the figures. */
 bool sink_finish(struct sink *sink);
 
-/* Sets the job's figures for a file of these totals and this size. */
+/* Sets the figures for a file of these totals and this size. */
 void sink_report(const struct sink *sink, const struct totals *totals, uint64_t file_bytes);
 
 #endif

@@ -1,6 +1,6 @@
-/* Joins shards by copying their data frames, under one new trailer and seek table. */
+#include "tools/merge.h"
+
 #include "file/frame_reader.h"
-#include "os/system.h"
 #include "sink/sink.h"
 #include "tools/shards.h"
 
@@ -8,15 +8,16 @@
 #include <stdlib.h>
 
 struct merger {
-    permgen_job *job;
+    const struct job *job;
+    struct caller *caller;
     struct sink *sink;
     struct output_buffer buffer;
 };
 
 static bool flush(struct merger *merger) {
-    const bool done = sink_take(merger->sink, &merger->buffer, &merger->job->error);
+    const bool done = sink_take(merger->sink, &merger->buffer, &merger->caller->error);
     merger->buffer.counts = (struct output_counts){0};
-    return done && (!merger->job->stop || fail_cancelled(&merger->job->error));
+    return done && stop_check(&merger->caller->stop, &merger->caller->error);
 }
 
 static bool add_frame(struct merger *merger, const struct stored_frame *frame) {
@@ -48,7 +49,7 @@ static void add_trailer(struct merger *merger, const struct trailer *theirs) {
 }
 
 static bool copy_shard(struct merger *merger, const struct shard *shard) {
-    struct error *error = &merger->job->error;
+    struct error *error = &merger->caller->error;
     struct frame_reader *reader = frame_reader_open(shard->path, error);
     if (!reader)
         return false;
@@ -64,11 +65,11 @@ static bool copy_shard(struct merger *merger, const struct shard *shard) {
 }
 
 static bool check_shards(struct merger *merger, struct shard *shards, size_t count) {
-    struct error *error = &merger->job->error;
+    struct error *error = &merger->caller->error;
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         if (stat(shards[i].path, &status) == 0 &&
-            !sink_spares(merger->sink, &status, shards[i].path))
+            !sink_check_not_input(merger->sink, &status, shards[i].path))
             return false;
         if (!shards_of_one_job(shards, &shards[i]) || (i && shards->of == 1))
             return fail_input(error, "%s and %s are not shards of one job", shards->path,
@@ -79,13 +80,13 @@ static bool check_shards(struct merger *merger, struct shard *shards, size_t cou
 
 static bool check_room(const struct merger *merger, uint64_t bytes) {
     const struct output *output = &merger->sink->output;
-    const uint64_t free_bytes = output_free_bytes(output, merger->job->options.force);
-    if (merger->job->options.no_space_check || bytes <= free_bytes)
+    const uint64_t free_bytes = output_free_bytes(output, merger->job->file.replace);
+    if (!merger->job->file.check_space || bytes <= free_bytes)
         return true;
     char needed[SIZE_TEXT_BYTES], left[SIZE_TEXT_BYTES];
-    return fail(&merger->job->error, PERMGEN_FAILED, "%s: will not fit: %s, and %s free",
-                output->name, size_text(&(struct big){1, {bytes}}, needed),
-                size_text(&(struct big){free_bytes != 0, {free_bytes}}, left));
+    return fail(&merger->caller->error, PERMGEN_FAILED, "%s: will not fit: %s, and %s free",
+                output->name, big_size_text(&(struct big){1, {bytes}}, needed),
+                big_size_text(&(struct big){free_bytes != 0, {free_bytes}}, left));
 }
 
 static bool merge(struct merger *merger, struct shard *shards, size_t count,
@@ -94,7 +95,7 @@ static bool merge(struct merger *merger, struct shard *shards, size_t count,
     merger->buffer.data = malloc(merger->buffer.capacity);
     merger->sink->total_text_bytes = (double)sum->text_bytes;
     if (!merger->buffer.data)
-        return fail_memory(&merger->job->error);
+        return fail_memory(&merger->caller->error);
     if (!check_shards(merger, shards, count) || !sink_check_name(merger->sink) ||
         !check_room(merger, sum->frame_bytes) || !sink_open(merger->sink, false))
         return false;
@@ -104,32 +105,16 @@ static bool merge(struct merger *merger, struct shard *shards, size_t count,
     return flush(merger) && sink_finish(merger->sink);
 }
 
-static bool check_options(permgen_job *job, const char *path) {
-    enum format format;
-    if (job->options.resume)
-        return fail_usage(&job->error, "--merge cannot go with --resume");
-    if (job->options.format == FORMAT_TEXT)
-        return fail_usage(&job->error, "--merge cannot go with --format=text");
-    return options_format(&job->options, path, &format, &job->error);
-}
-
-permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
-                             const char *output, int fd) {
-    struct merger merger = {.job = job};
-    struct write_signals signals;
+bool merge_shards(const struct job *job, struct caller *caller, const char *const *paths,
+                  size_t count, struct destination destination) {
+    struct merger merger = {.job = job, .caller = caller};
     struct totals sum;
-    struct shard *shards = NULL;
-    job_begin(job);
-    write_signals_block(&signals);
-    if (check_options(job, fd < 0 ? output : NULL))
-        shards = shards_load(paths, count, &sum, &job->error);
+    struct shard *shards = shards_load(paths, count, &sum, &caller->error);
     if (shards)
-        merger.sink = sink_new(job, SINK_FRAMES, output, fd);
-    if (merger.sink)
-        merge(&merger, shards, count, &sum);
+        merger.sink = sink_new(job, caller, destination);
+    const bool merged = merger.sink && merge(&merger, shards, count, &sum);
     sink_free(merger.sink);
     free(merger.buffer.data);
     free(shards);
-    write_signals_restore(&signals);
-    return job_end(job);
+    return merged;
 }

@@ -8,6 +8,18 @@
 
 enum { MOST_GAPS_NAMED = 20 };
 
+/* Reading from the start tells better than the trailer can where a file goes wrong. */
+static void explain_damage(struct frame_reader *reader, const struct error *from_the_end,
+                           struct error *error) {
+    struct stored_frame frame;
+    enum pull pulled;
+    do
+        pulled = frame_reader_next(reader, &frame, error);
+    while (pulled == PULL_ITEM);
+    if (pulled == PULL_END)
+        fail_with(error, from_the_end);
+}
+
 static bool load_shard(struct shard *shard, const char *path, struct error *error) {
     struct frame_reader *reader = frame_reader_open(path, error);
     if (!reader)
@@ -20,11 +32,7 @@ static bool load_shard(struct shard *shard, const char *path, struct error *erro
         *shard = (struct shard){path, {0}, trailer.shard, trailer.shards, trailer.totals};
         memcpy(shard->job_hash, &hash, sizeof shard->job_hash);
     } else {
-        /* Going from the start finds the place where the file goes wrong. */
-        struct stored_frame frame;
-        while (frame_reader_next(reader, &frame, error) == PULL_ITEM)
-            continue;
-        fail_with(error, &from_the_end);
+        explain_damage(reader, &from_the_end, error);
     }
     frame_reader_close(reader);
     return loaded;

@@ -1,7 +1,8 @@
-/* Decodes files on all cores. Threads take turns at one reader, and decode side by side. */
-#include "api/handle.h"
+/* Threads take turns at reading a frame, and decode side by side. */
+#include "tools/verify.h"
+
 #include "file/frame_reader.h"
-#include "os/system.h"
+#include "os/threads.h"
 #include "pipeline/budget.h"
 #include "tools/shards.h"
 
@@ -9,11 +10,11 @@
 #include <stdlib.h>
 
 struct verifier {
-    permgen_job *job;
+    struct caller *caller;
     const char *path;
     double total_text_bytes;
 
-    pthread_mutex_t lock; /* guards the rest, and the job's error */
+    pthread_mutex_t lock; /* guards the rest, and the caller's error */
     struct frame_reader *reader;
     bool is_read;
     uint64_t fault_offset; /* of the earliest fault so far */
@@ -29,7 +30,7 @@ struct checker {
 
 /* The lock must be held. Threads may find faults in any order, but the earliest one is reported. */
 static void record_fault(struct verifier *verifier, uint64_t offset, const struct error *fault) {
-    struct error *error = &verifier->job->error;
+    struct error *error = &verifier->caller->error;
     if (error->status && offset >= verifier->fault_offset)
         return;
     *error = *fault;
@@ -40,9 +41,9 @@ static bool take_frame(struct checker *checker, struct stored_frame *frame) {
     struct verifier *verifier = checker->verifier;
     struct error fault;
     error_clear(&fault);
-    if (verifier->is_read || verifier->job->error.status)
+    if (verifier->is_read || verifier->caller->error.status)
         return false;
-    const bool going = !verifier->job->stop || fail_cancelled(&fault);
+    const bool going = stop_check(&verifier->caller->stop, &fault);
     if (!going || frame_reader_next(verifier->reader, frame, &fault) != PULL_ITEM) {
         verifier->is_read = true;
         if (fault.status)
@@ -95,17 +96,17 @@ static void *check_frames(void *argument) {
             record_fault(verifier, frame.offset, &fault);
         verifier->lines += lines;
         verifier->text_bytes += frame.text_bytes;
-        job_progress(verifier->job,
-                     (permgen_progress){verifier->text_bytes, 0, verifier->total_text_bytes});
+        caller_progress(verifier->caller,
+                        (permgen_progress){verifier->text_bytes, 0, verifier->total_text_bytes});
     }
     pthread_mutex_unlock(&verifier->lock);
     return NULL;
 }
 
-/* The calling thread is the first checker, and does with as many others as will start. */
+/* The calling thread is the first checker, and makes do with as many others as will start. */
 static bool check_file(struct verifier *verifier, struct checker *checkers, unsigned count,
                        const char *path) {
-    struct error *error = &verifier->job->error, ignored = {0};
+    struct error *error = &verifier->caller->error, ignored = {0};
     const uint64_t lines_before = verifier->lines;
     verifier->path = path;
     verifier->is_read = false;
@@ -120,33 +121,37 @@ static bool check_file(struct verifier *verifier, struct checker *checkers, unsi
     while (--started)
         pthread_join(checkers[started].thread, NULL);
 
-    if (verifier->lines - lines_before != frame_reader_trailer(verifier->reader)->totals.lines)
+    if (!error->status &&
+        verifier->lines - lines_before != frame_reader_trailer(verifier->reader)->totals.lines)
         fail_input(error, "%s: damaged: its lines do not add up to the trailer's total", path);
     frame_reader_close(verifier->reader);
     return !error->status;
 }
 
-static bool equip(struct checker *checker, struct verifier *verifier) {
+static bool checker_init(struct checker *checker, struct verifier *verifier) {
     checker->verifier = verifier;
     checker->context = ZSTD_createDCtx();
     checker->frame = malloc(frame_bound(CHUNK_MAX_BYTES));
     checker->text = malloc(CHUNK_MAX_BYTES);
     return (checker->context && checker->frame && checker->text) ||
-           fail_memory(&verifier->job->error);
+           fail_memory(&verifier->caller->error);
 }
 
-static bool check_files(permgen_job *job, const char *const *paths, size_t count,
-                        const struct totals *sum) {
-    const unsigned threads = budget_threads(&job->options, job->options.memory, FRAME_READER_BYTES,
-                                            2 * frame_bound(CHUNK_MAX_BYTES), &job->error);
-    struct checker *checkers = threads ? calloc(threads, sizeof *checkers) : NULL;
+static bool check_files(const struct job *job, struct caller *caller, const char *const *paths,
+                        size_t count, const struct totals *sum) {
+    const unsigned threads = budget_threads(&job->resources, FRAME_READER_BYTES,
+                                            2 * frame_bound(CHUNK_MAX_BYTES), &caller->error);
+    if (!threads)
+        return false;
+    struct checker *checkers = calloc(threads, sizeof *checkers);
     if (!checkers)
-        return fail_memory(&job->error);
-    struct verifier verifier = {
-        .job = job, .total_text_bytes = (double)sum->text_bytes, .lock = PTHREAD_MUTEX_INITIALIZER};
+        return fail_memory(&caller->error);
+    struct verifier verifier = {.caller = caller,
+                                .total_text_bytes = (double)sum->text_bytes,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
     bool sound = true;
     for (unsigned i = 0; sound && i < threads; i++)
-        sound = equip(&checkers[i], &verifier);
+        sound = checker_init(&checkers[i], &verifier);
     for (size_t i = 0; sound && i < count; i++)
         sound = check_file(&verifier, checkers, threads, paths[i]);
     for (unsigned i = 0; i < threads; i++) {
@@ -158,16 +163,17 @@ static bool check_files(permgen_job *job, const char *const *paths, size_t count
     return sound;
 }
 
-permgen_status permgen_verify(permgen_job *job, const char *const *paths, size_t count) {
-    job_begin(job);
+bool verify_files(const struct job *job, struct caller *caller, const char *const *paths,
+                  size_t count) {
     struct totals sum;
-    struct shard *shards = shards_load(paths, count, &sum, &job->error);
-    if (shards && shards_check(shards, count, &job->error) &&
-        check_files(job, paths, count, &sum)) {
-        job_set_figure(job, PERMGEN_LINES, sum.lines);
-        job_set_figure(job, PERMGEN_TEXT_BYTES, sum.text_bytes);
-        job_set_figure(job, PERMGEN_CHUNKS, sum.frames);
+    struct shard *shards = shards_load(paths, count, &sum, &caller->error);
+    const bool sound = shards && shards_check(shards, count, &caller->error) &&
+                       check_files(job, caller, paths, count, &sum);
+    if (sound) {
+        caller_set_figure(caller, PERMGEN_LINES, sum.lines);
+        caller_set_figure(caller, PERMGEN_TEXT_BYTES, sum.text_bytes);
+        caller_set_figure(caller, PERMGEN_CHUNKS, sum.frames);
     }
     free(shards);
-    return job_end(job);
+    return sound;
 }

@@ -1,6 +1,7 @@
 /* Measures what no version of permgen could beat, in bytes a second: "ceilings xxh64|pcie". */
 #include "core/hash.h"
-#include "os/system.h"
+#include "os/clock.h"
+#include "os/pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +13,10 @@
 static double copy_from_device(void) {
     enum { BYTES = 256 << 20, ROUNDS = 20 };
     struct error error = {0};
-    bool absent;
-    struct gpu *gpu = gpu_open(0, &absent, &error);
-    struct gpu_stream *stream = gpu ? gpu_stream_new(gpu, BYTES, &error) : NULL;
+    struct gpu *gpu;
+    if (gpu_open(&gpu, UINT64_MAX, &error) != GPU_OPENED)
+        return 0;
+    struct gpu_stream *stream = gpu_stream_new(gpu, BYTES, &error);
     uint8_t *memory = large_buffer_new(BYTES);
     bool copied = stream && memory && gpu_pin(stream, memory, BYTES, &error);
     const double start = seconds_now();

@@ -15,7 +15,7 @@ static void check_word(const struct word *word) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const atomic_bool stop;
+    static const struct stop stop;
     if (!size)
         return 0;
     const unsigned bits = data[0];

@@ -62,10 +62,10 @@ int main(void) {
     make_chunks();
     for (size_t i = 0; i < LENGTH_OF(max_blocks); i++) {
         struct error error = {0};
-        bool absent;
-        struct gpu *gpu = gpu_open(max_blocks[i], &absent, &error);
-        ok(gpu && texts_match(gpu, &error), "text, %u blocks a launch", max_blocks[i]);
-        ok(gpu && checksums_match(gpu, &error), "checksums, %u blocks a launch", max_blocks[i]);
+        struct gpu *gpu;
+        REQUIRE(gpu_open(&gpu, max_blocks[i], &error) == GPU_OPENED);
+        ok(texts_match(gpu, &error), "text, %u blocks a launch", max_blocks[i]);
+        ok(checksums_match(gpu, &error), "checksums, %u blocks a launch", max_blocks[i]);
         if (error.status)
             diagnose("%s", error.message);
         gpu_close(gpu);

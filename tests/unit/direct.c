@@ -1,4 +1,4 @@
-/* The direct encoder, with every stamp forced through it, against the reference.
+/* The direct encoder, with every shape forced through it, against the reference.
  *
  * Given a file name, it also writes there all the frames that it made, for other decoders. */
 #include "core/hash.h"
@@ -11,7 +11,7 @@
 
 static struct piece_case test;
 static struct stamp_cache cache;
-static struct stamp_user stamps = {.cache = &cache, .builder.patient = true};
+static struct stamp_user stamps = {.cache = &cache, .builder.never_gives_up = true};
 static struct direct_encoder encoder;
 static struct frame_facts facts;
 static FILE *archive;
@@ -32,10 +32,10 @@ static bool frame_matches(size_t block_bytes, const struct text *expected) {
 }
 
 static bool chunk_matches(struct chunk *chunk, struct text *expected) {
-    size_t size;
+    struct direct_blocks blocks;
     const bool passed = direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES,
-                                      sizeof frame - 64, &size) <= DIRECT_DOUBTFUL &&
-                        frame_matches(size, expected);
+                                      sizeof frame - 64, &blocks) == DIRECT_OK &&
+                        frame_matches(blocks.size, expected);
     if (!passed)
         case_describe(&test);
     free(chunk);
@@ -152,12 +152,12 @@ static void test_the_lint(void) {
 
 /* Goes through a worker, so that the checksum comes from where it does in a real run. */
 static size_t decode_from_worker(const struct chunk *chunk) {
-    const struct worker_config config = {true, true, 0, CHUNK_MAX_BYTES, NULL, &cache};
+    const struct output_rules rules = {FORM_FRAMES, true, true, DEFAULT_LEVEL, CHUNK_MAX_BYTES};
     struct output_buffer buffer = {.data = frame, .capacity = sizeof frame};
     struct error error = {0};
     struct worker worker;
-    worker_init(&worker, &config);
-    REQUIRE(worker_add(&worker, chunk, &buffer, &error) == FIT_ADDED &&
+    worker_init(&worker, &rules, &cache);
+    REQUIRE(worker_add(&worker, chunk, &buffer, &error) == CHUNK_ADDED &&
             buffer.counts.direct_text_bytes);
     worker_destroy(&worker);
     return ZSTD_decompress(text, sizeof text, frame, buffer.counts.bytes);
@@ -186,7 +186,7 @@ int main(int count, char **arguments) {
     for (size_t letters = 1; letters <= most_letters; letters++)
         ok(all_patterns(letters, letters < most_letters),
            "every pattern of repeats of %zu letters, with prefixes of 0 to 5", letters);
-    ok(random_chunks(), "random stamps, with wide units, joins, takes and repeated pieces");
+    ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
     test_extremes();
     test_sequence_counts();
     test_the_lint();

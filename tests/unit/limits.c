@@ -1,6 +1,7 @@
 /* Limits that no real run in a test could reach: grids, memory, quotas and very many frames. */
 #include "cuda/launches.h"
-#include "os/system.h"
+#include "encode/libzstd.h"
+#include "os/cores.h"
 #include "pipeline/budget.h"
 #include "support/tap.h"
 
@@ -13,8 +14,7 @@ static bool cuts_into(uint64_t blocks, uint32_t device_limit, uint64_t asked, ui
     struct launches launch = launches_of(blocks, device_limit, asked);
     uint64_t covered = 0;
     for (; launches_next(&launch); launches--) {
-        if (launch.first_block != covered || launch.blocks > device_limit ||
-            (asked && launch.blocks > asked))
+        if (launch.first_block != covered || launch.blocks > device_limit || launch.blocks > asked)
             return false;
         covered += launch.blocks;
     }
@@ -23,10 +23,10 @@ static bool cuts_into(uint64_t blocks, uint32_t device_limit, uint64_t asked, ui
 
 static void test_launches(void) {
     const uint64_t many = ((uint64_t)1 << 33) + 5;
-    ok(cuts_into(0, 9, 0, 0) && cuts_into(7, 9, 7, 1) && cuts_into(8, 9, 7, 2) &&
+    ok(cuts_into(0, 9, UINT64_MAX, 0) && cuts_into(7, 9, 7, 1) && cuts_into(8, 9, 7, 2) &&
            cuts_into(5, 9, 1, 5),
        "launches cover each block once");
-    ok(cuts_into(many, INT32_MAX, 0, 5) && cuts_into(many, INT32_MAX, many, 5) &&
+    ok(cuts_into(many, INT32_MAX, UINT64_MAX, 5) && cuts_into(many, INT32_MAX, many, 5) &&
            cuts_into(many, INT32_MAX, 65535, 131075),
        "so they do for more than 2^31 blocks");
 }
@@ -50,15 +50,34 @@ static bool compressors_fit(size_t chunk_size) {
     return passed;
 }
 
-static unsigned workers_for(uint64_t memory, uint64_t level) {
-    struct options options;
+/* It has no workers if the memory is too little. */
+static struct budget budget_for(size_t memory, int level, enum gpu_policy policy) {
+    static struct job job;
+    job.output = (struct output_rules){FORM_FRAMES, level == 0, true, level ? level : DEFAULT_LEVEL,
+                                       CHUNK_MAX_BYTES};
+    job.resources = (struct resources){policy, UINT64_MAX, 16, memory};
     struct budget budget;
     struct error error = {0};
-    options_init(&options);
-    options.threads = 16;
-    options.memory = memory;
-    options.level = level;
-    return budget_plan(&budget, &options, FORMAT_ZSTD, 0, &error) ? budget.workers : 0;
+    budget_plan(&budget, &job, 0, &error);
+    return budget;
+}
+
+static unsigned workers_for(size_t memory, int level) {
+    return budget_for(memory, level, GPU_IF_IT_PAYS).workers;
+}
+
+static bool gpu_memory_is_counted(void) {
+    const size_t least = budget_for(0, 0, GPU_NEVER).total_bytes;
+    bool hashes = false;
+    for (size_t memory = least; memory < 600 * MIB; memory += MIB) {
+        const struct budget with = budget_for(memory, 0, GPU_IF_IT_PAYS);
+        const struct budget without = budget_for(memory, 0, GPU_NEVER);
+        hashes = with.gpu.may_hash;
+        if (!with.workers != !without.workers || with.total_bytes > memory ||
+            (hashes && with.stamp_cache_bytes + GPU_HASHER_BYTES / 16 > without.stamp_cache_bytes))
+            return false;
+    }
+    return hashes == gpu_is_built_in;
 }
 
 static void test_memory(void) {
@@ -69,6 +88,7 @@ static void test_memory(void) {
     ok(workers_for(128 * MIB, 0) == 3 && workers_for(512 * MIB, 19) == 4 &&
            workers_for(16 * MIB, 0) == 0,
        "less memory, or a high level, means fewer");
+    ok(gpu_memory_is_counted(), "the GPU's hasher is in the budget, or is not used");
 }
 
 static void put_file(const char *path, const char *text) {

@@ -1,13 +1,13 @@
 /* Describes a job for its file's trailer, and compares that with what a file says. */
-#ifndef JOB_DESCRIBE_H
-#define JOB_DESCRIBE_H
+#ifndef SINK_DESCRIPTION_H
+#define SINK_DESCRIPTION_H
 
 #include "file/trailer.h"
-#include "preflight/pass.h"
+#include "input/reader.h"
+#include "job/job.h"
 
-/* Fills in all but the totals. The result is the same whether or not the input was counted first.
- */
-void describe_job(struct trailer *trailer, const permgen_job *job, const struct range *range,
+/* Fills in all but the totals. `range` is the selection, once it is settled. */
+void describe_job(struct trailer *trailer, const struct job *job, const struct range *range,
                   struct words_hash words);
 
 /* Adds the versions that an unfinished file must keep to. A finished one does without them, so that

@@ -1,58 +1,13 @@
-#include "os/system.h"
+#include "os/cores.h"
 
 #include "core/bounds.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
-
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument, struct error *error) {
-    enum { STACK_BYTES = 2 << 20 }; /* whatever ulimit or the C library would give */
-    pthread_attr_t attributes;
-    sigset_t all, before;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int result = pthread_create(thread, &attributes, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    errno = result;
-    return result == 0 || fail_errno(error, "cannot start a thread");
-}
-
-static const int write_signals[] = {SIGPIPE, SIGXFSZ};
-
-void write_signals_block(struct write_signals *signals) {
-    sigset_t blocked;
-    sigemptyset(&blocked);
-    for (size_t i = 0; i < LENGTH_OF(write_signals); i++)
-        sigaddset(&blocked, write_signals[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &signals->mask_before);
-}
-
-void write_signals_restore(const struct write_signals *signals) {
-    for (size_t i = 0; i < LENGTH_OF(write_signals); i++) {
-        sigset_t raised;
-        sigemptyset(&raised);
-        sigaddset(&raised, write_signals[i]);
-        if (!sigismember(&signals->mask_before, write_signals[i]))
-            sigtimedwait(&raised, NULL, &(struct timespec){0});
-    }
-    pthread_sigmask(SIG_SETMASK, &signals->mask_before, NULL);
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* Reads the number at this place on a file's first line; 0 if there is none, as with "max". */
 static long read_number(const char *directory, const char *name, int place) {
@@ -69,6 +24,7 @@ static long read_number(const char *directory, const char *name, int place) {
     return number;
 }
 
+/* The lower of `cores` and the quota, rounded up. For both, 0 is no limit. */
 static unsigned tighter(unsigned cores, long quota, long period) {
     if (quota <= 0 || period <= 0)
         return cores;
@@ -116,15 +72,4 @@ unsigned usable_cores(void) {
     const long cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
                                                                    : sysconf(_SC_NPROCESSORS_ONLN);
     return tighter(cgroup_cores(""), MAX(cores, 1), 1);
-}
-
-uint8_t *large_buffer_new(size_t size) {
-    enum { PAGE_BYTES = 64 << 10, HUGE_PAGE_BYTES = 2 << 20 };
-    void *memory;
-    if (posix_memalign(&memory, size < HUGE_PAGE_BYTES ? PAGE_BYTES : HUGE_PAGE_BYTES, size) != 0)
-        return NULL;
-    /* Huge pages save faults, and make pinning quicker. It is only a wish. */
-    if (size >= HUGE_PAGE_BYTES)
-        madvise(memory, size, MADV_HUGEPAGE);
-    return memory;
 }

@@ -1,0 +1,16 @@
+/* Reads the text of an option by the rules that the words are read by. */
+#ifndef JOB_ARGUMENTS_H
+#define JOB_ARGUMENTS_H
+
+#include "core/word.h"
+#include "input/rules.h"
+
+/* Splits it into units. `option` is for messages. */
+bool argument_split(const struct input_rules *rules, const char *option, const char *text,
+                    struct phrase *phrase, struct error *error);
+
+/* Checks it, and writes its normal form, which may be three times as long, and a NUL. */
+bool argument_normalise(const struct input_rules *rules, const char *option, const char *text,
+                        char *normal, struct error *error);
+
+#endif

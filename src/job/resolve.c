@@ -1,0 +1,223 @@
+#include "job/resolve.h"
+
+#include "core/hash.h"
+#include "encode/libzstd.h"
+#include "input/units.h"
+#include "job/arguments.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/random.h>
+
+struct resolver {
+    struct job *job;
+    struct request request;
+    struct error *error;
+    /* Those that bear on the call. A value that is worked out here, such as the default join, is
+     * written back, because the identity is spelled from these. */
+    struct options options;
+};
+
+static bool resolve_input(struct resolver *resolver) {
+    const struct value *value = resolver->options.value;
+    const struct value *separator = &value[OPTION_SEPARATOR], *encoding = &value[OPTION_ENCODING];
+    struct job *job = resolver->job;
+    job->input = (struct input_rules){
+        .bytes = value[OPTION_BYTES].is_given,
+        .tokens = value[OPTION_TOKENS].is_given || separator->is_given,
+        .verbatim = value[OPTION_VERBATIM].is_given,
+        .min_units = value[OPTION_MIN_WORD_LENGTH].number,
+        .max_units = value[OPTION_MAX_WORD_LENGTH].number,
+        .keep_duplicates = value[OPTION_KEEP_DUPLICATES].is_given,
+        .skip_anagrams = value[OPTION_SKIP_ANAGRAMS].is_given,
+        .skip_bad_lines = value[OPTION_SKIP_BAD_LINES].is_given,
+    };
+    if (encoding->is_given) {
+        snprintf(job->encoding, sizeof job->encoding, "%s", encoding->text);
+        job->input.encoding = job->encoding;
+    }
+    if (separator->is_given && !argument_normalise(&job->input, "separator", separator->text,
+                                                   job->separator, resolver->error))
+        return false;
+    job->input.separator = bytes_of(job->separator);
+    return true;
+}
+
+/* A join is checked as text, but is written just as it was given. */
+static bool resolve_join(struct resolver *resolver) {
+    struct value *join = &resolver->options.value[OPTION_JOIN];
+    struct job *job = resolver->job;
+    const char *text = join->is_given      ? join->text
+                       : *job->separator   ? job->separator
+                       : job->input.tokens ? " "
+                                           : "";
+    if (strlen(text) > JOIN_MAX_BYTES)
+        return fail_usage(resolver->error, "--separator: over 256 bytes, so --join must be given");
+    join->text = memcpy(job->join, text, strlen(text) + 1);
+    job->lines.join = bytes_of(job->join);
+    char unused[3 * JOIN_MAX_BYTES + 1];
+    return argument_normalise(&job->input, "join", job->join, unused, resolver->error);
+}
+
+static bool resolve_lines(struct resolver *resolver) {
+    const struct value *take = &resolver->options.value[OPTION_TAKE];
+    struct value *start = &resolver->options.value[OPTION_STARTS_WITH];
+    struct job *job = resolver->job;
+    job->lines = (struct line_rules){.take_min = (unsigned)take->number,
+                                     .take_max = (unsigned)take->second_number,
+                                     .starts_with = &job->starts_with};
+    if (!resolve_join(resolver) ||
+        (start->is_given && !argument_split(&job->input, "starts-with", start->text,
+                                            &job->starts_with, resolver->error)))
+        return false;
+    for (unsigned i = 0; i < job->starts_with.units; i++) {
+        const struct bytes unit = job->starts_with.unit[i];
+        start->number = XXH64(unit.data, unit.size, start->number);
+    }
+    return true;
+}
+
+/* A list's blank lines are passed over, but a word that was asked for by itself is a mistake. */
+static bool resolve_lists(const struct resolver *resolver) {
+    struct job *job = resolver->job;
+    job->lists = resolver->request.lists;
+    job->list_count = resolver->request.list_count;
+    for (size_t i = 0; i < job->list_count; i++) {
+        const struct list *list = &job->lists[i];
+        size_t blanks = 0;
+        while (blanks < list->contents.size && is_blank(list->contents.data[blanks]))
+            blanks++;
+        if (list->type == LIST_WORD && blanks == list->contents.size && !job->input.verbatim)
+            return fail_usage(resolver->error, "--word: has only blanks (see --verbatim)");
+    }
+    return true;
+}
+
+static bool resolve_selection(struct resolver *resolver) {
+    struct value *value = resolver->options.value, *seed = &value[OPTION_SEED];
+    const struct value *shard = &value[OPTION_SHARD], *sample = &value[OPTION_SAMPLE];
+    const bool draws_seed = sample->is_given && !seed->is_given &&
+                            option_table[OPTION_SEED].calls & resolver->request.call;
+    if (draws_seed && getentropy(&seed->number, sizeof seed->number) != 0)
+        return fail_errno(resolver->error, "cannot draw a seed (give one with --seed)");
+    resolver->job->selection = (struct selection_rules){
+        .range = {value[OPTION_SKIP].count, value[OPTION_LIMIT].count,
+                  .bounded = value[OPTION_LIMIT].is_given},
+        .is_sharded = shard->is_given,
+        .shard = shard->is_given ? shard->number : 1,
+        .shards = shard->is_given ? shard->second_number : 1,
+        .is_sampled = sample->is_given,
+        .sample_lines = sample->count,
+        .seed = seed->number,
+        .seed_was_drawn = draws_seed,
+    };
+    return true;
+}
+
+static bool format_by_name(const char *path, bool *is_zstd, struct error *error) {
+    static const char *const foreign[] = {".gz",  ".tgz", ".bz2", ".xz",  ".lzma", ".lz",  ".lz4",
+                                          ".lzo", ".br",  ".z",   ".zip", ".7z",   ".rar", ".sz"};
+    const char *ending = strrchr(path, '.');
+    *is_zstd = ending && (strcasecmp(ending, ".zst") == 0 || strcasecmp(ending, ".zstd") == 0);
+    for (size_t i = 0; ending && i < LENGTH_OF(foreign); i++)
+        if (strcasecmp(ending, foreign[i]) == 0)
+            return fail_usage(error,
+                              "--output: permgen cannot write %s files; end the name in .zst, or "
+                              "say what you want with --format",
+                              ending);
+    return true;
+}
+
+static bool choose_form(const struct resolver *resolver, enum output_form *form) {
+    const struct value *value = resolver->options.value, *format = &value[OPTION_FORMAT];
+    const struct request *request = &resolver->request;
+    bool is_zstd = request->call == CALL_MEASURE; /* a dry run with no name estimates for zstd */
+    if (format->is_given)
+        is_zstd = format->number == FORMAT_ZSTD;
+    else if (request->output_path &&
+             !format_by_name(request->output_path, &is_zstd, resolver->error))
+        return false;
+
+    if (request->call == CALL_MERGE) {
+        *form = FORM_FRAMES;
+        return is_zstd || !format->is_given ||
+               fail_usage(resolver->error, "--merge cannot go with --format=text");
+    }
+    *form = !is_zstd                              ? FORM_TEXT
+            : value[OPTION_SINGLE_FRAME].is_given ? FORM_SINGLE_FRAME
+                                                  : FORM_FRAMES;
+    return is_zstd || request->call != CALL_WRITE ||
+           options_check_for_text(&resolver->options, resolver->error);
+}
+
+static bool resolve_output(const struct resolver *resolver) {
+    const struct value *value = resolver->options.value, *level = &value[OPTION_LEVEL];
+    enum output_form form;
+    if (!choose_form(resolver, &form))
+        return false;
+    resolver->job->output = (struct output_rules){
+        .form = form,
+        .allows_direct = form == FORM_FRAMES && !level->is_given,
+        .has_checksums = !value[OPTION_NO_CHECK].is_given,
+        .level = level->is_given ? (int)level->number : DEFAULT_LEVEL,
+        .chunk_size = value[OPTION_CHUNK_SIZE].number,
+    };
+    resolver->job->file = (struct file_rules){
+        .resume = value[OPTION_RESUME].is_given,
+        .replace = value[OPTION_FORCE].is_given,
+        .check_space = !value[OPTION_NO_SPACE_CHECK].is_given,
+    };
+    return true;
+}
+
+static void resolve_resources(const struct resolver *resolver) {
+    static const enum gpu_policy policies[] = {
+        [BACKEND_AUTO] = GPU_IF_IT_PAYS, [BACKEND_CPU] = GPU_NEVER, [BACKEND_CUDA] = GPU_REQUIRED};
+    const struct value *value = resolver->options.value;
+    resolver->job->resources = (struct resources){
+        .gpu_policy = policies[value[OPTION_BACKEND].number],
+        .max_blocks = value[OPTION_MAX_BLOCKS].number,
+        .threads = value[OPTION_THREADS].number,
+        .memory = value[OPTION_MEMORY].number,
+    };
+}
+
+static void resolve_identity(const struct resolver *resolver) {
+    struct identity *identity = &resolver->job->identity;
+    for (size_t id = 0; id < OPTION_COUNT; id++) {
+        const struct option *option = &option_table[id];
+        if (option->recorded != IN_JOB && option->recorded != IN_ENCODING)
+            continue;
+        char spelled[BIG_TEXT_BYTES];
+        option->type->spell(&resolver->options.value[id], spelled, sizeof spelled);
+        settings_add(option->recorded == IN_JOB ? identity->job : identity->encoding, option->name,
+                     spelled);
+    }
+    /* Versions come last, so that the first difference is an option if any is. */
+    settings_add(identity->encoding, "unicode-version", units_unicode_version());
+}
+
+static bool resolve(struct resolver *resolver, const struct options *given) {
+    const enum call call = resolver->request.call;
+    options_for_call(&resolver->options, given, call);
+    if (call & CALLS_THAT_READ &&
+        !(options_check_pairs(given, resolver->error) && resolve_input(resolver) &&
+          resolve_lines(resolver) && resolve_lists(resolver)))
+        return false;
+    if (!options_check_call(given, call, resolver->error) || !resolve_selection(resolver) ||
+        !resolve_output(resolver))
+        return false;
+    resolve_resources(resolver);
+    resolve_identity(resolver);
+    return true;
+}
+
+struct job *job_resolve(const struct options *options, struct request request,
+                        struct error *error) {
+    struct resolver resolver = {calloc(1, sizeof(struct job)), request, .error = error};
+    if (resolver.job ? resolve(&resolver, options) : fail_memory(error))
+        return resolver.job;
+    free(resolver.job);
+    return NULL;
+}

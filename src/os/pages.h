@@ -1,0 +1,11 @@
+/* Memory for large buffers. */
+#ifndef OS_PAGES_H
+#define OS_PAGES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Page-aligned, so that it can be pinned. NULL if memory ran out. Free it with free(). */
+uint8_t *large_buffer_new(size_t size);
+
+#endif

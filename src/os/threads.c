@@ -1,0 +1,19 @@
+#include "os/threads.h"
+
+#include <errno.h>
+#include <signal.h>
+
+bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument, struct error *error) {
+    enum { STACK_BYTES = 2 << 20 }; /* whatever ulimit or the C library would give */
+    pthread_attr_t attributes;
+    sigset_t all, before;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int result = pthread_create(thread, &attributes, body, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    errno = result;
+    return result == 0 || fail_errno(error, "cannot start a thread");
+}
