@@ -3,36 +3,29 @@
 #include "cli/progress.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum { MESSAGE_BYTES = 12000 };
 
-/* The size of the printable UTF-8 character at `text`, or 0 if there is none. */
-static size_t printable_size(const unsigned char *text) {
-    static const unsigned least[] = {0, ' ', 0xA0, 0x800, 0x10000};
-    const size_t size = *text < 0x7F   ? 1
-                        : *text < 0xC0 ? 0
-                        : *text < 0xE0 ? 2
-                        : *text < 0xF0 ? 3
-                                       : 4;
-    unsigned point = size > 1 ? *text & 0x7FU >> (size - 1) : *text;
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        point = point << 6 | (text[i] & 0x3F);
-    }
-    const int reorders =
+/* The size of the UTF-8 character at `text`. 0 if it is invalid, or could move the cursor or turn
+ * the direction of the text around it. */
+static size_t printable_size(const unsigned char *text, size_t length) {
+    int32_t point;
+    const utf8proc_ssize_t size = utf8proc_iterate(text, (utf8proc_ssize_t)length, &point);
+    const bool reorders =
         (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
-    const int is_character = point <= 0x10FFFF && (point < 0xD800 || point > 0xDFFF);
-    return point >= least[size] && is_character && !reorders ? size : 0;
+    return size < 0 || utf8proc_category(point) == UTF8PROC_CATEGORY_CC || reorders ? 0
+                                                                                    : (size_t)size;
 }
 
 /* Returns about how many columns it took. */
 static int print_escaped(const char *text, size_t length) {
     int columns = 0;
     for (const unsigned char *at = (const unsigned char *)text, *end = at + length; at < end;) {
-        const size_t size = printable_size(at);
+        const size_t size = printable_size(at, (size_t)(end - at));
         columns += size ? (int)fwrite(at, size, 1, stderr) : fprintf(stderr, "\\x%02x", *at);
         at += size ? size : 1;
     }

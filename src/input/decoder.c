@@ -2,23 +2,18 @@
 
 #include <errno.h>
 
-#define MAGIC(text)                                                                                \
-    { (const uint8_t *)(text), sizeof(text) - 1 }
-
-enum { SNIFF_BYTES = 64 };
-
-static struct bytes unused(const struct layer *layer) {
-    return (struct bytes){layer->data + layer->from, layer->to - layer->from};
+static struct bytes unread(const struct window *window) {
+    return (struct bytes){window->data + window->from, window->to - window->from};
 }
 
-static void make_room(struct layer *layer) {
-    memmove(layer->data, layer->data + layer->from, layer->to - layer->from);
-    layer->to -= layer->from;
-    layer->from = 0;
+static void make_room(struct window *window) {
+    memmove(window->data, window->data + window->from, window->to - window->from);
+    window->to -= window->from;
+    window->from = 0;
 }
 
 static bool fill_raw(struct decoder *decoder, struct error *error) {
-    struct layer *raw = &decoder->raw;
+    struct window *raw = &decoder->raw;
     size_t size;
     make_room(raw);
     if (!list_read(decoder->list, raw->data + raw->to, sizeof raw->data - raw->to, &size,
@@ -29,192 +24,131 @@ static bool fill_raw(struct decoder *decoder, struct error *error) {
     return true;
 }
 
+/* Each call makes some progress, which may be only to read more. */
 static bool fill_unpacked(struct decoder *decoder, struct error *error) {
-    struct layer *raw = &decoder->raw, *unpacked = &decoder->unpacked;
+    struct window *raw = &decoder->raw, *unpacked = &decoder->unpacked;
     make_room(unpacked);
+    ZSTD_inBuffer in = {raw->data, raw->to, raw->from};
     ZSTD_outBuffer out = {unpacked->data, sizeof unpacked->data, unpacked->to};
-    while (stop_check(decoder->stop, error)) {
-        ZSTD_inBuffer in = {raw->data, raw->to, raw->from};
-        const size_t hint = ZSTD_decompressStream(decoder->zstd, &out, &in);
-        if (ZSTD_isError(hint))
-            return fail_input(error, "%s: cannot be decompressed: %s", decoder->list->name,
-                              ZSTD_getErrorName(hint));
-        if (in.pos > raw->from || out.pos > unpacked->to)
-            decoder->inside_frame = hint != 0;
+    const size_t left_in_frame = ZSTD_decompressStream(decoder->zstd, &out, &in);
+    if (ZSTD_isError(left_in_frame))
+        return fail_input(error, "%s: cannot be decompressed: %s", decoder->list->name,
+                          ZSTD_getErrorName(left_in_frame));
+    if (in.pos > raw->from || out.pos > unpacked->to) {
         raw->from = in.pos;
-        unpacked->ended = out.pos == unpacked->to && raw->from == raw->to && raw->ended;
-        if (unpacked->ended && decoder->inside_frame)
-            return fail_input(error, "%s: the zstd data is cut short", decoder->list->name);
-        if (unpacked->ended || out.pos > unpacked->to) {
-            unpacked->to = out.pos;
-            return true;
-        }
-        if (raw->from == raw->to && !fill_raw(decoder, error))
-            return false;
+        unpacked->to = out.pos;
+        decoder->inside_frame = left_in_frame != 0;
+        return stop_check(decoder->stop, error);
     }
-    return false;
+    if (!raw->ended)
+        return fill_raw(decoder, error);
+    unpacked->ended = true;
+    return !decoder->inside_frame ||
+           fail_input(error, "%s: the zstd data is cut short", decoder->list->name);
 }
 
 /* The list's text, still in its own encoding. */
-static struct layer *text_layer(struct decoder *decoder) {
-    return decoder->zstd ? &decoder->unpacked : &decoder->raw;
+static struct window *text_window(struct decoder *decoder) {
+    return decoder->is_compressed ? &decoder->unpacked : &decoder->raw;
 }
 
 static bool fill_text(struct decoder *decoder, struct error *error) {
-    return decoder->zstd ? fill_unpacked(decoder, error) : fill_raw(decoder, error);
+    return decoder->is_compressed ? fill_unpacked(decoder, error) : fill_raw(decoder, error);
 }
 
-/* Gets enough bytes to tell what the list is, but never holds up a short first line. */
-static bool fill_for_sniffing(struct decoder *decoder, struct error *error) {
-    const struct layer *layer = text_layer(decoder);
-    while (!layer->ended && layer->to < SNIFF_BYTES && !memchr(layer->data, '\n', layer->to))
+/* The first four bytes, as a little-endian number. It never waits beyond a short first line, and
+ * missing bytes read as 1, which no mark has. */
+static bool read_mark(struct decoder *decoder, uint32_t *mark, struct error *error) {
+    const struct window *text = text_window(decoder);
+    uint8_t head[4] = {1, 1, 1, 1};
+    while (!text->ended && text->to < sizeof head && !memchr(text->data, '\n', text->to))
         if (!fill_text(decoder, error))
             return false;
+    *mark = (uint32_t)get_le(memcpy(head, text->data, MIN(text->to, sizeof head)), sizeof head);
     return true;
 }
 
-static bool is_zstd(struct bytes head) {
-    const uint64_t magic = head.size >= 4 ? get_le(head.data, 4) : 0;
-    return magic == ZSTD_MAGICNUMBER ||
-           (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+/* A byte order mark overrides the name that was given. iconv reads the order from the mark. */
+static const char *encoding_for(uint32_t mark, const char *given) {
+    if ((mark & 0xFFFFFF) == 0xBFBBEF)
+        return NULL; /* UTF-8 */
+    if (mark == 0x0000FEFF || mark == 0xFFFE0000)
+        return "UTF-32";
+    return (uint16_t)mark == 0xFEFF || (uint16_t)mark == 0xFFFE ? "UTF-16" : given;
 }
 
-/* Every byte of bzip2's magic is printable, so binary data has to follow it too. */
-static bool is_bzip2(struct bytes head) {
-    if (head.size < 14 || memcmp(head.data, "BZh", 3) != 0)
-        return false;
-    if (memcmp(head.data + 4, "\x17\x72\x45\x38\x50\x90", 6) == 0)
-        return true;
-    if (memcmp(head.data + 4, "1AY&SY", 6) != 0)
-        return false;
-    for (size_t i = 10; i < MIN(head.size, SNIFF_BYTES); i++)
-        if (head.data[i] < '\t')
-            return true;
-    return false;
-}
-
-static bool refuse_archive(const struct decoder *decoder, struct bytes head, struct error *error) {
-    static const struct archive {
-        struct bytes magic;
-        const char *name, *unpacker;
-    } archives[] =
-        {
-            {MAGIC("\x1F\x8B\x08"), "a gzip", "gzip -dc"},
-            {MAGIC("\xFD\x37zXZ\0"), "an xz", "xz -dc"},
-            {MAGIC("PK\3\4"), "a zip", "unzip -p"},
-            {MAGIC("PK\5\6"), "a zip", "unzip -p"},
-        },
-      bzip2 = {.name = "a bzip2", .unpacker = "bzip2 -dc"};
-
-    const struct archive *found = is_bzip2(head) ? &bzip2 : NULL;
-    for (size_t i = 0; i < LENGTH_OF(archives); i++)
-        if (bytes_start_with(head, archives[i].magic))
-            found = &archives[i];
-    return !found || fail_input(error, "%s:1: is %s file; unpack it first: %s FILE | permgen",
-                                decoder->list->name, found->name, found->unpacker);
-}
-
-static bool open_converter(const char *encoding, iconv_t *converter) {
-    *converter = iconv_open("UTF-8", encoding);
-    return (intptr_t)*converter != -1;
-}
-
-bool encoding_is_known(const char *name) {
-    iconv_t converter;
+size_t encoding_unit_bytes(const char *name) {
     /* To iconv, an empty name is the locale's encoding, and a slash starts flags that lose text. */
-    if (!*name || strchr(name, '/') || !open_converter(name, &converter))
-        return false;
+    if (!*name || strchr(name, '/'))
+        return 0;
+    iconv_t converter = iconv_open("UTF-8", name);
+    if ((intptr_t)converter == -1)
+        return 0;
+    /* A unit is the fewest zero bytes that are not an incomplete character. */
+    char zeros[4] = {0}, out[4];
+    size_t size = 1;
+    while (iconv(converter, &(char *){zeros}, &(size_t){size}, &(char *){out},
+                 &(size_t){sizeof out}) == (size_t)-1 &&
+           errno == EINVAL && size < sizeof zeros)
+        size++;
     iconv_close(converter);
-    return true;
+    return size;
 }
 
-static bool choose_encoding(struct decoder *decoder, struct bytes head, struct error *error) {
-    static const struct {
-        struct bytes mark;
-        const char *encoding;
-    } marks[] = {
-        {MAGIC("\xEF\xBB\xBF"), NULL},       {MAGIC("\xFF\xFE\0\0"), "UTF-32LE"},
-        {MAGIC("\0\0\xFE\xFF"), "UTF-32BE"}, {MAGIC("\xFF\xFE"), "UTF-16LE"},
-        {MAGIC("\xFE\xFF"), "UTF-16BE"},
-    };
-    const char *encoding = decoder->rules->encoding;
-    for (size_t i = LENGTH_OF(marks); i--;) /* backwards, so that the longer mark wins */
-        if (bytes_start_with(head, marks[i].mark))
-            encoding = marks[i].encoding;
-    if (!encoding || decoder->rules->bytes)
-        return true;
-    if (!open_converter(encoding, &decoder->converter))
-        return fail_errno(error, "%s: cannot convert from %s", decoder->list->name, encoding);
-    decoder->encoding = encoding;
-    return true;
-}
-
-static bool sniff(struct decoder *decoder, struct error *error) {
-    decoder->started = true;
-    if (decoder->list->type == LIST_WORD)
-        return true;
-    if (!fill_for_sniffing(decoder, error))
+static bool start_decoding(struct decoder *decoder, struct error *error) {
+    uint32_t mark;
+    if (!read_mark(decoder, &mark, error))
         return false;
-    if (is_zstd(unused(&decoder->raw))) {
+    decoder->is_compressed = mark == ZSTD_MAGICNUMBER ||
+                             (mark & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+    if (decoder->is_compressed) {
         decoder->zstd = ZSTD_createDStream();
-        if (!decoder->zstd)
-            return fail_memory(error);
-        if (!fill_for_sniffing(decoder, error))
+        if (!(decoder->zstd ? read_mark(decoder, &mark, error) : fail_memory(error)))
             return false;
     }
-    const struct bytes head = unused(text_layer(decoder));
-    return refuse_archive(decoder, head, error) && choose_encoding(decoder, head, error);
+    decoder->encoding = encoding_for(mark, decoder->rules->encoding);
+    if (!decoder->encoding || decoder->rules->bytes)
+        return true;
+    decoder->unit_bytes = encoding_unit_bytes(decoder->encoding);
+    decoder->converter = iconv_open("UTF-8", decoder->encoding);
+    decoder->is_converted = (intptr_t)decoder->converter != -1;
+    return (decoder->is_converted && decoder->unit_bytes) ||
+           fail_errno(error, "%s: cannot convert from %s", decoder->list->name, decoder->encoding);
 }
 
-/* The size of a newline in the encoding: skipping by less would lose step in UTF-16. */
-static size_t code_unit_bytes(const char *encoding) {
-    char newlines[] = "\n\n", out[32], *in = newlines, *end = out;
-    size_t room = sizeof out, before = room;
-    iconv_t back = iconv_open(encoding, "UTF-8");
-    if ((intptr_t)back == -1)
-        return 1;
-    for (int i = 0; i < 2; i++) { /* the first may come with a byte order mark */
-        before = room;
-        iconv(back, &in, &(size_t){1}, &end, &room);
-    }
-    iconv_close(back);
-    return MAX(before - room, 1);
-}
-
-/* Converts what the layer holds, up to a character that is not all there yet. */
-static size_t convert(struct decoder *decoder, struct layer *text, uint8_t *out, size_t capacity) {
+/* Converts what the window holds, up to a character that is not all there yet. */
+static size_t convert(struct decoder *decoder, struct window *text, uint8_t *out, size_t capacity) {
     char *in = (char *)text->data + text->from, *end = (char *)out;
     size_t left = text->to - text->from, room = capacity - 1;
-    if (!left && text->ended) /* some encodings hold a letter back, in case an accent follows */
-        iconv(decoder->converter, NULL, NULL, &end, &room);
-    else if (iconv(decoder->converter, &in, &left, &end, &room) == (size_t)-1 &&
-             (errno == EILSEQ || (errno == EINVAL && text->ended))) {
-        if (!decoder->code_unit_bytes)
-            decoder->code_unit_bytes = code_unit_bytes(decoder->encoding);
-        left -= MIN(left, decoder->code_unit_bytes);
+    /* No input at all has iconv give up a letter that it held back in case an accent followed. */
+    if (iconv(decoder->converter, left || !text->ended ? &in : NULL, &left, &end, &room) ==
+            (size_t)-1 &&
+        (errno == EILSEQ || (errno == EINVAL && text->ended))) {
+        left -= MIN(left, decoder->unit_bytes); /* skipping less would lose step in UTF-16 */
         *end++ = '\xFF';
     }
     text->from = text->to - left;
     return (size_t)(end - (char *)out);
 }
 
-static size_t copy(struct layer *text, uint8_t *out, size_t capacity) {
-    const size_t size = MIN(capacity, text->to - text->from);
-    memcpy(out, text->data + text->from, size);
+static size_t copy(struct window *text, uint8_t *out, size_t capacity) {
+    const size_t size = MIN(capacity, unread(text).size);
+    memcpy(out, unread(text).data, size);
     text->from += size;
     return size;
 }
 
 bool decoder_read(struct decoder *decoder, uint8_t *out, size_t capacity, size_t *size,
                   struct error *error) {
-    if (!decoder->started && !sniff(decoder, error))
+    if (!decoder->is_started && !start_decoding(decoder, error))
         return false;
-    struct layer *text = text_layer(decoder);
+    decoder->is_started = true;
+    struct window *text = text_window(decoder);
     for (;;) {
-        const bool spent = text->ended && text->from == text->to;
-        *size =
-            decoder->encoding ? convert(decoder, text, out, capacity) : copy(text, out, capacity);
-        if (*size || spent)
+        const bool is_used_up = text->ended && !unread(text).size;
+        *size = decoder->is_converted ? convert(decoder, text, out, capacity)
+                                      : copy(text, out, capacity);
+        if (*size || is_used_up)
             return true;
         if (!text->ended && !fill_text(decoder, error))
             return false;
@@ -224,16 +158,15 @@ bool decoder_read(struct decoder *decoder, uint8_t *out, size_t capacity, size_t
 void decoder_start(struct decoder *decoder, struct list *list, const struct input_rules *rules,
                    const struct stop *stop) {
     memset(decoder, 0, offsetof(struct decoder, raw.data));
-    memset(&decoder->unpacked, 0, offsetof(struct layer, data));
+    memset(&decoder->unpacked, 0, offsetof(struct window, data));
     decoder->list = list;
     decoder->rules = rules;
     decoder->stop = stop;
+    decoder->is_started = list->type == LIST_WORD; /* an argument is always plain UTF-8 */
 }
 
 void decoder_finish(struct decoder *decoder) {
-    if (decoder->encoding)
+    if (decoder->is_converted)
         iconv_close(decoder->converter);
     ZSTD_freeDStream(decoder->zstd);
-    decoder->encoding = NULL;
-    decoder->zstd = NULL;
 }

@@ -10,10 +10,10 @@
 #include <iconv.h>
 #include <zstd.h>
 
-/* Bytes that one layer has made and the next has not yet used. */
-struct layer {
+/* The bytes from `from` up to `to` have been made by one step, and not yet used by the next. */
+struct window {
     size_t from, to;
-    bool ended;
+    bool ended; /* no more will come */
     uint8_t data[64 * KIB];
 };
 
@@ -21,21 +21,23 @@ struct decoder {
     const struct input_rules *rules;
     const struct stop *stop;
     struct list *list;
-    bool started;
+    bool is_started; /* the first bytes have told how to read the rest */
 
-    ZSTD_DStream *zstd; /* NULL unless the list is compressed */
-    bool inside_frame;
+    bool is_compressed, inside_frame;
+    ZSTD_DStream *zstd;
 
-    const char *encoding; /* NULL unless the list is converted */
+    bool is_converted;
+    const char *encoding;
     iconv_t converter;
-    size_t code_unit_bytes;
+    size_t unit_bytes;
 
-    struct layer raw, unpacked;
+    struct window raw, unpacked;
 };
 
-bool encoding_is_known(const char *name);
+/* The size of the encoding's code unit: 1, 2 or 4 bytes. 0 if iconv cannot read it. */
+size_t encoding_unit_bytes(const char *name);
 
-/* The list must be open. Nothing is read yet. */
+/* Reads nothing yet. */
 void decoder_start(struct decoder *decoder, struct list *list, const struct input_rules *rules,
                    const struct stop *stop);
 void decoder_finish(struct decoder *decoder);

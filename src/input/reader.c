@@ -81,30 +81,33 @@ static struct origin current_origin(const struct reader *reader) {
                            reader->list->type == LIST_WORD ? 0 : reader->line_number};
 }
 
-static bool describe_fault(const struct reader *reader, enum line_fault fault,
+static void describe_fault(const struct reader *reader, enum line_fault fault,
                            struct error *error) {
-    const char *encoding = reader->lines.decoder.encoding;
+    static const char if_compressed[] =
+        "; if it is compressed, unpack it first, as in gzip -dc FILE | permgen";
+    const struct decoder *decoder = &reader->lines.decoder;
     char where[PATH_MAX];
     origin_text(current_origin(reader), where, sizeof where);
-    if (fault == FAULT_NUL)
-        return fail_input(error,
-                          "%s: has a NUL byte: the list is binary, or UTF-16 (try "
-                          "--encoding=UTF-16LE%s)",
-                          where, reader->setup.rules->bytes ? " in place of --bytes" : "");
     if (fault == FAULT_TOO_LONG)
-        return fail_input(error,
-                          "%s: the word is over 1,024 units or 4,096 bytes; leave it out with "
-                          "--max-word-length or --skip-bad-lines",
-                          where);
-    if (encoding)
-        return fail_input(error, "%s: not valid %s; check --encoding, or use --skip-bad-lines",
-                          where, encoding);
-    if (reader->list->type == LIST_WORD)
-        return fail_input(error, "%s: not valid UTF-8; use --bytes to permute bytes", where);
-    return fail_input(error,
-                      "%s: not valid UTF-8; name the encoding (such as --encoding=WINDOWS-1252), "
-                      "or use --bytes",
-                      where);
+        fail_input(error,
+                   "%s: the word is over 1,024 units or 4,096 bytes; leave it out with "
+                   "--max-word-length or --skip-bad-lines",
+                   where);
+    else if (fault == FAULT_NUL)
+        fail_input(error,
+                   "%s: has a NUL byte: the list is binary, or UTF-16 (try "
+                   "--encoding=UTF-16LE%s)%s",
+                   where, reader->setup.rules->bytes ? " in place of --bytes" : "", if_compressed);
+    else if (reader->list->type == LIST_WORD)
+        fail_input(error, "%s: not valid UTF-8; use --bytes to permute bytes", where);
+    else if (decoder->is_converted)
+        fail_input(error, "%s: not valid %s; check --encoding, or use --skip-bad-lines%s", where,
+                   decoder->encoding, if_compressed);
+    else
+        fail_input(error,
+                   "%s: not valid UTF-8; name the encoding (such as --encoding=WINDOWS-1252), "
+                   "or use --bytes%s",
+                   where, if_compressed);
 }
 
 /* The same on every machine, because its hash is stored in files. */

@@ -42,7 +42,7 @@ OTHER_OPTIONS = [
     (0.20, "--backend=cpu"),
     (0.12, "--memory=1M --memory=11M --memory=24M --memory=50M --memory=70M"),
     (0.10, "-q -v"),
-    (0.06, "--seed=x --take=0 --level=23 --memory=1X --shard=3/2 --encoding=no --join --limt=1"),
+    (0.06, "--seed=x --take=0 --level=23 --memory=1X --shard=3/2 --encoding=no --bytes=1 --limt=1"),
 ]
 ACTIONS = [
     "", "", "--format=zstd", "-o out{n}.zst", "-o out{n}.zst", "-o out.txt", "-o out.gz", "--count",
@@ -53,8 +53,11 @@ ACTIONS = [
 def options(chance: Random, *tables: list[tuple[float, str]]) -> list[str]:
     rows = [row for table in tables for row in table]
     drawn = [chance.choice(values.split()) for odds, values in rows if chance.random() < odds]
-    is_sampled = any(option.startswith("--sample") for option in drawn)
-    return drawn + [f"--seed={chance.getrandbits(64)}"] * is_sampled
+    if any(option.startswith("--sample") for option in drawn):
+        drawn.append(f"--seed={chance.getrandbits(64)}")
+    if "--bytes" in drawn:  # eight characters can be 32 bytes, which have too many orders
+        drawn.append("--max-word-length=8")
+    return drawn
 
 
 def words(chance: Random, longest: int = 8) -> str:
