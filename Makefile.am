@@ -119,8 +119,9 @@ libinternal_la_SOURCES += cuda/device.c cuda/device.h cuda/stream.c cuda/stream.
 nodist_libinternal_la_SOURCES = kernels_fatbin.c
 CLEANFILES += kernels.fatbin kernels_fatbin.c
 
+# The kernels' assertions are checked where the tests run them on the host.
 kernels.fatbin: $(kernel_sources)
-	$(AM_V_GEN)$(NVCC) -fatbin -std=c++17 -I$(srcdir) $(CUDA_ARCHITECTURES) \
+	$(AM_V_GEN)$(NVCC) -fatbin -std=c++17 -DNDEBUG -I$(srcdir) $(CUDA_ARCHITECTURES) \
 	    -Wno-deprecated-gpu-targets -Xfatbin -compress-all $(NVCCFLAGS) -o $@ $(srcdir)/cuda/kernels.cu
 
 # The toolkit's bin2c writes broken C when it is asked for alignment.

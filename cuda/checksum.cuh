@@ -8,6 +8,8 @@
 
 #include "cuda/kernels.h"
 
+#include <assert.h>
+
 constexpr uint64_t PRIME_1 = 0x9E3779B185EBCA87, PRIME_2 = 0xC2B2AE3D27D4EB4F,
                    PRIME_3 = 0x165667B19E3779F9, PRIME_4 = 0x85EBCA77C2B2AE63,
                    PRIME_5 = 0x27D4EB2F165667C5;
@@ -27,6 +29,7 @@ struct Cursor {
     const frame_part *part;
     uint32_t offset;
 
+    /* Moves on to the part that holds the offset. */
     __device__ void settle() {
         while (offset >= part->text_bytes)
             offset -= part++->text_bytes;
@@ -98,8 +101,8 @@ __device__ uint64_t hash_stripes(uint64_t accumulator, uint64_t text, Labels lab
     return accumulator;
 }
 
-/* Hashes whole stripes within one part: a bounded number, so that the other frames of the warp
- * never wait long at their own part's end. */
+/* Hashes some of the whole stripes that are left in a part, and returns how many. The number is
+ * bounded because the warp's other frames wait for this one before they move to their next part. */
 template <class Labels>
 __device__ uint32_t hash_some(uint64_t &accumulator, uint64_t text, uint32_t stripes,
                               Labels labels) {
@@ -119,6 +122,7 @@ __device__ uint32_t hash_some(uint64_t &accumulator, uint64_t text, uint32_t str
 __device__ inline uint32_t hash_next(const checksum_params &params, Cursor cursor, unsigned lane,
                                      uint64_t &accumulator) {
     const frame_part part = *cursor.part;
+    assert(cursor.offset < part.text_bytes && part.labels_offset % sizeof(uint4) == 0);
     const uint32_t stripes = (part.text_bytes - cursor.offset) / STRIPE_BYTES;
     cursor.offset += lane * 8;
     if (!stripes) { /* this one lies across parts */

@@ -83,6 +83,7 @@ enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error
         return GPU_BROKEN;
     }
     gpu->max_blocks = max_blocks;
+    pthread_mutex_init(&gpu->lock, NULL);
     enum gpu_opening opening = start_driver(gpu, error);
     if (opening == GPU_OPENED && !open_card(gpu, error))
         opening = GPU_BROKEN;
@@ -93,9 +94,32 @@ enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error
     return opening;
 }
 
+bool device_pin(struct gpu *gpu, void *memory, size_t size, struct error *error) {
+    if (!DEVICE_CALL(gpu, error, cuMemHostRegister, memory, size, 0))
+        return false;
+    pthread_mutex_lock(&gpu->lock);
+    const bool is_listed = buffer_append(&gpu->pinned, &memory, sizeof memory);
+    pthread_mutex_unlock(&gpu->lock);
+    if (!is_listed)
+        gpu->driver.cuMemHostUnregister(memory);
+    return is_listed || fail_memory(error);
+}
+
+static void unpin_all(struct gpu *gpu) {
+    CUcontext context;
+    if (!gpu->pinned.size || gpu->driver.cuCtxPushCurrent(gpu->context) != CUDA_SUCCESS)
+        return;
+    for (size_t i = 0; i < gpu->pinned.size / sizeof(void *); i++)
+        gpu->driver.cuMemHostUnregister(((void **)gpu->pinned.data)[i]);
+    gpu->driver.cuCtxPopCurrent(&context);
+}
+
 void gpu_close(struct gpu *gpu) {
+    unpin_all(gpu);
     if (gpu->context)
         gpu->driver.cuCtxDestroy(gpu->context);
+    buffer_free(&gpu->pinned);
+    pthread_mutex_destroy(&gpu->lock);
     free(gpu);
 }
 

@@ -6,6 +6,7 @@
 #include "cuda/gpu.h"
 
 #include <cuda.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 /* cuda.h gives this name another signature in each major version. */
@@ -19,6 +20,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
     X(cuCtxCreate_v2)                                                                              \
     X(cuCtxDestroy)                                                                                \
     X(cuCtxSetCurrent)                                                                             \
+    X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
     X(cuModuleLoadData)                                                                            \
     X(cuModuleGetFunction)                                                                         \
@@ -26,6 +28,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
     X(cuMemHostRegister)                                                                           \
+    X(cuMemHostUnregister)                                                                         \
     X(cuMemcpyHtoDAsync)                                                                           \
     X(cuMemcpyDtoHAsync)                                                                           \
     X(cuStreamCreate)                                                                              \
@@ -45,15 +48,21 @@ struct gpu {
     struct driver driver;
     CUcontext context; /* its own, so that a fault here cannot spoil the caller's */
     CUfunction kernel[KERNELS];
-    uint32_t grid_limit;
+    uint32_t grid_limit; /* the most blocks in a launch: the device's, and the job's */
     uint64_t max_blocks;
     atomic_uint_fast64_t launches;
+
+    pthread_mutex_t lock; /* guards `pinned` */
+    struct buffer pinned; /* of pointers to host memory, to be unpinned at the close */
 };
 
 bool device_check(const struct gpu *gpu, CUresult result, const char *call, struct error *error);
 
 #define DEVICE_CALL(gpu, error, function, ...)                                                     \
     device_check(gpu, (gpu)->driver.function(__VA_ARGS__), #function, error)
+
+/* The context must be current. */
+bool device_pin(struct gpu *gpu, void *memory, size_t size, struct error *error);
 
 struct grid {
     enum kernel kernel;

@@ -8,6 +8,8 @@
 
 #include "cuda/kernels.h"
 
+#include <assert.h>
+
 constexpr unsigned ALL_LANES = 0xFFFFFFFF;
 
 /* The sum of `value` over this lane and the lower ones of its group of `width`. */
@@ -21,21 +23,24 @@ __device__ inline uint32_t sum_through_lane(uint32_t value, unsigned lane, unsig
 
 /* blockDim.x is a power of two up to 32. All teams of a warp must make the same calls. */
 struct WarpTeam {
+    /* The first team of this thread's warp. */
     __device__ unsigned first_of_warp() const {
         return threadIdx.y & ~(WARP_THREADS / blockDim.x - 1);
     }
 
+    /* The value of the thread at `position`. */
     __device__ uint32_t from(uint32_t value, int position) const {
         return __shfl_sync(ALL_LANES, value, position, blockDim.x);
     }
 
-    /* -1 if there is none. */
+    /* The last position at which the condition holds, or -1. */
     __device__ int last_where(bool condition) const {
         const unsigned votes =
             __ballot_sync(ALL_LANES, condition) >> (threadIdx.y * blockDim.x % WARP_THREADS);
         return 31 - __clz(votes & ALL_LANES >> (WARP_THREADS - blockDim.x));
     }
 
+    /* The sum of the values at the positions before this thread's. */
     __device__ uint32_t sum_before(uint32_t value) const {
         return sum_through_lane(value, threadIdx.x, blockDim.x) - value;
     }
@@ -85,21 +90,29 @@ struct BlockTeam {
     }
 };
 
-/* The classic step: raise the pivot, the last unit that is below its right neighbour, by swapping
- * it with its heir, the last unit above it; then reverse what follows. The units left over are held
- * in falling order, so that each step changes the line itself. After the last line, the result has
- * no meaning. */
+/* The classic step to the next permutation. The pivot is the last unit that is below its right
+ * neighbour. It swaps with its successor, the last unit above it, and what follows is reversed:
+ *
+ *     a c e d b   ->   a d e c b   ->   a d b c e
+ *       ^   ^
+ *
+ * Each thread works out which position its next unit comes from, so one exchange does it all. Units
+ * that a line leaves out are kept in falling order, so that each step changes the line itself.
+ * After the last line, the result has no meaning. */
 template <class Team>
 __device__ uint32_t next_unit(const Team &team, uint32_t mine, int take, int units) {
     const int at = threadIdx.x;
     const uint32_t right = team.from(mine, at + 1);
     const int pivot = team.last_where(at + 1 < units && mine < right);
     const uint32_t pivot_unit = team.from(mine, pivot);
-    const int heir = team.last_where(at < units && mine > pivot_unit);
+    const int successor = team.last_where(at < units && mine > pivot_unit);
 
     const int sorted_at = at < take ? at : take + units - 1 - at;
     const int mirror = units + pivot - sorted_at;
-    return team.from(mine, at < pivot ? at : at == pivot ? heir : mirror == heir ? pivot : mirror);
+    return team.from(mine, at < pivot            ? at
+                           : at == pivot         ? successor
+                           : mirror == successor ? pivot
+                                                 : mirror);
 }
 
 __device__ inline void copy_bytes(uint8_t *out, const uint8_t *in, uint32_t size) {
@@ -120,6 +133,7 @@ __device__ inline void write_line(const rank_range &range, const uint8_t *labels
     const uint32_t width = mine & 0xFFFF;
     uint8_t *const out = line + range.prefix_bytes + column;
     copy_bytes(out, labels + range.prefix_bytes + (mine >> 16), width);
+    assert(range.prefix_bytes + column + width < range.width);
     if (threadIdx.x + 1 < range.take)
         copy_bytes(out + width, labels + range.join_label, range.join_bytes);
 }
@@ -128,13 +142,16 @@ template <class Team>
 __device__ void enumerate(const Team &team, const enumerate_params &params) {
     const rank_range range =
         reinterpret_cast<const rank_range *>(params.ranges)[params.first_block + blockIdx.x];
+    assert(range.take <= range.units && range.units <= blockDim.x);
+    assert(range.lines <= blockDim.y * range.lines_per_team);
+    /* Whole warps leave, or none: a team with no lines must still take part in its warp's votes. */
     if (team.first_of_warp() * range.lines_per_team >= range.lines)
         return;
     const uint8_t *data = reinterpret_cast<const uint8_t *>(params.data);
     const uint32_t *seeds = reinterpret_cast<const uint32_t *>(data + range.seeds_offset);
     const uint32_t at = threadIdx.x, first = threadIdx.y * range.lines_per_team;
 
-    uint32_t mine = 0;
+    uint32_t mine = 0; /* the unit at this thread's position */
     if (first < range.lines && at < range.units)
         mine = seeds[threadIdx.y * range.units +
                      (at < range.take ? at : range.take + range.units - 1 - at)];

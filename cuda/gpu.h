@@ -21,7 +21,7 @@ enum gpu_opening {
 /* Unless it is opened, the error says why. */
 enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error *error);
 
-/* Streams and hashers must be freed first. Pinned memory is let go. */
+/* Streams and hashers must be freed first. Unpins all that was pinned. */
 void gpu_close(struct gpu *gpu);
 
 uint64_t gpu_launch_count(const struct gpu *gpu);

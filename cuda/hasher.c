@@ -17,17 +17,19 @@ enum {
 };
 
 struct gpu_hasher {
+    struct gpu *gpu;
     struct gpu_stream *stream; /* its text is the arena */
     size_t arena_bytes, arena_used;
     struct table shape_ends; /* by shape: where its text ends in the arena */
     CUdeviceptr lists;       /* parts, labels, frames and checksums, LIST_BYTES each */
 
-    /* The round being gathered. */
+    /* The round being gathered: the frames that one launch hashes. None of this changes between its
+     * upload and the download that ends the round. */
     struct buffer parts, labels;
     size_t frame_count;
     struct frame_slot frames[ROUND_FRAMES];
     uint32_t checksums[ROUND_FRAMES];
-    uint8_t identity[INDEXED_LABELS];
+    uint8_t indices[INDEXED_LABELS]; /* 0, 1, 2...: the labels that spell a shape's text */
 };
 
 static_assert(GPU_STREAM_BYTES + sizeof(struct gpu_hasher) + 2 * (size_t)LIST_BYTES +
@@ -39,13 +41,14 @@ static_assert(CHUNK_MAX_BYTES / 2 + PIECE_MAX_BYTES <= LIST_BYTES, "any one plan
 
 static bool open_hasher(struct gpu_hasher *hasher, struct gpu *gpu, struct error *error) {
     size_t free_bytes, total_bytes;
+    hasher->gpu = gpu;
     if (!DEVICE_CALL(gpu, error, cuCtxSetCurrent, gpu->context) ||
         !DEVICE_CALL(gpu, error, cuMemGetInfo, &free_bytes, &total_bytes))
         return false;
     hasher->arena_bytes = MIN(MAX(free_bytes / 4, 2 * (size_t)CHUNK_MAX_BYTES), ARENA_MAX_BYTES);
     hasher->stream = gpu_stream_new(gpu, hasher->arena_bytes, error);
     for (size_t i = 0; i < INDEXED_LABELS; i++)
-        hasher->identity[i] = (uint8_t)i;
+        hasher->indices[i] = (uint8_t)i;
     return hasher->stream &&
            DEVICE_CALL(gpu, error, cuMemAlloc, &hasher->lists, 4 * (size_t)LIST_BYTES);
 }
@@ -61,9 +64,9 @@ struct gpu_hasher *gpu_hasher_new(struct gpu *gpu, struct error *error) {
 void gpu_hasher_free(struct gpu_hasher *hasher) {
     if (!hasher)
         return;
+    gpu_stream_free(hasher->stream); /* first, since it waits for work that uses the rest */
     if (hasher->lists)
-        hasher->stream->gpu->driver.cuMemFree(hasher->lists);
-    gpu_stream_free(hasher->stream);
+        hasher->gpu->driver.cuMemFree(hasher->lists);
     table_free(&hasher->shape_ends);
     buffer_free(&hasher->parts);
     buffer_free(&hasher->labels);
@@ -79,7 +82,7 @@ static bool add_part(struct gpu_hasher *hasher, const struct piece *piece, struc
     if (!*end) {
         const size_t offset = ROUND_UP(hasher->arena_used, ALIGNMENT);
         if (!stream_add_piece(hasher->stream, piece,
-                              indexed ? hasher->identity : piece_labels(piece), offset, error))
+                              indexed ? hasher->indices : piece_labels(piece), offset, error))
             return false;
         *end = hasher->arena_used = offset + piece->text_bytes;
     }

@@ -8,7 +8,9 @@
 enum {
     WARP_THREADS = 32,
     NARROW_TEAMS = 8, /* in a block, when a team is part of a warp */
-    HASH_LANES = 4,   /* XXH64 keeps four accumulators, and each gets a thread */
+    NARROW_BLOCK_THREADS = NARROW_TEAMS * WARP_THREADS, /* at most */
+    WIDE_BLOCK_THREADS = 1024,                          /* at most; the whole block is one team */
+    HASH_LANES = 4, /* XXH64 keeps four accumulators, and each gets a thread */
     CHECKSUM_BLOCK_THREADS = 32,
     REGISTER_LABELS = 16, /* this many labels fit four registers */
     TEXT_SLACK = 16,      /* the checksum kernel reads whole words */
@@ -19,17 +21,18 @@ enum {
  * then those left over, sorted. A unit is (offset of its bytes) << 16 | width, so that units
  * compare as their bytes do. */
 struct rank_range {
-    uint64_t text_offset;
-    uint32_t lines, lines_per_team, width;
-    uint32_t seeds_offset, labels_offset;
-    uint32_t prefix_bytes, join_label;
+    uint64_t text_offset; /* of its first line, in the output */
+    uint32_t lines, lines_per_team;
+    uint32_t width;                       /* of a line, with its newline */
+    uint32_t seeds_offset, labels_offset; /* in the batch's data */
+    uint32_t prefix_bytes, join_label;    /* these and the next three are the piece's */
     uint16_t join_bytes, take, units;
     uint16_t unit_width; /* if all units have the same, else 0 */
 };
 
 struct enumerate_params {
-    uint64_t first_block; /* of this launch, within the batch */
-    uint64_t ranges, data, text;
+    uint64_t first_block;        /* of this launch, within the batch */
+    uint64_t ranges, data, text; /* device addresses */
 };
 
 /* One piece of a frame: text in device memory, to be hashed through a table of labels. */
@@ -41,13 +44,14 @@ struct frame_part {
     uint32_t unused;
 };
 
+/* A frame is consecutive parts. */
 struct frame_slot {
     uint32_t first_part, text_bytes;
 };
 
 struct checksum_params {
     uint64_t first_block;
-    uint64_t frames, parts, labels, text, checksums;
+    uint64_t frames, parts, labels, text, checksums; /* device addresses */
     uint64_t frame_count;
 };
 

@@ -1,5 +1,6 @@
 #include "cuda/stream.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -8,6 +9,10 @@ enum {
     TEAM_TEXT_BYTES = 8 << 10,
     LEAST_LINES_A_TEAM = 32,
 };
+
+static_assert(sizeof(struct gpu_stream) <= GPU_STREAM_BYTES, "the budget counts on this");
+static_assert(PIECE_MAX_BYTES + sizeof(uint32_t) * WORD_MAX_UNITS < BATCH_BYTES,
+              "a range of any piece fits an empty batch");
 
 struct gpu_stream *gpu_stream_new(struct gpu *gpu, size_t text_bytes, struct error *error) {
     struct gpu_stream *stream = calloc(1, sizeof *stream);
@@ -27,7 +32,7 @@ struct gpu_stream *gpu_stream_new(struct gpu *gpu, size_t text_bytes, struct err
     return NULL;
 }
 
-/* Failures are of no use here: closing the gpu frees whatever is left. */
+/* Failures are ignored here, since closing the GPU frees whatever is left. */
 void gpu_stream_free(struct gpu_stream *stream) {
     if (!stream)
         return;
@@ -42,32 +47,42 @@ void gpu_stream_free(struct gpu_stream *stream) {
 }
 
 bool gpu_pin(struct gpu_stream *stream, void *memory, size_t size, struct error *error) {
-    return DEVICE_CALL(stream->gpu, error, cuMemHostRegister, memory, size, 0);
+    return device_pin(stream->gpu, memory, size, error);
 }
 
 static unsigned teams_in_block(unsigned team_threads) {
     return team_threads > WARP_THREADS ? 1 : NARROW_TEAMS;
 }
 
-/* The batch's memory is not pinned, so the driver has taken its copy when the call returns. */
+static bool synchronise(struct gpu_stream *stream, struct error *error) {
+    stream->upload_is_pending = false;
+    return DEVICE_CALL(stream->gpu, error, cuStreamSynchronize, stream->stream);
+}
+
+/* The batch is sent from a copy, so that the next one can be gathered while the device works. By
+ * the time that is full, the wait for this one is short. */
 static bool launch_batch(struct gpu_stream *stream, struct batch *batch, struct error *error) {
     if (!batch->ranges)
         return true;
-    const size_t slot_bytes = batch->ranges * sizeof(struct rank_range);
-    const size_t size = slot_bytes + batch->data_bytes;
-    memmove(batch->bytes + slot_bytes, batch->bytes + BATCH_BYTES - batch->data_bytes,
-            batch->data_bytes);
+    if (stream->upload_is_pending && !synchronise(stream, error))
+        return false;
+    const size_t range_bytes = batch->ranges * sizeof(struct rank_range);
+    const size_t gap_bytes = BATCH_BYTES - range_bytes - batch->data_bytes;
+    memcpy(stream->upload, batch->bytes, range_bytes);
+    memcpy(stream->upload + range_bytes, batch->bytes + range_bytes + gap_bytes, batch->data_bytes);
+    stream->upload_is_pending = true;
+
     struct enumerate_params params = {
         .ranges = stream->batch_copy,
-        .data = stream->batch_copy + size - BATCH_BYTES, /* makes up for the move */
+        .data = stream->batch_copy - gap_bytes, /* its offsets include the gap, which is not sent */
         .text = stream->text,
     };
     const struct grid grid = {batch == &stream->wide ? ENUMERATE_WIDE : ENUMERATE_NARROW,
                               batch->ranges, batch->team_threads,
                               teams_in_block(batch->team_threads)};
     batch->ranges = batch->data_bytes = batch->team_threads = 0;
-    return DEVICE_CALL(stream->gpu, error, cuMemcpyHtoDAsync, stream->batch_copy, batch->bytes,
-                       size, stream->stream) &&
+    return DEVICE_CALL(stream->gpu, error, cuMemcpyHtoDAsync, stream->batch_copy, stream->upload,
+                       BATCH_BYTES - gap_bytes, stream->stream) &&
            device_launch(stream->gpu, stream->stream, grid, &params.first_block, error);
 }
 
@@ -86,12 +101,19 @@ static unsigned team_threads_for(const struct piece *piece) {
     return threads;
 }
 
+/* 0 if the units differ in width. */
 static uint16_t common_width(const struct piece *piece) {
     const struct kind *kind = piece_kinds(piece);
     for (unsigned k = 1; k < piece->kinds; k++)
         if (kind[k].width != kind[0].width)
             return 0;
     return piece->kinds ? kind[0].width : 1;
+}
+
+/* For one more range, with this much data and its padding. */
+static bool has_room(const struct batch *batch, size_t data_bytes) {
+    const size_t range_bytes = (batch->ranges + 1) * sizeof(struct rank_range);
+    return range_bytes + batch->data_bytes + data_bytes + sizeof(uint32_t) <= BATCH_BYTES;
 }
 
 /* Returns the offset of `size` new bytes of data. */
@@ -115,6 +137,7 @@ static void write_seeds(struct units *units, const struct piece *piece, uint32_t
 
 bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, const uint8_t *labels,
                       uint64_t offset, struct error *error) {
+    assert(piece->text_bytes % piece->lines == 0);
     const unsigned team_threads = team_threads_for(piece);
     struct batch *batch = team_threads > WARP_THREADS ? &stream->wide : &stream->narrow;
     const unsigned teams = teams_in_block(team_threads);
@@ -136,12 +159,10 @@ bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, cons
         range.text_offset = offset + (uint64_t)rank * range.width;
         const size_t seed_bytes = (size_t)((range.lines - 1) / range.lines_per_team + 1) *
                                   piece->units * sizeof(uint32_t);
-        if ((batch->ranges + 1) * sizeof range + batch->data_bytes + seed_bytes +
-                    piece->label_count + sizeof(uint32_t) >
-                BATCH_BYTES &&
+        if (!has_room(batch, seed_bytes + piece->label_count) &&
             !launch_batch(stream, batch, error))
             return false;
-        if (!rank || !batch->ranges) {
+        if (!rank || !batch->ranges) { /* a batch holds a piece's labels once */
             range.labels_offset = claim_data(batch, piece->label_count);
             memcpy(batch->bytes + range.labels_offset, labels, piece->label_count);
         }
@@ -156,7 +177,7 @@ bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, cons
 bool stream_fetch(struct gpu_stream *stream, void *out, CUdeviceptr from, size_t size,
                   struct error *error) {
     return DEVICE_CALL(stream->gpu, error, cuMemcpyDtoHAsync, out, from, size, stream->stream) &&
-           DEVICE_CALL(stream->gpu, error, cuStreamSynchronize, stream->stream);
+           synchronise(stream, error);
 }
 
 bool gpu_text(struct gpu_stream *stream, const struct chunk *chunk, uint8_t *out,

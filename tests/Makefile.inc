@@ -39,19 +39,33 @@ tests_plain_SOURCES = tests/support/plain.c tests/support/reference.c
 tests_plain_CFLAGS = $(AM_CFLAGS) -O2
 tests_plain_LDADD =
 
-# These are loaded by name, which libtool has no use for.
-EXTRA_DIST += tests/support/faults.c tests/gpu/driver.c
-CLEANFILES += tests/faults.so tests/standin/libcuda.so.1
+# These two are loaded by name, which libtool has no use for.
 check_DATA = tests/faults.so
-if WITH_CUDA
-check_DATA += tests/standin/libcuda.so.1
-endif
+EXTRA_DIST += tests/support/faults.c
+CLEANFILES += tests/faults.so
 tests/faults.so: tests/support/faults.c
 	$(AM_V_CC)$(MKDIR_P) tests && \
 	    $(COMPILE) -U_FORTIFY_SOURCE -shared -fPIC -o $@ $(srcdir)/tests/support/faults.c $(LIBS)
-tests/standin/libcuda.so.1: tests/gpu/driver.c cuda/kernels.h
+
+standin_sources = tests/gpu/driver.c tests/gpu/blocks.c tests/gpu/blocks.h \
+    tests/gpu/host_kernels.cpp tests/gpu/cuda_builtins.cuh
+EXTRA_DIST += $(standin_sources)
+CLEANFILES += tests/standin/libcuda.so.1 tests/standin/kernels.o
+if WITH_CUDA
+check_DATA += tests/standin/libcuda.so.1
+endif
+
+# CFLAGS are left out, because sanitizers cannot follow its switches of stack. The kernels need no
+# C++ library, and trap where the card would: on an address that is not aligned.
+standin_flags = -O2 -g -Wall -Wextra -fPIC -fvisibility=hidden -fcf-protection=none -D_GNU_SOURCE \
+    -I$(srcdir) $(CUDA_CPPFLAGS)
+tests/standin/libcuda.so.1: $(standin_sources) $(kernel_sources)
 	$(AM_V_CC)$(MKDIR_P) tests/standin && \
-	    $(COMPILE) -shared -fPIC -o $@ $(srcdir)/tests/gpu/driver.c
+	    $(CC) $(standin_flags) -std=c++17 -fno-exceptions -fno-strict-aliasing -Wno-unknown-pragmas \
+	        -fsanitize=alignment -fsanitize-undefined-trap-on-error \
+	        -c -o tests/standin/kernels.o $(srcdir)/tests/gpu/host_kernels.cpp && \
+	    $(CC) $(standin_flags) -pthread -shared -o $@ tests/standin/kernels.o \
+	        $(srcdir)/tests/gpu/driver.c $(srcdir)/tests/gpu/blocks.c
 
 EXTRA_DIST += tests/released/commands.py tests/released/compare.py
 EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/lists.c \

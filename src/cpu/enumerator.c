@@ -22,7 +22,7 @@ struct enumerator {
     size_t tables_used;
 
     /* Large, and not zeroed. */
-    uint8_t identity[RELABEL_MAX_LABELS];
+    uint8_t indices[RELABEL_MAX_LABELS];
     uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK];
     uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
     uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
@@ -34,10 +34,10 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions) {
     struct enumerator *enumerator = malloc(sizeof *enumerator);
     if (!enumerator)
         return NULL;
-    memset(enumerator, 0, offsetof(struct enumerator, identity));
+    memset(enumerator, 0, offsetof(struct enumerator, indices));
     enumerator->relabel = instructions->relabel;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
-        enumerator->identity[i] = (uint8_t)i;
+        enumerator->indices[i] = (uint8_t)i;
     return enumerator;
 }
 
@@ -80,7 +80,7 @@ static const uint8_t *table_for(struct enumerator *enumerator, const struct piec
         return NULL;
     if (!*end) {
         uint8_t *out = enumerator->tables + ROUND_UP(enumerator->tables_used, 64);
-        stepper_start(&enumerator->stepper, piece, enumerator->identity);
+        stepper_start(&enumerator->stepper, piece, enumerator->indices);
         do
             out = put_bytes(out, enumerator->stepper.line);
         while (stepper_next(&enumerator->stepper));

@@ -7,7 +7,7 @@ launches() {
 
 # agree ARGUMENT...: the same bytes from both, and kernels made them.
 agree() {
-    rm -f cpu.out cuda.out
+    rm -f cpu.out* cuda.out*
     exits 0 permgen --backend=cpu -o cpu.out "$@" &&
         exits 0 permgen --backend=cuda -v -o cuda.out "$@" &&
         said '^backend: cuda$' && [ "$(launches)" -gt 0 ] && cmp cpu.out cuda.out
@@ -19,28 +19,32 @@ agree_in_every_form() {
 
 launches_follow_max_blocks() {
     agree_in_every_form short.txt --max-blocks="$1" &&
-        agree short.txt --max-blocks="$1" && [ "$(launches)" -ge $((3000 / $1)) ]
+        agree short.txt --max-blocks="$1" && [ "$(launches)" -ge $(($(wc -l <short.txt) / $1)) ]
 }
 
 long_words_agree() {
     for units in 33 64 1024; do
         set -- "$@" -w "$(repeat $((units - 1)) a)é" -w "$(repeat $((units / 2)) ab)"
-        agree "$@" -l 4000 && agree "$@" -l 4000 --format=zstd || return
+        agree "$@" -l $((400 * scale)) && agree "$@" -l $((400 * scale)) --format=zstd || return
         set --
     done
 }
 
+# check_backends SCALE: the jobs grow with SCALE, from 1 for the host to 10 for a card.
 check_backends() {
-    random_words 3000 1 6 >short.txt
-    check 'random shapes match the reference, as text and as checksums' gpu_chunks
+    scale=$1
+    random_words $((300 * scale)) 1 6 >short.txt
+    check 'random shapes match the reference, as text and as checksums' gpu_chunks "$scale"
     check 'random jobs with random options agree' properties cuda
     for blocks in 1 7 65535; do
         check "a list agrees with --max-blocks=$blocks" launches_follow_max_blocks $blocks
     done
+    random_words 60000 1 3 >many.txt
+    check 'a chunk of 60,000 short words, which takes many batches, agrees' agree many.txt
     check 'words of 33, 64 and 1,024 units agree' long_words_agree
     check 'repeated and multi-byte letters agree' agree_in_every_form -w mississippi -w перемога
     check 'tokens agree' agree_in_every_form --tokens -w 'one two three four five six seven one'
-    check '--take agrees' agree_in_every_form -k 4 -w abcdefghijklmnopqrstuvwxyzaaee
+    check '--take agrees' agree_in_every_form -k 4 -w abcdefghijklmnopqrstuvwxyzaaee -l $((5 * scale * scale))e3
     check '--keep-duplicates agrees' agree_in_every_form --keep-duplicates --join=- -w bookkeep
-    check 'a slice agrees' agree_in_every_form -w abcdefghijklmnopqrstuvwxyz -s 1e20 -l 1000000
+    check 'a slice agrees' agree_in_every_form -w abcdefghijklmnopqrstuvwxyz -s 1e20 -l "${scale}e5"
 }

@@ -1,22 +1,24 @@
 /* The CUDA back end against the reference, chunk by chunk: text and checksums of random shapes.
- * It is short enough for compute-sanitizer. */
+ * The argument, from 1 to 10, scales the work. Even the most is short enough for compute-sanitizer.
+ */
 #include "core/hash.h"
 #include "cuda/gpu.h"
 #include "support/cases.h"
 
 #include <stdlib.h>
 
-enum { CHUNKS = 300, TEXT_BYTES = 2 << 20 };
+enum { MOST_SCALE = 10, CHUNKS = 300, TEXT_BYTES = 2 << 20 };
 
 static struct piece_case test;
 static struct chunk *chunks[CHUNKS];
 static struct text expected[CHUNKS];
 static uint8_t text[TEXT_BYTES];
+static size_t scale = MOST_SCALE;
 
 static void draw_piece(size_t index) {
     static const size_t lengths[] = {32, 33, 64, 65, 1000, 1024};
-    if (index >= 2 * LENGTH_OF(lengths)) {
-        case_at_random(&test, false, index % 3 ? 100000 : 40);
+    if (index >= 2 * LENGTH_OF(lengths) || lengths[index / 2] > 110 * scale) {
+        case_at_random(&test, false, index % 3 ? 1000 * scale * scale : 40);
         return;
     }
     case_of_pattern(&test, 0, 0);
@@ -57,8 +59,11 @@ static bool checksums_match(struct gpu *gpu, struct error *error) {
     return passed;
 }
 
-int main(void) {
+int main(int count, char **arguments) {
     static const unsigned max_blocks[] = {7, 65535};
+    if (count > 1)
+        scale = strtoul(arguments[1], NULL, 10);
+    REQUIRE(scale >= 1 && scale <= MOST_SCALE);
     make_chunks();
     for (size_t i = 0; i < LENGTH_OF(max_blocks); i++) {
         struct error error = {0};

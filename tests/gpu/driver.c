@@ -1,187 +1,317 @@
-/* A stand-in for libcuda.so.1, so that the host side of the CUDA back end runs without a GPU.
- * "Device" memory is the heap, and each kernel is a plain loop written from cuda/kernels.h.
+/* A stand-in for libcuda.so.1 that runs the real kernels on the host. It promises no more than
+ * CUDA's documentation does: a stream does nothing until it is synchronised, and only then reads
+ * the memory that it was told to copy; a call needs its context to be current on its own thread.
  *
- * STANDIN_FAIL_AT=N makes call number N and all later ones fail, as after a lost device.
- * STANDIN_FREE_BYTES sets the card's free memory. */
-#include "core/hash.h"
-#include "cuda/kernels.h"
+ *   STANDIN_FAIL_AT=N       call number N and all later ones fail, as after a lost device
+ *   STANDIN_FAIL_IN=NAME    N counts the calls of that function alone
+ *   STANDIN_FREE_BYTES=N    the card's free memory */
+#include "blocks.h"
 
 #include <cuda.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { GRID_LIMIT = 1000 }; /* low, so that going over it shows */
+enum {
+    GRID_LIMIT = 1000, /* low, so that going over it shows */
+    MOST_REGIONS = 256,
+    MOST_CONTEXTS = 8,
+    GUARD_BYTES = 64 << 10,
+    ALIGNMENT = 256,
+    MOST_PARAMS_BYTES = 128,
+};
 
-static atomic_long calls;
+/* Device memory, or host memory that is pinned. */
+struct region {
+    uint8_t *start;
+    size_t size;
+    bool is_pinned;
+};
 
-static CUresult outcome(void) {
-    const char *fail_at = getenv("STANDIN_FAIL_AT");
-    return fail_at && ++calls >= strtol(fail_at, NULL, 10) ? CUDA_ERROR_LAUNCH_FAILED
-                                                           : CUDA_SUCCESS;
+struct CUctx_st {
+    struct region regions[MOST_REGIONS];
+    atomic_uint streams;
+};
+
+/* A copy, or a launch if it has a kernel. */
+struct work {
+    struct work *next;
+    void *to;
+    const void *from;
+    size_t size;
+    const struct host_kernel *kernel;
+    unsigned blocks;
+    struct place block_size;
+    uint64_t params[MOST_PARAMS_BYTES / sizeof(uint64_t)];
+};
+
+struct CUstream_st {
+    CUcontext context;
+    struct work *first, **end;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards regions, and run_blocks() */
+static atomic_bool is_lost;
+static _Thread_local CUcontext contexts[MOST_CONTEXTS];
+static _Thread_local unsigned depth;
+
+static CUresult outcome(const char *function) {
+    static atomic_long calls;
+    const char *number = getenv("STANDIN_FAIL_AT"), *name = getenv("STANDIN_FAIL_IN");
+    if (number && (!name || strncmp(function, name, strlen(name)) == 0) &&
+        ++calls >= strtol(number, NULL, 10))
+        is_lost = true;
+    return is_lost ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
 }
 
-static uint8_t *at(uint64_t address) {
+static CUcontext current(void) {
+    return contexts[depth];
+}
+
+static CUresult outcome_in(CUcontext context, const char *function) {
+    const CUresult result = outcome(function);
+    return result || (context && context == current()) ? result : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+#define RETURN_IF_FAILED(result)                                                                   \
+    do {                                                                                           \
+        const CUresult failure = (result);                                                         \
+        if (failure)                                                                               \
+            return failure;                                                                        \
+    } while (0)
+
+static uint8_t *pointer_to(CUdeviceptr address) {
     return (uint8_t *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static int compare_units(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
+/* ---- The device, and contexts */
+
+EXPORTED CUresult cuInit(unsigned Flags) {
+    return outcome(__func__);
 }
 
-/* Raises the last position that can rise, and sorts what follows. */
-static void step(uint32_t *units, unsigned take, unsigned count) {
-    for (unsigned pivot = take; pivot--;) {
-        unsigned heir = 0;
-        for (unsigned i = pivot + 1; i < count; i++)
-            if (units[i] > units[pivot] && (!heir || units[i] < units[heir]))
-                heir = i;
-        if (heir) {
-            const uint32_t held = units[pivot];
-            units[pivot] = units[heir];
-            units[heir] = held;
-            qsort(units + pivot + 1, count - pivot - 1, sizeof *units, compare_units);
-            return;
-        }
-    }
+EXPORTED CUresult cuGetErrorString(CUresult error, const char **pStr) {
+    *pStr = error == CUDA_ERROR_LAUNCH_FAILED ? "the stand-in failed" : "the call is not valid";
+    return CUDA_SUCCESS;
 }
 
-static bool enumerate(const struct enumerate_params *params, unsigned block, unsigned block_x,
-                      unsigned block_y) {
-    const struct rank_range *range =
-        (const struct rank_range *)at(params->ranges) + params->first_block + block;
-    const uint8_t *labels = at(params->data + range->labels_offset);
-    const uint8_t *seeds = at(params->data + range->seeds_offset);
-    uint8_t *out = at(params->text + range->text_offset);
-    uint32_t units[1024] = {0};
-    for (uint32_t line = 0; line < range->lines; line++) {
-        const size_t seed_bytes = range->units * sizeof *units;
-        if (line % range->lines_per_team == 0)
-            memcpy(units, seeds + line / range->lines_per_team * seed_bytes, seed_bytes);
-        out = mempcpy(out, labels, range->prefix_bytes);
-        for (unsigned i = 0; i < range->take; i++) {
-            out = mempcpy(out, labels + range->join_label, i ? range->join_bytes : 0);
-            out = mempcpy(out, labels + range->prefix_bytes + (units[i] >> 16), units[i] & 0xFFFF);
-        }
-        *out++ = labels[range->join_label + range->join_bytes];
-        step(units, range->take, range->units);
-    }
-    return range->units <= block_x && range->lines <= block_y * range->lines_per_team;
+EXPORTED CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    *device = ordinal;
+    return outcome(__func__);
 }
 
-static void checksum(const struct checksum_params *params, uint64_t index) {
-    const struct frame_slot *frame = (const struct frame_slot *)at(params->frames) + index;
-    const struct frame_part *part =
-        (const struct frame_part *)at(params->parts) + frame->first_part;
-    XXH64_state_t hash;
-    XXH64_reset(&hash, 0);
-    for (uint32_t done = 0; done < frame->text_bytes; done += part++->text_bytes) {
-        const uint8_t *text = at(params->text + part->text_offset);
-        const uint8_t *labels = at(params->labels + part->labels_offset);
-        uint8_t slice[4096];
-        for (uint32_t i = 0, size; i < part->text_bytes; i += size) {
-            for (size = 0; size < sizeof slice && i + size < part->text_bytes; size++)
-                slice[size] = part->label_count ? labels[text[i + size]] : text[i + size];
-            XXH64_update(&hash, slice, size);
-        }
+EXPORTED CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
+    *pi = GRID_LIMIT;
+    return attrib == CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X ? outcome(__func__)
+                                                        : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+EXPORTED CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
+    RETURN_IF_FAILED(outcome(__func__));
+    *context = contexts[++depth] = calloc(1, sizeof **context);
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxSetCurrent(CUcontext ctx) {
+    RETURN_IF_FAILED(outcome(__func__));
+    depth += !depth;
+    contexts[depth] = ctx;
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxPushCurrent(CUcontext ctx) {
+    RETURN_IF_FAILED(outcome(__func__));
+    contexts[++depth] = ctx;
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxPopCurrent(CUcontext *pctx) {
+    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    *pctx = contexts[depth--];
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxDestroy(CUcontext ctx) {
+    const CUresult result = outcome(__func__);
+    for (size_t i = 0; !result && i < MOST_REGIONS; i++)
+        if (ctx->regions[i].start)
+            misuse(ctx->regions[i].is_pinned ? "memory is left pinned" : "device memory is left");
+    if (ctx->streams)
+        misuse("a stream is left");
+    depth -= ctx == current();
+    free(ctx);
+    return result;
+}
+
+EXPORTED CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    *module = NULL;
+    return outcome_in(current(), __func__);
+}
+
+EXPORTED CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
+    const struct host_kernel *kernel = host_kernels;
+    while (kernel->name && strcmp(kernel->name, name) != 0)
+        kernel++;
+    *hfunc = (CUfunction)kernel;
+    return kernel->name ? outcome_in(current(), __func__) : CUDA_ERROR_NOT_FOUND;
+}
+
+/* ---- Memory */
+
+/* Swaps `with` into the place of the region that starts at `start`, and returns that region. */
+static struct region replace_region(const uint8_t *start, struct region with) {
+    pthread_mutex_lock(&lock);
+    struct region *region = current()->regions;
+    while (region->start != start)
+        if (++region == current()->regions + MOST_REGIONS)
+            misuse("no such memory, or too many regions of it");
+    const struct region replaced = *region;
+    *region = with;
+    pthread_mutex_unlock(&lock);
+    return replaced;
+}
+
+static bool is_in_region(const uint8_t *start, size_t size, bool is_pinned) {
+    bool found = false;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < MOST_REGIONS; i++) {
+        const struct region *region = &current()->regions[i];
+        found |= region->is_pinned == is_pinned && region->start <= start &&
+                 start + size <= region->start + region->size;
     }
-    ((uint32_t *)at(params->checksums))[index] = (uint32_t)XXH64_digest(&hash);
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+EXPORTED CUresult cuMemGetInfo(size_t *free, size_t *total) {
+    const char *bytes = getenv("STANDIN_FREE_BYTES");
+    *free = *total = bytes ? strtoul(bytes, NULL, 10) : (size_t)1 << 30;
+    return outcome_in(current(), __func__);
+}
+
+static size_t padded(size_t size, size_t step) {
+    return (size + step - 1) / step * step;
+}
+
+/* It ends at pages that cannot be touched, so a kernel that goes past it crashes. */
+EXPORTED CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
+    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    const size_t usable = padded(bytesize, GUARD_BYTES);
+    uint8_t *pages =
+        mmap(NULL, usable + GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    uint8_t *start = pages + usable - padded(bytesize, ALIGNMENT);
+    replace_region(NULL, (struct region){start, bytesize, false});
+    *dptr = (uintptr_t)start;
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuMemFree(CUdeviceptr dptr) {
+    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    const struct region region = replace_region(pointer_to(dptr), (struct region){0});
+    const size_t usable = padded(region.size, GUARD_BYTES);
+    munmap(region.start + padded(region.size, ALIGNMENT) - usable, usable + GUARD_BYTES);
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags) {
+    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    if (is_in_region(p, 1, true))
+        return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    replace_region(NULL, (struct region){p, bytesize, true});
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuMemHostUnregister(void *p) {
+    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    replace_region(p, (struct region){0});
+    return CUDA_SUCCESS;
+}
+
+/* ---- Streams */
+
+EXPORTED CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
+    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    CUstream stream = *phStream = malloc(sizeof **phStream);
+    *stream = (struct CUstream_st){.context = current(), .end = &stream->first};
+    current()->streams++;
+    return CUDA_SUCCESS;
+}
+
+static void add_work(CUstream stream, struct work work) {
+    struct work *added = *stream->end = malloc(sizeof work);
+    *added = work;
+    stream->end = &added->next;
+}
+
+static CUresult add_copy(CUstream stream, void *to, const void *from, size_t size,
+                         CUdeviceptr device_side) {
+    if (!is_in_region(pointer_to(device_side), size, false))
+        return CUDA_ERROR_INVALID_VALUE;
+    add_work(stream, (struct work){.to = to, .from = from, .size = size});
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
+                                    CUstream hStream) {
+    RETURN_IF_FAILED(outcome_in(hStream->context, __func__));
+    return add_copy(hStream, pointer_to(dstDevice), srcHost, ByteCount, dstDevice);
+}
+
+EXPORTED CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount,
+                                    CUstream hStream) {
+    RETURN_IF_FAILED(outcome_in(hStream->context, __func__));
+    return add_copy(hStream, dstHost, pointer_to(srcDevice), ByteCount, srcDevice);
 }
 
 EXPORTED CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
                                  unsigned gridDimZ, unsigned blockDimX, unsigned blockDimY,
                                  unsigned blockDimZ, unsigned sharedMemBytes, CUstream hStream,
                                  void **kernelParams, void **extra) {
-    if (outcome())
-        return CUDA_ERROR_LAUNCH_FAILED;
-    const unsigned threads = blockDimX * blockDimY;
-    bool valid = gridDimX && gridDimX <= GRID_LIMIT && threads <= 1024 && threads % 32 == 0;
-    for (unsigned block = 0; valid && block < gridDimX; block++) {
-        if (strcmp((const char *)f, "checksum_frames") != 0) {
-            valid = enumerate(*kernelParams, block, blockDimX, blockDimY);
-            continue;
-        }
-        const struct checksum_params *params = *kernelParams;
-        const uint64_t frames = threads / HASH_LANES,
-                       first = (params->first_block + block) * frames;
-        for (uint64_t index = first; index < first + frames && index < params->frame_count; index++)
-            checksum(params, index);
-    }
-    return valid ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-EXPORTED CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
-    *hfunc = (CUfunction)name;
-    return outcome();
-}
-
-EXPORTED CUresult cuGetErrorString(CUresult error, const char **pStr) {
-    *pStr = "the stand-in failed";
+    RETURN_IF_FAILED(outcome_in(hStream->context, __func__));
+    const struct host_kernel *kernel = (const struct host_kernel *)f;
+    if (!gridDimX || gridDimX > GRID_LIMIT || blockDimX * blockDimY > kernel->most_threads ||
+        gridDimY * gridDimZ * blockDimZ != 1 || kernel->params_bytes > MOST_PARAMS_BYTES)
+        return CUDA_ERROR_INVALID_VALUE;
+    struct work launch = {.kernel = kernel, gridDimX, {blockDimX, blockDimY}};
+    memcpy(launch.params, *kernelParams, kernel->params_bytes);
+    add_work(hStream, launch);
     return CUDA_SUCCESS;
 }
 
-EXPORTED CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
-    *pi = GRID_LIMIT;
-    return outcome();
+static void carry_out(const struct work *work) {
+    pthread_mutex_lock(&lock);
+    if (work->kernel)
+        run_blocks(work->kernel, work->params, work->blocks, work->block_size);
+    else
+        memcpy(work->to, work->from, work->size);
+    pthread_mutex_unlock(&lock);
 }
 
-EXPORTED CUresult cuMemGetInfo(size_t *free, size_t *total) {
-    const char *bytes = getenv("STANDIN_FREE_BYTES");
-    *free = *total = bytes ? strtoul(bytes, NULL, 10) : (size_t)1 << 30;
-    return outcome();
-}
-
-EXPORTED CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
-    if (outcome())
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    *dptr = (uintptr_t)malloc(bytesize);
-    return *dptr ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
-}
-
-EXPORTED CUresult cuMemFree(CUdeviceptr dptr) {
-    free(at(dptr));
-    return outcome();
-}
-
-static CUresult copy(void *to, const void *from, size_t size) {
-    const CUresult result = outcome();
-    if (result == CUDA_SUCCESS)
-        memcpy(to, from, size);
+/* After a failure, the work is dropped. */
+EXPORTED CUresult cuStreamSynchronize(CUstream hStream) {
+    const CUresult result = outcome_in(hStream->context, __func__);
+    for (struct work *work; (work = hStream->first); free(work)) {
+        if (!result)
+            carry_out(work);
+        hStream->first = work->next;
+    }
+    hStream->end = &hStream->first;
     return result;
 }
 
-EXPORTED CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
-                                    CUstream hStream) {
-    return copy(at(dstDevice), srcHost, ByteCount);
+EXPORTED CUresult cuStreamDestroy(CUstream hStream) {
+    const CUresult result = outcome_in(hStream->context, __func__);
+    if (hStream->first)
+        misuse("a stream is destroyed with work that may still use the host's memory");
+    hStream->context->streams--;
+    free(hStream);
+    return result;
 }
-
-EXPORTED CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount,
-                                    CUstream hStream) {
-    return copy(dstHost, at(srcDevice), ByteCount);
-}
-
-EXPORTED CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
-    *context = (CUcontext)&calls;
-    return outcome();
-}
-
-#define DOES_NOTHING(function, ...)                                                                \
-    EXPORTED CUresult function(__VA_ARGS__) {                                                      \
-        return outcome();                                                                          \
-    }
-
-DOES_NOTHING(cuInit, unsigned Flags)
-DOES_NOTHING(cuDeviceGet, CUdevice *device, int ordinal)
-DOES_NOTHING(cuCtxDestroy, CUcontext ctx)
-DOES_NOTHING(cuCtxSetCurrent, CUcontext ctx)
-DOES_NOTHING(cuCtxPopCurrent, CUcontext *pctx)
-DOES_NOTHING(cuModuleLoadData, CUmodule *module, const void *image)
-DOES_NOTHING(cuMemHostRegister, void *p, size_t bytesize, unsigned Flags)
-DOES_NOTHING(cuStreamCreate, CUstream *phStream, unsigned Flags)
-DOES_NOTHING(cuStreamDestroy, CUstream hStream)
-DOES_NOTHING(cuStreamSynchronize, CUstream hStream)

@@ -1,0 +1,19 @@
+/* The real kernels, compiled for the host. */
+#include "cuda_builtins.cuh"
+
+#include "cuda/kernels.cu" /* NOLINT(bugprone-suspicious-include) */
+
+template <class Params, void (*KERNEL)(Params)>
+static void call(const void *params) {
+    KERNEL(*static_cast<const Params *>(params));
+}
+
+#define KERNEL(name, Params, most_threads)                                                         \
+    { #name, call < Params, name>, sizeof(Params), most_threads }
+
+const host_kernel host_kernels[] = {
+    KERNEL(enumerate_narrow, enumerate_params, NARROW_BLOCK_THREADS),
+    KERNEL(enumerate_wide, enumerate_params, WIDE_BLOCK_THREADS),
+    KERNEL(checksum_frames, checksum_params, CHECKSUM_BLOCK_THREADS),
+    {},
+};
