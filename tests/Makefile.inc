@@ -10,7 +10,7 @@ AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' 
 AM_CPPFLAGS += -I$(srcdir)/tests
 
 unit_tests = tests/unit/direct tests/unit/enumerate tests/unit/library tests/unit/limits \
-    tests/unit/properties
+    tests/unit/options tests/unit/plan tests/unit/properties tests/unit/queue
 gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
 program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
     tests/program/files.test tests/program/input.test tests/program/lines.test \
@@ -22,7 +22,7 @@ EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backe
     tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64
 
 clean-local:
-	rm -rf tests/cgroups
+	rm -rf tests/cgroups tests/unit/options-*
 
 check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_chunks
 check_LTLIBRARIES = tests/libsupport.la

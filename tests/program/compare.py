@@ -59,20 +59,40 @@ for length, count in (3, 5), (5, 100), (20, 9), (21, 9), (60, 9):
     lines = ["".join(nth_permutation(word, length, p)) for p in positions]
     assert permgen("-w", word, f"--sample={count}", f"--seed={seed}") == lines, length
 
+
+def bytes_before(counts: dict[str, int], take: int, rank: int) -> int:
+    """Goes down to the line at `rank`, and adds up the subtrees that it passes."""
+
+    def lines(stock: dict[str, int], length: int) -> int:
+        return count_with_repeats(list(stock.values()), length)
+
+    def children(stock: dict[str, int]) -> list[tuple[int, dict[str, int]]]:
+        return [(len(u.encode()), {**stock, u: stock[u] - 1}) for u in sorted(stock) if stock[u]]
+
+    size, path_bytes = rank, 0  # a newline each
+    for left in reversed(range(take)):
+        for width, rest in children(counts):
+            if rank < lines(rest, left):
+                counts, path_bytes = rest, path_bytes + width
+                break
+            rank -= lines(rest, left)
+            size += lines(rest, left) * (path_bytes + width)
+            size += left and left * sum(w * lines(r, left - 1) for w, r in children(rest))
+        if not rank:
+            break
+    return size
+
+
 # Counts and sizes past 64 bits, with repeats, a take, and units of unequal width.
 counts = {"a": 30, "b": 1, "é": 12, "語": 12, "z": 5}
 word = "".join(unit * count for unit, count in counts.items())
-lines_in_all = count_with_repeats(list(counts.values()), 45)
-bytes_in_all = lines_in_all + 45 * sum(
-    len(unit.encode()) * count_with_repeats([c - (u == unit) for u, c in counts.items()], 44)
-    for unit in counts
-)
-shards = [
-    json.loads(permgen("-w", word, "-k45", f"--shard={i}/3", "-n", "--json", "--format=text")[0])
-    for i in (1, 2, 3)
-]
-assert sum(int(shard["lines"]) for shard in shards) == lines_in_all > 2**64
-assert sum(int(shard["text_bytes"]) for shard in shards) == bytes_in_all
+ends = [count_with_repeats(list(counts.values()), 45) * i // 3 for i in range(4)]
+assert ends[1] > 2**64
+for i in 1, 2, 3:
+    shard = json.loads(permgen("-w", word, "-k45", f"--shard={i}/3", "-n", "--json", "--format=text")[0])
+    first, end = ends[i - 1 : i + 1]
+    assert int(shard["lines"]) == end - first
+    assert int(shard["text_bytes"]) == bytes_before(counts, 45, end) - bytes_before(counts, 45, first)
 
 # A line with one token comes out in NFC.
 marks = "\u0301\u0323\u0308\u1100\u1161\u11a7\u11a8\uac00\u212b\u0344\u0958aeé"
