@@ -124,7 +124,7 @@ static bool upload(struct gpu_stream *stream, CUdeviceptr to, const void *data, 
            DEVICE_CALL(stream->gpu, error, cuMemcpyHtoDAsync, to, data, size, stream->stream);
 }
 
-static bool run_round(struct gpu_hasher *hasher, struct error *error) {
+static bool launch_round(struct gpu_hasher *hasher, struct error *error) {
     struct gpu_stream *stream = hasher->stream;
     const size_t count = hasher->frame_count;
     struct checksum_params params = {.parts = hasher->lists,
@@ -157,7 +157,7 @@ bool gpu_checksums(struct gpu_hasher *hasher, struct chunk *const *chunks, size_
             if (!add_frame(hasher, chunks[end++], error))
                 return false;
         } while (end < count && round_has_room(hasher, chunks[end]));
-        if (!run_round(hasher, error))
+        if (!launch_round(hasher, error))
             return false;
         for (size_t i = first; i < end; i++) {
             chunks[i]->checksum = hasher->checksums[i - first];

@@ -23,7 +23,7 @@ struct option {
     char letter;
     bool has_value;
     enum effect effect;
-    int choice;
+    int choice; /* the action, or the choice of progress */
 };
 
 static const struct option options[] = {
@@ -129,7 +129,7 @@ static permgen_status apply(struct parser *parser, const struct option *option, 
         command->verbose = option->effect == SET_VERBOSE;
         break;
     case SET_PROGRESS:
-        command->progress = (enum progress_wish)option->choice;
+        command->progress = (enum progress_choice)option->choice;
         break;
     }
     return PERMGEN_OK;

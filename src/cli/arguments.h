@@ -8,7 +8,7 @@
 
 enum action { WRITE, COUNT, DRY_RUN, RANK, VERIFY, MERGE, HELP, VERSION };
 
-enum progress_wish { PROGRESS_ON_TERMINAL, PROGRESS_ALWAYS, PROGRESS_NEVER };
+enum progress_choice { PROGRESS_ON_TERMINAL, PROGRESS_ALWAYS, PROGRESS_NEVER };
 
 struct command {
     enum action action;
@@ -19,7 +19,7 @@ struct command {
     size_t file_count;
     bool has_words, json, quiet, verbose;
     const char *job_option; /* the first option given that describes words or lines */
-    enum progress_wish progress;
+    enum progress_choice progress;
 };
 
 /* Prints its own messages. */

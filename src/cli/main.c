@@ -99,7 +99,7 @@ static permgen_status act(const struct command *command, permgen_job *job) {
     return status;
 }
 
-static permgen_status run(struct command *command, permgen_job *job, char **arguments) {
+static permgen_status carry_out(struct command *command, permgen_job *job, char **arguments) {
     permgen_status status = parse_arguments(command, job, arguments);
     if (status)
         return status;
@@ -117,8 +117,8 @@ static permgen_status run(struct command *command, permgen_job *job, char **argu
     return status;
 }
 
-/* Otherwise the output could get a closed descriptor's number, and messages would land in it. Each
- * is opened the wrong way round, so that using it still fails. */
+/* Otherwise the output could get a closed descriptor's number, and messages would land in it. Input
+ * is opened for writing and output for reading, so that using them still fails. */
 static void reserve_standard_descriptors(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
@@ -136,7 +136,7 @@ int main(int count, char **arguments) {
     permgen_job *job = permgen_new();
     permgen_status status = PERMGEN_FAILED;
     if (job && command.files)
-        status = run(&command, job, arguments + (count > 0));
+        status = carry_out(&command, job, arguments + (count > 0));
     else
         say("out of memory");
     permgen_free(job);

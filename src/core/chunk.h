@@ -6,8 +6,9 @@
 
 /* One allocation, to be freed with free(). */
 struct chunk {
-    struct chunk *next; /* for whoever queues it */
-    uint32_t lines, text_bytes, pieces, plan_bytes;
+    struct chunk *next;         /* for whoever queues it */
+    uint32_t lines, text_bytes; /* of all its pieces */
+    uint32_t pieces, plan_bytes;
     bool ragged;       /* some piece has lines of unequal width */
     bool has_checksum; /* `checksum` was worked out ahead of time */
     uint32_t checksum; /* the low half of the text's XXH64, as in a zstd frame */
@@ -31,8 +32,8 @@ static inline size_t chunk_memory(const struct chunk *chunk) {
     return sizeof *chunk + chunk->plan_bytes + VECTOR_SLACK;
 }
 
-/* A chunk ends once its plan has passed this, or one-letter words would take 16 times their text.
- */
+/* A chunk also ends once its plan has passed this size. Without that, the plan for one-letter words
+ * would be 16 times as large as their text. */
 static inline size_t chunk_plan_limit(size_t chunk_size) {
     return MAX(chunk_size / 2, 4 * KIB);
 }

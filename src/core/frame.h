@@ -13,11 +13,11 @@
 enum {
     FRAME_HEADER_BYTES = 10,
     FRAME_CHECKSUM_BYTES = 4,
-    FRAME_DESCRIPTOR = 0x80,
-    FRAME_CHECKSUM_FLAG = 0x04,
-    FRAME_WINDOW_DESCRIPTOR = (23 - 10) << 3,
+    FRAME_DESCRIPTOR = 2 << 6,    /* Frame_Content_Size_Flag 2: the size takes 4 bytes */
+    FRAME_CHECKSUM_FLAG = 1 << 2, /* Content_Checksum_Flag, in the same byte */
+    FRAME_WINDOW_DESCRIPTOR = (23 - 10) << 3, /* Exponent, for a window of 2^23; no Mantissa */
     BLOCK_HEADER_BYTES = 3,
-    LAST_BLOCK_FLAG = 0x01,
+    LAST_BLOCK_FLAG = 1, /* in the first byte of a block's header */
 };
 
 static inline size_t frame_bound(size_t text_bytes) {
@@ -28,7 +28,7 @@ static inline uint8_t *frame_write_header(uint8_t *out, uint32_t text_bytes, boo
     out = put_le(out, ZSTD_MAGICNUMBER, 4);
     *out++ = FRAME_DESCRIPTOR | (checksum ? FRAME_CHECKSUM_FLAG : 0);
     *out++ = FRAME_WINDOW_DESCRIPTOR;
-    return put_le(out, text_bytes, 4);
+    return put_le(out, text_bytes, 4); /* Frame_Content_Size */
 }
 
 /* Whether the bytes, however few, agree with the start of such a header. */

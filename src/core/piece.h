@@ -5,7 +5,10 @@
  *     `------------- shape ------------' `---------------- labels ---------------'
  *
  * Every byte of the text is a copy of a label, and which label depends on the shape alone. Work
- * done for one shape therefore serves all pieces of that shape, whatever their letters. */
+ * done for one shape therefore serves all pieces of that shape, whatever their letters.
+ *
+ * The lines of "banana" that start with "na" are a piece. Its kinds are a (count 2), b and n, each
+ * of width 1, and its labels are "na", "abn" and the newline. */
 #ifndef CORE_PIECE_H
 #define CORE_PIECE_H
 
@@ -15,7 +18,9 @@ struct piece {
     uint32_t lines, text_bytes;
     uint32_t prefix_bytes; /* with the join that follows it, if any */
     uint32_t label_count;
-    uint16_t take, units, kinds, join_bytes;
+    uint16_t take;  /* the units in each line, after the prefix */
+    uint16_t units; /* that there are to take from */
+    uint16_t kinds, join_bytes;
 };
 
 enum {

@@ -58,7 +58,7 @@ static uint64_t lines_of_all_units(const struct stock *stock) {
 
 /* Adds a kind to ways[j], the number of lines of j units made from `placed` earlier units: put i of
  * it among the j positions, and the earlier kinds in the rest. */
-static void weave_in(uint64_t *ways, unsigned take, unsigned placed, unsigned count) {
+static void add_kind(uint64_t *ways, unsigned take, unsigned placed, unsigned count) {
     for (unsigned j = MIN(take, placed + count); j > 0; j--) {
         __uint128_t sum = 0;
         for (unsigned i = j > placed ? j - placed : 0; i <= MIN(count, j) && sum < COUNT_HUGE; i++)
@@ -79,7 +79,7 @@ static uint64_t lines_of_some_units(const struct stock *stock, unsigned take) {
     for (unsigned k = 0; k < stock->kinds; k++) {
         if (stock->kind[k].count < 2)
             continue;
-        weave_in(ways, take, placed, stock->kind[k].count);
+        add_kind(ways, take, placed, stock->kind[k].count);
         placed += stock->kind[k].count;
     }
     return ways[take];
@@ -88,7 +88,7 @@ static uint64_t lines_of_some_units(const struct stock *stock, unsigned take) {
 uint64_t stock_lines(const struct stock *stock) {
     if (stock->take == stock->units)
         return lines_of_all_units(stock);
-    /* Longer lines are never fewer, and short ones are far cheaper to count. */
+    /* A larger take never gives fewer lines, so a cheap count of a small take may settle it. */
     enum { SHORT_TAKE = 48 };
     if (stock->take > SHORT_TAKE && lines_of_some_units(stock, SHORT_TAKE) == COUNT_HUGE)
         return COUNT_HUGE;

@@ -7,8 +7,8 @@
 
 #include "core/word.h"
 
-/* A count that has reached this is too large for 64 bits, and is otherwise unknown. The margin
- * lets a known count be multiplied by the width of a line. */
+/* Counts stop here: this value means "this many or more". The limit is low enough for a count times
+ * the width of a line to fit 64 bits. */
 #define COUNT_HUGE ((uint64_t)1 << 44)
 
 struct stock {
@@ -36,7 +36,8 @@ static inline unsigned stock_next_kind(const struct stock *stock, unsigned from)
     return from;
 }
 
-/* Whether each kind starts a share of the lines in proportion to its count, here and below. */
+/* Whether the lines that start with a kind are in proportion to its count, at this node and all
+ * below it. They are if every unit is used, or if none repeats. */
 bool stock_is_proportional(const struct stock *stock);
 
 /* Whether the lines differ in width. */
@@ -59,7 +60,7 @@ uint64_t stock_lines(const struct stock *stock);
 struct shares {
     struct stock *stock;
     uint64_t lines;
-    uint64_t by_count[8];
+    uint64_t by_count[8]; /* 0 until it is worked out */
 };
 
 static inline struct shares shares_of(struct stock *stock, uint64_t lines) {

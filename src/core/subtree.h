@@ -5,13 +5,13 @@
 #include "core/piece.h"
 
 struct subtree {
-    struct units rest;
+    struct units rest;        /* what the path leaves */
     const uint8_t *unit_text; /* borrowed: each kind's bytes once, in order */
     struct bytes join;        /* borrowed */
     unsigned depth;
     size_t prefix_bytes;
-    uint16_t path[WORD_MAX_UNITS];
-    uint8_t prefix[LINE_MAX_BYTES];
+    uint16_t path[WORD_MAX_UNITS];  /* the kinds drawn so far */
+    uint8_t prefix[LINE_MAX_BYTES]; /* their text, with joins */
 };
 
 /* Starts at the root of all lines of `take` units of the word. */

@@ -7,7 +7,7 @@
 /* All zeros is an empty table. */
 struct table {
     struct table_slot *slots;
-    size_t capacity, count;
+    size_t capacity, count; /* slots, and those in use */
     struct buffer keys;
 };
 

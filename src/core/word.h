@@ -8,13 +8,14 @@
 
 /* One distinct unit. */
 struct kind {
-    uint16_t count, width;
+    uint16_t count;
+    uint16_t width; /* in bytes */
 };
 
 /* Where a word came from, for messages. */
 struct origin {
     const char *list;
-    uint64_t line;
+    uint64_t line; /* from 1; 0 for a word that was given by itself */
 };
 
 struct word {
@@ -31,6 +32,7 @@ struct phrase {
     uint8_t text[WORD_MAX_BYTES];
 };
 
+/* What comes of asking a source for its next item. */
 enum pull {
     PULL_ITEM,
     PULL_WAITING, /* nothing yet, and the next pull may block: a good moment to flush */

@@ -22,8 +22,8 @@ struct enumerator {
     size_t tables_used;
 
     /* Large, and not zeroed. */
-    uint8_t indices[RELABEL_MAX_LABELS];
-    uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK];
+    uint8_t indices[RELABEL_MAX_LABELS]; /* 0, 1, 2...: the labels that spell a table */
+    uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK]; /* the subtree in hand */
     uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
     uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
     struct subtree tree;

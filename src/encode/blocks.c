@@ -2,6 +2,8 @@
 
 #include "core/bounds.h"
 
+#include <assert.h>
+
 enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
 
 /* With no literals before it, this offset value means the second most recent offset, and swaps it
@@ -28,12 +30,21 @@ static void append(struct block_writer *writer, struct buffer *buffer, const voi
     writer->out_of_memory |= !buffer_append(buffer, data, size);
 }
 
-static uint8_t *write_raw_literals_header(uint32_t size, uint8_t *out) {
-    if (size < 1 << 5)
-        return put_le(out, size << 3, 1);
-    if (size < 1 << 12)
-        return put_le(out, size << 4 | 1 << 2, 2);
-    return put_le(out, size << 4 | 3 << 2, 3);
+/* The Literals_Section_Header (section 3.1.1.3.1.1), in the shortest form that holds the size. */
+static uint8_t *write_raw_literals_header(uint32_t regenerated_size, uint8_t *out) {
+    enum { RAW_LITERALS_BLOCK = 0 }; /* Literals_Block_Type, in bits 0 and 1 */
+    enum { SIZE_5_BITS = 0 << 2, SIZE_12_BITS = 1 << 2, SIZE_20_BITS = 3 << 2 }; /* Size_Format */
+    if (regenerated_size < 1 << 5) /* this Size_Format takes one bit, and the others two */
+        return put_le(out, RAW_LITERALS_BLOCK | SIZE_5_BITS | regenerated_size << 3, 1);
+    if (regenerated_size < 1 << 12)
+        return put_le(out, RAW_LITERALS_BLOCK | SIZE_12_BITS | regenerated_size << 4, 2);
+    return put_le(out, RAW_LITERALS_BLOCK | SIZE_20_BITS | regenerated_size << 4, 3);
+}
+
+/* The Block_Header (section 3.1.1.2). Bit 0 is Last_Block, which is set later. */
+static void write_block_header(enum block_type type, size_t block_size, uint8_t *out) {
+    enum { BLOCK_TYPE_SHIFT = 1, BLOCK_SIZE_SHIFT = 3 };
+    put_le(out, type << BLOCK_TYPE_SHIFT | block_size << BLOCK_SIZE_SHIFT, BLOCK_HEADER_BYTES);
 }
 
 static void write_block(struct block_writer *writer, uint8_t *header) {
@@ -52,7 +63,7 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
     const size_t size = (size_t)(out - content);
     const enum block_type type = entries ? COMPRESSED_BLOCK : RAW_BLOCK;
     writer->too_large |= size > BLOCK_MAX_BYTES;
-    put_le(header, size << 3 | type << 1, BLOCK_HEADER_BYTES);
+    write_block_header(type, size, header);
     writer->last_header = (size_t)(header - writer->blocks.data);
     writer->blocks.size = (size_t)(out - writer->blocks.data);
 }
@@ -65,7 +76,7 @@ static void close_block(struct block_writer *writer) {
     if (!writer->out_of_memory)
         write_block(writer, header);
     writer->sequences.size = 0;
-    writer->text_bytes = writer->literals = writer->loose_literals = 0;
+    writer->text_bytes = writer->literals = writer->trailing_literals = 0;
 }
 
 static uint32_t room_left(const struct block_writer *writer) {
@@ -83,7 +94,7 @@ void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, ui
         const uint32_t part = MIN(count, room);
         writer->text_bytes += part;
         writer->literals += part;
-        writer->loose_literals += part;
+        writer->trailing_literals += part;
         count -= part;
     }
 }
@@ -102,16 +113,18 @@ static uint32_t offset_value(uint32_t *repeated, uint32_t offset, bool after_lit
 
 static void add_sequence(struct block_writer *writer, struct match match) {
     const struct sequence sequence = {
-        .literals_length = writer->loose_literals,
+        .literals_length = writer->trailing_literals,
         .match_length = match.length,
-        .offset_value = offset_value(writer->repeated_offset, match.offset, writer->loose_literals),
+        .offset_value =
+            offset_value(writer->repeated_offset, match.offset, writer->trailing_literals),
     };
     append(writer, &writer->sequences, &sequence, sizeof sequence);
     writer->text_bytes += match.length;
-    writer->loose_literals = 0;
+    writer->trailing_literals = 0;
 }
 
 void blocks_add_match(struct block_writer *writer, struct match match) {
+    assert(match.length >= MIN_MATCH && match.offset);
     while (match.length > room_left(writer)) {
         if (writer->text_bytes) {
             close_block(writer);
@@ -126,9 +139,10 @@ void blocks_add_match(struct block_writer *writer, struct match match) {
 
 void blocks_add_pairs(struct block_writer *writer, struct match first, struct match second,
                       uint32_t times) {
+    assert(first.offset != second.offset);
     const uint32_t pair_bytes = first.length + second.length;
     while (times) {
-        const bool in_step = !writer->loose_literals &&
+        const bool in_step = !writer->trailing_literals &&
                              writer->repeated_offset[0] == second.offset &&
                              writer->repeated_offset[1] == first.offset;
         const uint32_t pairs = in_step ? MIN(times, room_left(writer) / pair_bytes) : 0;

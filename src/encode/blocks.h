@@ -14,7 +14,7 @@ enum {
     BLOCK_MAX_SEQUENCES = BLOCK_MAX_BYTES / MIN_MATCH,
 };
 
-/* Where one block's literals go. */
+/* Where one block's literals go, in the blocks' bytes. */
 struct gap {
     uint32_t offset, size;
 };
@@ -28,13 +28,14 @@ struct block_writer {
     struct buffer blocks;
     struct buffer gaps;   /* of struct gap */
     struct buffer labels; /* of uint32_t, for all the gaps in order */
-    size_t last_header;
+    size_t last_header;   /* its offset in `blocks` */
     bool out_of_memory;
     bool too_large; /* some block came out larger than a block may be */
 
     /* The open block. */
     struct buffer sequences;
-    uint32_t text_bytes, literals, loose_literals;
+    uint32_t text_bytes, literals;
+    uint32_t trailing_literals;  /* those after the last match, which the next sequence will take */
     uint32_t repeated_offset[3]; /* 0 while unknown */
 };
 

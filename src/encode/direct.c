@@ -50,7 +50,8 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
-/* With --keep-duplicates, equal units are separate kinds, and most lines copy earlier ones. */
+/* About how many of the lines differ. With --keep-duplicates, equal units are separate kinds, and
+ * n of them make each line n! times. */
 static uint32_t different_lines(const struct piece *piece) {
     const uint8_t *text = piece_labels(piece) + piece->prefix_bytes;
     struct bytes previous = {text, 0};

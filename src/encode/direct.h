@@ -1,4 +1,4 @@
-/* Writes a chunk's blocks by stamping, and says whether they can be trusted to be small. */
+/* Writes a chunk's blocks from stamps, and says whether libzstd might do better. */
 #ifndef ENCODE_DIRECT_H
 #define ENCODE_DIRECT_H
 
@@ -15,8 +15,8 @@ struct stamp_source {
 /* For one thread. Set `stamps`, and leave the rest as zeros. */
 struct direct_encoder {
     struct stamp_source stamps;
-    struct table piece_ends; /* by record: where in the chunk's text it last ended */
-    struct block_writer repeats;
+    struct table piece_ends;     /* by record: where in the chunk's text it last ended */
+    struct block_writer repeats; /* scratch, for the match that stands for repeated pieces */
 };
 
 void direct_encoder_free(struct direct_encoder *encoder);
@@ -26,7 +26,7 @@ bool direct_is_worth_trying(const struct chunk *chunk);
 
 enum direct_status {
     DIRECT_OK,
-    DIRECT_GAVE_UP, /* a shape has no stamp, or the blocks do not fit */
+    DIRECT_GAVE_UP, /* a stamp is unusable, or the blocks do not fit */
     DIRECT_OUT_OF_MEMORY,
 };
 

@@ -76,7 +76,7 @@ static void put_bounded(struct bit_writer *writer, uint32_t value, uint32_t larg
 
 uint8_t *fse_describe(const struct fse_distribution *distribution, uint8_t *out) {
     struct bit_writer writer = {.out = out};
-    bits_put(&writer, distribution->accuracy_log - FSE_MIN_LOG, 4);
+    bits_put(&writer, distribution->accuracy_log - FSE_MIN_LOG, 4); /* Accuracy_Log */
     unsigned symbol = 0;
     for (uint32_t remaining = 1U << distribution->accuracy_log; remaining;) {
         const uint32_t cells = cells_of(distribution, symbol);

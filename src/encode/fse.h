@@ -31,10 +31,10 @@ uint8_t *fse_describe(const struct fse_distribution *distribution, uint8_t *out)
 
 struct fse_step {
     uint32_t bits_delta; /* (state + this) >> 16 is the number of bits to write */
-    int32_t state_delta;
+    int32_t state_delta; /* (state >> those bits) + this is the place in `next_state` */
 };
 
-/* States run from the table's size up to twice that. */
+/* States go from the table's size up to twice that. */
 struct fse_encoder {
     unsigned accuracy_log;
     struct fse_step step[FSE_SYMBOLS];

@@ -6,7 +6,8 @@ enum {
     WINDOW_LOG = 23,
     FIRST_LEVEL_WITH_LARGER_WINDOW = 20,
     SINGLE_FRAME_JOB_BYTES = 4 << 20,
-    BARE_HEADER_BYTES = 6, /* libzstd's, when it leaves out the content size */
+    SINGLE_FRAME_OVERLAP_LOG = 6, /* each job sees an eighth of the window before it */
+    BARE_HEADER_BYTES = 6,        /* libzstd's, when it leaves out the content size */
 };
 
 size_t libzstd_memory(int level, size_t chunk_size) {
@@ -36,7 +37,6 @@ ZSTD_CCtx *libzstd_new(int level, bool checksum, struct error *error) {
         return NULL;
     }
     if (set(context, ZSTD_c_compressionLevel, level, error) &&
-
         (level < FIRST_LEVEL_WITH_LARGER_WINDOW ||
          set(context, ZSTD_c_windowLog, WINDOW_LOG, error)) &&
         set(context, ZSTD_c_checksumFlag, checksum, error) &&
@@ -58,14 +58,14 @@ size_t libzstd_frame(ZSTD_CCtx *context, bool checksum, struct bytes text, uint8
     return shift + size;
 }
 
-/* With no worker thread libzstd writes other bytes, but from one up their number does not matter.
- */
+/* libzstd writes the same bytes with any number of worker threads, but other bytes with none. So it
+ * always gets one at least, unless it was built without threads. */
 bool libzstd_start_single_frame(ZSTD_CCtx *context, uint64_t text_bytes, unsigned threads,
                                 struct error *error) {
     if (ZSTD_cParam_getBounds(ZSTD_c_nbWorkers).upperBound > 0 &&
         !(set(context, ZSTD_c_nbWorkers, (int)threads, error) &&
           set(context, ZSTD_c_jobSize, SINGLE_FRAME_JOB_BYTES, error) &&
-          set(context, ZSTD_c_overlapLog, 6, error)))
+          set(context, ZSTD_c_overlapLog, SINGLE_FRAME_OVERLAP_LOG, error)))
         return false;
     return set(context, ZSTD_c_contentSizeFlag, true, error) &&
            libzstd_check(ZSTD_CCtx_setPledgedSrcSize(context, text_bytes), error);

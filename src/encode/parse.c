@@ -2,6 +2,7 @@
 
 #include "encode/bits.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Splitting a band costs a few bytes for each part, and can save two bits a line. */
@@ -13,25 +14,27 @@ struct source {
     uint32_t from, to;
 };
 
+/* Positions are offsets in the piece's text, and columns are offsets in a line. */
 struct parser {
     struct block_writer *writer;
     const struct piece *piece;
-    uint32_t width;
-    int64_t effort_left;
+    uint32_t width;      /* of a line, with its newline */
+    int64_t effort_left; /* literals and nodes, before it gives up */
 
-    uint32_t rank;         /* of the next line */
-    uint32_t fork;         /* the column at which it parts from the line before */
-    uint32_t covered;      /* the text before this position has gone to the writer */
-    struct source pending; /* of the line before, whose far match is still open */
-    uint32_t pending_window;
+    uint32_t rank;           /* of the next line */
+    uint32_t fork;           /* the column at which it parts from the line before */
+    uint32_t covered;        /* the text before this position has gone to the writer */
+    struct source pending;   /* of the line before, whose far match is still open */
+    uint32_t pending_window; /* the width of that line's near match */
 
-    /* By depth, along the path to the node in hand. */
+    /* By depth, along the path to the node in hand: the kind drawn there, the column at which it
+     * starts, and the node's number of lines and first rank. */
     uint16_t path[WORD_MAX_UNITS];
     uint32_t column[WORD_MAX_UNITS + 1];
     uint32_t node_lines[WORD_MAX_UNITS + 1], node_rank[WORD_MAX_UNITS + 1];
 
-    struct units units;
-    uint32_t last_labels[MIN_MATCH - 1]; /* how the line before ends */
+    struct units units;                  /* what the path leaves */
+    uint32_t last_labels[MIN_MATCH - 1]; /* how the line before ends, if no match could cover it */
     uint32_t label[LINE_MAX_BYTES];      /* of each column that the path has fixed */
 };
 
@@ -52,6 +55,7 @@ static void add_literals_until(struct parser *parser, uint32_t end) {
     parser->effort_left -= end - parser->covered;
     if (parser->covered < start) {
         const uint32_t behind = start - parser->covered, count = MIN(end, start) - parser->covered;
+        assert(behind <= LENGTH_OF(parser->last_labels));
         blocks_add_literals(parser->writer,
                             parser->last_labels + LENGTH_OF(parser->last_labels) - behind, count);
         parser->covered += count;
@@ -66,12 +70,13 @@ static void add_literals_until(struct parser *parser, uint32_t end) {
 static void add_match_until(struct parser *parser, uint32_t end, uint32_t lines_back) {
     if (end < parser->covered + MIN_MATCH)
         return;
+    assert(lines_back && lines_back * parser->width <= parser->covered); /* within the piece */
     blocks_add_match(parser->writer,
                      (struct match){end - parser->covered, lines_back * parser->width});
     parser->covered = end;
 }
 
-/* The bits that a match of this length needs beside its code. */
+/* About the bits that a match of this length needs beside its code. Up to 34, each has its own. */
 static unsigned length_extra_bits(uint32_t length) {
     return length < 35 ? 0 : floor_log2(length - 32);
 }
@@ -88,22 +93,25 @@ static bool halves_pay(const struct parser *parser, struct source source) {
            2 * length_extra_bits(half) < 2 + length_extra_bits(parser->width - narrow);
 }
 
-/* The window lies within the fixed columns and the newline before them. */
+/* The width of the near match. It must lie within the first `fixed` columns, which the band's lines
+ * share, and the newline before them. */
 static uint32_t choose_window(const struct parser *parser, struct source source, uint32_t fixed) {
     const uint32_t half = parser->width / 2;
     return halves_pay(parser, source) && fixed + 1 >= half ? half : narrowest_window(source);
 }
 
-/* Covers a line as far as column `end`, up to which it equals the line before. */
+/* Ends the far match of the line before, and covers the next line as far as column `end`, up to
+ * which the two are equal. */
 static void close_previous_line(struct parser *parser, uint32_t end) {
     const uint32_t start = line_start(parser);
     const struct source pending = parser->pending;
-    /* The piece's second line has no newline before its source. */
+    /* A near match may start at the newline before the line, unless it would then have to copy from
+     * before the piece's first line. */
     const uint32_t earliest = parser->rank > 1 ? start - 1 : start;
 
     if (pending.lines_back) {
-        /* The source's next line lies between the source and the line before, so it too starts as
-         * they both do. */
+        /* The far match may go on into this line, where it copies from the line after its source.
+         * Lines are sorted, so that one starts with whatever the source and this line share. */
         const uint32_t far_limit = start + MIN(pending.from, parser->fork);
         const uint32_t window = MIN(parser->pending_window, start + end - earliest);
         const uint32_t near_start = window >= MIN_MATCH ? start + end - window : far_limit;
@@ -114,13 +122,16 @@ static void close_previous_line(struct parser *parser, uint32_t end) {
     add_match_until(parser, start + end, 1);
 }
 
-/* Covers the next `lines` lines, which share their first `fixed` columns, but for the last one's
- * far match. If there are several, they have a source and leave room for both matches. */
+/* Covers the next `lines` lines, which share their first `fixed` columns. The last one's far match
+ * is left open. A single line may have no source, and is then literals after its near match. */
 static void add_band(struct parser *parser, uint32_t lines, struct source source, uint32_t fixed) {
     const uint32_t start = line_start(parser), width = parser->width;
     const uint32_t window = source.lines_back ? choose_window(parser, source, fixed) : 0;
     /* As far left as it can be, so that it stays put when a band is split. */
     const uint32_t window_end = source.lines_back ? MAX(source.to, window - 1) : width;
+
+    assert(source.lines_back <= parser->rank && source.from <= source.to && source.to <= fixed);
+    assert(lines == 1 || (source.lines_back >= lines && window + MIN_MATCH <= width));
 
     if (parser->rank)
         close_previous_line(parser, MIN(parser->fork, window_end));
@@ -133,6 +144,7 @@ static void add_band(struct parser *parser, uint32_t lines, struct source source
         const struct match far = {width - window, source.lines_back * width};
         const uint32_t second_window = start + width + window_end - window;
         add_match_until(parser, second_window, source.lines_back);
+        assert(parser->covered == second_window);
         blocks_add_match(parser->writer, near);
         blocks_add_pairs(parser->writer, far, near, lines - 2);
         parser->covered = start + (lines - 1) * width + window_end;
@@ -145,6 +157,7 @@ static void add_band(struct parser *parser, uint32_t lines, struct source source
 
 /* ---- Walking the tree */
 
+/* Draws a unit, and spells it and its join in labels. */
 static void enter(struct parser *parser, unsigned depth, unsigned kind) {
     const struct piece *piece = parser->piece;
     uint32_t column = parser->column[depth];
@@ -166,6 +179,7 @@ static uint32_t unit_end(const struct parser *parser, unsigned depth) {
 static struct source find_twin(struct parser *parser, unsigned depth) {
     struct stock *stock = &parser->units.stock;
     const unsigned at = depth - 2;
+    assert(parser->path[at] > parser->path[at + 1]);
     const uint16_t swapped[] = {parser->path[at + 1], parser->path[at]};
     stock_put_back(stock, swapped[0]);
     stock_put_back(stock, swapped[1]);
@@ -176,9 +190,14 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
     return (struct source){parser->rank - twin_rank, parser->column[at], unit_end(parser, at + 1)};
 }
 
-/* When units are left over, a line with no descent before its last unit has no twin worth the name.
- * Its parent's previous sibling serves instead: the two nodes end their lines with the same units,
- * but for the kinds that each has just drawn. */
+/* When units are left over, a line that rises until its last unit has no twin that helps. A cousin
+ * serves instead: the line with the same last unit under the parent's previous sibling. For 3 of
+ * "abcde", the parent "ad" has the sibling "ac":
+ *
+ *     acb acd ace
+ *     adb adc ade      adb and ade differ from the lines above in one column; adc differs in two
+ *
+ * A kind is spent if the node has drawn the last of it, and then ends none of that node's lines. */
 static struct source find_cousin(const struct parser *parser, unsigned depth, unsigned sibling) {
     const unsigned parent = parser->path[depth - 2], last = parser->path[depth - 1];
     const struct kind *kind = parser->units.kind;
@@ -229,7 +248,8 @@ static bool is_whole_band(const struct parser *parser, unsigned depth, struct so
            parser->node_lines[depth] < LEAST_LINES_WORTH_SPLITTING;
 }
 
-/* The depth is at most WORD_MAX_UNITS, and frames are small. NOLINTNEXTLINE(misc-no-recursion) */
+/* A node inherits its parent's source, if that has one. The depth is at most WORD_MAX_UNITS, and
+ * each call takes little stack. NOLINTNEXTLINE(misc-no-recursion) */
 static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct source source) {
     struct stock *stock = &parser->units.stock;
     parser->node_lines[depth] = lines;
@@ -262,6 +282,7 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     parser->width = piece_width(piece);
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);
+    assert(!stock_is_ragged(&parser->units.stock));
     parser->column[0] = piece->prefix_bytes;
     for (uint32_t i = 0; i < piece->prefix_bytes; i++)
         parser->label[i] = i;
@@ -273,5 +294,6 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     if (parser->pending.lines_back)
         add_match_until(parser, piece->text_bytes, parser->pending.lines_back);
     add_literals_until(parser, piece->text_bytes);
+    assert(parser->rank == piece->lines && parser->covered == piece->text_bytes);
     return true;
 }

@@ -7,8 +7,21 @@
  *     a near match, one line back, over a window of columns that covers the pair, and
  *     a far match, from the twin, for the rest, up to the next line's window.
  *
- * Only a band's first line needs literals and a new offset. doc/direct-encoding.md has a drawing.
- */
+ * Only a band's first line needs literals and a new offset. These are lines of "abcdefg", with $
+ * for the newline, and where each byte comes from: L is a literal, n is near, and F is far.
+ *
+ *     rank  line       bytes      far match
+ *        0  abcdefg$   LLLLLLLL               lines 0 to 5 start with abcd
+ *        1  abcdegf$   nnnnnLLn
+ *      ...
+ *       24  abdcefg$   LLLLFFFF   24 back     a band starts: the descent is d c, the twin abcd
+ *       25  abdcegf$   nnnnFFFF   24 back
+ *      ...
+ *       29  abdcgfe$   nnnnFFFn   24 back     the next line's window takes in the newline
+ *       30  abdecfg$   nnnLLFFF    6 back     a band starts: the descent is e c, the twin abdce
+ *       31  abdecgf$   FnnnnFFF    6 back     the window has moved right, to cover the pair
+ *
+ * A far match runs on into the next line, so it is written only when that line is reached. */
 #ifndef ENCODE_PARSE_H
 #define ENCODE_PARSE_H
 

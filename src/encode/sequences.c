@@ -8,7 +8,7 @@ enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
 
 enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE };
 
-/* libzstd up to 1.4 reads this far from the start of the last table, without regard to the end. */
+/* libzstd up to 1.4 refuses a block that ends under this many bytes after its last table starts. */
 enum { LEAST_TAIL_BYTES = 4 };
 
 static const unsigned max_accuracy_log[FIELDS] = {9, 8, 9};
@@ -174,12 +174,13 @@ static uint8_t *write_stream(const struct sequence *entries, size_t count,
         put_sequence(&stream, encoders, &earlier);
         later = earlier;
     }
-    for (enum field field = FIELDS; field--;)
+    for (enum field field = FIELDS; field--;) /* the initial states */
         bits_add(&stream.writer, stream.state[field], encoders[field].accuracy_log);
-    bits_add(&stream.writer, 1, 1);
+    bits_add(&stream.writer, 1, 1); /* marks the end, where the decoder starts */
     return bits_finish(&stream.writer);
 }
 
+/* Number_of_Sequences, in one to three bytes. */
 static uint8_t *write_count(uint32_t count, uint8_t *out) {
     enum { THREE_BYTE_BASE = 0x7F00 };
     if (count >= THREE_BYTE_BASE)
@@ -208,7 +209,7 @@ uint8_t *sequences_write(const struct sequence *entries, size_t count, uint8_t *
     for (enum field field = 0; field < FIELDS; field++) {
         struct fse_distribution distribution;
         const enum mode mode = choose_table(field, histogram.counts[field], &distribution);
-        *modes |= (uint8_t)(mode << (6 - 2 * field));
+        *modes |= (uint8_t)(mode << (6 - 2 * field)); /* Symbol_Compression_Modes: 2 bits each */
         fse_build(&encoders[field], &distribution);
         if (mode == RLE_MODE) {
             *out++ = only_symbol(histogram.counts[field]);
@@ -221,6 +222,7 @@ uint8_t *sequences_write(const struct sequence *entries, size_t count, uint8_t *
     if (!last_table || out - last_table >= LEAST_TAIL_BYTES)
         return out;
 
+    /* The predefined tables need no description, and so no tail. */
     *modes = PREDEFINED_MODE;
     for (enum field field = 0; field < FIELDS; field++)
         fse_build(&encoders[field], &predefined[field]);

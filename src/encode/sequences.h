@@ -7,7 +7,8 @@
 
 enum { MIN_MATCH = 3 };
 
-/* Entries stand for sequences. The long stretches of the parse take two entries each. */
+/* One entry: a sequence, with zstd's three fields. A band's lines, however many, take two entries.
+ */
 struct sequence {
     uint32_t literals_length, match_length, offset_value;
     uint32_t pair_repeats; /* this entry and the one before it then follow this many more times */

@@ -1,4 +1,5 @@
-/* A stamp's compressed blocks, from which each piece of that stamp is stamped. */
+/* A stamp is a shape's compressed blocks, with the literals left blank. Each piece of that shape
+ * gets a copy, with its own labels filled in. */
 #ifndef ENCODE_STAMP_H
 #define ENCODE_STAMP_H
 
@@ -6,11 +7,14 @@
 
 /* One allocation, to be freed with free(). It never changes, so threads may share it. */
 struct stamp {
-    size_t memory;
+    size_t memory;    /* the size of the allocation */
     bool is_unusable; /* the parse would be slow and poor, so there are no blocks */
-    uint32_t block_bytes, last_header, gap_count;
-    const struct gap *gaps;
-    uint32_t *labels;
+    uint32_t block_bytes;
+    uint32_t
+        last_header; /* the offset of the last block's header, for the flag that ends a frame */
+    uint32_t gap_count;
+    const struct gap *gaps; /* where the literals go */
+    uint32_t *labels;       /* for each literal, which of the piece's labels it is */
     uint8_t *blocks;
 };
 
@@ -18,7 +22,7 @@ struct stamp {
 struct stamp_builder {
     struct parser *parser;
     struct block_writer writer;
-    bool never_gives_up; /* never calls a stamp hopeless for the effort it takes */
+    bool never_gives_up; /* however long the parse takes; for tests */
 };
 
 /* NULL if memory ran out. The piece must not be ragged. */

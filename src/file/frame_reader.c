@@ -16,9 +16,9 @@ struct frame_reader {
     const char *path;
     int fd;
     uint64_t offset; /* in the file, of window[from] */
-    size_t from, to;
+    size_t from, to; /* the bytes of the window that have not been passed */
     struct totals seen;
-    XXH64_state_t entries_hash; /* of the seek table that the frames seen call for */
+    XXH64_state_t entries_hash; /* of the seek entries that those frames should have */
     struct trailer trailer;
     uint8_t window[FRAME_READER_BYTES];
 };

@@ -6,7 +6,7 @@
 #include "core/word.h"
 #include "file/trailer.h"
 
-/* What one reader holds. */
+/* The memory that one reader takes. */
 enum { FRAME_READER_BYTES = 9 << 20 };
 
 struct stored_frame {
@@ -27,7 +27,8 @@ int frame_reader_fd(const struct frame_reader *reader);
 enum pull frame_reader_next(struct frame_reader *reader, struct stored_frame *frame,
                             struct error *error);
 
-/* After PULL_END. Its count of lines is the one thing that scanning cannot check. */
+/* After PULL_END. Its count of lines is the one thing that reading without decoding cannot check.
+ */
 const struct trailer *frame_reader_trailer(const struct frame_reader *reader);
 
 #endif

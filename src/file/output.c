@@ -38,7 +38,7 @@ static bool examine_path(struct output *output, struct error *error) {
         return fail(error, PERMGEN_FAILED, "%s: is a directory; name a file in it", path);
     output->is_regular = !output->exists || S_ISREG(output->status.st_mode);
     output->type = output->is_regular ? OUTPUT_ATOMIC : OUTPUT_IN_PLACE;
-    /* A link that leads nowhere still has the name. */
+    /* A symbolic link that leads nowhere takes the name too. */
     output->exists = output->exists || lstat(path, &output->status) == 0;
     return true;
 }
@@ -171,7 +171,7 @@ bool output_open(struct output *output, enum part_policy policy, uint64_t *part_
         output->fd = open(output->name, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     if (output->fd < 0)
         return fail_errno(error, "%s", output->name);
-    /* A larger pipe has the writer and the reader wake each other less often. It is only a wish. */
+    /* A larger pipe has the writer and the reader wake each other less often. It may be refused. */
     if (S_ISFIFO(output->status.st_mode) && fcntl(output->fd, F_GETPIPE_SZ) < PIPE_BYTES)
         fcntl(output->fd, F_SETPIPE_SZ, PIPE_BYTES);
     return true;
@@ -201,7 +201,7 @@ bool output_sync(struct output *output, struct error *error) {
 bool output_sync_directory(const struct output *output, struct error *error) {
     char scratch[PATH_MAX];
     const int fd = open(directory_of(output, scratch), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) /* one that may be written but not read */
+    if (fd < 0) /* a directory that may be written but not read cannot be synced */
         return true;
     const bool synced = sync_to_disk(fd) || errno == EINVAL ||
                         fail_errno(error, "%s: cannot sync its directory", output->name);

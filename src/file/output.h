@@ -24,14 +24,14 @@ enum output_type {
 
 struct output {
     enum output_type type;
-    bool is_regular;
-    bool exists; /* `status` then describes it */
+    bool is_regular; /* a file on a disk, whether by name or by descriptor */
+    bool exists;     /* `status` then describes it */
     struct stat status;
     char name[PATH_MAX], part_name[PATH_MAX + 8], journal_name[PATH_MAX + 16];
-    int fd;
+    int fd;   /* -1 while it is not open */
     int lock; /* a duplicate of `fd`, which holds the lock from the close until the rename */
-    uint64_t unflushed;
-    bool sync_failed; /* what was written since the last sync may then be lost */
+    uint64_t unflushed; /* bytes written since the disk was last told to start on them */
+    bool sync_failed;   /* what was written since the last sync may then be lost */
 };
 
 /* Finds out what is at the destination, and changes nothing there. */

@@ -13,6 +13,11 @@
 
 enum { CHECKSUM_BYTES = 8, LENGTH_BYTES = 4, ENDING_BYTES = CHECKSUM_BYTES + LENGTH_BYTES };
 
+/* Magic_Number, and Frame_Size, which leaves out this header. */
+static void put_skippable_header(uint8_t *out, uint32_t magic, uint64_t frame_bytes) {
+    put_le(put_le(out, magic, 4), frame_bytes - SKIPPABLE_HEADER_BYTES, 4);
+}
+
 size_t trailer_format(const struct trailer *trailer, uint8_t out[TRAILER_MAX_BYTES]) {
     const struct totals *totals = &trailer->totals;
     uint8_t *const text = out + SKIPPABLE_HEADER_BYTES;
@@ -25,7 +30,7 @@ size_t trailer_format(const struct trailer *trailer, uint8_t out[TRAILER_MAX_BYT
                          trailer->shard, trailer->shards, trailer->first, totals->lines,
                          totals->text_bytes, totals->frames, totals->frame_bytes);
     const size_t size = SKIPPABLE_HEADER_BYTES + text_bytes + ENDING_BYTES;
-    put_le(put_le(out, TRAILER_MAGIC, 4), size - SKIPPABLE_HEADER_BYTES, 4);
+    put_skippable_header(out, TRAILER_MAGIC, size);
     put_le(put_le(text + text_bytes, XXH64(text, text_bytes, 0), CHECKSUM_BYTES), size,
            LENGTH_BYTES);
     return size;
@@ -110,9 +115,10 @@ uint64_t seek_table_bytes(uint64_t data_frames) {
 
 void seek_table_ends(uint64_t data_frames, uint8_t header[SKIPPABLE_HEADER_BYTES],
                      uint8_t footer[SEEK_FOOTER_BYTES]) {
-    put_le(put_le(header, SEEK_TABLE_MAGIC, 4),
-           seek_table_bytes(data_frames) - SKIPPABLE_HEADER_BYTES, 4);
-    put_le(put_le(put_le(footer, data_frames + 1, 4), 0, 1), SEEK_FOOTER_MAGIC, 4);
+    put_skippable_header(header, SEEK_TABLE_MAGIC, seek_table_bytes(data_frames));
+    footer = put_le(footer, data_frames + 1, 4); /* Number_Of_Frames, with the trailer */
+    footer = put_le(footer, 0, 1);               /* Seek_Table_Descriptor: no checksums */
+    put_le(footer, SEEK_FOOTER_MAGIC, 4);        /* Seekable_Magic_Number */
 }
 
 uint64_t trailer_write(const struct trailer *trailer, struct bytes seek_entries, int fd) {

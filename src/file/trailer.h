@@ -45,6 +45,7 @@ bool trailer_load(struct trailer *trailer, int fd, const char *name, struct erro
  * bytes, or 0 with errno set. */
 uint64_t trailer_write(const struct trailer *trailer, struct bytes seek_entries, int fd);
 
+/* Compressed_Size and Decompressed_Size. */
 static inline uint8_t *seek_entry_write(uint8_t *out, size_t frame_bytes, size_t text_bytes) {
     return put_le(put_le(out, frame_bytes, 4), text_bytes, 4);
 }
@@ -52,6 +53,7 @@ static inline uint8_t *seek_entry_write(uint8_t *out, size_t frame_bytes, size_t
 /* The size of the seek table after so many data frames; 0 if they are too many to have one. */
 uint64_t seek_table_bytes(uint64_t data_frames);
 
+/* What comes before and after the entries. */
 void seek_table_ends(uint64_t data_frames, uint8_t header[SKIPPABLE_HEADER_BYTES],
                      uint8_t footer[SEEK_FOOTER_BYTES]);
 

@@ -12,8 +12,8 @@ void lines_start(struct line_splitter *lines, bool announce_waits) {
 static size_t find_end(struct line_splitter *lines, bool *is_ascii) {
     const bool cr_ends_line = !lines->decoder.rules->verbatim;
     const uint8_t *at = lines->text + lines->from;
-    lines->text[lines->to] = '\n';
-    unsigned bits = 0;
+    lines->text[lines->to] = '\n'; /* ends the search */
+    unsigned bits = 0;             /* of all the bytes together; a NUL counts as not ASCII */
     for (;; at++) {
         for (; *at > '\r'; at++)
             bits |= *at;
@@ -41,13 +41,13 @@ static void end_line(struct line_splitter *lines, size_t end, struct line *line)
         line->text.size--;
 }
 
-/* A word may be padded with any number of blanks. Shortening a run of them to more than a word
- * can hold changes neither what is accepted nor what is refused. */
+/* A word may be padded with any number of blanks, and they must not fill the buffer. A stretch of
+ * them is cut to just over the size of a word, so that inside a word it is still too long. */
 static void squeeze_blanks(struct line_splitter *lines) {
-    size_t kept = 0, run = 0;
+    size_t kept = 0, blanks = 0;
     for (size_t i = 0; i < lines->to; i++) {
-        run = is_blank(lines->text[i]) ? run + 1 : 0;
-        if (run <= WORD_MAX_BYTES + 1)
+        blanks = is_blank(lines->text[i]) ? blanks + 1 : 0;
+        if (blanks <= WORD_MAX_BYTES + 1)
             lines->text[kept++] = lines->text[i];
     }
     lines->to = kept;

@@ -16,9 +16,12 @@ struct line {
 
 struct line_splitter {
     struct decoder decoder;
-    bool announce_waits, announced;
-    bool ended, after_cr, inside_line;
-    size_t from, to;
+    bool announce_waits;
+    bool announced;   /* the last pull gave PULL_WAITING, so the next one reads */
+    bool ended;       /* the decoder has no more */
+    bool after_cr;    /* a line ended at CR, so an LF that follows belongs to it */
+    bool inside_line; /* part of a long line has been handed out */
+    size_t from, to;  /* the text that has not been handed out */
     uint8_t text[LINE_PART_MAX_BYTES + 1];
 };
 
@@ -26,8 +29,8 @@ static inline bool is_blank(uint8_t byte) {
     return byte == ' ' || byte == '\t';
 }
 
-/* Its decoder is started apart. With `announce_waits`, PULL_WAITING precedes a read that may block.
- */
+/* Call decoder_start() on `decoder` too. With `announce_waits`, lines_next() returns PULL_WAITING
+ * once before a read that may block. */
 void lines_start(struct line_splitter *lines, bool announce_waits);
 
 enum pull lines_next(struct line_splitter *lines, struct line *line, struct error *error);

@@ -11,20 +11,21 @@ enum list_type { LIST_WORD, LIST_MEMORY, LIST_PATH, LIST_FD };
 
 struct list {
     enum list_type type;
-    char *name; /* for LIST_PATH, the path */
-    struct buffer contents;
-    int fd;
-    uint64_t start; /* where a regular file's list begins */
-    uint64_t offset;
+    char *name;             /* for messages; for LIST_PATH, the path */
+    struct buffer contents; /* of a word, or a list in memory */
+    int fd;                 /* -1 while it is not open */
+    uint64_t start;         /* where a regular file's list begins */
+    uint64_t offset;        /* how far this pass has read */
 
     /* A regular file must stay as it was from one pass to the next. */
     bool seen;
     struct stat first_seen;
 
-    /* A stream is read once. What has come from it so far is in the spool, if that was asked for.
-     */
-    bool is_stream, stream_ended, spooling;
-    uint64_t streamed, spooled;
+    /* A stream, such as a pipe, can be read only once. For later passes, a copy is kept in a
+     * temporary file, the spool. */
+    bool is_stream, stream_ended;
+    bool spooling;              /* this pass adds to the spool */
+    uint64_t streamed, spooled; /* bytes read from the stream, and bytes kept */
     int spool;
 };
 

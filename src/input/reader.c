@@ -20,9 +20,9 @@ struct reader {
     size_t next_list;
     struct list *list; /* NULL between lists */
     uint64_t line_number;
-    struct split long_line; /* the parts so far of a line that is too long to hold */
-    struct table seen_words;
-    size_t key_bytes;
+    struct split long_line;  /* the parts so far of a line that is too long to hold */
+    struct table seen_words; /* by key, for --skip-anagrams */
+    size_t key_bytes;        /* of the keys that wait in `keys` to be hashed */
     struct input_report report;
 
     /* Large, and not zeroed. */
@@ -110,7 +110,8 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
                    where, if_compressed);
 }
 
-/* The same on every machine, because its hash is stored in files. */
+/* A word's key is equal for anagrams. It must be the same on every machine and in every release,
+ * because files hold the hash of the keys. */
 static struct bytes write_key(const struct word *word, uint8_t *out) {
     uint8_t *end = out;
     size_t text_bytes = 0;
@@ -151,7 +152,7 @@ static enum verdict accept_word(struct reader *reader, struct error *error) {
     return ACCEPTED;
 }
 
-static enum verdict judge(struct reader *reader, struct split split, struct error *error) {
+static enum verdict filter_word(struct reader *reader, struct split split, struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
     struct input_report *report = &reader->report;
     if (split.fault == FAULT_TOO_LONG && split.units > rules->max_units)
@@ -182,7 +183,7 @@ static struct split add_part(struct split so_far, struct split part) {
     return so_far;
 }
 
-/* Not inlined: the compiler would copy each line for it, at a cost to the plain ones. */
+/* Not inlined, because that slows the path for plain words: it would copy every `line`. */
 __attribute__((noinline)) static enum verdict take_any_line(struct reader *reader, struct line line,
                                                             struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
@@ -203,7 +204,7 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
     }
     if (!split.fault)
         sort_phrase(&reader->phrase, rules->keep_duplicates, &reader->word);
-    return judge(reader, split, error);
+    return filter_word(reader, split, error);
 }
 
 static enum verdict take_line(struct reader *reader, const struct line *line, struct error *error) {
@@ -213,7 +214,7 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
     if (!starts || !units_are_plain(rules, line))
         return take_any_line(reader, *line, error);
     sort_bytes(line->text, rules->keep_duplicates, &reader->word);
-    return judge(reader, (struct split){.units = line->text.size}, error);
+    return filter_word(reader, (struct split){.units = line->text.size}, error);
 }
 
 static enum pull finish(const struct reader *reader, struct error *error) {

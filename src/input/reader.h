@@ -17,9 +17,9 @@ struct reader_setup {
 
 /* What a pass has met so far. */
 struct input_report {
-    uint64_t words;
-    uint64_t wrong_length, anagrams, bad_lines;
-    struct origin first_trimmed; /* its list is NULL if there is none */
+    uint64_t words;                             /* handed out */
+    uint64_t wrong_length, anagrams, bad_lines; /* left out */
+    struct origin first_trimmed;                /* its list is NULL if there is none */
     struct error first_bad;
 };
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* Each byte sinks through all before it. That is more steps than an insertion sort takes, but has
- * no branch to mispredict, which is what costs in a list of millions. */
+/* An insertion sort that compares each byte with all those before it, and never stops early. That
+ * is more steps, but leaves no branch to mispredict, which is what costs in a list of millions. */
 void sort_bytes(struct bytes text, bool keep_duplicates, struct word *word) {
     unsigned sorted[SORT_BYTES_MAX];
     for (size_t i = 0; i < text.size; i++) {

@@ -141,8 +141,8 @@ static void collect_between_separators(struct collector *collector, const struct
     }
 }
 
-/* Leaves in `text` what is to be split. Tokens lose their blanks one by one, later, because a
- * separator may itself start or end with one. */
+/* Leaves in `text` what is to be split. A line of tokens is not trimmed here, because its separator
+ * may start or end with a blank; each token is trimmed later. */
 static struct split prepare(struct splitter *splitter, const struct input_rules *rules,
                             struct line line, struct bytes *text) {
     struct split split = {.fault = units_normalise(splitter, rules, line, text)};

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 struct cached_stamp {
-    atomic_uint holders;
+    atomic_uint holders; /* the cache, and each user that has it among its recent ones */
     struct stamp *stamp;
     size_t key_size;
-    uint8_t key[];
+    uint8_t key[]; /* the shape */
 };
 
 static struct cached_stamp *hold(struct cached_stamp *entry) {
@@ -17,7 +17,7 @@ static struct cached_stamp *hold(struct cached_stamp *entry) {
     return entry;
 }
 
-static void let_go(struct cached_stamp *entry) {
+static void release(struct cached_stamp *entry) {
     if (entry && --entry->holders == 0) {
         free(entry->stamp);
         free(entry);
@@ -38,7 +38,7 @@ static size_t listed_count(const struct stamp_cache *cache) {
 
 static void empty_cache(struct stamp_cache *cache) {
     for (size_t i = 0; i < listed_count(cache); i++)
-        let_go(listed(cache)[i]);
+        release(listed(cache)[i]);
     table_clear(&cache->entries);
     cache->listed.size = cache->bytes = 0;
 }
@@ -93,7 +93,7 @@ static struct cached_stamp *build(struct stamp_user *user, const struct piece *p
 
 static void forget_recent(struct stamp_user *user) {
     for (size_t i = 0; i < RECENT_STAMPS; i++) {
-        let_go(user->recent[i]);
+        release(user->recent[i]);
         user->recent[i] = NULL;
     }
     user->recent_bytes = 0;
@@ -114,7 +114,7 @@ static const struct stamp *get_stamp(void *self, const struct piece *piece) {
     if (user->recent_bytes > STAMP_USER_BYTES / 4)
         forget_recent(user);
     user->recent_bytes += entry_bytes(entry) - (*slot ? entry_bytes(*slot) : 0);
-    let_go(*slot);
+    release(*slot);
     *slot = entry;
     return entry->stamp;
 }

@@ -11,7 +11,7 @@
 
 struct stamp_cache {
     pthread_mutex_t lock; /* guards the rest */
-    struct table entries; /* by stamp: the place in `listed`, from 1 */
+    struct table entries; /* by shape: the place in `listed`, from 1 */
     struct buffer listed; /* of struct cached_stamp pointers */
     size_t bytes, budget;
 };
@@ -22,7 +22,7 @@ void stamp_cache_destroy(struct stamp_cache *cache);
 /* About the most that one user holds, with its builder. */
 enum { STAMP_USER_BYTES = 4 << 20, RECENT_STAMPS = 128 };
 
-/* One thread's way into the cache. Set `cache`, and leave the rest as zeros. It holds on to recent
+/* One thread's access to the cache. Set `cache`, and leave the rest as zeros. It holds on to recent
  * stamps, so that a list of short words does not take the lock for each. */
 struct stamp_user {
     struct stamp_cache *cache;

@@ -76,7 +76,8 @@ void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t ov
         divide(out, over);
 }
 
-/* Each of `rising` is nearly always a limb or two, so rows are added straight into the sum. */
+/* Each of `rising` is nearly always a limb or two, so each limb's product is added straight into
+ * the sum, with no temporary. */
 void big_convolve(struct big *out, const struct big *rising, const struct big *falling,
                   size_t count) {
     size_t size = 0;

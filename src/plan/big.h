@@ -71,8 +71,8 @@ void big_add_scaled(struct big *sum, const struct big *a, uint64_t times);
 /* floor(a / b), which must fit 64 bits. */
 uint64_t big_quotient(const struct big *a, const struct big *b);
 
-/* Reads digits, or digits "e" digits with an exponent of at most 9999. A number beyond the size of
- * every possible job is replaced by a smaller one that still is. */
+/* Reads digits, or digits "e" digits with an exponent of at most 9999. A number too large to
+ * hold is cut to one that is still beyond the size of every possible job. */
 bool big_parse(struct big *out, const char *text);
 
 /* Writes the decimal digits and returns `out`, which needs BIG_TEXT_BYTES. */

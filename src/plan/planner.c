@@ -4,9 +4,9 @@
 
 /* Where the sections' tree stands. */
 enum place {
-    ADRIFT,        /* nowhere yet: the next line has to be sought */
-    AT_NEXT_LINE,  /* on the largest subtree that starts with the next line */
-    SECTION_SPENT, /* past the section's last line */
+    UNPLACED,     /* nowhere yet: the next line has to be sought */
+    AT_NEXT_LINE, /* on the largest subtree that starts with the next line */
+    PAST_SECTION, /* past the section's last line */
 };
 
 struct planner {
@@ -14,11 +14,11 @@ struct planner {
     const struct selection *selection;
     size_t chunk_size;
     enum place place;
-    struct tally offset;
-    uint64_t lines_left; /* clamped, since no run will write 2^64 lines */
-    enum pull ending;    /* PULL_ITEM until the input has ended or failed */
-    struct error failure;
-    struct chunk *draft; /* points just past this struct */
+    struct tally offset;  /* of the next line, within the selection */
+    uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
+    enum pull ending;     /* PULL_ITEM until the input has ended or failed */
+    struct error failure; /* reported once the lines before it have been handed out */
+    struct chunk *draft;  /* the chunk being filled, in the memory just past this struct */
 };
 
 struct planner *planner_new(struct sections *sections, const struct selection *selection,
@@ -44,7 +44,7 @@ void planner_jump(struct planner *planner, const struct big *offset) {
     big_subtract(&left, &left, offset);
     planner->lines_left = selection->range.bounded ? big_clamp(&left) : UINT64_MAX;
     planner->offset = (struct tally){.carried = *offset};
-    planner->place = ADRIFT;
+    planner->place = UNPLACED;
 }
 
 const struct big *planner_offset(struct planner *planner) {
@@ -84,7 +84,7 @@ static enum pull seek(struct planner *planner) {
 static enum place step(struct planner *planner) {
     struct subtree *tree = &planner->sections->tree;
     if (planner->selection->is_sampled)
-        return ADRIFT;
+        return UNPLACED;
     while (tree->depth > root_depth(planner)) {
         const unsigned sibling = stock_next_kind(&tree->rest.stock, subtree_leave(tree) + 1);
         if (sibling < tree->rest.stock.kinds) {
@@ -92,7 +92,7 @@ static enum place step(struct planner *planner) {
             return AT_NEXT_LINE;
         }
     }
-    return SECTION_SPENT;
+    return PAST_SECTION;
 }
 
 struct extent {
@@ -145,7 +145,7 @@ static void fill_draft(struct planner *planner) {
                 return;
             continue;
         }
-        const enum pull pulled = planner->place == ADRIFT
+        const enum pull pulled = planner->place == UNPLACED
                                      ? seek(planner)
                                      : sections_next(planner->sections, &planner->failure);
         if (pulled == PULL_ITEM)

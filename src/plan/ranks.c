@@ -17,7 +17,7 @@ struct node {
 
 /* Megabytes, of which a short word touches a few pages. */
 struct ranks {
-    struct node root, walker, child;
+    struct node root, walker, child; /* the word, the node on the way down, and scratch */
     bool root_has_series;
     struct series_scratch scratch;
 };
@@ -129,7 +129,7 @@ static unsigned locate_from_end(struct ranks *ranks, struct node *node, struct b
 static unsigned locate(struct ranks *ranks, struct node *node, struct big *rank) {
     if (node->proportional)
         return locate_proportional(node, rank);
-    /* Shares are dear here, so go from the nearer end. */
+    /* Each share takes a pass over the series, so go from the nearer end. */
     struct big half;
     big_scale(&half, &node->lines, 1, 2);
     return big_compare(rank, &half) < 0 ? locate_from_start(ranks, node, rank)

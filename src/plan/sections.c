@@ -164,7 +164,7 @@ bool section_find(struct sections *sections, const struct phrase *line, struct b
     section_rewind(sections);
     if (!follow(&sections->tree, line))
         return false;
-    /* Rewinding leaves the path where it is. */
+    /* root_ranks() takes the tree back up, but the path's entries stay. */
     ranks_of_path(root_ranks(sections), free_units(sections, sections->take),
                   sections->tree.path + start->units, rank);
     return true;

@@ -15,7 +15,8 @@ struct line_rules {
 
 /* Words that gave no lines, for notes. */
 struct unused_words {
-    uint64_t too_short, without_start;
+    uint64_t too_short;     /* for --take */
+    uint64_t without_start; /* that --starts-with asks for */
 };
 
 struct sections {
@@ -29,8 +30,8 @@ struct sections {
     uint64_t lines;           /* up to COUNT_HUGE */
     struct tally start;       /* its first position; after the last section, the total */
 
-    struct ranks *ranks;
-    bool ranks_loaded;
+    struct ranks *ranks;   /* for counts past COUNT_HUGE, and for jumps */
+    bool ranks_loaded;     /* with the current word */
     struct big huge_lines; /* set if `lines` is COUNT_HUGE */
 
     /* At the section's root after each move. The caller may take it down from there. */

@@ -91,7 +91,8 @@ size_t sample_memory(uint64_t count, const struct big *lines) {
     return (size_t)MIN(bytes, SIZE_MAX);
 }
 
-/* Floyd's algorithm, on offsets plus 1 so that 0 can mark a free slot. */
+/* Floyd's algorithm for a sample without repeats, on offsets plus 1 so that 0 can mark a free slot.
+ */
 bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed) {
     *sample = (struct sample){calloc(1, sample_memory(count, lines)), count, lines->size};
     if (!sample->values)

@@ -6,7 +6,7 @@ struct counter {
     const struct selection *selection;
     struct big to_skip, to_count; /* what is left of the range's two numbers */
     size_t next_sampled;
-    struct origin last_word;
+    struct origin last_word; /* so that a word with several sections counts once */
 };
 
 static void record(struct counter *counter, const struct big *lines, const struct big *bytes) {

@@ -17,7 +17,7 @@ struct prober {
     struct output_buffer buffer;
 };
 
-/* Encodes the next chunk, or just passes it. At the end, the buffer's counts stay as they were. */
+/* Encodes the next chunk, or just passes it. If there is none, the last probe's counts stay. */
 static bool probe(struct prober *prober, bool encode) {
     struct chunk *chunk;
     struct error *error = prober->error;

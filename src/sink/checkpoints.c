@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* Checkpoints start close together, when they are cheap, and draw apart. */
+/* The interval doubles from the first to the longest, so that a short run loses little too. */
 #define FIRST_INTERVAL_SECONDS 0.5
 #define LONGEST_INTERVAL_SECONDS 5.0
 
@@ -84,7 +84,7 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     describe_encoders(&ours);
     checkpoints->interval = FIRST_INTERVAL_SECONDS;
     checkpoints->due = seconds_now() + checkpoints->interval;
-    checkpoints->resumable = part_bytes != 0; /* what cannot be resumed here may be elsewhere */
+    checkpoints->resumable = part_bytes != 0; /* kept even if refused: another job may own it */
     if (!load_journal(checkpoints, output, index, error))
         return false;
     /* A run that died before its journal was written has written nothing else either. */

@@ -7,9 +7,9 @@
 
 struct checkpoints {
     struct journal journal;
-    int fd;         /* the journal's, or -1 */
-    bool resumable; /* the .part must be kept */
-    double due, interval;
+    int fd;               /* the journal's, or -1 */
+    bool resumable;       /* the .part must be kept */
+    double due, interval; /* of the next checkpoint, in seconds */
 };
 
 /* Sets `finished` if the output is already this job's complete file, and then fills in the totals.
