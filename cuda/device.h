@@ -48,8 +48,8 @@ struct gpu {
     struct driver driver;
     CUcontext context; /* its own, so that a fault here cannot spoil the caller's */
     CUfunction kernel[KERNELS];
-    uint32_t grid_limit; /* the most blocks in a launch: the device's, and the job's */
-    uint64_t max_blocks;
+    uint32_t grid_limit; /* the most blocks that the device takes in a launch */
+    uint64_t max_blocks; /* the most that the job allows */
     atomic_uint_fast64_t launches;
 
     pthread_mutex_t lock; /* guards `pinned` */

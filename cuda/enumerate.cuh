@@ -148,13 +148,14 @@ __device__ void enumerate(const Team &team, const enumerate_params &params) {
     if (team.first_of_warp() * range.lines_per_team >= range.lines)
         return;
     const uint8_t *data = reinterpret_cast<const uint8_t *>(params.data);
-    const uint32_t *seeds = reinterpret_cast<const uint32_t *>(data + range.seeds_offset);
+    const uint32_t *first_lines =
+        reinterpret_cast<const uint32_t *>(data + range.first_lines_offset);
     const uint32_t at = threadIdx.x, first = threadIdx.y * range.lines_per_team;
 
     uint32_t mine = 0; /* the unit at this thread's position */
     if (first < range.lines && at < range.units)
-        mine = seeds[threadIdx.y * range.units +
-                     (at < range.take ? at : range.take + range.units - 1 - at)];
+        mine = first_lines[threadIdx.y * range.units +
+                           (at < range.take ? at : range.take + range.units - 1 - at)];
 
     uint8_t *line = reinterpret_cast<uint8_t *>(params.text) + range.text_offset +
                     uint64_t{first} * range.width;

@@ -17,15 +17,15 @@ enum {
 };
 
 /* One block's work: a range of ranks of one piece. Each team of threads in y takes
- * `lines_per_team` of them, starting from its seed: the units in the order of its first line, and
+ * `lines_per_team` of them, and is given its first line: the units in that order, and
  * then those left over, sorted. A unit is (offset of its bytes) << 16 | width, so that units
  * compare as their bytes do. */
 struct rank_range {
     uint64_t text_offset; /* of its first line, in the output */
     uint32_t lines, lines_per_team;
-    uint32_t width;                       /* of a line, with its newline */
-    uint32_t seeds_offset, labels_offset; /* in the batch's data */
-    uint32_t prefix_bytes, join_label;    /* these and the next three are the piece's */
+    uint32_t width;                             /* of a line, with its newline */
+    uint32_t first_lines_offset, labels_offset; /* in the batch's data */
+    uint32_t prefix_bytes, join_label;          /* these and the next three are the piece's */
     uint16_t join_bytes, take, units;
     uint16_t unit_width; /* if all units have the same, else 0 */
 };

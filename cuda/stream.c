@@ -5,7 +5,7 @@
 
 enum {
     LEAST_TEAM_THREADS = WARP_THREADS / NARROW_TEAMS, /* so that a block is whole warps */
-    /* The host unranks a seed for each team, so a team should have a few kilobytes to write. */
+    /* The host unranks each team's first line, so a team should have a few kilobytes to write. */
     TEAM_TEXT_BYTES = 8 << 10,
     LEAST_LINES_A_TEAM = 32,
 };
@@ -59,8 +59,8 @@ static bool synchronise(struct gpu_stream *stream, struct error *error) {
     return DEVICE_CALL(stream->gpu, error, cuStreamSynchronize, stream->stream);
 }
 
-/* The batch is sent from a copy, so that the next one can be gathered while the device works. By
- * the time that is full, the wait for this one is short. */
+/* The batch is sent from a copy, so that the next one can be gathered while the device works. The
+ * last upload has usually finished before the next batch is full. */
 static bool launch_batch(struct gpu_stream *stream, struct batch *batch, struct error *error) {
     if (!batch->ranges)
         return true;
@@ -122,8 +122,8 @@ static uint32_t claim_data(struct batch *batch, size_t size) {
     return (uint32_t)(BATCH_BYTES - batch->data_bytes);
 }
 
-static void write_seeds(struct units *units, const struct piece *piece, uint32_t first_rank,
-                        const struct rank_range *range, uint8_t *out) {
+static void write_first_lines(struct units *units, const struct piece *piece, uint32_t first_rank,
+                              const struct rank_range *range, uint8_t *out) {
     for (uint32_t line = 0; line < range->lines; line += range->lines_per_team) {
         uint16_t order[WORD_MAX_UNITS];
         stock_unrank(&units->stock, piece->lines, first_rank + line, order);
@@ -157,17 +157,18 @@ bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, cons
         range.lines = MIN(piece->lines - rank, teams * team_lines);
         range.lines_per_team = MIN(range.lines, team_lines);
         range.text_offset = offset + (uint64_t)rank * range.width;
-        const size_t seed_bytes = (size_t)((range.lines - 1) / range.lines_per_team + 1) *
-                                  piece->units * sizeof(uint32_t);
-        if (!has_room(batch, seed_bytes + piece->label_count) &&
+        const size_t first_line_bytes = (size_t)((range.lines - 1) / range.lines_per_team + 1) *
+                                        piece->units * sizeof(uint32_t);
+        if (!has_room(batch, first_line_bytes + piece->label_count) &&
             !launch_batch(stream, batch, error))
             return false;
         if (!rank || !batch->ranges) { /* a batch holds a piece's labels once */
             range.labels_offset = claim_data(batch, piece->label_count);
             memcpy(batch->bytes + range.labels_offset, labels, piece->label_count);
         }
-        range.seeds_offset = claim_data(batch, seed_bytes);
-        write_seeds(&stream->units, piece, rank, &range, batch->bytes + range.seeds_offset);
+        range.first_lines_offset = claim_data(batch, first_line_bytes);
+        write_first_lines(&stream->units, piece, rank, &range,
+                          batch->bytes + range.first_lines_offset);
         memcpy(batch->bytes + batch->ranges++ * sizeof range, &range, sizeof range);
         batch->team_threads = MAX(batch->team_threads, team_threads);
     }

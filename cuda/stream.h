@@ -12,7 +12,8 @@ enum { BATCH_BYTES = 640 << 10 };
 struct batch {
     unsigned team_threads; /* the most that any of its pieces needs */
     size_t ranges, data_bytes;
-    /* Ranges grow from the start, and their labels and seeds from the end, until they meet. */
+    /* Ranges grow from the start, and their labels and first lines from the end, until they meet.
+     */
     _Alignas(16) uint8_t bytes[BATCH_BYTES];
 };
 
@@ -20,7 +21,7 @@ struct gpu_stream {
     struct gpu *gpu;
     CUstream stream;
     CUdeviceptr batch_copy, text; /* one allocation */
-    struct units units;           /* scratch, for unranking seeds */
+    struct units units;           /* scratch, for unranking first lines */
     struct batch narrow, wide;
 
     /* The batch that was last sent. CUDA may read it at any time until the stream is synchronised.

@@ -49,7 +49,7 @@ static bool append_record(struct journal *journal, int fd, uint64_t number, stru
 bool journal_start(struct journal *journal, int fd) {
     uint8_t frame[TRAILER_MAX_BYTES];
     return append_record(journal, fd, journal->replaces,
-                         (struct bytes){frame, trailer_format(&journal->job, frame)});
+                         (struct bytes){frame, trailer_format(&journal->description, frame)});
 }
 
 bool journal_record(struct journal *journal, int fd, const struct frame_index *index) {
@@ -98,7 +98,7 @@ static bool apply_record(struct journal *journal, uint64_t number, struct bytes 
                          struct frame_index *index, const char *name, struct error *error) {
     if (!journal->size) {
         journal->replaces = number != 0;
-        return trailer_parse(&journal->job, body, name, error);
+        return trailer_parse(&journal->description, body, name, error);
     }
     if (body.size % SEEK_ENTRY_BYTES)
         return fail_input(error, "%s: damaged: a record holds part of a seek entry", name);

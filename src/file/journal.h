@@ -17,10 +17,10 @@ struct frame_index {
 bool frame_index_add(struct frame_index *index, struct bytes entries, uint64_t lines);
 
 struct journal {
-    struct trailer job;     /* with totals of 0 */
-    bool replaces;          /* the run may replace a file that has the final name */
-    uint64_t size;          /* of the valid records */
-    struct totals recorded; /* what those records add up to */
+    struct trailer description; /* with totals of 0 */
+    bool replaces;              /* the run may replace a file that has the final name */
+    uint64_t size;              /* of the valid records */
+    struct totals recorded;     /* what those records add up to */
 };
 
 /* These write at the descriptor's offset and then sync. On failure, errno says why. */

@@ -2,18 +2,20 @@
 
 #include <errno.h>
 
-static struct bytes unread(const struct window *window) {
-    return (struct bytes){window->data + window->from, window->to - window->from};
+enum { HEAD_BYTES = 10 };
+
+static struct bytes unread(const struct held_bytes *held) {
+    return (struct bytes){held->data + held->from, held->to - held->from};
 }
 
-static void make_room(struct window *window) {
-    memmove(window->data, window->data + window->from, window->to - window->from);
-    window->to -= window->from;
-    window->from = 0;
+static void make_room(struct held_bytes *held) {
+    memmove(held->data, held->data + held->from, held->to - held->from);
+    held->to -= held->from;
+    held->from = 0;
 }
 
 static bool fill_raw(struct decoder *decoder, struct error *error) {
-    struct window *raw = &decoder->raw;
+    struct held_bytes *raw = &decoder->raw;
     size_t size;
     make_room(raw);
     if (!list_read(decoder->list, raw->data + raw->to, sizeof raw->data - raw->to, &size,
@@ -26,7 +28,7 @@ static bool fill_raw(struct decoder *decoder, struct error *error) {
 
 /* Each call makes some progress, which may be only to read more. */
 static bool fill_unpacked(struct decoder *decoder, struct error *error) {
-    struct window *raw = &decoder->raw, *unpacked = &decoder->unpacked;
+    struct held_bytes *raw = &decoder->raw, *unpacked = &decoder->unpacked;
     make_room(unpacked);
     ZSTD_inBuffer in = {raw->data, raw->to, raw->from};
     ZSTD_outBuffer out = {unpacked->data, sizeof unpacked->data, unpacked->to};
@@ -48,7 +50,7 @@ static bool fill_unpacked(struct decoder *decoder, struct error *error) {
 }
 
 /* The list's text, still in its own encoding. */
-static struct window *text_window(struct decoder *decoder) {
+static struct held_bytes *held_text(struct decoder *decoder) {
     return decoder->is_compressed ? &decoder->unpacked : &decoder->raw;
 }
 
@@ -56,16 +58,21 @@ static bool fill_text(struct decoder *decoder, struct error *error) {
     return decoder->is_compressed ? fill_unpacked(decoder, error) : fill_raw(decoder, error);
 }
 
-/* The first four bytes, as a little-endian number. It never waits beyond a short first line, and
- * missing bytes read as 1, which no mark has. */
-static bool read_mark(struct decoder *decoder, uint32_t *mark, struct error *error) {
-    const struct window *text = text_window(decoder);
-    uint8_t head[4] = {1, 1, 1, 1};
-    while (!text->ended && text->to < sizeof head && !memchr(text->data, '\n', text->to))
+/* Reads enough to tell what the list is, but never waits beyond a short first line. Bytes that the
+ * list lacks read as 1, which no magic number or mark has. */
+static bool read_head(struct decoder *decoder, uint8_t head[HEAD_BYTES], struct error *error) {
+    const struct held_bytes *text = held_text(decoder);
+    while (!text->ended && text->to < HEAD_BYTES && !memchr(text->data, '\n', text->to))
         if (!fill_text(decoder, error))
             return false;
-    *mark = (uint32_t)get_le(memcpy(head, text->data, MIN(text->to, sizeof head)), sizeof head);
+    memcpy(memset(head, 1, HEAD_BYTES), text->data, MIN(text->to, HEAD_BYTES));
     return true;
+}
+
+static bool starts_as_archive(const uint8_t *head) {
+    return !memcmp(head, "\x1F\x8B\x08", 3) || !memcmp(head, "\xFD\x37zXZ", 5) ||
+           !memcmp(head, "PK\3\4", 4) ||
+           (!memcmp(head, "BZh", 3) && !memcmp(head + 4, "1AY&SY", 6));
 }
 
 /* A byte order mark overrides the name that was given. iconv reads the order from the mark. */
@@ -77,14 +84,14 @@ static const char *encoding_for(uint32_t mark, const char *given) {
     return (uint16_t)mark == 0xFEFF || (uint16_t)mark == 0xFFFE ? "UTF-16" : given;
 }
 
-size_t encoding_unit_bytes(const char *name) {
+size_t encoding_code_unit_bytes(const char *name) {
     /* To iconv, an empty name is the locale's encoding, and a slash starts flags that lose text. */
     if (!*name || strchr(name, '/'))
         return 0;
     iconv_t converter = iconv_open("UTF-8", name);
     if ((intptr_t)converter == -1)
         return 0;
-    /* A unit is the fewest zero bytes that are not an incomplete character. */
+    /* A code unit is the fewest zero bytes that are not an incomplete character. */
     char zeros[4] = {0}, out[4];
     size_t size = 1;
     while (iconv(converter, &(char *){zeros}, &(size_t){size}, &(char *){out},
@@ -96,42 +103,45 @@ size_t encoding_unit_bytes(const char *name) {
 }
 
 static bool start_decoding(struct decoder *decoder, struct error *error) {
-    uint32_t mark;
-    if (!read_mark(decoder, &mark, error))
+    uint8_t head[HEAD_BYTES];
+    if (!read_head(decoder, head, error))
         return false;
-    decoder->is_compressed = mark == ZSTD_MAGICNUMBER ||
-                             (mark & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+    const uint64_t magic = get_le(head, 4);
+    decoder->is_compressed = magic == ZSTD_MAGICNUMBER ||
+                             (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
     if (decoder->is_compressed) {
         decoder->zstd = ZSTD_createDStream();
-        if (!(decoder->zstd ? read_mark(decoder, &mark, error) : fail_memory(error)))
+        if (!(decoder->zstd ? read_head(decoder, head, error) : fail_memory(error)))
             return false;
     }
-    decoder->encoding = encoding_for(mark, decoder->rules->encoding);
+    decoder->is_archive = starts_as_archive(head);
+    decoder->encoding = encoding_for((uint32_t)get_le(head, 4), decoder->rules->encoding);
     if (!decoder->encoding || decoder->rules->bytes)
         return true;
-    decoder->unit_bytes = encoding_unit_bytes(decoder->encoding);
+    decoder->code_unit_bytes = encoding_code_unit_bytes(decoder->encoding);
     decoder->converter = iconv_open("UTF-8", decoder->encoding);
     decoder->is_converted = (intptr_t)decoder->converter != -1;
-    return (decoder->is_converted && decoder->unit_bytes) ||
+    return (decoder->is_converted && decoder->code_unit_bytes) ||
            fail_errno(error, "%s: cannot convert from %s", decoder->list->name, decoder->encoding);
 }
 
-/* Converts what the window holds, up to a character that is not all there yet. */
-static size_t convert(struct decoder *decoder, struct window *text, uint8_t *out, size_t capacity) {
+/* Converts what is held, up to a character that is not all there yet. */
+static size_t convert(struct decoder *decoder, struct held_bytes *text, uint8_t *out,
+                      size_t capacity) {
     char *in = (char *)text->data + text->from, *end = (char *)out;
     size_t left = text->to - text->from, room = capacity - 1;
     /* No input at all has iconv give up a letter that it held back in case an accent followed. */
     if (iconv(decoder->converter, left || !text->ended ? &in : NULL, &left, &end, &room) ==
             (size_t)-1 &&
         (errno == EILSEQ || (errno == EINVAL && text->ended))) {
-        left -= MIN(left, decoder->unit_bytes); /* skipping less would lose step in UTF-16 */
+        left -= MIN(left, decoder->code_unit_bytes); /* skipping less would lose step in UTF-16 */
         *end++ = '\xFF';
     }
     text->from = text->to - left;
     return (size_t)(end - (char *)out);
 }
 
-static size_t copy(struct window *text, uint8_t *out, size_t capacity) {
+static size_t copy(struct held_bytes *text, uint8_t *out, size_t capacity) {
     const size_t size = MIN(capacity, unread(text).size);
     memcpy(out, unread(text).data, size);
     text->from += size;
@@ -143,7 +153,7 @@ bool decoder_read(struct decoder *decoder, uint8_t *out, size_t capacity, size_t
     if (!decoder->is_started && !start_decoding(decoder, error))
         return false;
     decoder->is_started = true;
-    struct window *text = text_window(decoder);
+    struct held_bytes *text = held_text(decoder);
     for (;;) {
         const bool is_used_up = text->ended && !unread(text).size;
         *size = decoder->is_converted ? convert(decoder, text, out, capacity)
@@ -158,7 +168,7 @@ bool decoder_read(struct decoder *decoder, uint8_t *out, size_t capacity, size_t
 void decoder_start(struct decoder *decoder, struct list *list, const struct input_rules *rules,
                    const struct stop *stop) {
     memset(decoder, 0, offsetof(struct decoder, raw.data));
-    memset(&decoder->unpacked, 0, offsetof(struct window, data));
+    memset(&decoder->unpacked, 0, offsetof(struct held_bytes, data));
     decoder->list = list;
     decoder->rules = rules;
     decoder->stop = stop;

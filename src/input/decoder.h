@@ -11,7 +11,7 @@
 #include <zstd.h>
 
 /* The bytes from `from` up to `to` have been made by one step, and not yet used by the next. */
-struct window {
+struct held_bytes {
     size_t from, to;
     bool ended; /* no more will come */
     uint8_t data[64 * KIB];
@@ -23,19 +23,22 @@ struct decoder {
     struct list *list;
     bool is_started; /* the first bytes have told how to read the rest */
 
-    bool is_compressed, inside_frame;
+    bool is_archive; /* of gzip, xz, bzip2 or zip: skipping its bad lines would leave junk */
+
+    bool is_compressed; /* with zstd */
+    bool inside_frame;  /* so the list must not end here */
     ZSTD_DStream *zstd;
 
-    bool is_converted;
+    bool is_converted; /* from `encoding`, by `converter` */
     const char *encoding;
     iconv_t converter;
-    size_t unit_bytes;
+    size_t code_unit_bytes;
 
-    struct window raw, unpacked;
+    struct held_bytes raw, unpacked; /* as read, and after zstd */
 };
 
 /* The size of the encoding's code unit: 1, 2 or 4 bytes. 0 if iconv cannot read it. */
-size_t encoding_unit_bytes(const char *name);
+size_t encoding_code_unit_bytes(const char *name);
 
 /* Reads nothing yet. */
 void decoder_start(struct decoder *decoder, struct list *list, const struct input_rules *rules,

@@ -83,8 +83,6 @@ static struct origin current_origin(const struct reader *reader) {
 
 static void describe_fault(const struct reader *reader, enum line_fault fault,
                            struct error *error) {
-    static const char if_compressed[] =
-        "; if it is compressed, unpack it first, as in gzip -dc FILE | permgen";
     const struct decoder *decoder = &reader->lines.decoder;
     char where[PATH_MAX];
     origin_text(current_origin(reader), where, sizeof where);
@@ -96,18 +94,18 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
     else if (fault == FAULT_NUL)
         fail_input(error,
                    "%s: has a NUL byte: the list is binary, or UTF-16 (try "
-                   "--encoding=UTF-16LE%s)%s",
-                   where, reader->setup.rules->bytes ? " in place of --bytes" : "", if_compressed);
+                   "--encoding=UTF-16LE%s)",
+                   where, reader->setup.rules->bytes ? " in place of --bytes" : "");
     else if (reader->list->type == LIST_WORD)
         fail_input(error, "%s: not valid UTF-8; use --bytes to permute bytes", where);
     else if (decoder->is_converted)
-        fail_input(error, "%s: not valid %s; check --encoding, or use --skip-bad-lines%s", where,
-                   decoder->encoding, if_compressed);
+        fail_input(error, "%s: not valid %s; check --encoding, or use --skip-bad-lines", where,
+                   decoder->encoding);
     else
         fail_input(error,
                    "%s: not valid UTF-8; name the encoding (such as --encoding=WINDOWS-1252), "
-                   "or use --bytes%s",
-                   where, if_compressed);
+                   "or use --bytes",
+                   where);
 }
 
 /* A word's key is equal for anagrams. It must be the same on every machine and in every release,
@@ -152,16 +150,28 @@ static enum verdict accept_word(struct reader *reader, struct error *error) {
     return ACCEPTED;
 }
 
+static enum verdict meet_bad_line(struct reader *reader, enum line_fault fault,
+                                  struct error *error) {
+    if (reader->setup.rules->skip_bad_lines && !reader->lines.decoder.is_archive) {
+        if (!reader->report.bad_lines++)
+            describe_fault(reader, fault, &reader->report.first_bad);
+        return PASSED_OVER;
+    }
+    describe_fault(reader, fault, error);
+    if (reader->list->type != LIST_WORD &&
+        (fault != FAULT_TOO_LONG || reader->lines.decoder.is_archive))
+        error_append(error,
+                     "; if it is compressed, unpack it first, as in gzip -dc FILE | permgen");
+    return REFUSED;
+}
+
 static enum verdict filter_word(struct reader *reader, struct split split, struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
     struct input_report *report = &reader->report;
     if (split.fault == FAULT_TOO_LONG && split.units > rules->max_units)
         split.fault = FAULT_NONE;
-    if (split.fault) {
-        if (!report->bad_lines++)
-            describe_fault(reader, split.fault, rules->skip_bad_lines ? &report->first_bad : error);
-        return rules->skip_bad_lines ? PASSED_OVER : REFUSED;
-    }
+    if (split.fault)
+        return meet_bad_line(reader, split.fault, error);
     if (!split.units)
         return PASSED_OVER;
     if (split.units < rules->min_units || split.units > rules->max_units) {

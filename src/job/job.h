@@ -37,7 +37,9 @@ struct output_rules {
 
 /* What may be done to the output file. */
 struct file_rules {
-    bool resume, replace, check_space;
+    bool resume;
+    bool replace; /* --force */
+    bool check_space;
 };
 
 enum gpu_policy {

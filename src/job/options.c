@@ -134,7 +134,7 @@ bool options_check_pairs(const struct options *options, struct error *error) {
     return true;
 }
 
-/* The program's option for a call that refuses some. */
+/* The program's option for it. Only these two calls refuse any options. */
 static const char *call_name(enum call call) {
     return call == CALL_RANK ? "rank" : "merge";
 }

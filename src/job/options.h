@@ -56,13 +56,14 @@ enum call {
     CALLS_THAT_WRITE = CALL_WRITE | CALL_MERGE,
 };
 
-/* Where a file records an option, so that --resume and --merge can tell two jobs apart. */
+/* Where a file records an option, so that --resume and --merge can tell two jobs apart.
+ * None of these is 0, so that a test can see a row that leaves it out. */
 enum recorded {
-    NOT_RECORDED, /* it changes no byte of a file that has a trailer */
-    IN_WORDS,     /* it acts on the words alone, so their hash covers it */
-    IN_JOB,       /* it changes the text */
-    IN_ENCODING,  /* it changes the bytes, and not the text */
-    IN_SHARD,     /* in the trailer's own fields */
+    NOT_RECORDED = 1, /* it changes no byte of a file that has a trailer */
+    IN_WORDS,         /* it acts on the words alone, so their hash covers it */
+    IN_JOB,           /* it changes the text */
+    IN_ENCODING,      /* it changes the bytes, and not the text */
+    IN_SHARD,         /* in the trailer's own fields */
 };
 
 struct option {

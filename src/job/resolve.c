@@ -71,7 +71,7 @@ static bool resolve_lines(struct resolver *resolver) {
         (start->is_given && !argument_split(&job->input, "starts-with", start->text,
                                             &job->starts_with, resolver->error)))
         return false;
-    for (unsigned i = 0; i < job->starts_with.units; i++) {
+    for (unsigned i = 0; i < job->starts_with.units; i++) { /* the hash for the identity */
         const struct bytes unit = job->starts_with.unit[i];
         start->number = XXH64(unit.data, unit.size, start->number);
     }

@@ -83,8 +83,9 @@ static bool parse_text(const struct setting *setting, struct value *value) {
 }
 
 static bool parse_encoding(const struct setting *setting, struct value *value) {
-    return encoding_unit_bytes(setting->text) ? parse_text(setting, value)
-                                              : refuse(setting, "an encoding that iconv -l lists");
+    return encoding_code_unit_bytes(setting->text)
+               ? parse_text(setting, value)
+               : refuse(setting, "an encoding that iconv -l lists");
 }
 
 static bool parse_take(const struct setting *setting, struct value *value) {

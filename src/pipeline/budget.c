@@ -9,8 +9,8 @@ enum {
     /* Text that the CPU makes is best written while it is still in a cache. Smaller chunks than
      * this have many workers spend their time waking each other. */
     CPU_TEXT_CHUNK_BYTES = 3 << 20,
-    /* The queue of plans and the cache of stamps each get one such part of the memory that one
-     * thread leaves. With the default memory, the rest is then enough for 16 workers. */
+    /* The queue of plans and the cache of stamps each get 1/14 of the memory that is left after one
+     * worker. With the default memory, the rest is then enough for 16 workers. */
     SPARE_MEMORY_PARTS = 14,
 };
 
@@ -51,10 +51,10 @@ bool budget_plan(struct budget *budget, const struct job *job, size_t taken_byte
         thread_bytes = libzstd_single_frame_memory(output.level);
     }
 
-    /* What is worth having if there is room for it. */
+    /* What is worth having if there is room for it. A GPU that is required hashes even so. */
     const size_t spare = resources->memory - MIN(fixed_bytes + thread_bytes, resources->memory);
-    const bool may_hash = gpu_could_hash(job) && spare >= GPU_HASHER_BYTES;
-    const size_t hasher_bytes = may_hash ? GPU_HASHER_BYTES : 0;
+    const bool may_hash = gpu_could_hash(job) && (gpu_makes_text || spare >= GPU_HASHER_BYTES);
+    const size_t hasher_bytes = may_hash ? MIN(GPU_HASHER_BYTES, spare) : 0;
     const size_t part = (spare - hasher_bytes) / SPARE_MEMORY_PARTS;
     const size_t stamp_cache_bytes = output.allows_direct ? part : 0;
     fixed_bytes += hasher_bytes + part + stamp_cache_bytes;

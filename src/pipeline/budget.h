@@ -11,7 +11,7 @@ struct budget {
     unsigned workers;
     unsigned single_frame_threads; /* libzstd's own */
     size_t stamp_cache_bytes;
-    size_t total_bytes; /* the most that all this takes */
+    size_t total_bytes; /* the most that all this takes, for tests to hold it to */
 };
 
 /* `taken_bytes` of the job's memory are in use already. Too little for one worker is a usage error.

@@ -1,7 +1,7 @@
 /* The one owner of a run's GPU: it opens and closes it, and applies the job's policy.
  *
  *     policy           opened                           used for           if it fails
- *     GPU_REQUIRED     before the output is             text, checksums    the run fails
+ *     GPU_REQUIRED     before the output file           text, checksums    the run fails
  *     GPU_IF_IT_PAYS   once enough text is planned      checksums          the CPU goes on
  *
  * While the hasher thread runs, only that thread changes the owner. */
@@ -28,7 +28,7 @@ struct gpu_owner {
     bool is_open;
     struct gpu *gpu;
     uint64_t launches;    /* counted when it is closed */
-    struct error failure; /* that the run went on without it after */
+    struct error failure; /* why GPU_IF_IT_PAYS gave the GPU up; reported as a note */
     struct chunk *batch[HASHER_BATCH_CHUNKS];
 };
 

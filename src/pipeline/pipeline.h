@@ -1,4 +1,4 @@
-/* The threads that take a plan to the output: workers, a writer, and perhaps the GPU's hasher. The
+/* The threads that take chunks to the output: workers, a writer, and perhaps the GPU's hasher. The
  * calling thread plans. */
 #ifndef PIPELINE_PIPELINE_H
 #define PIPELINE_PIPELINE_H

@@ -15,7 +15,7 @@
 struct queue_limits {
     size_t buffers, buffer_capacity;
     size_t chunks, plan_bytes; /* planned, and not yet made into output */
-    bool needs_checksums;      /* a chunk that lacks one is then a lot of work */
+    bool needs_checksums;      /* so a chunk that lacks one must be enumerated */
 };
 
 enum task_state {
@@ -41,14 +41,15 @@ struct work_queue {
     pthread_cond_t wake_planner, wake_hasher, wake_workers, wake_flushed, wake_writer;
     bool is_closed;  /* no more chunks will come */
     bool is_aborted; /* nothing more is to be done */
-    bool has_hasher, planner_waits;
+    bool has_hasher;
+    bool planner_waits; /* for room in the queue */
 
     struct chunk *first, *last; /* not yet claimed */
     size_t unclaimed;
     size_t claimable;          /* how many of those, from the first, the hasher is done with */
     struct chunk *unhashed;    /* the first that the hasher has not taken */
     size_t chunks, plan_bytes; /* held against the limits: claimed ones too, until delivered */
-    struct chunk *delivered;   /* for the planner to free, as others would fight it for the heap */
+    struct chunk *delivered;   /* freed by the planner, to avoid contention on malloc's lock */
     struct output_counts last_output; /* to guess from, when chunks are shared out */
 
     struct task *free_tasks;

@@ -115,6 +115,7 @@ static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, s
 }
 
 struct direct_attempt {
+    bool was_made; /* if not, the rest is unset */
     enum direct_status status;
     struct direct_blocks blocks;
     size_t frame_bytes; /* with the checksum, which is not yet written */
@@ -124,12 +125,13 @@ static struct direct_attempt attempt_direct(struct worker *worker, const struct 
                                             const struct slot *slot) {
     const bool has_checksum = worker->output->has_checksums;
     const size_t overhead = FRAME_HEADER_BYTES + (has_checksum ? (size_t)FRAME_CHECKSUM_BYTES : 0);
-    struct direct_attempt attempt = {.status = DIRECT_GAVE_UP};
+    struct direct_attempt attempt = {0};
     if (!worker->output->allows_direct || !direct_is_worth_trying(chunk) || slot->room < overhead)
         return attempt;
     uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);
     /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
     const size_t capacity = MIN(chunk->text_bytes, slot->room - overhead);
+    attempt.was_made = true;
     attempt.status = direct_encode(&worker->direct, chunk, blocks, capacity, &attempt.blocks);
     attempt.frame_bytes = attempt.blocks.size + overhead;
     return attempt;
@@ -151,23 +153,18 @@ static bool finish_direct(struct worker *worker, const struct chunk *chunk, stru
     return true;
 }
 
-/* Whether libzstd has to be tried, in place of the attempt or to compare with it. */
-static bool calls_for_libzstd(struct direct_attempt attempt) {
-    return attempt.status == DIRECT_GAVE_UP ||
-           (attempt.status == DIRECT_OK && !attempt.blocks.is_clear_win);
-}
-
 /* The choice of encoder must depend on the chunk alone, and not on the room that happens to be
  * left. So unless the attempt is a clear win, it is made again once there is room for any frame. */
 static enum add_result add_frame(struct worker *worker, const struct chunk *chunk,
                                  struct slot *slot, struct error *error) {
     struct direct_attempt attempt = attempt_direct(worker, chunk, slot);
-    if (calls_for_libzstd(attempt)) {
+    const bool has_no_frame = !attempt.was_made || attempt.status == DIRECT_GAVE_UP;
+    if (has_no_frame || (attempt.status == DIRECT_OK && !attempt.blocks.is_clear_win)) {
         if (slot->room < output_bound(chunk->text_bytes))
             return CHUNK_NEEDS_ROOM;
         if (!write_by_libzstd(worker, chunk, slot, error))
             return CHUNK_FAILED;
-        if (attempt.status == DIRECT_GAVE_UP || slot->size <= attempt.frame_bytes)
+        if (has_no_frame || slot->size <= attempt.frame_bytes)
             return CHUNK_ADDED;
         attempt = attempt_direct(worker, chunk, slot); /* libzstd has written over it */
     }

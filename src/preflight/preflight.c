@@ -20,7 +20,7 @@ static bool check_same_words(const struct preflight *preflight, struct pass *pas
                       "the input changed after it was checked and counted");
 }
 
-/* For a pass that has reached the end. The first one is the measure for those that follow. */
+/* For a pass that has reached the end. Later passes must match the first one's hash. */
 static bool record_pass(struct preflight *preflight, struct pass *pass) {
     if (preflight->has_read_input)
         return check_same_words(preflight, pass);

@@ -12,7 +12,7 @@
 #define FIRST_INTERVAL_SECONDS 0.5
 #define LONGEST_INTERVAL_SECONDS 5.0
 
-bool resume_find_finished(const struct output *output, struct trailer *job, bool *finished,
+bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error) {
     *finished = false;
     if (!output->exists || access(output->part_name, F_OK) == 0)
@@ -22,10 +22,10 @@ bool resume_find_finished(const struct output *output, struct trailer *job, bool
         return fail_errno(error, "%s", output->name);
     struct trailer theirs;
     *finished = trailer_load(&theirs, fd, output->name, error) &&
-                check_same_job(job, &theirs, true, output->name, error);
+                check_same_job(description, &theirs, true, output->name, error);
     close(fd);
     if (*finished) {
-        job->totals = theirs.totals;
+        description->totals = theirs.totals;
         unlink(output->journal_name); /* in case the last run died just after its rename */
     }
     return *finished;
@@ -62,8 +62,8 @@ static bool cut_back(int fd, uint64_t size, const char *name, struct error *erro
 }
 
 static bool pick_up(struct checkpoints *checkpoints, const struct output *output,
-                    const struct trailer *job, uint64_t part_bytes, const struct frame_index *index,
-                    struct error *error) {
+                    const struct trailer *description, uint64_t part_bytes,
+                    const struct frame_index *index, struct error *error) {
     const struct journal *journal = &checkpoints->journal;
     if (!journal->size || part_bytes < index->totals.frame_bytes)
         return fail(error, PERMGEN_FAILED,
@@ -71,16 +71,16 @@ static bool pick_up(struct checkpoints *checkpoints, const struct output *output
                     output->part_name,
                     journal->size ? "it is shorter than was recorded"
                                   : "its .job file is missing or damaged");
-    return check_same_job(job, &journal->job, false, output->part_name, error) &&
+    return check_same_job(description, &journal->description, false, output->part_name, error) &&
            cut_back(checkpoints->fd, journal->size, output->journal_name, error) &&
            cut_back(output->fd, index->totals.frame_bytes, output->part_name, error);
 }
 
 bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
-                      const struct trailer *job, bool replaces, uint64_t part_bytes,
+                      const struct trailer *description, bool replaces, uint64_t part_bytes,
                       struct frame_index *index, struct error *error) {
     struct journal *journal = &checkpoints->journal;
-    struct trailer ours = *job;
+    struct trailer ours = *description;
     describe_encoders(&ours);
     checkpoints->interval = FIRST_INTERVAL_SECONDS;
     checkpoints->due = seconds_now() + checkpoints->interval;
@@ -90,7 +90,7 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     /* A run that died before its journal was written has written nothing else either. */
     const bool is_fresh = !part_bytes && !journal->size;
     if (is_fresh)
-        *journal = (struct journal){.job = ours, .replaces = replaces};
+        *journal = (struct journal){.description = ours, .replaces = replaces};
     else
         checkpoints->resumable = true;
     if (output->exists && !journal->replaces)

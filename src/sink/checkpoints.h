@@ -14,13 +14,13 @@ struct checkpoints {
 
 /* Sets `finished` if the output is already this job's complete file, and then fills in the totals.
  * Another job's file is an error, unless an unfinished run is to replace it. */
-bool resume_find_finished(const struct output *output, struct trailer *job, bool *finished,
+bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error);
 
 /* Starts a journal for the open output. If `part_bytes` were kept from an earlier run, reads that
  * run's journal into `index`, and cuts the file back to what was synced. */
 bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
-                      const struct trailer *job, bool replaces, uint64_t part_bytes,
+                      const struct trailer *description, bool replaces, uint64_t part_bytes,
                       struct frame_index *index, struct error *error);
 
 /* Syncs the data, and only then records it. */

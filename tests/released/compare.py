@@ -45,28 +45,30 @@ class Pair:
     new: str
     is_one_version: bool
 
-    def outcome(self, program: str, data: bytes, arguments: list[str]) -> dict[str, object]:
+    def outcome(self, program: str, data: bytes, arguments: list[str]) -> dict[str, bytes]:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             (folder / "list").write_bytes(data)
             done = run(folder, program, *arguments, stdin=data)
             outputs = {path.name: path.read_bytes() for path in folder.iterdir()}
         outputs["stdout"] = done.stdout
-        if self.is_one_version:
-            outputs["stderr"] = without_timing_or_advice(done.stderr)
-        else:
-            estimate = rb'estimated.file.*|file size: .*'
+        outputs["stderr"] = without_timing_or_advice(done.stderr)
+        if not self.is_one_version:
+            estimate = rb"\n?estimated file size.*|\n?file size: .*|estimated_file_bytes.*"
             outputs = {name: re.sub(estimate, b"", decoded(data)) for name, data in outputs.items()}
-        return {"status": done.returncode, **outputs}
+        return {"status": b"%d" % done.returncode, **outputs}
 
     def agree(self, data: bytes, arguments: list[str]) -> str:
         old, new = (self.outcome(program, data, arguments) for program in (self.old, self.new))
-        for key in old.keys() | new.keys():
+        if b"cut short" in old["stderr"] and new["stdout"].startswith(old["stdout"]):
+            # How much of a cut list is read before that shows is not a promise.
+            new |= {"stdout": old["stdout"], "stderr": old["stderr"]}
+        for key in (old.keys() | new.keys()) - (set() if self.is_one_version else {"stderr"}):
             assert old.get(key) == new.get(key), (
                 f"{key} differs for {arguments} on {data!r}:\n"
                 f"old: {old.get(key)!r:.400}\nnew: {new.get(key)!r:.400}"
             )
-        return f"exit {old['status']}"
+        return f"exit {old['status'].decode()}"
 
     def jobs_agree(self, chance: Random) -> str:
         return self.agree(*commands.any_job(chance))

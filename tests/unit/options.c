@@ -10,20 +10,31 @@
 static const char list[] = "abcdefg\n gfedcba\nñu\nb a,c\nx\n";
 
 struct change {
-    const char *before, *after;             /* NULL before: not given. NULL after: a switch. */
+    const char *before, *after;             /* NULL before: not given */
     const char *other_option, *other_value; /* set both times */
     const char *own_list;
     bool writes_no_trailer;
 };
 
+#define SWITCH_ON NULL, ""
+
 static const struct change changes[OPTION_COUNT] = {
+    [OPTION_BYTES] = {SWITCH_ON},
+    [OPTION_TOKENS] = {SWITCH_ON},
+    [OPTION_VERBATIM] = {SWITCH_ON},
+    [OPTION_SKIP_ANAGRAMS] = {SWITCH_ON},
+    [OPTION_SKIP_BAD_LINES] = {SWITCH_ON},
+    [OPTION_NO_CHECK] = {SWITCH_ON},
+    [OPTION_RESUME] = {SWITCH_ON},
+    [OPTION_FORCE] = {SWITCH_ON},
+    [OPTION_NO_SPACE_CHECK] = {SWITCH_ON},
     [OPTION_SEPARATOR] = {",", "a"},
     [OPTION_ENCODING] = {NULL, "latin1"},
     [OPTION_MIN_WORD_LENGTH] = {NULL, "2"},
     [OPTION_MAX_WORD_LENGTH] = {NULL, "5"},
     [OPTION_TAKE] = {"2-3", "2-4"},
     [OPTION_JOIN] = {"-", "+"},
-    [OPTION_KEEP_DUPLICATES] = {.own_list = "aab\n"},
+    [OPTION_KEEP_DUPLICATES] = {SWITCH_ON, .own_list = "aab\n"},
     [OPTION_STARTS_WITH] = {"ab", "ba"},
     [OPTION_SKIP] = {"1", "2"},
     [OPTION_LIMIT] = {NULL, "0"},
@@ -32,7 +43,7 @@ static const struct change changes[OPTION_COUNT] = {
     [OPTION_SEED] = {"1", "2", "sample", "5"},
     [OPTION_FORMAT] = {"zstd", "text", .writes_no_trailer = true},
     [OPTION_LEVEL] = {NULL, "3"},
-    [OPTION_SINGLE_FRAME] = {.writes_no_trailer = true},
+    [OPTION_SINGLE_FRAME] = {SWITCH_ON, .writes_no_trailer = true},
     [OPTION_BACKEND] = {"auto", "cpu"},
     [OPTION_THREADS] = {"1", "3"},
     [OPTION_MEMORY] = {NULL, "60M"},
@@ -60,8 +71,9 @@ static void write_with(enum option_id id, bool is_changed, struct result *result
     permgen_job *job = job_on(change->own_list ? change->own_list : list);
     if (change->other_option)
         set(job, change->other_option, change->other_value);
-    if (is_changed || change->before)
-        set(job, option_table[id].name, is_changed ? change->after : change->before);
+    const char *value = is_changed ? change->after : change->before;
+    if (value)
+        set(job, option_table[id].name, option_table[id].type->takes_text ? value : NULL);
     REQUIRE(permgen_write_file(job, "tests/unit/options-{n}.zst") == PERMGEN_OK);
     read_result(permgen_figure(job, PERMGEN_PATH), result);
     permgen_free(job);
@@ -106,8 +118,8 @@ static bool calls_see_only_their_own(void) {
 int main(void) {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = &option_table[id];
-        REQUIRE(option->name && option->calls);
-        REQUIRE(changes[id].after || !option->type->takes_text); /* a new option needs a row */
+        REQUIRE(option->name && option->calls && option->recorded);
+        REQUIRE(changes[id].after); /* a new option needs a row */
         if (!changes[id].writes_no_trailer)
             ok(is_recorded_as_it_acts(id), "--%s changes the identity just as it does the file",
                option->name);
