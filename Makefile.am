@@ -53,8 +53,10 @@ libinternal_la_SOURCES = \
     src/encode/parse.c src/encode/parse.h \
     src/encode/sequences.c src/encode/sequences.h \
     src/encode/stamp.c src/encode/stamp.h \
+    src/file/ending.c src/file/ending.h \
     src/file/frame_reader.c src/file/frame_reader.h \
     src/file/identity.c src/file/identity.h \
+    src/file/index.c src/file/index.h \
     src/file/journal.c src/file/journal.h \
     src/file/output.c src/file/output.h \
     src/file/trailer.c src/file/trailer.h \
@@ -94,7 +96,7 @@ pkgconfig_DATA = permgen.pc
 lib_LTLIBRARIES = libpermgen.la
 libpermgen_la_SOURCES =
 libpermgen_la_LIBADD = libinternal.la
-libpermgen_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+libpermgen_la_LDFLAGS = -version-info 2:0:1 -no-undefined
 
 # An archive has no notion of hidden symbols, so its objects are linked into one, in which those
 # symbols can be made local.

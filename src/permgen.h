@@ -39,8 +39,18 @@ typedef enum permgen_status {
     PERMGEN_CLOSED_PIPE = 6 /* the reader went away; no SIGPIPE is delivered */
 } permgen_status;
 
-/* The library's version, such as "1.0.0". */
+/* The version of this header. */
+#define PERMGEN_VERSION_MAJOR 1
+#define PERMGEN_VERSION_MINOR 1
+#define PERMGEN_VERSION_PATCH 0
+#define PERMGEN_VERSION "1.1.0"
+
+/* The version of the library in use, which may be later than the header's. */
 PERMGEN_API const char *permgen_version(void);
+
+/* The version of Unicode whose rules split words into characters, such as "15.0.0". It is that of
+ * the system's utf8proc, and a few scripts split differently from one to the next. Since 1.1. */
+PERMGEN_API const char *permgen_unicode_version(void);
 
 /* 1 if CUDA was built in, else 0. Does not look for a GPU. */
 PERMGEN_API int permgen_has_cuda(void);
@@ -66,6 +76,7 @@ PERMGEN_API const char *permgen_message(const permgen_job *job);
  *   lines      take join keep-duplicates starts-with
  *   selection  skip limit shard sample seed
  *   output     format level no-check single-frame resume force no-space-check
+ *   verifying  quick
  *   resources  backend threads memory chunk-size max-blocks
  *
  * A wrong name or value gives PERMGEN_BAD_USAGE and changes nothing. Options that cannot go
@@ -135,14 +146,14 @@ PERMGEN_API permgen_status permgen_write_file(permgen_job *job, const char *path
  * Messages call it `name`. */
 PERMGEN_API permgen_status permgen_write_fd(permgen_job *job, int fd, const char *name);
 
-/* Decodes permgen's zstd files, and checks checksums, totals and that no shard is missing or
- * doubled. Stops at the first fault, with PERMGEN_BAD_INPUT. Uses the job's "threads" and "memory",
- * and none of its words. */
+/* Checks permgen's zstd files: each frame's bytes and place, the totals, and that no shard is
+ * missing or doubled. Unless "quick" is set, it also decodes them. Stops at the first fault, with
+ * PERMGEN_BAD_INPUT. Uses the job's "threads" and "memory", and none of its words. */
 PERMGEN_API permgen_status permgen_verify(permgen_job *job, const char *const *paths, size_t count);
 
 /* Joins all the shards of one job, in any order, into one seekable file at `output`, or on `fd` if
- * that is not negative (`output` then names it in messages). Checks their structure but does not
- * decode them. Uses the job's "force" and "no-space-check". */
+ * that is not negative (`output` then names it in messages). Checks them as "quick" does, and
+ * does not decode them. Uses the job's "force" and "no-space-check". */
 PERMGEN_API permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
                                          const char *output, int fd);
 

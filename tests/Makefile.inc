@@ -19,7 +19,9 @@ program_tests = tests/program/decoders.test tests/program/resume.test tests/prog
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
     tests/program/compare.py tests/program/klauspost.go \
-    tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64
+    tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64 \
+    tests/data/version1-no-check.base64 tests/data/version2-shard1.base64 \
+    tests/data/version2-shard2.base64 tests/data/unicode17-shard2.base64
 
 clean-local:
 	rm -rf tests/cgroups tests/unit/options-*

@@ -19,7 +19,7 @@ _permgen() {
             --min-word-length --max-word-length --skip-anagrams --skip-bad-lines --take --join
             --keep-duplicates --starts-with --skip --limit --shard --sample --seed --output --format
             --level --no-check --single-frame --resume --force --no-space-check --count --keyspace
-            --dry-run --rank --verify --merge --json --backend --threads --memory --chunk-size
+            --dry-run --rank --verify --quick --merge --json --backend --threads --memory --chunk-size
             --max-blocks --progress --no-progress --quiet --verbose --help --version'
         ;;
     esac

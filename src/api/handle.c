@@ -3,6 +3,7 @@
 
 #include "api/iterator.h"
 #include "cuda/gpu.h"
+#include "input/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +49,10 @@ permgen_status call_end(permgen_job *job) {
 
 const char *permgen_version(void) {
     return PACKAGE_VERSION;
+}
+
+const char *permgen_unicode_version(void) {
+    return units_unicode_version();
 }
 
 int permgen_has_cuda(void) {

@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 enum effect {
-    FOR_JOB,  /* goes to the library, and describes words, lines or their encoding */
-    FOR_TOOL, /* goes to the library, and suits --verify and --merge too */
+    FOR_JOB,    /* goes to the library, and describes words, lines or their encoding */
+    FOR_TOOL,   /* goes to the library, and suits --verify and --merge too */
+    FOR_VERIFY, /* goes to the library, and suits --verify alone */
     ADD_WORD,
     SET_OUTPUT,
     SET_ACTION,
@@ -59,6 +60,7 @@ static const struct option options[] = {
     {"dry-run", 'n', false, SET_ACTION, DRY_RUN},
     {"rank", 0, true, SET_ACTION, RANK},
     {"verify", 0, false, SET_ACTION, VERIFY},
+    {"quick", 0, false, FOR_VERIFY, 0},
     {"merge", 0, false, SET_ACTION, MERGE},
     {"json", 0, false, SET_JSON, 0},
     {"backend", 0, true, FOR_TOOL, 0},
@@ -108,7 +110,11 @@ static permgen_status apply(struct parser *parser, const struct option *option, 
     if (!command->job_option && (option->effect == FOR_JOB || option->effect == ADD_WORD))
         command->job_option = option->name;
 
+    if (option->effect == FOR_VERIFY)
+        command->verify_option = option->name;
+
     switch (option->effect) {
+    case FOR_VERIFY:
     case FOR_JOB:
     case FOR_TOOL:
         return report(parser->job, permgen_set(parser->job, option->name, value));
@@ -185,6 +191,8 @@ static permgen_status check_command(const struct command *command, permgen_job *
     const bool is_file_tool = action == VERIFY || action == MERGE;
     if (command->json && action != DRY_RUN && action != VERIFY)
         return complain("--json needs --dry-run or --verify");
+    if (command->verify_option && action != VERIFY)
+        return complain("--%s needs --verify", command->verify_option);
     if (is_file_tool && !command->file_count)
         return complain("--%s needs the files that permgen wrote", command->action_name);
     if (action == MERGE && command->job_option)

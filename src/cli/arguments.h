@@ -18,7 +18,8 @@ struct command {
     const char **files; /* has room for every argument */
     size_t file_count;
     bool has_words, json, quiet, verbose;
-    const char *job_option; /* the first option given that describes words or lines */
+    const char *job_option;    /* the first option given that describes words or lines */
+    const char *verify_option; /* one that needs --verify */
     enum progress_choice progress;
 };
 

@@ -41,7 +41,7 @@ void print_help(void) {
           "  --count, --keyspace  print the number of lines\n"
           "  -n, --dry-run        print sizes by word length\n"
           "  --rank=LINE          print the position of LINE\n"
-          "  --verify             check FILEs that permgen wrote\n"
+          "  --verify [--quick]   check FILEs that permgen wrote\n"
           "  --merge              join the shard FILEs into -o NAME\n"
           "  --json               answer -n or --verify in JSON\n"
           "Resources and messages\n"
@@ -57,6 +57,6 @@ void print_help(void) {
 }
 
 void print_version(void) {
-    printf("permgen %s\nCUDA: %s\n", permgen_version(),
-           permgen_has_cuda() ? "built in" : "not built in");
+    printf("permgen %s\nCUDA: %s\nUnicode: %s\n", permgen_version(),
+           permgen_has_cuda() ? "built in" : "not built in", permgen_unicode_version());
 }

@@ -31,10 +31,14 @@ static inline uint8_t *frame_write_header(uint8_t *out, uint32_t text_bytes, boo
     return put_le(out, text_bytes, 4); /* Frame_Content_Size */
 }
 
+static inline bool frame_has_checksum(const uint8_t *header) {
+    return header[4] & FRAME_CHECKSUM_FLAG;
+}
+
 /* Whether the bytes, however few, agree with the start of such a header. */
 static inline bool frame_could_be_ours(struct bytes head) {
     uint8_t header[FRAME_HEADER_BYTES];
-    frame_write_header(header, 0, head.size > 4 && (head.data[4] & FRAME_CHECKSUM_FLAG));
+    frame_write_header(header, 0, head.size > 4 && frame_has_checksum(head.data));
     return memcmp(head.data, header, MIN(head.size, FRAME_HEADER_BYTES - 4)) == 0;
 }
 

@@ -3,65 +3,46 @@
 #include "core/frame.h"
 #include "core/hash.h"
 #include "core/io.h"
+#include "file/ending.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zstd_errors.h>
 
-enum { READ_BYTES = 512 << 10 };
+enum { READ_BYTES = 512 << 10, ENTRIES_HELD = 1024 };
+
+static_assert(INDEX_FRAME_ENTRIES % ENTRIES_HELD == 0,
+              "one read stays within a frame of the index");
 
 struct frame_reader {
     const char *path;
+    const struct stop *stop;
     int fd;
+    struct trailer trailer;
+    struct ending ending;
+    bool has_index; /* it was found from the end, so frames are checked against it */
+    uint8_t entries[ENTRIES_HELD * INDEX_ENTRY_BYTES]; /* the part of it that is in use */
+
+    /* The frames seen so far, and what the seek table should hold for them. */
+    struct totals seen;
+    bool lines_are_unknown;
+    XXH64_state_t seek_table_hash;
+
     uint64_t offset; /* in the file, of window[from] */
     size_t from, to; /* the bytes of the window that have not been passed */
-    struct totals seen;
-    XXH64_state_t entries_hash; /* of the seek entries that those frames should have */
-    struct trailer trailer;
     uint8_t window[FRAME_READER_BYTES];
 };
-
-struct frame_reader *frame_reader_open(const char *path, struct error *error) {
-    struct frame_reader *reader = calloc(1, sizeof *reader);
-    if (!reader) {
-        fail_memory(error);
-        return NULL;
-    }
-    reader->path = path;
-    reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    XXH64_reset(&reader->entries_hash, 0);
-    struct stat status;
-    if (reader->fd < 0 || fstat(reader->fd, &status) != 0)
-        fail_errno(error, "%s", path);
-    else if (!S_ISREG(status.st_mode))
-        fail_input(error, "%s: is not a regular file", path);
-    else
-        return reader;
-    frame_reader_close(reader);
-    return NULL;
-}
-
-void frame_reader_close(struct frame_reader *reader) {
-    if (reader && reader->fd >= 0)
-        close(reader->fd);
-    free(reader);
-}
-
-int frame_reader_fd(const struct frame_reader *reader) {
-    return reader->fd;
-}
-
-const struct trailer *frame_reader_trailer(const struct frame_reader *reader) {
-    return &reader->trailer;
-}
 
 /* Sets `ahead` to at least `wanted` bytes, unless the file ends first. */
 static bool look_ahead(struct frame_reader *reader, size_t wanted, struct bytes *ahead,
                        struct error *error) {
     const size_t held = reader->to - reader->from;
     if (held < wanted) {
+        if (!stop_check(reader->stop, error))
+            return false;
         memmove(reader->window, reader->window + reader->from, held);
         const size_t more = MIN(wanted + READ_BYTES, sizeof reader->window) - held;
         const ssize_t got = read_at(reader->fd, reader->window + held, more, reader->offset + held);
@@ -79,10 +60,10 @@ static void pass(struct frame_reader *reader, size_t frame_bytes) {
     reader->offset += frame_bytes;
 }
 
-static void expect_entry(struct frame_reader *reader, size_t frame_bytes, size_t text_bytes) {
-    uint8_t entry[SEEK_ENTRY_BYTES];
-    seek_entry_write(entry, frame_bytes, text_bytes);
-    XXH64_update(&reader->entries_hash, entry, sizeof entry);
+static void expect_skippable_frame(struct frame_reader *reader, size_t frame_bytes) {
+    uint8_t entry[FRAME_ENTRY_BYTES];
+    frame_entry_write(entry, (struct frame_entry){.bytes = (uint32_t)frame_bytes});
+    XXH64_update(&reader->seek_table_hash, entry, SEEK_ENTRY_BYTES);
 }
 
 static bool fail_at(const struct frame_reader *reader, const char *fault, const char *place,
@@ -118,8 +99,12 @@ static bool find_frame(struct frame_reader *reader, struct stored_frame *frame,
             return false;
         const size_t size = ZSTD_findFrameCompressedSize(ahead.data, MIN(ahead.size, bound));
         if (!ZSTD_isError(size)) {
+            const struct bytes bytes = {ahead.data, size};
             *frame = (struct stored_frame){
-                {ahead.data, size}, text_bytes, reader->seen.frames + 1, reader->offset};
+                bytes,
+                {(uint32_t)size, text_bytes, LINES_UNKNOWN, frame_hash(bytes)},
+                reader->seen.frames + 1,
+                reader->offset};
             return true;
         }
         if (ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong || ahead.size >= bound)
@@ -140,46 +125,80 @@ static bool check_trailer(struct frame_reader *reader, struct error *error) {
     if (!require(reader, size, inside, &ahead, error) ||
         !trailer_parse(&reader->trailer, ahead, reader->path, error))
         return false;
-    reader->seen.lines = reader->trailer.totals.lines;
+    if (reader->lines_are_unknown)
+        reader->seen.lines = reader->trailer.totals.lines;
     if (memcmp(&reader->seen, &reader->trailer.totals, sizeof reader->seen) != 0)
         return fail_at(reader, "damaged", "the frames do not add up to the trailer's totals",
                        error);
-    expect_entry(reader, size, 0);
+    reader->ending = ending_of(&reader->trailer, size);
+    expect_skippable_frame(reader, size);
     pass(reader, size);
     return true;
 }
 
-static bool check_seek_table(struct frame_reader *reader, struct error *error) {
-    static const char inside[] = "it ends before the seek table does";
-    uint8_t header[SKIPPABLE_HEADER_BYTES], footer[SEEK_FOOTER_BYTES];
-    seek_table_ends(reader->seen.frames, header, footer);
-    struct bytes ahead;
-    if (!require(reader, sizeof header, inside, &ahead, error))
-        return false;
-    bool agrees = memcmp(ahead.data, header, sizeof header) == 0;
-    pass(reader, ahead.size);
+/* The index or the seek table, as it is read. */
+struct table_check {
+    const char *cut_short; /* what to say if the file ends in it */
+    bool differs;
+    XXH64_state_t hash; /* of its entries */
+};
 
-    XXH64_state_t hash;
-    XXH64_reset(&hash, 0);
-    for (uint64_t left = (reader->seen.frames + 1) * SEEK_ENTRY_BYTES; left; left -= ahead.size) {
-        if (!require(reader, MIN(left, READ_BYTES), inside, &ahead, error))
+static bool pass_expected(struct frame_reader *reader, struct table_check *table,
+                          const uint8_t *expected, size_t size, struct error *error) {
+    struct bytes ahead;
+    if (!require(reader, size, table->cut_short, &ahead, error))
+        return false;
+    table->differs |= memcmp(ahead.data, expected, size) != 0;
+    pass(reader, size);
+    return true;
+}
+
+static bool pass_entries(struct frame_reader *reader, struct table_check *table, uint64_t size,
+                         struct error *error) {
+    for (struct bytes ahead; size; size -= ahead.size) {
+        if (!require(reader, MIN(size, READ_BYTES), table->cut_short, &ahead, error))
             return false;
-        XXH64_update(&hash, ahead.data, ahead.size);
+        XXH64_update(&table->hash, ahead.data, ahead.size);
         pass(reader, ahead.size);
     }
-    if (!require(reader, sizeof footer, inside, &ahead, error))
+    return true;
+}
+
+static bool check_index(struct frame_reader *reader, struct error *error) {
+    struct table_check index = {.cut_short = "it ends before the index does"};
+    XXH64_reset(&index.hash, 0);
+    for (uint64_t number = 0; number < reader->ending.index_frames; number++) {
+        const struct index_frame frame = ending_index_frame(&reader->ending, number);
+        if (!pass_expected(reader, &index, frame.header, sizeof frame.header, error) ||
+            !pass_entries(reader, &index, frame.entries * INDEX_ENTRY_BYTES, error) ||
+            !pass_expected(reader, &index, frame.footer, sizeof frame.footer, error))
+            return false;
+        expect_skippable_frame(reader, frame.bytes);
+    }
+    return (!index.differs && XXH64_digest(&index.hash) == reader->trailer.index_hash) ||
+           fail_at(reader, "damaged", "the index disagrees with the trailer; it ends", error);
+}
+
+static bool check_seek_table(struct frame_reader *reader, struct error *error) {
+    struct table_check table = {.cut_short = "it ends before the seek table does"};
+    uint8_t header[SKIPPABLE_HEADER_BYTES], footer[SEEK_FOOTER_BYTES];
+    const uint64_t entry_bytes = reader->ending.seek_table_bytes - sizeof header - sizeof footer;
+    ending_seek_table(&reader->ending, header, footer);
+    XXH64_reset(&table.hash, 0);
+    if (!pass_expected(reader, &table, header, sizeof header, error) ||
+        !pass_entries(reader, &table, entry_bytes, error) ||
+        !pass_expected(reader, &table, footer, sizeof footer, error))
         return false;
-    agrees &= memcmp(ahead.data, footer, sizeof footer) == 0 &&
-              XXH64_digest(&hash) == XXH64_digest(&reader->entries_hash);
-    pass(reader, ahead.size);
-    return agrees ||
+    return (!table.differs &&
+            XXH64_digest(&table.hash) == XXH64_digest(&reader->seek_table_hash)) ||
            fail_at(reader, "damaged", "the seek table disagrees with the frames; it ends", error);
 }
 
 static bool check_ending(struct frame_reader *reader, struct error *error) {
     struct bytes ahead;
     if (!check_trailer(reader, error) ||
-        (seek_table_bytes(reader->seen.frames) && !check_seek_table(reader, error)) ||
+        (trailer_has_index(&reader->trailer) && !check_index(reader, error)) ||
+        (reader->ending.seek_table_bytes && !check_seek_table(reader, error)) ||
         !look_ahead(reader, 1, &ahead, error))
         return false;
     return !ahead.size ||
@@ -213,15 +232,87 @@ static enum pull look_at_next(struct frame_reader *reader, struct stored_frame *
     return PULL_FAILED;
 }
 
+/* Checks the frame against its entry in the index, and takes its lines from there. */
+static bool check_entry(struct frame_reader *reader, struct stored_frame *frame,
+                        struct error *error) {
+    const uint64_t number = reader->seen.frames;
+    const uint64_t offset =
+        reader->trailer.totals.frame_bytes + ending_entry_offset(&reader->ending, number);
+    if (number % ENTRIES_HELD == 0 &&
+        read_at(reader->fd, reader->entries, sizeof reader->entries, offset) < 0)
+        return fail_errno(error, "%s", reader->path);
+    const uint8_t *entry = reader->entries + number % ENTRIES_HELD * INDEX_ENTRY_BYTES;
+    frame->entry.lines = (uint32_t)get_le(entry, 4);
+    if (number < reader->ending.data_frames && get_le(entry + 4, 8) == frame->entry.hash)
+        return true;
+    return fail_input(error,
+                      "%s: damaged: frame %" PRIu64 ", at byte %" PRIu64 ": it does not match its "
+                      "checksum in the index, so it is changed, out of place or from another file",
+                      reader->path, frame->number, frame->offset);
+}
+
 enum pull frame_reader_next(struct frame_reader *reader, struct stored_frame *frame,
                             struct error *error) {
     const enum pull pulled = look_at_next(reader, frame, error);
-    if (pulled == PULL_ITEM) {
-        reader->seen.frames++;
-        reader->seen.text_bytes += frame->text_bytes;
-        reader->seen.frame_bytes += frame->bytes.size;
-        expect_entry(reader, frame->bytes.size, frame->text_bytes);
-        pass(reader, frame->bytes.size);
+    if (pulled != PULL_ITEM)
+        return pulled;
+    if (reader->has_index && !check_entry(reader, frame, error))
+        return PULL_FAILED;
+    uint8_t entry[FRAME_ENTRY_BYTES];
+    frame_entry_write(entry, frame->entry);
+    XXH64_update(&reader->seek_table_hash, entry, SEEK_ENTRY_BYTES);
+    reader->seen.frames++;
+    reader->seen.lines += frame->entry.lines;
+    reader->lines_are_unknown |= frame->entry.lines == LINES_UNKNOWN;
+    reader->seen.text_bytes += frame->entry.text_bytes;
+    reader->seen.frame_bytes += frame->bytes.size;
+    pass(reader, frame->bytes.size);
+    return PULL_ITEM;
+}
+
+/* If the trailer cannot be found from the end, reading from the start tells better why. */
+static bool load_ending(struct frame_reader *reader, struct error *error) {
+    struct error from_the_end = {0};
+    if (ending_load(&reader->ending, &reader->trailer, reader->fd, reader->path, &from_the_end)) {
+        reader->has_index = trailer_has_index(&reader->trailer);
+        return true;
     }
-    return pulled;
+    struct stored_frame frame;
+    enum pull pulled;
+    do
+        pulled = frame_reader_next(reader, &frame, error);
+    while (pulled == PULL_ITEM);
+    return pulled == PULL_END && fail_with(error, &from_the_end);
+}
+
+struct frame_reader *frame_reader_open(const char *path, const struct stop *stop,
+                                       struct error *error) {
+    struct frame_reader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        fail_memory(error);
+        return NULL;
+    }
+    reader->path = path;
+    reader->stop = stop;
+    reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    XXH64_reset(&reader->seek_table_hash, 0);
+    struct stat status;
+    if (reader->fd < 0 || fstat(reader->fd, &status) != 0)
+        fail_errno(error, "%s", path);
+    else if (!S_ISREG(status.st_mode))
+        fail_input(error, "%s: is not a regular file", path);
+    else if (load_ending(reader, error))
+        return reader;
+    frame_reader_close(reader);
+    return NULL;
+}
+
+void frame_reader_close(struct frame_reader *reader) {
+    if (reader && reader->fd >= 0)
+        close(reader->fd);
+    free(reader);
+}
+
+const struct trailer *frame_reader_trailer(const struct frame_reader *reader) {
+    return &reader->trailer;
 }

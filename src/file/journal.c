@@ -10,20 +10,8 @@
 /* A record is: the body's size, a number, the body, and the XXH64 of those three. */
 enum { HEAD_BYTES = 16, CHECKSUM_BYTES = 8 };
 
-/* The seek table is never more than this, so no record is. */
-#define BODY_MAX_BYTES (SEEK_TABLE_MAX_ENTRIES * SEEK_ENTRY_BYTES)
-
-bool frame_index_add(struct frame_index *index, struct bytes entries, uint64_t lines) {
-    if (!buffer_append(&index->seek_entries, entries.data, entries.size))
-        return false;
-    for (size_t at = 0; at < entries.size; at += SEEK_ENTRY_BYTES) {
-        index->totals.frames++;
-        index->totals.frame_bytes += get_le(entries.data + at, 4);
-        index->totals.text_bytes += get_le(entries.data + at + 4, 4);
-    }
-    index->totals.lines += lines;
-    return true;
-}
+/* More than any run writes between two records. */
+#define BODY_MAX_BYTES ((uint64_t)1 << 32)
 
 /* The offset is the seed, so that a record is valid in its own place alone. */
 static uint64_t record_checksum(const struct journal *journal, const uint8_t *head,
@@ -53,8 +41,8 @@ bool journal_start(struct journal *journal, int fd) {
 }
 
 bool journal_record(struct journal *journal, int fd, const struct frame_index *index) {
-    const size_t known = journal->recorded.frames * SEEK_ENTRY_BYTES;
-    const struct buffer *entries = &index->seek_entries;
+    const size_t known = journal->recorded.frames * FRAME_ENTRY_BYTES;
+    const struct buffer *entries = &index->entries;
     if (known == entries->size)
         return true;
     if (!append_record(journal, fd, index->totals.lines - journal->recorded.lines,
@@ -100,8 +88,10 @@ static bool apply_record(struct journal *journal, uint64_t number, struct bytes 
         journal->replaces = number != 0;
         return trailer_parse(&journal->description, body, name, error);
     }
-    if (body.size % SEEK_ENTRY_BYTES)
-        return fail_input(error, "%s: damaged: a record holds part of a seek entry", name);
+    if (journal->description.version != FORMAT_VERSION)
+        return true; /* another release's, which cannot be resumed here whatever it holds */
+    if (body.size % FRAME_ENTRY_BYTES)
+        return fail_input(error, "%s: damaged: a record holds part of an entry", name);
     if (!frame_index_add(index, body, number))
         return fail_memory(error);
     journal->recorded = index->totals;

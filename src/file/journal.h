@@ -7,15 +7,6 @@
 
 #include "file/trailer.h"
 
-/* The frames written so far. All zeros is none. */
-struct frame_index {
-    struct totals totals;
-    struct buffer seek_entries;
-};
-
-/* False if memory ran out. `entries` are seek entries, of frames with `lines` lines in all. */
-bool frame_index_add(struct frame_index *index, struct bytes entries, uint64_t lines);
-
 struct journal {
     struct trailer description; /* with totals of 0 */
     bool replaces;              /* the run may replace a file that has the final name */

@@ -64,6 +64,7 @@ struct job {
     struct output_rules output;
     struct file_rules file;
     struct resources resources;
+    bool verifies_quickly;    /* by hashes alone, with no decoding */
     struct identity identity; /* but for the hash of the words, which needs a pass over them */
 
     /* What the rules point into. */

@@ -56,6 +56,7 @@ const struct option option_table[OPTION_COUNT] = {
     [OPTION_FORCE] = {"force", &switch_type, CALLS_THAT_WRITE, .recorded = NOT_RECORDED},
     [OPTION_NO_SPACE_CHECK] = {"no-space-check", &switch_type, CALLS_THAT_WRITE,
         .recorded = NOT_RECORDED},
+    [OPTION_QUICK] = {"quick", &switch_type, CALL_VERIFY, .recorded = NOT_RECORDED},
 
     [OPTION_BACKEND] = {"backend", &backend_type, CALL_WRITE, .recorded = NOT_RECORDED,
         .default_number = BACKEND_AUTO},

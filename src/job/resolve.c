@@ -189,10 +189,13 @@ static void resolve_identity(const struct resolver *resolver) {
         const struct option *option = &option_table[id];
         if (option->recorded != IN_JOB && option->recorded != IN_ENCODING)
             continue;
-        char spelled[BIG_TEXT_BYTES];
+        char spelled[BIG_TEXT_BYTES], by_default[BIG_TEXT_BYTES];
+        option->type->spell(&(struct value){.number = option->default_number}, by_default,
+                            sizeof by_default);
         option->type->spell(&resolver->options.value[id], spelled, sizeof spelled);
-        settings_add(option->recorded == IN_JOB ? identity->job : identity->encoding, option->name,
-                     spelled);
+        if (strcmp(spelled, by_default) != 0)
+            settings_add(option->recorded == IN_JOB ? identity->job : identity->encoding,
+                         option->name, spelled);
     }
     /* Versions come last, so that the first difference is an option if any is. */
     settings_add(identity->encoding, "unicode-version", units_unicode_version());
@@ -208,6 +211,7 @@ static bool resolve(struct resolver *resolver, const struct options *given) {
     if (!options_check_call(given, call, resolver->error) || !resolve_selection(resolver) ||
         !resolve_output(resolver))
         return false;
+    resolver->job->verifies_quickly = resolver->options.value[OPTION_QUICK].is_given;
     resolve_resources(resolver);
     resolve_identity(resolver);
     return true;

@@ -4,7 +4,7 @@
 
 #include "core/chunk.h"
 #include "core/frame.h"
-#include "file/trailer.h"
+#include "file/index.h"
 
 enum { BUFFER_MAX_CHUNKS = 64 };
 
@@ -20,7 +20,7 @@ struct output_buffer {
     size_t capacity;
     bool is_pinned; /* the GPU can copy straight into it */
     struct output_counts counts;
-    uint8_t seek_entries[BUFFER_MAX_CHUNKS * SEEK_ENTRY_BYTES]; /* one for each frame */
+    uint8_t entries[BUFFER_MAX_CHUNKS * FRAME_ENTRY_BYTES]; /* one for each frame */
 };
 
 /* The most that a chunk with this much text takes in a buffer, as text or as a frame. */

@@ -181,14 +181,17 @@ enum add_result worker_add(struct worker *worker, const struct chunk *chunk,
         return CHUNK_FAILED;
     struct slot slot = {.out = buffer->data + counts->bytes,
                         .room = buffer->capacity - counts->bytes};
-    const enum add_result result = worker->output->form == FORM_FRAMES
-                                       ? add_frame(worker, chunk, &slot, error)
-                                       : add_text(worker, chunk, buffer, &slot, error);
+    const bool is_frame = worker->output->form == FORM_FRAMES;
+    const enum add_result result = is_frame ? add_frame(worker, chunk, &slot, error)
+                                            : add_text(worker, chunk, buffer, &slot, error);
     if (result != CHUNK_ADDED)
         return result;
 
-    seek_entry_write(buffer->seek_entries + counts->chunks++ * SEEK_ENTRY_BYTES, slot.size,
-                     chunk->text_bytes);
+    if (is_frame)
+        frame_entry_write(buffer->entries + counts->chunks * FRAME_ENTRY_BYTES,
+                          (struct frame_entry){(uint32_t)slot.size, chunk->text_bytes, chunk->lines,
+                                               frame_hash((struct bytes){slot.out, slot.size})});
+    counts->chunks++;
     counts->lines += chunk->lines;
     counts->text_bytes += chunk->text_bytes;
     counts->direct_text_bytes += slot.is_direct ? chunk->text_bytes : 0;

@@ -51,7 +51,7 @@ static bool probe_stretches(struct prober *prober, const struct big *lines, stru
             end = *planner_offset(planner);
         big_subtract(&stretch, &end, &start);
         if (probed->lines)
-            big_scale(&stretch, &stretch, probed->bytes + SEEK_ENTRY_BYTES, probed->lines);
+            big_scale(&stretch, &stretch, probed->bytes + FRAME_ENTRY_BYTES, probed->lines);
         big_add(bytes, bytes, &stretch);
         start = end;
     }

@@ -1,6 +1,7 @@
 #include "sink/checkpoints.h"
 
 #include "core/io.h"
+#include "file/ending.h"
 #include "os/clock.h"
 #include "sink/description.h"
 
@@ -21,7 +22,8 @@ bool resume_find_finished(const struct output *output, struct trailer *descripti
     if (fd < 0)
         return fail_errno(error, "%s", output->name);
     struct trailer theirs;
-    *finished = trailer_load(&theirs, fd, output->name, error) &&
+    struct ending ending;
+    *finished = ending_load(&ending, &theirs, fd, output->name, error) &&
                 check_same_job(description, &theirs, true, output->name, error);
     close(fd);
     if (*finished) {

@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "encode/libzstd.h"
+#include "file/ending.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ void sink_free(struct sink *sink) {
     output_close(&sink->output, keep_for_resume(sink));
     if (sink->checkpoints.fd >= 0)
         close(sink->checkpoints.fd);
-    buffer_free(&sink->index.seek_entries);
+    buffer_free(&sink->index.entries);
     ZSTD_freeCCtx(sink->single_frame);
     free(sink);
 }
@@ -132,7 +133,7 @@ bool sink_take(void *self, const struct output_buffer *buffer, struct error *err
     struct sink *sink = self;
     const struct output_counts *counts = &buffer->counts;
     const struct bytes data = {buffer->data, counts->bytes};
-    const struct bytes entries = {buffer->seek_entries, counts->chunks * SEEK_ENTRY_BYTES};
+    const struct bytes entries = {buffer->entries, counts->chunks * FRAME_ENTRY_BYTES};
     if (!(sink->job->output.form == FORM_FRAMES
               ? take_frames(sink, data, entries, counts->lines, error)
               : take_text(sink, data, counts->lines, error)))
@@ -150,29 +151,33 @@ bool sink_take(void *self, const struct output_buffer *buffer, struct error *err
 static bool write_empty_frame(struct sink *sink, struct error *error) {
     const bool checksum = sink->job->output.has_checksums;
     uint8_t frame[FRAME_HEADER_BYTES + BLOCK_HEADER_BYTES + FRAME_CHECKSUM_BYTES],
-        entry[SEEK_ENTRY_BYTES];
+        entry[FRAME_ENTRY_BYTES];
     uint8_t *end =
         put_le(frame_write_header(frame, 0, checksum), LAST_BLOCK_FLAG, BLOCK_HEADER_BYTES);
     if (checksum)
         end = put_le(end, XXH64("", 0, 0), FRAME_CHECKSUM_BYTES);
-    seek_entry_write(entry, (size_t)(end - frame), 0);
-    return take_frames(sink, (struct bytes){frame, (size_t)(end - frame)},
-                       (struct bytes){entry, sizeof entry}, 0, error);
+    const struct bytes stored = {frame, (size_t)(end - frame)};
+    frame_entry_write(entry, (struct frame_entry){(uint32_t)stored.size, 0, 0, frame_hash(stored)});
+    return take_frames(sink, stored, (struct bytes){entry, sizeof entry}, 0, error);
+}
+
+static bool write_ending_part(void *self, struct bytes data, struct error *error) {
+    struct sink *sink = self;
+    return output_write(&sink->output, data, error);
 }
 
 static bool end_frames(struct sink *sink, uint64_t *ending_bytes, struct error *error) {
-    const struct frame_index *index = &sink->index;
-    if (!index->totals.frames && !write_empty_frame(sink, error))
+    struct ending ending;
+    if ((!sink->index.totals.frames && !write_empty_frame(sink, error)) ||
+        !ending_write(&sink->trailer, &sink->index, (struct byte_writer){write_ending_part, sink},
+                      &ending, error))
         return false;
-    if (!seek_table_bytes(index->totals.frames))
+    if (!ending.seek_table_bytes)
         caller_note(sink->caller, false,
                     "%s: has more frames than a seek table may list, so it has none",
                     sink->output.name);
-    sink->trailer.totals = index->totals;
-    *ending_bytes = trailer_write(
-        &sink->trailer, (struct bytes){index->seek_entries.data, index->seek_entries.size},
-        sink->output.fd);
-    return *ending_bytes || fail_errno(error, "%s: cannot write", sink->output.name);
+    *ending_bytes = ending.trailer_bytes + ending.index_bytes + ending.seek_table_bytes;
+    return true;
 }
 
 void sink_report(const struct sink *sink, const struct totals *totals, uint64_t file_bytes) {

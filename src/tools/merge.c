@@ -23,17 +23,16 @@ static bool flush(struct merger *merger) {
 static bool add_frame(struct merger *merger, const struct stored_frame *frame) {
     struct output_buffer *buffer = &merger->buffer;
     struct output_counts *counts = &buffer->counts;
-    if (!frame->text_bytes) /* all that an empty shard has */
+    if (!frame->entry.text_bytes) /* all that an empty shard has */
         return true;
     if ((counts->chunks == BUFFER_MAX_CHUNKS ||
          counts->bytes + frame->bytes.size > buffer->capacity) &&
         !flush(merger))
         return false;
     put_bytes(buffer->data + counts->bytes, frame->bytes);
-    seek_entry_write(buffer->seek_entries + counts->chunks++ * SEEK_ENTRY_BYTES, frame->bytes.size,
-                     frame->text_bytes);
+    frame_entry_write(buffer->entries + counts->chunks++ * FRAME_ENTRY_BYTES, frame->entry);
     counts->bytes += frame->bytes.size;
-    counts->text_bytes += frame->text_bytes;
+    counts->text_bytes += frame->entry.text_bytes;
     return true;
 }
 
@@ -50,7 +49,7 @@ static void add_trailer(struct merger *merger, const struct trailer *theirs) {
 
 static bool copy_shard(struct merger *merger, const struct shard *shard) {
     struct error *error = &merger->caller->error;
-    struct frame_reader *reader = frame_reader_open(shard->path, error);
+    struct frame_reader *reader = frame_reader_open(shard->path, &merger->caller->stop, error);
     if (!reader)
         return false;
     struct stored_frame frame;
@@ -71,9 +70,11 @@ static bool check_shards(struct merger *merger, struct shard *shards, size_t cou
         if (stat(shards[i].path, &status) == 0 &&
             !sink_check_not_input(merger->sink, &status, shards[i].path))
             return false;
-        if (!shards_of_one_job(shards, &shards[i]) || (i && shards->of == 1))
-            return fail_input(error, "%s and %s are not shards of one job", shards->path,
-                              shards[i].path);
+        if (!shards_of_one_job(shards, &shards[i]) || (i && shards->of == 1)) {
+            fail_input(error, "%s and %s are not shards of one job", shards->path, shards[i].path);
+            shards_blame_unicode(shards, &shards[i], error);
+            return false;
+        }
     }
     return shards_check(shards, count, error);
 }
@@ -109,7 +110,7 @@ bool merge_shards(const struct job *job, struct caller *caller, const char *cons
                   size_t count, struct destination destination) {
     struct merger merger = {.job = job, .caller = caller};
     struct totals sum;
-    struct shard *shards = shards_load(paths, count, &sum, &caller->error);
+    struct shard *shards = shards_load(paths, count, &sum, caller);
     if (shards)
         merger.sink = sink_new(job, caller, destination);
     const bool merged = merger.sink && merge(&merger, shards, count, &sum);

@@ -8,43 +8,35 @@
 
 enum { MOST_GAPS_NAMED = 20 };
 
-/* Reading from the start tells better than the trailer can where a file goes wrong. */
-static void explain_damage(struct frame_reader *reader, const struct error *from_the_end,
-                           struct error *error) {
-    struct stored_frame frame;
-    enum pull pulled;
-    do
-        pulled = frame_reader_next(reader, &frame, error);
-    while (pulled == PULL_ITEM);
-    if (pulled == PULL_END)
-        fail_with(error, from_the_end);
-}
-
-static bool load_shard(struct shard *shard, const char *path, struct error *error) {
-    struct frame_reader *reader = frame_reader_open(path, error);
+static bool load_shard(struct shard *shard, const char *path, struct caller *caller) {
+    struct frame_reader *reader = frame_reader_open(path, &caller->stop, &caller->error);
     if (!reader)
         return false;
-    struct error from_the_end = {0};
-    struct trailer trailer;
-    const bool loaded = trailer_load(&trailer, frame_reader_fd(reader), path, &from_the_end);
-    if (loaded) {
-        const XXH128_hash_t hash = XXH3_128bits(trailer.identity.job, strlen(trailer.identity.job));
-        *shard = (struct shard){path, {0}, trailer.shard, trailer.shards, trailer.totals};
-        memcpy(shard->job_hash, &hash, sizeof shard->job_hash);
-    } else {
-        explain_damage(reader, &from_the_end, error);
-    }
+    const struct trailer *trailer = frame_reader_trailer(reader);
+    const char *job = trailer->identity.job;
+    const XXH128_hash_t hash = XXH3_128bits(job, strlen(job));
+    const size_t options_bytes = strlen(job) - settings_get(job, "words").size; /* they are last */
+    const struct bytes unicode = settings_get(trailer->identity.encoding, "unicode-version");
+    *shard = (struct shard){.path = path,
+                            .options_hash = XXH3_64bits(job, options_bytes),
+                            .number = trailer->shard,
+                            .of = trailer->shards,
+                            .totals = trailer->totals};
+    memcpy(shard->job_hash, &hash, sizeof shard->job_hash);
+    memcpy(shard->unicode_version, unicode.data,
+           MIN(unicode.size, sizeof shard->unicode_version - 1));
     frame_reader_close(reader);
-    return loaded;
+    return stop_check(&caller->stop, &caller->error);
 }
 
 struct shard *shards_load(const char *const *paths, size_t count, struct totals *sum,
-                          struct error *error) {
+                          struct caller *caller) {
+    struct error *error = &caller->error;
     struct shard *shards = count ? calloc(count, sizeof *shards) : NULL;
     bool loaded = shards || (count ? fail_memory(error) : fail_usage(error, "no files were named"));
     *sum = (struct totals){0};
     for (size_t i = 0; loaded && i < count; i++) {
-        loaded = load_shard(&shards[i], paths[i], error);
+        loaded = load_shard(&shards[i], paths[i], caller);
         sum->lines += shards[i].totals.lines;
         sum->text_bytes += shards[i].totals.text_bytes;
         sum->frame_bytes += shards[i].totals.frame_bytes;
@@ -73,6 +65,18 @@ static int compare_shards(const void *left, const void *right) {
 
 bool shards_of_one_job(const struct shard *a, const struct shard *b) {
     return compare_jobs(a, b) == 0;
+}
+
+bool shards_blame_unicode(const struct shard *a, const struct shard *b, struct error *error) {
+    if (shards_of_one_job(a, b) || a->options_hash != b->options_hash || a->of != b->of ||
+        strcmp(a->unicode_version, b->unicode_version) == 0)
+        return false;
+    error_append(
+        error,
+        "; the words of %s and %s differ, and Unicode %s and %s, which they were made with, "
+        "split some words differently: make all the shards with one version",
+        a->path, b->path, a->unicode_version, b->unicode_version);
+    return true;
 }
 
 static void add_fault(const struct shard *first, unsigned *faults, struct error *error) {
@@ -118,8 +122,12 @@ bool shards_check(struct shard *shards, size_t count, struct error *error) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && shards_of_one_job(&shards[first], &shards[end]))
             end++;
-        if (!check_job(shards + first, end - first, error))
-            return false;
+        if (check_job(shards + first, end - first, error))
+            continue;
+        for (size_t other = 0; other < count; other++)
+            if (shards_blame_unicode(&shards[first], &shards[other], error))
+                break;
+        return false;
     }
     return true;
 }

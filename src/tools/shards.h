@@ -3,10 +3,13 @@
 #define TOOLS_SHARDS_H
 
 #include "file/trailer.h"
+#include "job/caller.h"
 
 struct shard {
     const char *path;
     uint8_t job_hash[16];
+    uint64_t options_hash; /* of the job without its words */
+    char unicode_version[16];
     uint64_t number, of;
     struct totals totals;
 };
@@ -14,9 +17,13 @@ struct shard {
 /* Reads the files' trailers, and adds up their totals. If a file has none, the message says what
  * it has. NULL on failure. Free the result with free(). */
 struct shard *shards_load(const char *const *paths, size_t count, struct totals *sum,
-                          struct error *error);
+                          struct caller *caller);
 
 bool shards_of_one_job(const struct shard *a, const struct shard *b);
+
+/* Adds to a failure's message, and returns true, if the two may be of other jobs only because their
+ * words were split by other versions of Unicode. */
+bool shards_blame_unicode(const struct shard *a, const struct shard *b, struct error *error);
 
 /* Sorts them, and checks that each job has each of its shards once. */
 bool shards_check(struct shard *shards, size_t count, struct error *error);

@@ -11,14 +11,17 @@
 
 struct verifier {
     struct caller *caller;
-    const char *path;
+    bool is_quick;
     double total_text_bytes;
+    const char *path; /* of the file in hand */
 
     pthread_mutex_t lock; /* guards the rest, and the caller's error */
+    uint64_t text_bytes;  /* of all the files so far */
     struct frame_reader *reader;
-    bool is_read;
+    bool is_read; /* it has ended or failed */
+    bool lacks_checksums;
+    uint64_t lines;
     uint64_t fault_offset; /* of the earliest fault so far */
-    uint64_t lines, text_bytes;
 };
 
 struct checker {
@@ -72,13 +75,23 @@ static bool decode(const struct checker *checker, const struct stored_frame *fra
                    struct error *fault) {
     const size_t size = ZSTD_decompressDCtx(checker->context, checker->text, CHUNK_MAX_BYTES,
                                             frame->bytes.data, frame->bytes.size);
-    if (size == frame->text_bytes && (!size || checker->text[size - 1] == '\n')) {
+    const char *cause = ZSTD_isError(size) ? ZSTD_getErrorName(size) : "it does not end a line";
+    if (size == frame->entry.text_bytes && (!size || checker->text[size - 1] == '\n')) {
         *lines = count_lines(checker->text, size);
-        return true;
+        if (frame->entry.lines == *lines || frame->entry.lines == LINES_UNKNOWN)
+            return true;
+        cause = "it has another number of lines than the index says";
     }
     return fail_input(fault, "%s: damaged: frame %" PRIu64 ", at byte %" PRIu64 ": %s",
-                      checker->verifier->path, frame->number, frame->offset,
-                      ZSTD_isError(size) ? ZSTD_getErrorName(size) : "it does not end a line");
+                      checker->verifier->path, frame->number, frame->offset, cause);
+}
+
+/* The lock must be held, if there are other threads. */
+static void count_frame(struct verifier *verifier, const struct stored_frame *frame) {
+    verifier->lacks_checksums |= !frame_has_checksum(frame->bytes.data);
+    verifier->text_bytes += frame->entry.text_bytes;
+    caller_progress(verifier->caller,
+                    (permgen_progress){verifier->text_bytes, 0, verifier->total_text_bytes});
 }
 
 static void *check_frames(void *argument) {
@@ -95,24 +108,16 @@ static void *check_frames(void *argument) {
         if (!sound)
             record_fault(verifier, frame.offset, &fault);
         verifier->lines += lines;
-        verifier->text_bytes += frame.text_bytes;
-        caller_progress(verifier->caller,
-                        (permgen_progress){verifier->text_bytes, 0, verifier->total_text_bytes});
+        count_frame(verifier, &frame);
     }
     pthread_mutex_unlock(&verifier->lock);
     return NULL;
 }
 
 /* The calling thread is the first checker, and makes do with as many others as will start. */
-static bool check_file(struct verifier *verifier, struct checker *checkers, unsigned count,
-                       const char *path) {
+static bool decode_file(struct verifier *verifier, struct checker *checkers, unsigned count) {
     struct error *error = &verifier->caller->error, ignored = {0};
-    const uint64_t lines_before = verifier->lines;
-    verifier->path = path;
-    verifier->is_read = false;
-    verifier->reader = frame_reader_open(path, error);
-    if (!verifier->reader)
-        return false;
+    const uint64_t lines = frame_reader_trailer(verifier->reader)->totals.lines;
     unsigned started = 1;
     while (started < count &&
            thread_start(&checkers[started].thread, check_frames, &checkers[started], &ignored))
@@ -120,12 +125,46 @@ static bool check_file(struct verifier *verifier, struct checker *checkers, unsi
     check_frames(checkers);
     while (--started)
         pthread_join(checkers[started].thread, NULL);
+    return !error->status &&
+           (verifier->lines == lines ||
+            fail_input(error, "%s: damaged: its lines do not add up to the trailer's total",
+                       verifier->path));
+}
 
-    if (!error->status &&
-        verifier->lines - lines_before != frame_reader_trailer(verifier->reader)->totals.lines)
-        fail_input(error, "%s: damaged: its lines do not add up to the trailer's total", path);
+/* The reader does all the checking. */
+static bool read_file(struct verifier *verifier) {
+    struct stored_frame frame;
+    enum pull pulled;
+    while ((pulled = frame_reader_next(verifier->reader, &frame, &verifier->caller->error)) ==
+           PULL_ITEM)
+        count_frame(verifier, &frame);
+    return pulled == PULL_END;
+}
+
+static void note_version_1(const struct verifier *verifier) {
+    caller_note(verifier->caller, false,
+                "%s: format version 1 has no hashes, so %sthe order of its frames%s could not be "
+                "checked",
+                verifier->path,
+                verifier->is_quick ? "it was decoded in spite of --quick, and " : "",
+                verifier->lacks_checksums ? " and, with no checksums, its letters" : "");
+}
+
+static bool check_file(struct verifier *verifier, struct checker *checkers, unsigned count,
+                       const char *path) {
+    verifier->path = path;
+    verifier->is_read = verifier->lacks_checksums = false;
+    verifier->lines = 0;
+    verifier->reader = frame_reader_open(path, &verifier->caller->stop, &verifier->caller->error);
+    if (!verifier->reader)
+        return false;
+    const bool has_index = trailer_has_index(frame_reader_trailer(verifier->reader));
+    const bool sound = verifier->is_quick && has_index ? read_file(verifier)
+                                                       : decode_file(verifier, checkers, count);
+    if (sound && !has_index)
+        note_version_1(verifier);
     frame_reader_close(verifier->reader);
-    return !error->status;
+    return sound;
 }
 
 static bool checker_init(struct checker *checker, struct verifier *verifier) {
@@ -147,6 +186,7 @@ static bool check_files(const struct job *job, struct caller *caller, const char
     if (!checkers)
         return fail_memory(&caller->error);
     struct verifier verifier = {.caller = caller,
+                                .is_quick = job->verifies_quickly,
                                 .total_text_bytes = (double)sum->text_bytes,
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     bool sound = true;
@@ -166,7 +206,7 @@ static bool check_files(const struct job *job, struct caller *caller, const char
 bool verify_files(const struct job *job, struct caller *caller, const char *const *paths,
                   size_t count) {
     struct totals sum;
-    struct shard *shards = shards_load(paths, count, &sum, &caller->error);
+    struct shard *shards = shards_load(paths, count, &sum, caller);
     const bool sound = shards && shards_check(shards, count, &caller->error) &&
                        check_files(job, caller, paths, count, &sum);
     if (sound) {

@@ -1,4 +1,4 @@
-/* Checks finished files by decoding them, on all cores. */
+/* Checks finished files against their hashes, and by decoding them on all cores. */
 #ifndef TOOLS_VERIFY_H
 #define TOOLS_VERIFY_H
 

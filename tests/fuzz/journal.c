@@ -9,9 +9,8 @@ static void load(const uint8_t *data, size_t size) {
     struct error error = {0};
     const int fd = file_of(data, size);
     INSIST(journal_load(&journal, fd, &index, "journal", &error) == !error.status);
-    INSIST(journal.size <= size &&
-           index.totals.frames * SEEK_ENTRY_BYTES == index.seek_entries.size);
-    buffer_free(&index.seek_entries);
+    INSIST(journal.size <= size && index.totals.frames * FRAME_ENTRY_BYTES == index.entries.size);
+    buffer_free(&index.entries);
     close(fd);
 }
 

@@ -1,6 +1,7 @@
 /* A finished file, read from its end and from its start. The data is also tried as a trailer's
- * description, under a good checksum, which a fuzzer would never find. */
+ * description and as an index's entries, under good checksums, which a fuzzer would never find. */
 #include "core/hash.h"
+#include "file/ending.h"
 #include "file/frame_reader.h"
 #include "fuzz.h"
 
@@ -20,21 +21,53 @@ static void parse_as_description(const uint8_t *data, size_t size) {
     free(frame);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void read_as_file(const uint8_t *data, size_t size) {
+    static const struct stop stop;
     const int fd = file_of(data, size);
     char path[32];
     struct error error = {0};
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    const bool loads = trailer_load(&trailer, fd, path, &error);
-
-    struct frame_reader *reader = frame_reader_open(path, &error);
+    struct frame_reader *reader = frame_reader_open(path, &stop, &error);
     struct stored_frame frame;
-    enum pull pulled;
-    while ((pulled = frame_reader_next(reader, &frame, &error)) == PULL_ITEM)
+    enum pull pulled = PULL_FAILED;
+    while (reader && (pulled = frame_reader_next(reader, &frame, &error)) == PULL_ITEM)
         INSIST(frame.offset + frame.bytes.size <= size);
-    INSIST(pulled == PULL_END ? loads : error.status == PERMGEN_BAD_INPUT);
+    INSIST(error.status == (pulled == PULL_END ? PERMGEN_OK : PERMGEN_BAD_INPUT));
     frame_reader_close(reader);
     close(fd);
+}
+
+static bool append(void *file, struct bytes data, struct error *error) {
+    (void)error;
+    return buffer_append(file, data.data, data.size);
+}
+
+/* Each 20 bytes are taken as the entry of an empty frame, and get an ending whose hashes are good.
+ * An odd first byte gives a frame its true sizes and hash, so that the reader gets past it. */
+static void read_as_entries(const uint8_t *data, size_t size) {
+    static const uint8_t empty[] = {0x28, 0xB5, 0x2F, 0xFD, 0x80, 0x68, 0, 0, 0, 0, 1, 0, 0};
+    struct buffer file = {0};
+    struct frame_index index = {0};
+    for (; size >= FRAME_ENTRY_BYTES; data += FRAME_ENTRY_BYTES, size -= FRAME_ENTRY_BYTES) {
+        uint8_t sound[FRAME_ENTRY_BYTES];
+        frame_entry_write(sound,
+                          (struct frame_entry){sizeof empty, 0, (uint32_t)get_le(data + 8, 4),
+                                               frame_hash((struct bytes){empty, sizeof empty})});
+        INSIST(buffer_append(&file, empty, sizeof empty) &&
+               frame_index_add(&index, (struct bytes){*data & 1 ? sound : data, sizeof sound},
+                               data[1]));
+    }
+    trailer = (struct trailer){.shard = 1, .shards = 1, .first = "0"};
+    INSIST(ending_write(&trailer, &index, (struct byte_writer){append, &file}, &(struct ending){0},
+                        &(struct error){0}));
+    read_as_file(file.data, file.size);
+    buffer_free(&file);
+    buffer_free(&index.entries);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    read_as_file(data, size);
+    read_as_entries(data, size);
     parse_as_description(data, size);
     return 0;
 }

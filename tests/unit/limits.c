@@ -1,6 +1,7 @@
 /* Limits that no real run in a test could reach: grids, memory, quotas and very many frames. */
 #include "cuda/launches.h"
 #include "encode/libzstd.h"
+#include "file/ending.h"
 #include "os/cores.h"
 #include "pipeline/budget.h"
 #include "support/tap.h"
@@ -113,16 +114,38 @@ static void test_quotas(void) {
        "cgroup quotas of both versions are rounded up to cores");
 }
 
-static void test_too_many_frames(void) {
-    static struct trailer written = {.shard = 1, .shards = 1, .first = "0"}, read;
+/* A file with holes, which has just what is read on the way from its end to its trailer. */
+static bool trailer_is_found(uint64_t frames, bool has_seek_table) {
+    static struct trailer written = {.version = FORMAT_VERSION,
+                                     .shard = 1,
+                                     .shards = 1,
+                                     .first = "0"},
+                          read;
+    uint8_t bytes[TRAILER_MAX_BYTES], footer[SEEK_FOOTER_BYTES];
     struct error error = {0};
+    struct ending found;
+    written.totals = (struct totals){.frames = frames, .frame_bytes = 13 * frames};
+    const struct ending ending = ending_of(&written, trailer_format(&written, bytes));
+    const struct index_frame last = ending_index_frame(&ending, ending.index_frames - 1);
+    const off_t index_end = (off_t)(13 * frames + ending.trailer_bytes + ending.index_bytes);
     const int fd = memfd_create("file", 0);
-    written.totals.frames = SEEK_TABLE_MAX_ENTRIES;
-    ok(seek_table_bytes(SEEK_TABLE_MAX_ENTRIES - 1) &&
-           trailer_write(&written, (struct bytes){0}, fd) < KIB &&
-           trailer_load(&read, fd, "file", &error) && read.totals.frames == written.totals.frames,
-       "past 2^27 entries there is no seek table, and the trailer is still found");
+    REQUIRE(pwrite(fd, bytes, ending.trailer_bytes, (off_t)(13 * frames)) > 0 &&
+            pwrite(fd, last.footer, sizeof last.footer, index_end - INDEX_FOOTER_BYTES) > 0);
+    ending_seek_table(&ending, bytes, footer);
+    REQUIRE(!ending.seek_table_bytes ||
+            pwrite(fd, footer, sizeof footer,
+                   index_end + (off_t)ending.seek_table_bytes - SEEK_FOOTER_BYTES) > 0);
+    const bool passed = ending_load(&found, &read, fd, "file", &error) &&
+                        read.totals.frames == frames && !found.seek_table_bytes == !has_seek_table;
     close(fd);
+    return passed;
+}
+
+static void test_too_many_frames(void) {
+    const uint64_t most = SEEK_TABLE_MAX_ENTRIES - 1 - SEEK_TABLE_MAX_ENTRIES / INDEX_FRAME_ENTRIES;
+    ok(trailer_is_found(most, true) && trailer_is_found(most + 1, false) &&
+           trailer_is_found((uint64_t)1 << 33, false),
+       "past 2^27 entries there is no seek table, and the trailer is still found");
 }
 
 int main(void) {

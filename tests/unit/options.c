@@ -1,7 +1,7 @@
 /* The table of options: whatever changes a file is in its identity, or --resume could splice two
  * jobs. Each option is changed in turn, and the files before and after are compared. */
 #include "job/options.h"
-#include "file/trailer.h"
+#include "file/ending.h"
 #include "support/jobs.h"
 
 #include <stdlib.h>
@@ -26,6 +26,7 @@ static const struct change changes[OPTION_COUNT] = {
     [OPTION_SKIP_BAD_LINES] = {SWITCH_ON},
     [OPTION_NO_CHECK] = {SWITCH_ON},
     [OPTION_RESUME] = {SWITCH_ON},
+    [OPTION_QUICK] = {SWITCH_ON},
     [OPTION_FORCE] = {SWITCH_ON},
     [OPTION_NO_SPACE_CHECK] = {SWITCH_ON},
     [OPTION_SEPARATOR] = {",", "a"},
@@ -59,7 +60,7 @@ struct result {
 static void read_result(const char *path, struct result *result) {
     struct error error = {0};
     FILE *file = fopen(path, "re");
-    REQUIRE(file && trailer_load(&result->trailer, fileno(file), path, &error));
+    REQUIRE(file && ending_load(&(struct ending){0}, &result->trailer, fileno(file), path, &error));
     for (uint64_t left = result->trailer.totals.frame_bytes; left--;)
         text_add(&result->frames, &(char){(char)getc(file)}, 1);
     REQUIRE(fclose(file) == 0 && remove(path) == 0 &&
