@@ -37,6 +37,7 @@ libinternal_la_SOURCES = \
     src/input/units.c src/input/units.h \
     src/plan/big.c src/plan/big.h \
     src/plan/planner.c src/plan/planner.h \
+    src/plan/printed.c src/plan/printed.h \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sections.c src/plan/sections.h \
     src/plan/selection.c src/plan/selection.h \
@@ -59,6 +60,8 @@ libinternal_la_SOURCES = \
     src/file/index.c src/file/index.h \
     src/file/journal.c src/file/journal.h \
     src/file/output.c src/file/output.h \
+    src/file/part.c src/file/part.h \
+    src/file/pipes.c src/file/pipes.h \
     src/file/trailer.c src/file/trailer.h \
     src/job/arguments.c src/job/arguments.h \
     src/job/caller.c src/job/caller.h \
@@ -80,6 +83,7 @@ libinternal_la_SOURCES = \
     src/preflight/space.c src/preflight/space.h \
     src/sink/checkpoints.c src/sink/checkpoints.h \
     src/sink/description.c src/sink/description.h \
+    src/sink/single_frame.c src/sink/single_frame.h \
     src/sink/sink.c src/sink/sink.h \
     src/tools/merge.c src/tools/merge.h \
     src/tools/shards.c src/tools/shards.h \
@@ -88,6 +92,7 @@ libinternal_la_SOURCES = \
     src/api/handle.c src/api/handle.h \
     src/api/iterator.c src/api/iterator.h \
     src/api/questions.c src/api/questions.h \
+    src/api/rank.c src/api/rank.h \
     src/api/write.c src/api/write.h \
     cuda/gpu.h cuda/kernels.h cuda/launches.h
 

@@ -8,7 +8,8 @@
  *           nothing and may run at once.
  * Effects.  The library never prints, exits or installs a signal handler.
  * Strings.  Arguments are copied. A returned string belongs to the job, and lasts until the next
- *           call on it that returns a permgen_status. Messages quote names as they were given, so
+ *           call on it that returns a permgen_status has ended, so it may be that call's argument.
+ *           Messages quote names as they were given, so
  *           escape control characters before showing one on a terminal.
  *
  * SPDX-License-Identifier: MIT */
@@ -69,10 +70,11 @@ PERMGEN_API void permgen_free(permgen_job *job);
 PERMGEN_API const char *permgen_message(const permgen_job *job);
 
 /* Sets an option of permgen(1) by its long name, without dashes: ("take", "2-4"). A switch takes
- * NULL: ("tokens", NULL). A later value replaces an earlier one. The options are:
+ * NULL: ("tokens", NULL). A later value replaces an earlier one, but for "comment", where they add
+ * up. The options are:
  *
  *   input      bytes tokens separator encoding verbatim min-word-length max-word-length
- *              skip-anagrams skip-bad-lines
+ *              skip-anagrams skip-bad-lines comment
  *   lines      take join keep-duplicates starts-with
  *   selection  skip limit shard sample seed
  *   output     format level no-check single-frame resume force no-space-check
@@ -109,8 +111,8 @@ PERMGEN_API permgen_status permgen_add_fd(permgen_job *job, int fd, const char *
 /* Checks every list, and sets `*lines` to the number of lines selected. */
 PERMGEN_API permgen_status permgen_count(permgen_job *job, const char **lines);
 
-/* Sets `*position` to the first position of `line`, which is split into units as a word is.
- * Not with "skip", "limit", "shard" or "sample". */
+/* Sets `*position` to the first position of `line`, which is split into units as a word is or,
+ * failing that, is a line just as it is written. Not with "skip", "limit", "shard" or "sample". */
 PERMGEN_API permgen_status permgen_rank(permgen_job *job, const char *line, const char **position);
 
 /* What the words of one length add to the selection. Later releases may append fields. */
@@ -158,8 +160,9 @@ PERMGEN_API permgen_status permgen_merge(permgen_job *job, const char *const *pa
                                          const char *output, int fd);
 
 /* Makes the running call, or else the next one that does work, end with PERMGEN_CANCELLED. Safe
- * from any thread and from a signal handler. A write that is blocked on a full pipe ends first.
- * An unfinished zstd file can be continued with "resume". */
+ * from any thread and from a signal handler. It takes under a second, and the time of one sync.
+ * An unfinished zstd file can be continued with "resume"; for text to a descriptor, the message has
+ * the "skip" that continues it. After a "single-frame", libzstd's threads end in the background. */
 PERMGEN_API void permgen_cancel(permgen_job *job);
 
 /* ---- Watching ---- */
@@ -183,16 +186,30 @@ PERMGEN_API const char *permgen_figure(const permgen_job *job, permgen_figure_id
 /* Writes a decimal count of bytes as messages show it, such as "6.23 GB", and returns `out`. */
 PERMGEN_API const char *permgen_size_text(const char *bytes, char out[32]);
 
+/* Later releases may add phases. */
+typedef enum permgen_phase {
+    PERMGEN_WORKING = 0,   /* writing, verifying or merging */
+    PERMGEN_COUNTING = 1,  /* a step is a word */
+    PERMGEN_SAMPLING = 2,  /* drawing and sorting a sample's positions */
+    PERMGEN_SIZING = 3,    /* a step is one of the sample's lines */
+    PERMGEN_ESTIMATING = 4 /* the size of the file; a step is a chunk that is tried */
+} permgen_phase;
+
 /* Later releases may append fields. */
 typedef struct permgen_progress {
     uint64_t text_bytes;         /* done so far, by earlier runs too */
     uint64_t resumed_text_bytes; /* done by earlier runs */
     double total_text_bytes;     /* 0 if not known */
+    /* Since 1.1. In every phase but PERMGEN_WORKING, the steps count and the text is 0. */
+    permgen_phase phase;
+    uint64_t steps, total_steps; /* the total is 0 if not known */
 } permgen_progress;
 
 typedef void permgen_progress_fn(void *context, const permgen_progress *progress);
 
-/* Has `on_progress` called about ten times a second while a job is written, verified or merged.
+/* Has `on_progress` called about ten times a second while a job is written, verified or merged,
+ * and in any phase before that or of a question, once the call has taken half a second. To give a
+ * total, a write then counts its lists first, unless one is a pipe.
  * Calls come from any thread, one at a time, and may use permgen_cancel() but no other function on
  * the job. NULL turns them off. */
 PERMGEN_API void permgen_on_progress(permgen_job *job, permgen_progress_fn *on_progress,

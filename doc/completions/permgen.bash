@@ -16,7 +16,8 @@ _permgen() {
     --encoding) words=$(iconv -l | tr -d /) ;;
     *)
         [[ $current != -* ]] || words='--word --bytes --tokens --separator --encoding --verbatim
-            --min-word-length --max-word-length --skip-anagrams --skip-bad-lines --take --join
+            --min-word-length --max-word-length --skip-anagrams --skip-bad-lines --comment --take
+            --join
             --keep-duplicates --starts-with --skip --limit --shard --sample --seed --output --format
             --level --no-check --single-frame --resume --force --no-space-check --count --keyspace
             --dry-run --rank --verify --quick --merge --json --backend --threads --memory --chunk-size

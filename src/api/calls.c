@@ -1,7 +1,7 @@
 /* The public calls that do work. Each resolves the job, and hands it on. */
 #include "api/handle.h"
-#include "api/iterator.h"
 #include "api/questions.h"
+#include "api/rank.h"
 #include "api/write.h"
 #include "os/write_signals.h"
 #include "tools/merge.h"
@@ -10,7 +10,7 @@
 permgen_status permgen_count(permgen_job *job, const char **lines) {
     const bool counted =
         call_begin(job, CALL_COUNT, NULL) && count_lines(job->resolved, &job->caller);
-    *lines = counted ? permgen_figure(job, PERMGEN_LINES) : NULL;
+    *lines = counted ? job->figures.text[PERMGEN_LINES] : NULL;
     return call_end(job);
 }
 
@@ -32,11 +32,9 @@ permgen_status permgen_measure(permgen_job *job, const char *path, permgen_row_f
 permgen_status permgen_next_lines(permgen_job *job, const char **text, size_t *size) {
     if (!job->iterator && call_begin(job, CALL_ITERATE, NULL))
         job->iterator = iterator_new(job->resolved, &job->caller);
-    struct bytes batch = bytes_of("");
-    const bool goes_on = job->iterator && iterator_next(job->iterator, &batch);
-    *text = (const char *)batch.data;
-    *size = batch.size;
-    return goes_on ? PERMGEN_OK : call_end(job);
+    *size = job->iterator ? iterator_next(job->iterator, job->batch) : 0;
+    *text = *size ? (const char *)job->batch : "";
+    return *size ? call_publish(job) : call_end(job);
 }
 
 static const char *path_of(struct destination destination) {

@@ -1,9 +1,8 @@
 /* The calls that make a job, describe it and watch it. */
 #include "api/handle.h"
 
-#include "api/iterator.h"
 #include "cuda/gpu.h"
-#include "input/units.h"
+#include "preflight/preflight.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,19 +31,40 @@ static struct error *forget_last_call(permgen_job *job) {
 
 bool call_begin(permgen_job *job, enum call call, const char *output_path) {
     struct error *error = forget_last_call(job);
-    const struct request request = {call, output_path, lists_of(job), list_count(job)};
+    struct request request = {call, output_path, lists_of(job), list_count(job), false};
     for (size_t i = 0; i < request.list_count; i++)
         list_allow_change(&request.lists[i]);
     job->resolved = job_resolve(&job->options, request, error);
-    return job->resolved && stop_check(&job->caller.stop, error);
+    if (!job->resolved || !stop_check(&job->caller.stop, error))
+        return false;
+    /* The second reading of --starts-with holds only where the first gives no line at all. */
+    bool has_lines = true;
+    if (job->resolved->start_may_be_joined &&
+        !preflight_any_line(job->resolved, &job->caller, &has_lines))
+        return false;
+    if (has_lines)
+        return true;
+    request.start_is_joined = true;
+    free(job->resolved);
+    job->resolved = job_resolve(&job->options, request, error);
+    return job->resolved != NULL;
+}
+
+permgen_status call_publish(permgen_job *job) {
+    const struct caller *caller = &job->caller;
+    snprintf(job->message, sizeof job->message, "%s", caller->error.message);
+    for (size_t i = 0; i < FIGURES; i++)
+        memccpy(job->figures.text[i], caller->figures.text[i], '\0', sizeof *job->figures.text);
+    return caller->error.status;
 }
 
 permgen_status call_end(permgen_job *job) {
+    caller_end_phase(&job->caller);
     drop_call(job);
     /* A cancel that came too late for a call that succeeded is kept for the next one. */
     if (job->caller.error.status != PERMGEN_OK)
         stop_clear(&job->caller.stop);
-    return job->caller.error.status;
+    return call_publish(job);
 }
 
 const char *permgen_version(void) {
@@ -75,19 +95,19 @@ void permgen_free(permgen_job *job) {
 }
 
 const char *permgen_message(const permgen_job *job) {
-    return job->caller.error.message;
+    return job->message;
 }
 
 permgen_status permgen_set(permgen_job *job, const char *option, const char *value) {
     struct error *error = forget_last_call(job);
     options_set(&job->options, option, value, error);
-    return error->status;
+    return call_publish(job);
 }
 
 permgen_status permgen_set_range(permgen_job *job, const char *first, const char *end) {
     struct error *error = forget_last_call(job);
     options_set_range(&job->options, first, end, error);
-    return error->status;
+    return call_publish(job);
 }
 
 static permgen_status add_list(permgen_job *job, enum list_type type, const char *name,
@@ -100,14 +120,14 @@ static permgen_status add_list(permgen_job *job, enum list_type type, const char
         list_destroy(&list);
         fail_memory(error);
     }
-    return error->status;
+    return call_publish(job);
 }
 
 permgen_status permgen_add_word(permgen_job *job, const char *word) {
     if (!*word || strpbrk(word, "\n\r")) {
         const char *fault = *word ? "must be on one line" : "must not be empty";
         fail_usage(forget_last_call(job), "--word: %s", fault);
-        return PERMGEN_BAD_USAGE;
+        return call_publish(job);
     }
     /* Messages show the start of the word, cut between two characters. */
     enum { SHOWN_BYTES = 40 };
@@ -129,8 +149,10 @@ permgen_status permgen_add_file(permgen_job *job, const char *path) {
 
 permgen_status permgen_add_fd(permgen_job *job, int fd, const char *name) {
     for (size_t i = 0; i < list_count(job); i++)
-        if (lists_of(job)[i].type == LIST_FD && lists_of(job)[i].fd == fd)
-            return forget_last_call(job)->status;
+        if (lists_of(job)[i].type == LIST_FD && lists_of(job)[i].fd == fd) {
+            forget_last_call(job);
+            return call_publish(job);
+        }
     return add_list(job, LIST_FD, name, (struct bytes){0}, fd);
 }
 
@@ -149,8 +171,8 @@ void permgen_on_progress(permgen_job *job, permgen_progress_fn *on_progress, voi
 }
 
 const char *permgen_figure(const permgen_job *job, permgen_figure_id figure) {
-    const bool exists = (unsigned)figure < FIGURES && *job->caller.figure[figure];
-    return exists ? job->caller.figure[figure] : NULL;
+    const bool exists = (unsigned)figure < FIGURES && *job->figures.text[figure];
+    return exists ? job->figures.text[figure] : NULL;
 }
 
 const char *permgen_size_text(const char *bytes, char out[SIZE_TEXT_BYTES]) {

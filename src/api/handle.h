@@ -2,7 +2,7 @@
 #ifndef API_HANDLE_H
 #define API_HANDLE_H
 
-#include "job/caller.h"
+#include "api/iterator.h"
 #include "job/resolve.h"
 
 struct permgen_job {
@@ -14,14 +14,22 @@ struct permgen_job {
     struct job *resolved;
     struct line_iterator *iterator;
 
-    char position[BIG_TEXT_BYTES]; /* permgen_rank()'s answer */
+    /* All that the caller is given pointers into. These change only as a call ends, when it is done
+     * with its arguments, so one call's results can be the next one's arguments. */
+    char message[MESSAGE_MAX_BYTES];
+    struct figures figures;
+    char position[BIG_TEXT_BYTES];
+    uint8_t batch[ITERATOR_BATCH_CAPACITY];
 };
 
 /* Starts a call that does work: forgets the last one, and sets `resolved`.
  * `output_path` may be NULL. */
 bool call_begin(permgen_job *job, enum call call, const char *output_path);
 
-/* Ends it, and returns its status. */
+/* Shows the caller the message and the figures so far, and returns the status. */
+permgen_status call_publish(permgen_job *job);
+
+/* Ends the call, and publishes its results. */
 permgen_status call_end(permgen_job *job);
 
 #endif

@@ -5,15 +5,12 @@
 
 #include <stdlib.h>
 
-enum { BATCH_BYTES = 256 << 10 }; /* stays in the cache while the caller goes through it */
-
 struct line_iterator {
     struct caller *caller;
     struct preflight preflight;
     struct pass pass;
     struct enumerator *enumerator;
     uint64_t lines; /* handed out so far */
-    uint8_t text[LINE_MAX_BYTES + BATCH_BYTES + VECTOR_SLACK];
 };
 
 static bool start(struct line_iterator *iterator, const struct job *job, struct caller *caller) {
@@ -27,9 +24,10 @@ static bool start(struct line_iterator *iterator, const struct job *job, struct 
             return false;
         preflight_notes(&iterator->preflight);
     }
-    return pass_open(&iterator->pass, job, caller, PASS_PROMPTLY) &&
-           pass_plan(&iterator->pass, &iterator->preflight.selection,
-                     MIN(job->output.chunk_size, BATCH_BYTES), &caller->error);
+    const bool opened = pass_open(&iterator->pass, job, caller, PASS_PROMPTLY);
+    caller_end_phase(caller); /* from here on, the batches are all the progress there is */
+    return opened && pass_plan(&iterator->pass, &iterator->preflight.selection,
+                               MIN(job->output.chunk_size, ITERATOR_BATCH_BYTES), &caller->error);
 }
 
 struct line_iterator *iterator_new(const struct job *job, struct caller *caller) {
@@ -49,19 +47,19 @@ void iterator_free(struct line_iterator *iterator) {
     free(iterator);
 }
 
-bool iterator_next(struct line_iterator *iterator, struct bytes *batch) {
+size_t iterator_next(struct line_iterator *iterator, uint8_t batch[ITERATOR_BATCH_CAPACITY]) {
     struct caller *caller = iterator->caller;
     if (!stop_check(&caller->stop, &caller->error))
-        return false;
+        return 0;
     struct chunk *chunk;
     const enum pull pulled = planner_next(iterator->pass.planner, &chunk, &caller->error);
     if (pulled == PULL_END)
         preflight_conclude(&iterator->preflight, &iterator->pass, iterator->lines);
     if (pulled != PULL_ITEM)
-        return false;
-    enumerate_text(iterator->enumerator, chunk, iterator->text);
-    *batch = (struct bytes){iterator->text, chunk->text_bytes};
+        return 0;
+    const size_t size = chunk->text_bytes;
+    enumerate_text(iterator->enumerator, chunk, batch);
     iterator->lines += chunk->lines;
     free(chunk);
-    return true;
+    return size;
 }

@@ -5,6 +5,11 @@
 #include "job/caller.h"
 #include "job/job.h"
 
+enum {
+    ITERATOR_BATCH_BYTES = 256 << 10, /* stays in the cache while the caller goes through it */
+    ITERATOR_BATCH_CAPACITY = ITERATOR_BATCH_BYTES + LINE_MAX_BYTES + VECTOR_SLACK,
+};
+
 struct line_iterator;
 
 /* Borrows both. NULL on failure. */
@@ -13,7 +18,7 @@ struct line_iterator *iterator_new(const struct job *job, struct caller *caller)
 /* Accepts NULL. */
 void iterator_free(struct line_iterator *iterator);
 
-/* The batch lasts until the next call. False at the end, and on failure. */
-bool iterator_next(struct line_iterator *iterator, struct bytes *batch);
+/* Returns the size of the batch: 0 at the end, and on failure. */
+size_t iterator_next(struct line_iterator *iterator, uint8_t batch[ITERATOR_BATCH_CAPACITY]);
 
 #endif

@@ -8,9 +8,6 @@
 /* Sets the figure LINES. */
 bool count_lines(const struct job *job, struct caller *caller);
 
-bool rank_line(const struct job *job, struct caller *caller, const char *line,
-               struct big *position);
-
 /* Sets the figures LINES, TEXT_BYTES and FILE_BYTES. `on_row` may be NULL. */
 bool measure_job(const struct job *job, struct caller *caller, permgen_row_fn *on_row,
                  void *context);

@@ -43,7 +43,7 @@ static bool find_output(struct writing *writing, struct destination destination)
     if (!name_shard(&job->selection, pattern, name, error))
         return false;
     destination.name = name;
-    writing->sink = sink_new(job, writing->caller, destination);
+    writing->sink = sink_new(job, writing->caller, destination, true);
     if (!writing->sink)
         return false;
     const bool is_atomic = writing->sink->output.type == OUTPUT_ATOMIC;
@@ -58,7 +58,7 @@ static bool check_output_name(const struct writing *writing) {
     for (size_t i = 0; i < writing->job->list_count; i++) {
         const struct list *list = &writing->job->lists[i];
         struct stat status;
-        if (list_status(list, &status) && !sink_check_not_input(writing->sink, &status, list->name))
+        if (list_status(list, &status) && !sink_add_input(writing->sink, &status, list->name))
             return false;
     }
     return sink_check_name(writing->sink);
@@ -69,15 +69,37 @@ static bool plan_budget(struct writing *writing) {
                        sample_bytes(&writing->preflight.selection.sample), &writing->caller->error);
 }
 
+static bool lists_are_at_rest(const struct job *job) {
+    for (size_t i = 0; i < job->list_count; i++)
+        if (!list_is_at_rest(&job->lists[i]))
+            return false;
+    return true;
+}
+
+/* A progress bar is better with a total. If the input has a fault, the run goes on as if it had not
+ * been counted, and meets the fault after the lines that come before it. */
+static bool measure_for_progress(struct writing *writing) {
+    if (!writing->caller->on_progress || !lists_are_at_rest(writing->job))
+        return false;
+    if (preflight_measure(&writing->preflight))
+        return true;
+    error_clear(&writing->caller->error);
+    preflight_free(&writing->preflight);
+    preflight_init(&writing->preflight, writing->job, writing->caller);
+    return false;
+}
+
 /* Output to a pipe starts at once, unless something needs the total first. */
 static bool measure_if_needed(struct writing *writing) {
     const struct job *job = writing->job;
     struct preflight *preflight = &writing->preflight;
     struct sink *sink = writing->sink;
-    if (!sink->output.is_regular && job->output.form != FORM_SINGLE_FRAME && !job_needs_total(job))
+    if (sink->output.is_regular || job->output.form == FORM_SINGLE_FRAME || job_needs_total(job)) {
+        if (!preflight_measure(preflight))
+            return false;
+    } else if (!measure_for_progress(writing)) {
         return true;
-    if (!preflight_measure(preflight))
-        return false;
+    }
     preflight_notes(preflight);
     describe_job(&sink->trailer, job, &preflight->selection.range, preflight->words);
     sink->total_text_bytes = big_to_double(&preflight->sizes->text_bytes);
@@ -105,7 +127,28 @@ static bool open_everything(struct writing *writing) {
            (form != FORM_SINGLE_FRAME ||
             sink_start_single_frame(sink, big_clamp(&writing->preflight.sizes->text_bytes),
                                     writing->budget.single_frame_threads)) &&
-           sink_open(sink, form == FORM_FRAMES && sink->output.type == OUTPUT_ATOMIC);
+           sink_open(sink);
+}
+
+/* Text that has gone to a reader has no .part to resume, but a jump does as well. */
+static void say_how_to_go_on(const struct writing *writing) {
+    const struct selection_rules *rules = &writing->job->selection;
+    struct error *error = &writing->caller->error;
+    if ((error->status != PERMGEN_CANCELLED && error->status != PERMGEN_CLOSED_PIPE) ||
+        writing->job->output.form != FORM_TEXT || writing->sink->output.type == OUTPUT_ATOMIC ||
+        rules->is_sampled)
+        return;
+    struct range rest = writing->preflight.selection.range;
+    struct big written;
+    char digits[BIG_TEXT_BYTES];
+    big_set(&written, writing->sink->index.totals.lines);
+    big_add(&rest.first, &rest.first, &written);
+    big_subtract(&rest.lines, &rest.lines, &written);
+    error_append(error, "; to go on after the last whole line, use --skip=%s",
+                 big_format(&rest.first, digits));
+    if (rules->range.bounded || rules->is_sharded)
+        error_append(error, " --limit=%s%s", big_format(&rest.lines, digits),
+                     rules->is_sharded ? " in place of --shard" : "");
 }
 
 static bool generate(struct writing *writing) {
@@ -115,8 +158,11 @@ static bool generate(struct writing *writing) {
     struct big resumed_lines;
     big_set(&resumed_lines, sink->index.totals.lines);
     planner_jump(pass->planner, &resumed_lines);
-    if (!pipeline_run(writing->pipeline, pass->planner, (struct output_consumer){sink_take, sink}))
+    if (!pipeline_run(writing->pipeline, pass->planner,
+                      (struct output_consumer){sink_take, sink})) {
+        say_how_to_go_on(writing);
         return false;
+    }
 
     /* The trailer needs the hash of all the words, and no earlier pass has worked it out. */
     if (job->output.form == FORM_FRAMES && !writing->preflight.has_read_input) {

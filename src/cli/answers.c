@@ -35,6 +35,7 @@ static const char *lines_noun(const char *digits) {
 static void print_table_row(void *context, const permgen_row *row) {
     static const char layout[] = "%6s %7s %11s %9s %11s %10s\n";
     char length[16], words[24], text[5][COUNT_TEXT_BYTES];
+    progress_erase();
     if (!(*(size_t *)context)++)
         printf(layout, "length", "words", "lines", "text", "total lines", "total text");
     snprintf(length, sizeof length, "%u", row->word_length);
@@ -45,6 +46,7 @@ static void print_table_row(void *context, const permgen_row *row) {
 }
 
 static void print_json_row(void *context, const permgen_row *row) {
+    progress_erase();
     printf("%s{\"length\": %u, \"words\": \"%" PRIu64 "\", \"lines\": \"%s\", "
            "\"text_bytes\": \"%s\"}",
            (*(size_t *)context)++ ? ", " : "{\"lengths\": [", row->word_length, row->words,
@@ -55,6 +57,7 @@ permgen_status print_dry_run(permgen_job *job, const char *path, bool json) {
     size_t rows = 0;
     const permgen_status status =
         permgen_measure(job, path, json ? print_json_row : print_table_row, &rows);
+    progress_erase();
     if (status)
         return status;
     const char *lines = permgen_figure(job, PERMGEN_LINES);

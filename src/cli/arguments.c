@@ -38,6 +38,7 @@ static const struct option options[] = {
     {"max-word-length", 0, true, FOR_JOB, 0},
     {"skip-anagrams", 0, false, FOR_JOB, 0},
     {"skip-bad-lines", 0, false, FOR_JOB, 0},
+    {"comment", 0, true, FOR_JOB, 0},
     {"take", 'k', true, FOR_JOB, 0},
     {"join", 0, true, FOR_JOB, 0},
     {"keep-duplicates", 0, false, FOR_JOB, 0},

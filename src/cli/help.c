@@ -17,6 +17,7 @@ void print_help(void) {
           "  --separator=SEP      split tokens at SEP, not at blanks\n"
           "  --encoding=NAME      convert the lists from NAME\n"
           "  --verbatim           do not trim blanks or normalise\n"
+          "  --comment=TEXT       pass over lines that start so\n"
           "  --min-word-length=N, --max-word-length=N\n"
           "  --skip-anagrams, --skip-bad-lines\n"
           "Lines (counts may be written as 2e9)\n"

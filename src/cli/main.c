@@ -33,24 +33,17 @@ static bool wants_progress(const struct command *command) {
         return command->progress == PROGRESS_ALWAYS;
     /* A bar would garble the lines on a terminal, and whatever a reader of the pipe prints. */
     struct stat output;
-    const bool has_the_screen =
-        command->action == VERIFY || output_path(command) ||
-        (fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode) && !isatty(STDOUT_FILENO));
+    const bool writes = command->action == WRITE || command->action == MERGE;
+    const bool has_the_screen = command->action == VERIFY || (writes && output_path(command)) ||
+                                (fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode) &&
+                                 !(writes && isatty(STDOUT_FILENO)));
     return !command->quiet && has_the_screen && isatty(STDERR_FILENO);
-}
-
-/* Only a regular file leaves anything to tidy up. Elsewhere a signal should end the program at
- * once, even if a reader has stalled. */
-static bool needs_tidying(const char *path) {
-    struct stat status;
-    return path && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
 static permgen_status write_output(const struct command *command, permgen_job *job) {
     static const char stdout_name[] = "standard output";
     const char *path = output_path(command);
-    if (needs_tidying(path))
-        signals_catch(job);
+    signals_catch(job);
     permgen_status status;
     if (command->action == MERGE)
         status = permgen_merge(job, command->files, command->file_count, path ? path : stdout_name,
@@ -94,6 +87,7 @@ static permgen_status act(const struct command *command, permgen_job *job) {
         print_version();
         break;
     }
+    progress_erase();
     if (answer)
         puts(answer);
     return status;
@@ -107,6 +101,9 @@ static permgen_status carry_out(struct command *command, permgen_job *job, char 
     if (wants_progress(command))
         permgen_on_progress(job, progress_show, NULL);
     status = report(job, act(command, job));
+    /* Ctrl-C ends the reader of a pipe too, and that may be noticed first. */
+    if (status == PERMGEN_CLOSED_PIPE && signals_have_come())
+        say("%s", permgen_message(job));
     signals_release();
     if (status == PERMGEN_CLOSED_PIPE)
         die_of_closed_pipe();

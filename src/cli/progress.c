@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 #include <unistd.h>
 
 #define QUIET_SECONDS 0.5 /* a short job needs no bar */
-#define GUESS_SECONDS 2.0 /* before that, the speed says little about the time left */
+#define GUESS_SECONDS 1.0 /* before that, the speed says little about the time left */
 #define LOG_SECONDS 5.0   /* between lines, where there is no terminal to redraw */
 
 enum { LEAST_BAR_WIDTH = 8, MOST_BAR_WIDTH = 40 };
@@ -60,11 +61,27 @@ static void print_time_left(double seconds, char *out, size_t capacity) {
         snprintf(out, capacity, ", %u:%02u left", whole / 60, whole % 60);
 }
 
-/* Returns the share that is done, or -1 if the total is not known. */
-static double describe(const permgen_progress *progress, double seconds, char *out,
-                       size_t capacity) {
+/* A pipe takes its first megabyte at once, so the speed is measured from a little later. */
+static double speed_of(const permgen_progress *progress, double seconds, bool *is_settled) {
+    static double first_time, base_time, base_bytes;
+    const double done = (double)progress->text_bytes;
+    if (first_time == 0)
+        first_time = seconds;
+    if (base_time == 0 && seconds >= first_time + QUIET_SECONDS) {
+        base_time = seconds;
+        base_bytes = done;
+    }
+    *is_settled = base_time != 0 && seconds >= base_time + GUESS_SECONDS;
+    return *is_settled ? (done - base_bytes) / (seconds - base_time)
+                       : (done - (double)progress->resumed_text_bytes) / seconds;
+}
+
+/* These two return the share that is done, or -1 if the total is not known. */
+static double describe_work(const permgen_progress *progress, double seconds, char *out,
+                            size_t capacity) {
     const double done = (double)progress->text_bytes, total = progress->total_text_bytes;
-    const double speed = (done - (double)progress->resumed_text_bytes) / seconds;
+    bool is_settled;
+    const double speed = speed_of(progress, seconds, &is_settled);
     char done_text[32], speed_text[32], total_text[32], left[48] = "";
     bytes_text(done, done_text);
     bytes_text(speed, speed_text);
@@ -72,11 +89,28 @@ static double describe(const permgen_progress *progress, double seconds, char *o
         snprintf(out, capacity, "%s, %s/s", done_text, speed_text);
         return -1;
     }
-    if (seconds >= GUESS_SECONDS && speed > 0 && done <= total)
+    if (is_settled && speed > 0 && done <= total)
         print_time_left((total - done) / speed, left, sizeof left);
     const double share = done < total ? done / total : 1;
     snprintf(out, capacity, "%2d%% of %s, %s/s%s", (int)(100 * share),
              bytes_text(total, total_text), speed_text, left);
+    return share;
+}
+
+static double describe_preparation(const permgen_progress *progress, double seconds, char *out,
+                                   size_t capacity) {
+    static const char *const names[] = {[PERMGEN_COUNTING] = "counting",
+                                        [PERMGEN_SAMPLING] = "drawing the sample",
+                                        [PERMGEN_SIZING] = "sizing the sample",
+                                        [PERMGEN_ESTIMATING] = "estimating the size"};
+    if (!progress->total_steps) {
+        snprintf(out, capacity, "%s: %" PRIu64 " word%s, %.0f s", names[progress->phase],
+                 progress->steps, progress->steps == 1 ? "" : "s", seconds);
+        return -1;
+    }
+    const double share = (double)progress->steps / (double)progress->total_steps;
+    snprintf(out, capacity, "%s: %d%%, %.0f s", names[progress->phase], (int)(100 * share),
+             seconds);
     return share;
 }
 
@@ -101,7 +135,9 @@ void progress_show(void *context, const permgen_progress *progress) {
     (void)context;
     const double seconds = stopwatch_seconds();
     char text[160];
-    const double share = describe(progress, seconds, text, sizeof text);
+    const double share = (progress->phase == PERMGEN_WORKING
+                              ? describe_work
+                              : describe_preparation)(progress, seconds, text, sizeof text);
     flockfile(stderr);
     if (isatty(STDERR_FILENO)) {
         if (seconds >= QUIET_SECONDS)

@@ -1,5 +1,7 @@
 #include "cli/signals.h"
 
+#include "cli/progress.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -8,9 +10,20 @@ static const int stopping[] = {SIGINT, SIGTERM, SIGHUP, 0};
 static permgen_job *_Atomic running_job;
 static volatile sig_atomic_t caught;
 
+/* timeout(1) sends its signal twice, and so does a terminal that closes. That is one request. */
+#define ECHO_SECONDS 0.05
+
+/* It runs with all signals blocked, and on the main thread alone. */
 static void on_signal(int number) {
-    caught = number;
-    permgen_cancel(running_job);
+    static double first_time;
+    if (!caught) {
+        caught = number;
+        first_time = stopwatch_seconds();
+        permgen_cancel(running_job);
+    } else if (stopwatch_seconds() - first_time > ECHO_SECONDS) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 static void replace_handler(void (*from)(int), void (*to)(int)) {
@@ -19,6 +32,7 @@ static void replace_handler(void (*from)(int), void (*to)(int)) {
         if (sigaction(*number, NULL, &action) != 0 || action.sa_handler != from)
             continue;
         action.sa_handler = to;
+        sigfillset(&action.sa_mask);
         sigaction(*number, &action, NULL);
     }
 }
@@ -26,6 +40,10 @@ static void replace_handler(void (*from)(int), void (*to)(int)) {
 void signals_catch(permgen_job *job) {
     running_job = job;
     replace_handler(SIG_DFL, on_signal);
+}
+
+bool signals_have_come(void) {
+    return caught != 0;
 }
 
 void signals_release(void) {

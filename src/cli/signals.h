@@ -4,8 +4,13 @@
 
 #include "permgen.h"
 
-/* SIGINT, SIGTERM and SIGHUP now cancel the job, unless they were ignored. */
+#include <stdbool.h>
+
+/* SIGINT, SIGTERM and SIGHUP now cancel the job, unless they were ignored. A second one ends the
+ * program at once. */
 void signals_catch(permgen_job *job);
+
+bool signals_have_come(void);
 
 /* Stops catching. If a signal came, the program dies of it here. */
 void signals_release(void);

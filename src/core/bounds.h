@@ -14,6 +14,7 @@ enum {
     WORD_MAX_UNITS = 1024, /* a CUDA block has at most this many threads */
     WORD_MAX_BYTES = 4096,
     JOIN_MAX_BYTES = 256,
+    COMMENTS_MAX_BYTES = 4096, /* of all --comment texts, with one more for each */
     ENCODING_NAME_MAX_BYTES = 200,
     LINE_MAX_BYTES = WORD_MAX_BYTES + (WORD_MAX_UNITS - 1) * JOIN_MAX_BYTES + 1,
     CHUNK_MAX_BYTES = 8 << 20, /* the window that every zstd decoder must support */

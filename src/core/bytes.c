@@ -5,6 +5,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+uint64_t count_newlines(struct bytes text) {
+    enum { STRETCH = 128 }; /* a fixed length and a one-byte sum let the compiler use vectors */
+    uint64_t lines = 0;
+    for (; text.size >= STRETCH; text.size -= STRETCH, text.data += STRETCH) {
+        uint8_t some = 0;
+        for (size_t i = 0; i < STRETCH; i++)
+            some = (uint8_t)(some + (text.data[i] == '\n'));
+        lines += some;
+    }
+    while (text.size)
+        lines += text.data[--text.size] == '\n';
+    return lines;
+}
+
 void put_hex(char *out, size_t capacity, struct bytes bytes) {
     *out = '\0';
     for (size_t i = 0; i < bytes.size && 2 * i + 2 < capacity; i++)

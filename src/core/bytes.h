@@ -46,6 +46,8 @@ static inline uint64_t get_le(const uint8_t *in, unsigned size) {
     return value;
 }
 
+uint64_t count_newlines(struct bytes text);
+
 /* Writes as many of the bytes as fit, in hexadecimal, and a NUL. */
 void put_hex(char *out, size_t capacity, struct bytes bytes);
 

@@ -1,5 +1,6 @@
 #include "core/size_text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,4 +17,10 @@ const char *size_text(const char *bytes, char out[SIZE_TEXT_BYTES]) {
     else
         snprintf(out, SIZE_TEXT_BYTES, "%c.%.2se%u B", *bytes, bytes + 1, (unsigned)(digits - 1));
     return out;
+}
+
+const char *size_text_of(uint64_t bytes, char out[SIZE_TEXT_BYTES]) {
+    char digits[SIZE_TEXT_BYTES];
+    snprintf(digits, sizeof digits, "%" PRIu64, bytes);
+    return size_text(digits, out);
 }

@@ -23,13 +23,24 @@ static struct table_slot *find_slot(const struct table *table, struct bytes key,
     }
 }
 
-static bool grow(struct table *table) {
+static bool is_full(const struct table *table) {
+    return 2 * table->count >= table->capacity;
+}
+
+bool table_make_room(struct table *table, const struct stop *stop, struct error *error) {
+    enum { SLOTS_A_CHECK = 1 << 16 };
+    if (!is_full(table))
+        return true;
     struct table grown = *table;
     grown.capacity = MAX(2 * table->capacity, 16);
     grown.slots = calloc(grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
-        return false;
+        return fail_memory(error);
     for (size_t i = 0; i < table->capacity; i++) {
+        if (i % SLOTS_A_CHECK == 0 && !stop_check(stop, error)) {
+            free(grown.slots);
+            return false;
+        }
         const struct table_slot *old = &table->slots[i];
         if (old->key_size) {
             const struct bytes key = {table->keys.data + old->key_offset, old->key_size};
@@ -41,8 +52,16 @@ static bool grow(struct table *table) {
     return true;
 }
 
+/* Not inlined, so that table_at() needs no room on the stack for the error. */
+__attribute__((noinline)) static bool grow(struct table *table) {
+    static const struct stop never;
+    struct error ignored;
+    error_clear(&ignored);
+    return table_make_room(table, &never, &ignored);
+}
+
 uint64_t *table_at(struct table *table, struct bytes key) {
-    if (2 * table->count >= table->capacity && !grow(table))
+    if (is_full(table) && !grow(table))
         return NULL;
     const uint32_t hash = (uint32_t)XXH3_64bits(key.data, key.size);
     struct table_slot *slot = find_slot(table, key, hash);

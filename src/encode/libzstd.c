@@ -7,7 +7,9 @@ enum {
     FIRST_LEVEL_WITH_LARGER_WINDOW = 20,
     SINGLE_FRAME_JOB_BYTES = 4 << 20,
     SINGLE_FRAME_OVERLAP_LOG = 6, /* each job sees an eighth of the window before it */
-    BARE_HEADER_BYTES = 6,        /* libzstd's, when it leaves out the content size */
+    FIRST_SLOW_LEVEL = 10,        /* from here, a chunk can take half a second or more */
+    SLICE_BYTES = ZSTD_BLOCKSIZE_MAX,
+    BARE_HEADER_BYTES = 6, /* libzstd's, when it leaves out the content size */
 };
 
 size_t libzstd_memory(int level, size_t chunk_size) {
@@ -15,6 +17,10 @@ size_t libzstd_memory(int level, size_t chunk_size) {
         0, 2, 2, 2, 4, 4, 4, 7, 7, 13, 25, 25, 49, 33, 49, 65, 33, 49, 50, 82, 98, 130, 130};
     /* Tables shrink to suit a small input. */
     return MIN(mebibytes[level] * MIB, 2 * MIB + 32 * chunk_size);
+}
+
+size_t libzstd_slice_memory(int level, size_t chunk_size) {
+    return level < FIRST_SLOW_LEVEL ? 0 : chunk_size + 4 * (size_t)SLICE_BYTES;
 }
 
 size_t libzstd_single_frame_memory(int level) {
@@ -46,16 +52,37 @@ ZSTD_CCtx *libzstd_new(int level, bool checksum, struct error *error) {
     return NULL;
 }
 
+static bool compress_at_once(ZSTD_CCtx *context, struct bytes text, ZSTD_outBuffer *out,
+                             struct error *error) {
+    out->pos = ZSTD_compress2(context, out->dst, out->size, text.data, text.size);
+    return libzstd_check(out->pos, error);
+}
+
+/* The output has room for the worst, so each call takes all of its slice. */
+static bool compress_in_slices(ZSTD_CCtx *context, struct bytes text, ZSTD_outBuffer *out,
+                               const struct stop *stop, struct error *error) {
+    ZSTD_inBuffer in = {text.data, 0, 0};
+    bool going = libzstd_check(ZSTD_CCtx_setPledgedSrcSize(context, text.size), error);
+    while (going && in.size < text.size) {
+        in.size = MIN(in.size + SLICE_BYTES, text.size);
+        const ZSTD_EndDirective directive = in.size == text.size ? ZSTD_e_end : ZSTD_e_continue;
+        going = stop_check(stop, error) &&
+                libzstd_check(ZSTD_compressStream2(context, out, &in, directive), error);
+    }
+    return going;
+}
+
 /* libzstd's header is placed so that ours, which is longer, covers it exactly. */
-size_t libzstd_frame(ZSTD_CCtx *context, bool checksum, struct bytes text, uint8_t *out,
-                     struct error *error) {
+size_t libzstd_frame(ZSTD_CCtx *context, struct libzstd_job job, uint8_t *out,
+                     const struct stop *stop, struct error *error) {
     const size_t shift = FRAME_HEADER_BYTES - BARE_HEADER_BYTES;
-    const size_t size =
-        ZSTD_compress2(context, out + shift, frame_bound(text.size) - shift, text.data, text.size);
-    if (!libzstd_check(size, error))
+    ZSTD_outBuffer frame = {out + shift, frame_bound(job.text.size) - shift, 0};
+    if (!(job.level < FIRST_SLOW_LEVEL
+              ? compress_at_once(context, job.text, &frame, error)
+              : compress_in_slices(context, job.text, &frame, stop, error)))
         return 0;
-    frame_write_header(out, (uint32_t)text.size, checksum);
-    return shift + size;
+    frame_write_header(out, (uint32_t)job.text.size, job.checksum);
+    return shift + frame.pos;
 }
 
 /* libzstd writes the same bytes with any number of worker threads, but other bytes with none. So it

@@ -52,6 +52,12 @@ bool journal_record(struct journal *journal, int fd, const struct frame_index *i
     return true;
 }
 
+bool journal_starts_as_one(int fd) {
+    uint8_t start[HEAD_BYTES + sizeof(uint32_t)];
+    return read_at(fd, start, sizeof start, 0) == sizeof start &&
+           get_le(start + HEAD_BYTES, sizeof(uint32_t)) == TRAILER_MAGIC;
+}
+
 enum outcome { RECORD_VALID, RECORD_NONE, RECORD_UNREADABLE };
 
 static enum outcome read_record(const struct journal *journal, int fd, uint64_t *number,

@@ -4,10 +4,8 @@
 #define FILE_OUTPUT_H
 
 #include "core/bytes.h"
-#include "core/error.h"
-
-#include <limits.h>
-#include <sys/stat.h>
+#include "core/stop.h"
+#include "file/part.h"
 
 /* Where the caller wants the output. */
 struct destination {
@@ -17,19 +15,22 @@ struct destination {
 };
 
 enum output_type {
-    OUTPUT_DESCRIPTOR, /* the caller's */
+    OUTPUT_DESCRIPTOR, /* the caller's, whether given or named as /dev/fd/N */
     OUTPUT_IN_PLACE,   /* a device or a FIFO, by name */
     OUTPUT_ATOMIC,     /* written as NAME.part, and renamed */
 };
 
+/* It must not be moved. */
 struct output {
     enum output_type type;
     bool is_regular; /* a file on a disk, whether by name or by descriptor */
     bool exists;     /* `status` then describes it */
     struct stat status;
-    char name[PATH_MAX], part_name[PATH_MAX + 8], journal_name[PATH_MAX + 16];
-    int fd;   /* -1 while it is not open */
-    int lock; /* a duplicate of `fd`, which holds the lock from the close until the rename */
+    char name[PATH_MAX];
+    struct part part; /* for OUTPUT_ATOMIC */
+
+    int fd;             /* -1 while it is not open */
+    bool has_reader;    /* a pipe, a socket or a terminal, so a write may have to wait for ever */
     uint64_t unflushed; /* bytes written since the disk was last told to start on them */
     bool sync_failed;   /* what was written since the last sync may then be lost */
 };
@@ -40,20 +41,20 @@ bool output_examine(struct output *output, struct destination destination, struc
 /* Whether writing would destroy this file: it is the output, its .part or its journal. */
 bool output_would_overwrite(const struct output *output, const struct stat *file);
 
+/* Closes a new file to the users who may not read this one. */
+void output_keep_as_private_as(struct output *output, const struct stat *file);
+
 /* The bytes that can still be written, with those of a .part that is to be discarded.
  * UINT64_MAX if there is no telling. */
 uint64_t output_free_bytes(const struct output *output, bool discard_part);
 
-/* Fails, because the name is taken and nothing says to replace it. */
-bool output_refuse_existing(const struct output *output, struct error *error);
+/* For an atomic output, once its part is open. A FIFO waits for its reader. */
+bool output_open(struct output *output, const struct stop *stop, struct error *error);
 
-enum part_policy { PART_MUST_BE_NEW, PART_DISCARD, PART_KEEP };
-
-/* For an atomic output, this locks NAME.part, and `part_bytes` is the size of one that was kept. */
-bool output_open(struct output *output, enum part_policy policy, uint64_t *part_bytes,
-                 struct error *error);
-
-bool output_write(struct output *output, struct bytes data, struct error *error);
+/* Writes the start of the data, and adds its size to `written`. It waits for a reader only briefly,
+ * so that may be nothing. */
+bool output_write_some(struct output *output, struct bytes data, size_t *written,
+                       struct error *error);
 
 /* Does nothing unless the output is atomic. */
 bool output_sync(struct output *output, struct error *error);

@@ -1,8 +1,14 @@
 #include "input/decoder.h"
 
-#include <errno.h>
+#include "core/frame.h"
 
-enum { HEAD_BYTES = 10 };
+#include <errno.h>
+#include <zstd_errors.h>
+
+enum {
+    HEAD_BYTES = 10,
+    USUAL_WINDOW_BYTES = 128 << 20, /* what zstd itself reads without being told to */
+};
 
 static struct bytes unread(const struct held_bytes *held) {
     return (struct bytes){held->data + held->from, held->to - held->from};
@@ -26,6 +32,22 @@ static bool fill_raw(struct decoder *decoder, struct error *error) {
     return true;
 }
 
+/* A window takes memory only as it fills, so a short list may declare any. */
+static bool check_window(const struct decoder *decoder, size_t result, struct error *error) {
+    const size_t most = MAX(decoder->rules->window_bytes, (size_t)USUAL_WINDOW_BYTES);
+    const size_t window_mebibytes = ZSTD_sizeof_DStream(decoder->zstd) / MIB;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return fail(error, PERMGEN_FAILED, "%s: out of memory for its zstd window",
+                    decoder->list->name);
+    if (decoder->frame_text_bytes <= most || window_mebibytes <= most / MIB)
+        return true;
+    return fail_input(
+        error,
+        "%s: its zstd window is over --memory; use --memory=%zuM, or unpack it first, as "
+        "in zstd -dc --long=31 FILE | permgen",
+        decoder->list->name, window_mebibytes);
+}
+
 /* Each call makes some progress, which may be only to read more. */
 static bool fill_unpacked(struct decoder *decoder, struct error *error) {
     struct held_bytes *raw = &decoder->raw, *unpacked = &decoder->unpacked;
@@ -33,13 +55,17 @@ static bool fill_unpacked(struct decoder *decoder, struct error *error) {
     ZSTD_inBuffer in = {raw->data, raw->to, raw->from};
     ZSTD_outBuffer out = {unpacked->data, sizeof unpacked->data, unpacked->to};
     const size_t left_in_frame = ZSTD_decompressStream(decoder->zstd, &out, &in);
+    if (!check_window(decoder, left_in_frame, error))
+        return false;
     if (ZSTD_isError(left_in_frame))
         return fail_input(error, "%s: cannot be decompressed: %s", decoder->list->name,
                           ZSTD_getErrorName(left_in_frame));
     if (in.pos > raw->from || out.pos > unpacked->to) {
+        decoder->inside_frame = left_in_frame != 0;
+        decoder->frame_text_bytes =
+            left_in_frame ? decoder->frame_text_bytes + out.pos - unpacked->to : 0;
         raw->from = in.pos;
         unpacked->to = out.pos;
-        decoder->inside_frame = left_in_frame != 0;
         return stop_check(decoder->stop, error);
     }
     if (!raw->ended)
@@ -110,8 +136,13 @@ static bool start_decoding(struct decoder *decoder, struct error *error) {
     decoder->is_compressed = magic == ZSTD_MAGICNUMBER ||
                              (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
     if (decoder->is_compressed) {
+        decoder->is_permgen_file = frame_could_be_ours((struct bytes){head, HEAD_BYTES});
         decoder->zstd = ZSTD_createDStream();
-        if (!(decoder->zstd ? read_head(decoder, head, error) : fail_memory(error)))
+        if (!decoder->zstd)
+            return fail_memory(error);
+        ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+        if (!read_head(decoder, head, error))
             return false;
     }
     decoder->is_archive = starts_as_archive(head);

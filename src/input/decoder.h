@@ -27,6 +27,8 @@ struct decoder {
 
     bool is_compressed; /* with zstd */
     bool inside_frame;  /* so the list must not end here */
+    bool is_permgen_file;
+    size_t frame_text_bytes; /* that the frame has given so far */
     ZSTD_DStream *zstd;
 
     bool is_converted; /* from `encoding`, by `converter` */

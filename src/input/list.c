@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { STOP_CHECK_MS = 50 };
-
 bool list_init(struct list *list, enum list_type type, const char *name, struct bytes contents,
                int fd) {
     *list = (struct list){.type = type, .name = strdup(name), .fd = -1, .spool = -1};
@@ -160,4 +158,9 @@ bool list_would_block(const struct list *list) {
 bool list_status(const struct list *list, struct stat *status) {
     return !is_in_memory(list) &&
            (list->type == LIST_FD ? fstat(list->fd, status) : stat(list->name, status)) == 0;
+}
+
+bool list_is_at_rest(const struct list *list) {
+    struct stat status;
+    return is_in_memory(list) || (list_status(list, &status) && S_ISREG(status.st_mode));
 }

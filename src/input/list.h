@@ -50,6 +50,9 @@ bool list_read(struct list *list, uint8_t *out, size_t capacity, size_t *size,
 /* Whether a read might have to wait. */
 bool list_would_block(const struct list *list);
 
+/* Whether it can be read twice at no more cost than once: it is not a pipe or the like. */
+bool list_is_at_rest(const struct list *list);
+
 /* False if the list is not in a file that can be found. */
 bool list_status(const struct list *list, struct stat *status);
 

@@ -2,7 +2,6 @@
 
 #include "core/hash.h"
 #include "core/table.h"
-#include "input/units.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -20,7 +19,11 @@ struct reader {
     size_t next_list;
     struct list *list; /* NULL between lists */
     uint64_t line_number;
-    struct split long_line;  /* the parts so far of a line that is too long to hold */
+    struct split long_line; /* the parts so far of a line that is too long to hold */
+    bool inside_comment;    /* that is too long to hold */
+    unsigned oddities_met;
+    struct origin first_word;
+    bool has_long_word;      /* one of more than one unit */
     struct table seen_words; /* by key, for --skip-anagrams */
     size_t key_bytes;        /* of the keys that wait in `keys` to be hashed */
     struct input_report report;
@@ -92,10 +95,11 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
                    "--max-word-length or --skip-bad-lines",
                    where);
     else if (fault == FAULT_NUL)
-        fail_input(error,
-                   "%s: has a NUL byte: the list is binary, or UTF-16 (try "
-                   "--encoding=UTF-16LE%s)",
-                   where, reader->setup.rules->bytes ? " in place of --bytes" : "");
+        fail_input(
+            error,
+            "%s: has a NUL byte: the list is binary, or is UTF-16 or UTF-32 with no byte order "
+            "mark; if so, name which, and whether LE or BE, with --encoding%s",
+            where, reader->setup.rules->bytes ? " in place of --bytes" : "");
     else if (reader->list->type == LIST_WORD)
         fail_input(error, "%s: not valid UTF-8; use --bytes to permute bytes", where);
     else if (decoder->is_converted)
@@ -103,8 +107,8 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
                    decoder->encoding);
     else
         fail_input(error,
-                   "%s: not valid UTF-8; name the encoding (such as --encoding=WINDOWS-1252), "
-                   "or use --bytes",
+                   "%s: not valid UTF-8; name the encoding that it was saved in with --encoding "
+                   "(iconv -l lists them), or use --bytes",
                    where);
 }
 
@@ -127,11 +131,20 @@ static void hash_keys(struct reader *reader) {
     reader->key_bytes = 0;
 }
 
+static void meet_oddities(struct reader *reader, unsigned oddities, struct origin origin) {
+    for (enum oddity oddity = 0; oddity < ODDITIES; oddity++)
+        if (oddities & ~reader->oddities_met & 1U << oddity)
+            reader->setup.on_oddity(reader->setup.oddity_context, oddity, origin);
+    reader->oddities_met |= oddities;
+}
+
 enum verdict { ACCEPTED, PASSED_OVER, REFUSED };
 
 static enum verdict accept_word(struct reader *reader, struct error *error) {
     const struct bytes key = write_key(&reader->word, reader->keys + reader->key_bytes);
     if (reader->setup.rules->skip_anagrams) {
+        if (!table_make_room(&reader->seen_words, reader->setup.stop, error))
+            return REFUSED;
         uint64_t *seen = table_at(&reader->seen_words, key);
         if (!seen) {
             fail_memory(error);
@@ -146,7 +159,9 @@ static enum verdict accept_word(struct reader *reader, struct error *error) {
     if (reader->key_bytes > KEY_BATCH_BYTES)
         hash_keys(reader);
     reader->word.origin = current_origin(reader);
-    reader->report.words++;
+    reader->has_long_word |= reader->word.units > 1;
+    if (!reader->report.words++)
+        reader->first_word = reader->word.origin;
     return ACCEPTED;
 }
 
@@ -178,8 +193,8 @@ static enum verdict filter_word(struct reader *reader, struct split split, struc
         report->wrong_length++;
         return PASSED_OVER;
     }
-    if (split.trimmed && !report->first_trimmed.list)
-        report->first_trimmed = current_origin(reader);
+    if (split.oddities & ~reader->oddities_met)
+        meet_oddities(reader, split.oddities, current_origin(reader));
     return accept_word(reader, error);
 }
 
@@ -193,15 +208,26 @@ static struct split add_part(struct split so_far, struct split part) {
     return so_far;
 }
 
+/* Whether what comes next starts a line, and is not a later part of a long one. */
+static bool starts_line(const struct reader *reader) {
+    return reader->long_line.fault == FAULT_NONE && !reader->inside_comment;
+}
+
 /* Not inlined, because that slows the path for plain words: it would copy every `line`. */
 __attribute__((noinline)) static enum verdict take_any_line(struct reader *reader, struct line line,
                                                             struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
-    const bool starts = reader->long_line.fault == FAULT_NONE;
+    const bool starts = starts_line(reader);
 
     while (starts && !line.is_ascii && bytes_start_with(line.text, bytes_of("\xEF\xBB\xBF")))
         line.text = (struct bytes){line.text.data + 3, line.text.size - 3};
 
+    if (reader->inside_comment ||
+        (starts && rules->comments.size && units_are_comment(&reader->splitter, rules, line))) {
+        reader->inside_comment = line.goes_on;
+        reader->report.comments += starts;
+        return PASSED_OVER;
+    }
     struct split split = units_to_phrase(&reader->splitter, rules, line, &reader->phrase);
     if (line.goes_on || !starts) {
         split = add_part(reader->long_line, split);
@@ -219,17 +245,21 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
 
 static enum verdict take_line(struct reader *reader, const struct line *line, struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
-    const bool starts = reader->long_line.fault == FAULT_NONE;
+    const bool starts = starts_line(reader);
+    if (!reader->line_number && reader->lines.decoder.is_permgen_file)
+        meet_oddities(reader, 1U << ODDITY_OWN_FILE, current_origin(reader));
     reader->line_number += starts;
-    if (!starts || !units_are_plain(rules, line))
+    if (!starts || rules->comments.size || !units_are_plain(rules, line))
         return take_any_line(reader, *line, error);
     sort_bytes(line->text, rules->keep_duplicates, &reader->word);
     return filter_word(reader, (struct split){.units = line->text.size}, error);
 }
 
-static enum pull finish(const struct reader *reader, struct error *error) {
+static enum pull finish(struct reader *reader, struct error *error) {
     const struct input_report *report = &reader->report;
     const uint64_t good_lines = report->words + report->wrong_length + report->anagrams;
+    if (reader->setup.rules->tokens && report->words > 1 && !reader->has_long_word)
+        meet_oddities(reader, 1U << ODDITY_SINGLE_TOKENS, reader->first_word);
     if (report->bad_lines <= good_lines)
         return PULL_END;
     fail_input(error, "most lines are bad (%" PRIu64 " of %" PRIu64 "); the first is %s",

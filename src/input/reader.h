@@ -2,24 +2,25 @@
 #ifndef INPUT_READER_H
 #define INPUT_READER_H
 
-#include "core/word.h"
-#include "input/list.h"
-#include "input/rules.h"
+#include "input/units.h"
 
 struct reader_setup {
     struct list *lists;
     size_t list_count;
     const struct input_rules *rules;
     const struct stop *stop;
+    /* Called for the first of each sort, as soon as it is met. */
+    void (*on_oddity)(void *context, enum oddity oddity, struct origin origin);
+    void *oddity_context;
     bool again;          /* another pass will follow, so spool pipes */
     bool announce_waits; /* return PULL_WAITING before a read that may block */
 };
 
 /* What a pass has met so far. */
 struct input_report {
-    uint64_t words;                             /* handed out */
-    uint64_t wrong_length, anagrams, bad_lines; /* left out */
-    struct origin first_trimmed;                /* its list is NULL if there is none */
+    uint64_t words;                                       /* handed out */
+    uint64_t wrong_length, anagrams, bad_lines, comments; /* left out */
+
     struct error first_bad;
 };
 

@@ -8,6 +8,8 @@ struct input_rules {
     bool bytes, tokens, verbatim;
     struct bytes separator; /* empty: tokens are split at blanks */
     const char *encoding;   /* NULL: UTF-8 */
+    struct bytes comments;  /* the starts of lines to pass over, each ended by LF */
+    size_t window_bytes;    /* the most memory for the window of a zstd list */
     uint64_t min_units, max_units;
     bool keep_duplicates; /* makes each unit a kind of its own */
     bool skip_anagrams, skip_bad_lines;

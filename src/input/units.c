@@ -141,15 +141,57 @@ static void collect_between_separators(struct collector *collector, const struct
     }
 }
 
+bool units_are_comment(struct splitter *splitter, const struct input_rules *rules,
+                       struct line line) {
+    struct bytes text; /* stays as it is if it is not valid, which a comment need not be */
+    units_normalise(splitter, rules, line, &text);
+    for (struct bytes rest = rules->comments; rest.size;) {
+        const size_t size = (size_t)((const uint8_t *)rawmemchr(rest.data, '\n') - rest.data);
+        if (bytes_start_with(text, (struct bytes){rest.data, size}))
+            return true;
+        rest = (struct bytes){rest.data + size + 1, rest.size - size - 1};
+    }
+    return false;
+}
+
+static bool has_unicode_space(struct bytes text) {
+    enum { NEXT_LINE = 0x85 };
+    int32_t point;
+    for (size_t at = 0; at < text.size;) {
+        at += decode(text, at, &point);
+        const utf8proc_category_t category = utf8proc_category(point);
+        if ((category == UTF8PROC_CATEGORY_ZS && point != ' ') || point == NEXT_LINE ||
+            category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP)
+            return true;
+    }
+    return false;
+}
+
+/* `text` is the line's, checked and normalised. */
+static unsigned find_oddities(const struct input_rules *rules, struct line line,
+                              struct bytes text) {
+    const bool is_unicode = !line.is_ascii && !rules->bytes;
+    const bool splits_at_blanks = rules->tokens && !rules->separator.size;
+    return (unsigned)(is_unicode && !bytes_equal(text, line.text)) << ODDITY_NORMALISED |
+           (unsigned)(is_unicode && splits_at_blanks && has_unicode_space(text))
+               << ODDITY_UNICODE_SPACE |
+           (unsigned)bytes_start_with(text, bytes_of("#!comment:")) << ODDITY_JOHN_COMMENT |
+           (unsigned)bytes_start_with(text, bytes_of("$HEX[")) << ODDITY_HASHCAT_HEX;
+}
+
 /* Leaves in `text` what is to be split. A line of tokens is not trimmed here, because its separator
  * may start or end with a blank; each token is trimmed later. */
 static struct split prepare(struct splitter *splitter, const struct input_rules *rules,
                             struct line line, struct bytes *text) {
     struct split split = {.fault = units_normalise(splitter, rules, line, text)};
-    if (split.fault || rules->verbatim)
+    if (split.fault)
+        return split;
+    split.oddities = find_oddities(rules, line, *text);
+    if (rules->verbatim)
         return split;
     const struct bytes trimmed = trim(*text);
-    split.trimmed = trimmed.size < text->size && (!rules->tokens || rules->separator.size);
+    if (trimmed.size < text->size && (!rules->tokens || rules->separator.size))
+        split.oddities |= 1U << ODDITY_TRIMMED;
     if (!rules->tokens)
         *text = trimmed;
     return split;

@@ -9,6 +9,10 @@
 bool argument_split(const struct input_rules *rules, const char *option, const char *text,
                     struct phrase *phrase, struct error *error);
 
+/* Splits it at a join, as in a line of output. */
+bool argument_split_at(const struct input_rules *rules, const char *option, const char *text,
+                       const char *join, struct phrase *phrase, struct error *error);
+
 /* Checks it, and writes its normal form, which may be three times as long, and a NUL. */
 bool argument_normalise(const struct input_rules *rules, const char *option, const char *text,
                         char *normal, struct error *error);

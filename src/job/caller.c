@@ -6,10 +6,41 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#define REPORT_SECONDS 0.1
+#define SHORT_CALL_SECONDS 0.5 /* until then, only text that is done gets a report */
+
+static void report(struct caller *caller, double earliest_time) {
+    const struct activity *activity = &caller->activity;
+    if (!caller->on_progress || !activity->is_shown || atomic_exchange(&caller->is_reporting, true))
+        return;
+    const double now = seconds_now();
+    if (now >= earliest_time && now >= caller->next_progress_time) {
+        const permgen_progress progress = {activity->text_bytes,
+                                           activity->resumed_text_bytes,
+                                           activity->total_text_bytes,
+                                           activity->phase,
+                                           activity->steps ? *activity->steps : 0,
+                                           activity->total_steps};
+        caller->next_progress_time = now + REPORT_SECONDS;
+        caller->on_progress(caller->progress_context, &progress);
+    }
+    caller->is_reporting = false;
+}
+
+static void report_if_long(void *self) {
+    struct caller *caller = self;
+    report(caller, caller->start_time + SHORT_CALL_SECONDS);
+}
+
 void caller_reset(struct caller *caller) {
     error_clear(&caller->error);
     for (size_t i = 0; i < FIGURES; i++)
-        caller->figure[i][0] = '\0';
+        caller->figures.text[i][0] = '\0';
+    caller->notes_given = 0;
+    caller->stop.on_check = report_if_long;
+    caller->stop.check_context = caller;
+    caller->start_time = caller->on_progress ? seconds_now() : 0;
+    caller_end_phase(caller);
 }
 
 void caller_note(const struct caller *caller, bool vital, const char *format, ...) {
@@ -23,20 +54,33 @@ void caller_note(const struct caller *caller, bool vital, const char *format, ..
     caller->on_note(caller->note_context, note, vital);
 }
 
-void caller_progress(struct caller *caller, permgen_progress progress) {
-    if (!caller->on_progress)
-        return;
-    const double now = seconds_now();
-    if (now < caller->next_progress_time)
-        return;
-    caller->next_progress_time = now + 0.1;
-    caller->on_progress(caller->progress_context, &progress);
+void caller_begin_phase(struct caller *caller, permgen_phase phase, const uint64_t *steps,
+                        uint64_t total_steps) {
+    caller->activity = (struct activity){true, phase, steps, .total_steps = total_steps};
+}
+
+void caller_end_phase(struct caller *caller) {
+    caller->activity = (struct activity){0};
+}
+
+void caller_begin_work(struct caller *caller, uint64_t resumed_text_bytes,
+                       double total_text_bytes) {
+    caller->activity = (struct activity){.is_shown = true,
+                                         .phase = PERMGEN_WORKING,
+                                         .text_bytes = resumed_text_bytes,
+                                         .resumed_text_bytes = resumed_text_bytes,
+                                         .total_text_bytes = total_text_bytes};
+}
+
+void caller_progress(struct caller *caller, uint64_t text_bytes) {
+    caller->activity.text_bytes = text_bytes;
+    report(caller, 0);
 }
 
 void caller_set_figure(struct caller *caller, permgen_figure_id figure, uint64_t value) {
-    snprintf(caller->figure[figure], sizeof *caller->figure, "%" PRIu64, value);
+    snprintf(caller->figures.text[figure], sizeof *caller->figures.text, "%" PRIu64, value);
 }
 
 void caller_set_text_figure(struct caller *caller, permgen_figure_id figure, const char *value) {
-    snprintf(caller->figure[figure], sizeof *caller->figure, "%s", value);
+    snprintf(caller->figures.text[figure], sizeof *caller->figures.text, "%s", value);
 }

@@ -9,30 +9,55 @@
 
 enum { FIGURES = PERMGEN_PATH + 1 };
 
-/* All zeros is ready for use. Unless a field says otherwise, only the calling thread uses it. */
+struct figures {
+    char text[FIGURES][PATH_MAX]; /* "" where there is none */
+};
+
+/* What the call is doing. It is set while the call has no other threads, but for `text_bytes`. */
+struct activity {
+    bool is_shown;
+    permgen_phase phase;
+    const uint64_t *steps; /* a counter of the calling thread's, or NULL */
+    uint64_t total_steps;
+    _Atomic uint64_t text_bytes;
+    uint64_t resumed_text_bytes;
+    double total_text_bytes;
+};
+
+/* Unless a field says otherwise, only the calling thread uses it. */
 struct caller {
     struct stop stop; /* for any thread */
     struct error error;
+    struct figures figures;
 
     permgen_note_fn *on_note;
     void *note_context;
+    unsigned notes_given; /* a bit for each note on the input, which later passes meet again */
 
-    /* For whichever one thread is reporting progress. */
     permgen_progress_fn *on_progress;
     void *progress_context;
+    struct activity activity;
+    double start_time;
+    atomic_bool is_reporting; /* lets one thread at a time report, and guards the next */
     double next_progress_time;
-
-    char figure[FIGURES][PATH_MAX]; /* "" where there is none */
 };
 
-/* Forgets the last call's error and figures. */
+/* Starts a call. Before the first, the caller is all zeros. */
 void caller_reset(struct caller *caller);
 
 void caller_note(const struct caller *caller, bool vital, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Passes it on, if a tenth of a second has gone by since the last time. */
-void caller_progress(struct caller *caller, permgen_progress progress);
+/* During a phase that goes on for long, each stop_check() reports it. `steps` is borrowed. */
+void caller_begin_phase(struct caller *caller, permgen_phase phase, const uint64_t *steps,
+                        uint64_t total_steps);
+void caller_end_phase(struct caller *caller);
+
+/* Begins the last phase, whose progress is in text. */
+void caller_begin_work(struct caller *caller, uint64_t resumed_text_bytes, double total_text_bytes);
+
+/* For any thread. Reports it, if a tenth of a second has gone by since the last report. */
+void caller_progress(struct caller *caller, uint64_t text_bytes);
 
 void caller_set_figure(struct caller *caller, permgen_figure_id figure, uint64_t value);
 void caller_set_text_figure(struct caller *caller, permgen_figure_id figure, const char *value);

@@ -61,6 +61,7 @@ struct job {
     struct input_rules input;
     struct line_rules lines;
     struct selection_rules selection;
+    bool start_may_be_joined; /* --starts-with has another reading; see resolve.h */
     struct output_rules output;
     struct file_rules file;
     struct resources resources;
@@ -70,6 +71,7 @@ struct job {
     /* What the rules point into. */
     char encoding[ENCODING_NAME_MAX_BYTES + 1];
     char separator[3 * WORD_MAX_BYTES + 1]; /* NFC can make a text three times as long */
+    char comments[3 * COMMENTS_MAX_BYTES + 1];
     char join[JOIN_MAX_BYTES + 1];
     struct phrase starts_with;
 };

@@ -24,6 +24,8 @@ const struct option option_table[OPTION_COUNT] = {
     [OPTION_SKIP_ANAGRAMS] = {"skip-anagrams", &switch_type, CALLS_THAT_READ, .recorded = IN_WORDS},
     [OPTION_SKIP_BAD_LINES] = {"skip-bad-lines", &switch_type, CALLS_THAT_READ,
         .recorded = IN_WORDS},
+    [OPTION_COMMENT] = {"comment", &texts_type, CALLS_THAT_READ, .recorded = IN_WORDS,
+        BETWEEN(1, COMMENTS_MAX_BYTES)},
 
     [OPTION_TAKE] = {"take", &take_type, CALLS_THAT_READ, .recorded = IN_JOB},
     [OPTION_JOIN] = {"join", &text_type, CALLS_THAT_READ, .recorded = IN_JOB,
@@ -62,7 +64,7 @@ const struct option option_table[OPTION_COUNT] = {
         .default_number = BACKEND_AUTO},
     [OPTION_THREADS] = {"threads", &number_type, CALL_WRITE | CALL_VERIFY,
         .recorded = NOT_RECORDED, AT_LEAST(0)},
-    [OPTION_MEMORY] = {"memory", &size_type, CALLS_THAT_PLAN | CALL_VERIFY,
+    [OPTION_MEMORY] = {"memory", &size_type, CALLS_THAT_READ | CALL_VERIFY,
         .recorded = NOT_RECORDED, AT_LEAST(1), .default_number = 512 * MIB},
     [OPTION_CHUNK_SIZE] = {"chunk-size", &size_type, CALLS_THAT_PLAN, .recorded = IN_ENCODING,
         BETWEEN(1, CHUNK_MAX_BYTES), .default_number = CHUNK_MAX_BYTES},
@@ -86,7 +88,8 @@ bool options_set(struct options *options, const char *name, const char *text, st
     if (option->type->takes_text != (text != NULL))
         return fail_usage(error, "--%s: %s", name, text ? "takes no value" : "needs a value");
 
-    const struct setting setting = {option->name, text, option->least, option->most, error};
+    const struct setting setting = {option->name,  text,         &options->value[id],
+                                    option->least, option->most, error};
     struct value value = {.is_given = true};
     if (!option->type->parse(&setting, &value))
         return false;

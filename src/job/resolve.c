@@ -22,11 +22,13 @@ struct resolver {
 static bool resolve_input(struct resolver *resolver) {
     const struct value *value = resolver->options.value;
     const struct value *separator = &value[OPTION_SEPARATOR], *encoding = &value[OPTION_ENCODING];
+    const struct value *comment = &value[OPTION_COMMENT];
     struct job *job = resolver->job;
     job->input = (struct input_rules){
         .bytes = value[OPTION_BYTES].is_given,
         .tokens = value[OPTION_TOKENS].is_given || separator->is_given,
         .verbatim = value[OPTION_VERBATIM].is_given,
+        .window_bytes = value[OPTION_MEMORY].number,
         .min_units = value[OPTION_MIN_WORD_LENGTH].number,
         .max_units = value[OPTION_MAX_WORD_LENGTH].number,
         .keep_duplicates = value[OPTION_KEEP_DUPLICATES].is_given,
@@ -40,18 +42,23 @@ static bool resolve_input(struct resolver *resolver) {
     if (separator->is_given && !argument_normalise(&job->input, "separator", separator->text,
                                                    job->separator, resolver->error))
         return false;
+    if (comment->is_given &&
+        !argument_normalise(&job->input, "comment", comment->text, job->comments, resolver->error))
+        return false;
     job->input.separator = bytes_of(job->separator);
+    job->input.comments = bytes_of(job->comments);
     return true;
+}
+
+static const char *default_join(const struct job *job) {
+    return *job->separator ? job->separator : job->input.tokens ? " " : "";
 }
 
 /* A join is checked as text, but is written just as it was given. */
 static bool resolve_join(struct resolver *resolver) {
     struct value *join = &resolver->options.value[OPTION_JOIN];
     struct job *job = resolver->job;
-    const char *text = join->is_given      ? join->text
-                       : *job->separator   ? job->separator
-                       : job->input.tokens ? " "
-                                           : "";
+    const char *text = join->is_given ? join->text : default_join(job);
     if (strlen(text) > JOIN_MAX_BYTES)
         return fail_usage(resolver->error, "--separator: over 256 bytes, so --join must be given");
     join->text = memcpy(job->join, text, strlen(text) + 1);
@@ -60,22 +67,37 @@ static bool resolve_join(struct resolver *resolver) {
     return argument_normalise(&job->input, "join", job->join, unused, resolver->error);
 }
 
+static bool resolve_start(struct resolver *resolver) {
+    struct value *start = &resolver->options.value[OPTION_STARTS_WITH];
+    struct job *job = resolver->job;
+    struct phrase *phrase = &job->starts_with;
+    if (!start->is_given)
+        return true;
+    const bool holds_join =
+        *job->join && strcmp(job->join, default_join(job)) != 0 && strstr(start->text, job->join);
+    if (!argument_split(&job->input, "starts-with", start->text, phrase, resolver->error)) {
+        if (!holds_join || resolver->error->status != PERMGEN_BAD_USAGE)
+            return false;
+        error_clear(resolver->error); /* it may be too long only with its joins */
+        resolver->request.start_is_joined = true;
+    }
+    job->start_may_be_joined = holds_join && !resolver->request.start_is_joined;
+    if (resolver->request.start_is_joined &&
+        !argument_split_at(&job->input, "starts-with", start->text, job->join, phrase,
+                           resolver->error))
+        return false;
+    for (unsigned i = 0; i < phrase->units; i++) /* the hash for the identity */
+        start->number = XXH64(phrase->unit[i].data, phrase->unit[i].size, start->number);
+    return true;
+}
+
 static bool resolve_lines(struct resolver *resolver) {
     const struct value *take = &resolver->options.value[OPTION_TAKE];
-    struct value *start = &resolver->options.value[OPTION_STARTS_WITH];
     struct job *job = resolver->job;
     job->lines = (struct line_rules){.take_min = (unsigned)take->number,
                                      .take_max = (unsigned)take->second_number,
                                      .starts_with = &job->starts_with};
-    if (!resolve_join(resolver) ||
-        (start->is_given && !argument_split(&job->input, "starts-with", start->text,
-                                            &job->starts_with, resolver->error)))
-        return false;
-    for (unsigned i = 0; i < job->starts_with.units; i++) { /* the hash for the identity */
-        const struct bytes unit = job->starts_with.unit[i];
-        start->number = XXH64(unit.data, unit.size, start->number);
-    }
-    return true;
+    return resolve_join(resolver) && resolve_start(resolver);
 }
 
 /* A list's blank lines are passed over, but a word that was asked for by itself is a mistake. */

@@ -10,6 +10,8 @@ struct request {
     const char *output_path; /* its ending may choose the format; NULL if there is none */
     struct list *lists;
     size_t list_count;
+    /* --starts-with is split as a word is, unless this says to split it at the join. */
+    bool start_is_joined;
 };
 
 /* NULL on failure. The job does not refer to `options`. Free it with free(). */

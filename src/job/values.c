@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* ---- Parsing */
 
@@ -80,6 +81,19 @@ static bool parse_text(const struct setting *setting, struct value *value) {
         return fail_usage(setting->error, "--%s: must not hold a line end", setting->name);
     value->text = strdup(setting->text);
     return value->text || fail_memory(setting->error);
+}
+
+static bool parse_one_more_text(const struct setting *setting, struct value *value) {
+    const char *earlier = setting->earlier->is_given ? setting->earlier->text : "";
+    if (strlen(earlier) + strlen(setting->text) + 1 > setting->most)
+        return fail_usage(setting->error, "--%s: all together must be under %" PRIu64 " bytes",
+                          setting->name, setting->most);
+    if (!parse_text(setting, value))
+        return false;
+    char *added = value->text;
+    const bool joined = asprintf(&value->text, "%s%s\n", earlier, added) >= 0;
+    free(added);
+    return joined || fail_memory(setting->error);
 }
 
 static bool parse_encoding(const struct setting *setting, struct value *value) {
@@ -178,5 +192,6 @@ const struct value_type shard_type = {true, parse_shard, spell_pair};
 const struct value_type position_type = {true, parse_count, spell_position};
 const struct value_type count_type = {true, parse_count, spell_count};
 const struct value_type text_type = {true, parse_text, spell_text};
+const struct value_type texts_type = {true, parse_one_more_text, spell_text};
 const struct value_type encoding_type = {true, parse_encoding, spell_text};
 const struct value_type phrase_type = {true, parse_text, spell_hash};

@@ -16,7 +16,8 @@ struct value {
 /* What a parser is given. */
 struct setting {
     const char *name, *text;
-    uint64_t least, most; /* of a number or a size, or of a text's bytes */
+    const struct value *earlier; /* the option's value so far */
+    uint64_t least, most;        /* of a number or a size, or of a text's bytes */
     struct error *error;
 };
 
@@ -44,5 +45,8 @@ extern const struct value_type position_type, count_type;
 
 /* In `text`. A phrase is spelled as `number`, which is to be set to the hash of its units. */
 extern const struct value_type text_type, encoding_type, phrase_type;
+
+/* In `text`: each text that was given, ended by LF. `most` limits the whole. */
+extern const struct value_type texts_type;
 
 #endif

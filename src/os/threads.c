@@ -1,9 +1,8 @@
 #include "os/threads.h"
 
-#include <errno.h>
 #include <signal.h>
 
-bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument, struct error *error) {
+bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument) {
     enum { STACK_BYTES = 2 << 20 }; /* whatever ulimit or the C library would give */
     pthread_attr_t attributes;
     sigset_t all, before;
@@ -14,6 +13,5 @@ bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument, stru
     const int result = pthread_create(thread, &attributes, body, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    errno = result;
-    return result == 0 || fail_errno(error, "cannot start a thread");
+    return result == 0;
 }

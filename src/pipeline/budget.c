@@ -59,7 +59,13 @@ bool budget_plan(struct budget *budget, const struct job *job, size_t taken_byte
     const size_t stamp_cache_bytes = output.allows_direct ? part : 0;
     fixed_bytes += hasher_bytes + part + stamp_cache_bytes;
 
-    const unsigned threads = budget_threads(resources, fixed_bytes, thread_bytes, error);
+    unsigned threads = budget_threads(resources, fixed_bytes, thread_bytes, error);
+    /* A slow level's slices mean fewer threads, but never none: the one thread's output buffers,
+     * which are sized for text that does not compress, stay mostly untouched. */
+    if (threads && output.form == FORM_FRAMES) {
+        thread_bytes += libzstd_slice_memory(output.level, output.chunk_size);
+        threads = (unsigned)MIN(threads, MAX((resources->memory - fixed_bytes) / thread_bytes, 1));
+    }
     const unsigned workers = output.form == FORM_SINGLE_FRAME ? 1 : threads;
     *budget = (struct budget){
         .output = output,

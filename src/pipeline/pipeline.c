@@ -24,19 +24,21 @@ struct pipeline {
     struct stamp_cache stamps;
     struct gpu_owner gpu;
     struct thread writer, hasher;
+    bool is_out_of_threads; /* one could not be started, so no more are tried */
     struct worker_thread workers[];
 };
 
 /* ---- Ending early. A failure records its cause; a thread that is told to stop has none to add. */
 
 static void fail_run(struct pipeline *pipeline, const struct error *failure) {
-    stop_for_failure(&pipeline->caller->stop, failure);
+    if (failure->status != PERMGEN_CANCELLED)
+        stop_for_failure(&pipeline->caller->stop, failure);
     queue_abort(&pipeline->queue);
 }
 
 /* A cancel may come from a signal handler, which cannot wake threads. The first to see it does. */
 static bool may_go_on(struct pipeline *pipeline) {
-    if (!stop_is_due(&pipeline->caller->stop))
+    if (stop_allows(&pipeline->caller->stop))
         return true;
     queue_abort(&pipeline->queue);
     return false;
@@ -101,12 +103,16 @@ static void *hasher_main(void *argument) {
 
 /* ---- The calling thread */
 
-static void start(struct pipeline *pipeline, struct thread *thread, void *(*body)(void *),
+static bool start(struct pipeline *pipeline, struct thread *thread, void *(*body)(void *),
                   void *argument) {
-    struct error error = {0};
-    thread->is_started = thread_start(&thread->id, body, argument, &error);
-    if (!thread->is_started)
-        fail_run(pipeline, &error);
+    thread->is_started = !pipeline->is_out_of_threads && thread_start(&thread->id, body, argument);
+    pipeline->is_out_of_threads = !thread->is_started;
+    return thread->is_started;
+}
+
+static bool start_worker(struct pipeline *pipeline, size_t index) {
+    struct worker_thread *worker = &pipeline->workers[index];
+    return start(pipeline, &worker->thread, worker_main, worker);
 }
 
 static void join(const struct thread *thread) {
@@ -115,35 +121,51 @@ static void join(const struct thread *thread) {
 }
 
 static void start_hasher_if_wanted(struct pipeline *pipeline, uint64_t text_to_hash) {
-    if (pipeline->hasher.is_started || !gpu_owner_wants_hasher(&pipeline->gpu, text_to_hash))
+    if (pipeline->hasher.is_started || pipeline->is_out_of_threads ||
+        !gpu_owner_wants_hasher(&pipeline->gpu, text_to_hash))
         return;
     gpu_owner_prepare_hasher(&pipeline->gpu, &pipeline->queue);
-    start(pipeline, &pipeline->hasher, hasher_main, pipeline);
+    if (!start(pipeline, &pipeline->hasher, hasher_main, pipeline))
+        queue_set_hasher(&pipeline->queue, false);
 }
 
-/* Workers start as the first chunks come, so that a small job starts few. */
+/* Workers after the first start as chunks come, so that a small job starts few. */
 static void plan(struct pipeline *pipeline, struct planner *planner, struct error *error) {
     uint64_t text_to_hash = 0;
     struct chunk *chunk;
     for (size_t count = 0; planner_next(planner, &chunk, error) == PULL_ITEM; count++) {
         text_to_hash += direct_is_worth_trying(chunk) ? chunk->text_bytes : 0;
         start_hasher_if_wanted(pipeline, text_to_hash);
-        if (count < pipeline->budget->workers) {
-            struct worker_thread *worker = &pipeline->workers[count];
-            start(pipeline, &worker->thread, worker_main, worker);
-        }
+        if (count && count < pipeline->budget->workers)
+            start_worker(pipeline, count);
         if (!queue_push(&pipeline->queue, chunk))
             return;
+    }
+}
+
+/* Does all three jobs in turn, on the CPU, where not even a writer and one worker will start. */
+static void work_alone(struct pipeline *pipeline, struct planner *planner, struct error *error) {
+    const struct output_consumer consumer = pipeline->consumer;
+    struct output_buffer *buffer = &pipeline->queue.tasks->buffer;
+    struct chunk *chunk;
+    for (bool going = true; going && planner_next(planner, &chunk, error) == PULL_ITEM;
+         free(chunk)) {
+        buffer->counts = (struct output_counts){0};
+        going = stop_check(&pipeline->caller->stop, error) &&
+                worker_add(&pipeline->workers->worker, chunk, buffer, error) == CHUNK_ADDED &&
+                consumer.take(consumer.self, buffer, error);
     }
 }
 
 bool pipeline_run(struct pipeline *pipeline, struct planner *planner,
                   struct output_consumer consumer) {
     struct caller *caller = pipeline->caller;
-    struct error input_error = {0};
+    struct error own_error = {0};
     pipeline->consumer = consumer;
-    start(pipeline, &pipeline->writer, writer_main, pipeline);
-    plan(pipeline, planner, &input_error);
+    if (start(pipeline, &pipeline->writer, writer_main, pipeline) && start_worker(pipeline, 0))
+        plan(pipeline, planner, &own_error);
+    else
+        work_alone(pipeline, planner, &own_error);
 
     queue_close(&pipeline->queue);
     join(&pipeline->hasher);
@@ -154,8 +176,8 @@ bool pipeline_run(struct pipeline *pipeline, struct planner *planner,
     gpu_owner_report(&pipeline->gpu, caller);
 
     if (pipeline->queue.is_aborted)
-        return stop_check(&caller->stop, &caller->error);
-    return !input_error.status || fail_with(&caller->error, &input_error);
+        return stop_explain(&caller->stop, &caller->error);
+    return !own_error.status || fail_with(&caller->error, &own_error);
 }
 
 struct pipeline *pipeline_new(const struct budget *budget, struct caller *caller) {
@@ -170,7 +192,8 @@ struct pipeline *pipeline_new(const struct budget *budget, struct caller *caller
     stamp_cache_init(&pipeline->stamps, budget->stamp_cache_bytes);
     for (size_t i = 0; i < budget->workers; i++) {
         pipeline->workers[i].pipeline = pipeline;
-        worker_init(&pipeline->workers[i].worker, &budget->output, &pipeline->stamps);
+        worker_init(&pipeline->workers[i].worker, &budget->output, &pipeline->stamps,
+                    &caller->stop);
     }
     if ((queue_init(&pipeline->queue, budget->limits) || fail_memory(&caller->error)) &&
         gpu_owner_start(&pipeline->gpu, budget->gpu, &caller->error))

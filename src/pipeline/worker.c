@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 void worker_init(struct worker *worker, const struct output_rules *output,
-                 struct stamp_cache *stamps) {
-    *worker = (struct worker){.output = output, .stamps.cache = stamps};
+                 struct stamp_cache *stamps, const struct stop *stop) {
+    *worker = (struct worker){.output = output, .stop = stop, .stamps.cache = stamps};
     worker->direct.stamps = stamp_user_source(&worker->stamps);
 }
 
@@ -109,8 +109,9 @@ static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, s
         !prepare_text(worker, chunk, worker->text, capacity, &worker->text_is_pinned, error) ||
         !make_text(worker, chunk, worker->text, error))
         return false;
-    slot->size = libzstd_frame(worker->compressor, output->has_checksums,
-                               (struct bytes){worker->text, chunk->text_bytes}, slot->out, error);
+    const struct libzstd_job job = {
+        output->level, output->has_checksums, {worker->text, chunk->text_bytes}};
+    slot->size = libzstd_frame(worker->compressor, job, slot->out, worker->stop, error);
     return slot->size != 0;
 }
 

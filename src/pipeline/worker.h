@@ -12,6 +12,7 @@
 /* For one thread. Each part is allocated when it is first needed. */
 struct worker {
     const struct output_rules *output;
+    const struct stop *stop;
 
     struct enumerator *enumerator;
     bool uses_gpu; /* for the text of every chunk that the GPU takes */
@@ -26,9 +27,9 @@ struct worker {
     struct direct_encoder direct;
 };
 
-/* Borrows both. */
+/* Borrows all three. */
 void worker_init(struct worker *worker, const struct output_rules *output,
-                 struct stamp_cache *stamps);
+                 struct stamp_cache *stamps, const struct stop *stop);
 
 /* Both on the worker's thread, and while the GPU is open. */
 void worker_join_gpu(struct worker *worker, struct gpu *gpu);

@@ -72,12 +72,40 @@ static enum pull seek(struct planner *planner) {
         big_add(&position, &selection->range.first, planner_offset(planner));
 
     const enum pull pulled = sections_seek(planner->sections, &position, &rank, &planner->failure);
-    if (pulled == PULL_ITEM) {
-        section_go_to(planner->sections, &rank);
-        if (!selection->is_sampled)
-            widen(planner);
+    if (pulled != PULL_ITEM)
+        return pulled;
+    if (!stop_check(planner->sections->stop, &planner->failure) ||
+        !section_go_to(planner->sections, &rank, &planner->failure))
+        return PULL_FAILED;
+    if (!selection->is_sampled)
+        widen(planner);
+    return PULL_ITEM;
+}
+
+/* How many lines the subtree in hand is from the start of the largest piece that holds it. */
+static uint64_t lines_into_piece(struct planner *planner) {
+    struct subtree *tree = &planner->sections->tree;
+    const unsigned depth = tree->depth;
+    uint64_t rank = 0;
+    while (tree->depth > root_depth(planner)) {
+        subtree_leave(tree);
+        const uint64_t lines = stock_lines(&tree->rest.stock);
+        if (lines > planner->chunk_size || subtree_text_bytes(tree, lines) > planner->chunk_size)
+            break;
+        rank = stock_rank(&tree->rest.stock, lines, tree->path + tree->depth, depth - tree->depth);
     }
-    return pulled;
+    return rank;
+}
+
+void planner_jump_near(struct planner *planner, const struct big *offset) {
+    planner_jump(planner, offset);
+    if (planner->selection->is_sampled || planner->ending != PULL_ITEM)
+        return;
+    planner->ending = seek(planner);
+    struct big start;
+    big_set(&start, planner->ending == PULL_ITEM ? lines_into_piece(planner) : 0);
+    big_subtract(&start, offset, &start);
+    planner_jump(planner, &start);
 }
 
 /* Moves to the subtree that follows the current one. */

@@ -21,6 +21,10 @@ struct planner *planner_new(struct sections *sections, const struct selection *s
  * that the planner has reached. */
 void planner_jump(struct planner *planner, const struct big *offset);
 
+/* As planner_jump(), but back at the start of the piece that holds that line. A jump into a piece
+ * cuts it into small ones, and would make the next chunk unlike those of an unbroken run. */
+void planner_jump_near(struct planner *planner, const struct big *offset);
+
 /* How many lines into the selection the next chunk starts. */
 const struct big *planner_offset(struct planner *planner);
 

@@ -17,13 +17,17 @@ struct node {
 
 /* Megabytes, of which a short word touches a few pages. */
 struct ranks {
+    const struct stop *stop;
     struct node root, walker, child; /* the word, the node on the way down, and scratch */
     bool root_has_series;
     struct series_scratch scratch;
 };
 
-struct ranks *ranks_new(void) {
-    return malloc(sizeof(struct ranks));
+struct ranks *ranks_new(const struct stop *stop) {
+    struct ranks *ranks = malloc(sizeof *ranks);
+    if (ranks)
+        ranks->stop = stop;
+    return ranks;
 }
 
 static void forget_shares(struct node *node) {
@@ -50,7 +54,7 @@ static void count_proportional(const struct stock *stock, struct big *lines) {
             big_scale(lines, lines, stock->units - drawn++, i);
 }
 
-/* Puts the walker at the root. */
+/* Puts the walker at the root. NULL if it was stopped. */
 static struct node *start_walk(struct ranks *ranks, unsigned take) {
     struct node *node = &ranks->walker, *root = &ranks->root;
     copy_stock(node, &root->stock);
@@ -60,8 +64,9 @@ static struct node *start_walk(struct ranks *ranks, unsigned take) {
         count_proportional(&node->stock, &node->lines);
         return node;
     }
-    if (!ranks->root_has_series)
-        series_count(&root->series, &root->stock, &ranks->scratch);
+    if (!ranks->root_has_series &&
+        !series_count(&root->series, &root->stock, &ranks->scratch, ranks->stop))
+        return NULL;
     ranks->root_has_series = true;
     series_copy(&node->series, &root->series, take);
     big_copy(&node->lines, &node->series.term[take]);
@@ -136,16 +141,28 @@ static unsigned locate(struct ranks *ranks, struct node *node, struct big *rank)
                                         : locate_from_end(ranks, node, rank);
 }
 
-void ranks_lines(struct ranks *ranks, unsigned take, struct big *lines) {
-    big_copy(lines, &start_walk(ranks, take)->lines);
+/* With shares in proportion, a whole walk takes less than a millisecond. */
+static bool may_step(const struct ranks *ranks, const struct node *node) {
+    return node->proportional || stop_allows(ranks->stop);
 }
 
-void ranks_to_path(struct ranks *ranks, unsigned take, const struct big *rank, uint16_t *path) {
+bool ranks_lines(struct ranks *ranks, unsigned take, struct big *lines) {
+    const struct node *node = start_walk(ranks, take);
+    if (node)
+        big_copy(lines, &node->lines);
+    return node != NULL;
+}
+
+bool ranks_to_path(struct ranks *ranks, unsigned take, const struct big *rank, uint16_t *path) {
     struct node *node = start_walk(ranks, take);
+    if (!node)
+        return false;
     struct big rest;
     big_copy(&rest, rank);
     unsigned depth = 0;
     for (; depth < take && !big_is_zero(&rest); depth++) {
+        if (!may_step(ranks, node))
+            return false;
         path[depth] = (uint16_t)locate(ranks, node, &rest);
         node_enter(ranks, node, path[depth]);
     }
@@ -154,16 +171,22 @@ void ranks_to_path(struct ranks *ranks, unsigned take, const struct big *rank, u
         path[depth] = (uint16_t)kind;
         stock_draw(&node->stock, kind);
     }
+    return true;
 }
 
-void ranks_of_path(struct ranks *ranks, unsigned take, const uint16_t *path, struct big *rank) {
+bool ranks_of_path(struct ranks *ranks, unsigned take, const uint16_t *path, struct big *rank) {
     struct node *node = start_walk(ranks, take);
+    if (!node)
+        return false;
     big_set(rank, 0);
     for (unsigned depth = 0; depth < take; depth++) {
+        if (!may_step(ranks, node))
+            return false;
         for (unsigned kind = 0; kind < path[depth]; kind++)
             big_add(rank, rank, node_share(ranks, node, kind));
         node_enter(ranks, node, path[depth]);
     }
+    return true;
 }
 
 /* Adds `times` the bytes of the units in all of a node's lines. By symmetry, every position holds
@@ -196,13 +219,15 @@ static struct node *child_of(struct ranks *ranks, const struct node *node, unsig
 
 /* Adds the bytes of the children before `end`, whose lines all start with `path_bytes`. Kinds of
  * equal count and width have equal children, so each such class is measured once. */
-static void add_children_bytes(struct ranks *ranks, struct node *node, unsigned end,
+static bool add_children_bytes(struct ranks *ranks, struct node *node, unsigned end,
                                uint64_t path_bytes, struct big *bytes) {
     bool measured[WORD_MAX_UNITS] = {false};
     for (unsigned k = 0; k < end; k++) {
         const struct kind kind = node->kind[k];
         if (measured[k] || !kind.count)
             continue;
+        if (!stop_allows(ranks->stop))
+            return false;
         uint64_t alike = 0;
         for (unsigned other = k; other < end; other++) {
             if (node->kind[other].count == kind.count && node->kind[other].width == kind.width) {
@@ -214,28 +239,33 @@ static void add_children_bytes(struct ranks *ranks, struct node *node, unsigned 
         big_add_scaled(bytes, &child->lines, alike * (path_bytes + kind.width));
         add_node_bytes(ranks, child, alike, bytes);
     }
+    return true;
 }
 
-void ranks_bytes_before(struct ranks *ranks, unsigned take, const struct big *rank,
+bool ranks_bytes_before(struct ranks *ranks, unsigned take, const struct big *rank,
                         struct big *bytes) {
     struct stock stock = ranks->root.stock;
     stock.take = take;
     if (!stock_is_ragged(&stock)) {
         big_scale(bytes, rank, stock_line_bytes(&stock), 1);
-        return;
+        return true;
     }
     struct node *node = start_walk(ranks, take);
+    if (!node)
+        return false;
     big_set(bytes, 0);
     if (big_compare(rank, &node->lines) == 0) {
         add_node_bytes(ranks, node, 1, bytes);
-        return;
+        return true;
     }
     struct big rest;
     big_copy(&rest, rank);
     for (uint64_t path_bytes = 0; !big_is_zero(&rest);) {
         const unsigned kind = locate(ranks, node, &rest);
-        add_children_bytes(ranks, node, kind, path_bytes, bytes);
+        if (!may_step(ranks, node) || !add_children_bytes(ranks, node, kind, path_bytes, bytes))
+            return false;
         path_bytes += node->kind[kind].width;
         node_enter(ranks, node, kind);
     }
+    return true;
 }

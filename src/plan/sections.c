@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
-struct sections *sections_new(const struct line_rules *rules, struct word_source source) {
+struct sections *sections_new(const struct line_rules *rules, struct word_source source,
+                              const struct stop *stop) {
     struct sections *sections = calloc(1, sizeof *sections);
     if (!sections)
         return NULL;
     sections->rules = rules;
     sections->source = source;
-    sections->ranks = ranks_new();
+    sections->stop = stop;
+    sections->ranks = ranks_new(stop);
     if (sections->ranks)
         return sections;
     free(sections);
@@ -60,13 +62,22 @@ static struct ranks *root_ranks(struct sections *sections) {
 
 static bool open_section(struct sections *sections) {
     subtree_of_word(&sections->tree, sections->word, sections->take, sections->rules->join);
-    if (!follow(&sections->tree, sections->rules->starts_with))
-        return false;
+    return follow(&sections->tree, sections->rules->starts_with);
+}
+
+static enum pull count_section(struct sections *sections, struct error *error) {
+    enum { SECTIONS_A_CHECK = 64 };
     sections->lines = stock_lines(&sections->tree.rest.stock);
-    if (sections->lines == COUNT_HUGE)
-        ranks_lines(root_ranks(sections), free_units(sections, sections->take),
-                    &sections->huge_lines);
-    return true;
+    if ((++sections->opened % SECTIONS_A_CHECK == 0 && !stop_allows(sections->stop)) ||
+        (sections->lines == COUNT_HUGE &&
+         !ranks_lines(root_ranks(sections), free_units(sections, sections->take),
+                      &sections->huge_lines))) {
+        stop_explain(sections->stop, error);
+        return PULL_FAILED;
+    }
+    if (sections->on_section)
+        sections->on_section(sections->section_context, sections);
+    return PULL_ITEM;
 }
 
 /* Opens the word's first section, if it has any. */
@@ -102,13 +113,13 @@ enum pull sections_next(struct sections *sections, struct error *error) {
     if (word_goes_on) {
         sections->take++;
         open_section(sections);
-        return PULL_ITEM;
+        return count_section(sections, error);
     }
     enum pull pulled;
     do
         pulled = sections->source.pull(sections->source.self, &sections->word, error);
     while (pulled == PULL_ITEM && !open_word(sections));
-    return pulled;
+    return pulled == PULL_ITEM ? count_section(sections, error) : pulled;
 }
 
 bool sections_finish(struct sections *sections, struct error *error) {
@@ -141,20 +152,7 @@ enum pull sections_seek(struct sections *sections, const struct big *position, s
     }
 }
 
-void section_go_to(struct sections *sections, const struct big *rank) {
-    const unsigned take = free_units(sections, sections->take);
-    uint16_t path[WORD_MAX_UNITS];
-    ranks_to_path(root_ranks(sections), take, rank, path);
-    for (unsigned i = 0; i < take; i++)
-        subtree_enter(&sections->tree, path[i]);
-}
-
-void section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes) {
-    ranks_bytes_before(root_ranks(sections), free_units(sections, sections->take), rank, bytes);
-    big_add_scaled(bytes, rank, subtree_fixed_bytes(&sections->tree));
-}
-
-bool section_find(struct sections *sections, const struct phrase *line, struct big *rank) {
+bool section_find(struct sections *sections, const struct phrase *line) {
     const struct phrase *start = sections->rules->starts_with;
     if (line->units != sections->take)
         return false;
@@ -162,10 +160,31 @@ bool section_find(struct sections *sections, const struct phrase *line, struct b
         if (!bytes_equal(line->unit[i], start->unit[i]))
             return false;
     section_rewind(sections);
-    if (!follow(&sections->tree, line))
-        return false;
+    return follow(&sections->tree, line);
+}
+
+bool section_go_to(struct sections *sections, const struct big *rank, struct error *error) {
+    const unsigned take = free_units(sections, sections->take);
+    uint16_t path[WORD_MAX_UNITS];
+    if (!ranks_to_path(root_ranks(sections), take, rank, path))
+        return stop_explain(sections->stop, error);
+    for (unsigned i = 0; i < take; i++)
+        subtree_enter(&sections->tree, path[i]);
+    return true;
+}
+
+bool section_rank_here(struct sections *sections, struct big *rank, struct error *error) {
     /* root_ranks() takes the tree back up, but the path's entries stay. */
-    ranks_of_path(root_ranks(sections), free_units(sections, sections->take),
-                  sections->tree.path + start->units, rank);
+    return ranks_of_path(root_ranks(sections), free_units(sections, sections->take),
+                         sections->tree.path + sections->rules->starts_with->units, rank) ||
+           stop_explain(sections->stop, error);
+}
+
+bool section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes,
+                          struct error *error) {
+    if (!ranks_bytes_before(root_ranks(sections), free_units(sections, sections->take), rank,
+                            bytes))
+        return stop_explain(sections->stop, error);
+    big_add_scaled(bytes, rank, subtree_fixed_bytes(&sections->tree));
     return true;
 }

@@ -22,7 +22,13 @@ struct unused_words {
 struct sections {
     const struct line_rules *rules;
     struct word_source source;
+    const struct stop *stop;
     struct unused_words unused;
+    uint64_t opened; /* sections so far */
+
+    /* Unless NULL, called as each section is opened, whoever asked for it. */
+    void (*on_section)(void *context, struct sections *sections);
+    void *section_context;
 
     /* The current section. */
     const struct word *word;
@@ -39,7 +45,8 @@ struct sections {
 };
 
 /* Starts before the first section. NULL if memory ran out. */
-struct sections *sections_new(const struct line_rules *rules, struct word_source source);
+struct sections *sections_new(const struct line_rules *rules, struct word_source source,
+                              const struct stop *stop);
 void sections_free(struct sections *sections);
 
 enum pull sections_next(struct sections *sections, struct error *error);
@@ -56,13 +63,19 @@ void section_lines(const struct sections *sections, struct big *lines);
 /* Takes the tree back up to the section's root. */
 void section_rewind(struct sections *sections);
 
+/* Takes the tree down to the first line with these units, if the section has one. */
+bool section_find(struct sections *sections, const struct phrase *line);
+
+/* The rest can take seconds, and fail only if they are stopped. */
+
 /* Takes the tree down to the line at `rank`. */
-void section_go_to(struct sections *sections, const struct big *rank);
+bool section_go_to(struct sections *sections, const struct big *rank, struct error *error);
+
+/* The rank of the line that the tree has been taken down to. */
+bool section_rank_here(struct sections *sections, struct big *rank, struct error *error);
 
 /* The size of the text before `rank`, which may be one past the last. */
-void section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes);
-
-/* Whether the section has this line, and if so its first rank. */
-bool section_find(struct sections *sections, const struct phrase *line, struct big *rank);
+bool section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes,
+                          struct error *error);
 
 #endif

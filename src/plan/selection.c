@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { VALUES_A_CHECK = 1 << 14 };
+
 void range_fit(struct range *range, const struct big *total) {
     struct big available;
     big_subtract(&available, total, &range->first);
@@ -72,18 +74,68 @@ static int compare_values(const void *left, const void *right, void *limbs) {
     return 0;
 }
 
-static void sort_values(struct sample *sample) {
+struct sorter {
+    size_t limbs;
+    const struct stop *stop;
+    uint64_t *sorted; /* counts the values that are in place */
+};
+
+static bool has_bit(const uint64_t *value, size_t bit) {
+    return value[bit / 64] >> bit % 64 & 1;
+}
+
+/* Moves the values without that bit to the front, and counts them. */
+static bool partition(const struct sorter *sorter, uint64_t *values, size_t count, size_t bit,
+                      size_t *low_count) {
+    const size_t limbs = sorter->limbs;
+    *low_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *value = values + i * limbs, *first_high = values + *low_count * limbs;
+        *low_count += !has_bit(value, bit); /* a high one is swapped too, which saves a branch */
+        for (size_t limb = 0; limb < limbs; limb++) {
+            const uint64_t held = first_high[limb];
+            first_high[limb] = value[limb];
+            value[limb] = held;
+        }
+        if (i % VALUES_A_CHECK == 0 && !stop_allows(sorter->stop))
+            return false;
+    }
+    return true;
+}
+
+/* qsort cannot be stopped, so it gets only small parts, which a split on the top bits makes. The
+ * values differ in their low `bits`. NOLINTNEXTLINE(misc-no-recursion) */
+static bool sort_values(struct sorter *sorter, uint64_t *values, size_t count, size_t bits) {
+    while (count > VALUES_A_CHECK) {
+        size_t low;
+        if (!partition(sorter, values, count, --bits, &low))
+            return false;
+        if (low == count) /* a loop and not a call, since thousands of top bits may be equal */
+            continue;
+        if (!sort_values(sorter, values, low, bits))
+            return false;
+        values += low * sorter->limbs;
+        count -= low;
+    }
+    qsort_r(values, count, sorter->limbs * sizeof *values, compare_values, &sorter->limbs);
+    *sorter->sorted += count;
+    return stop_allows(sorter->stop);
+}
+
+/* Turns the hash set into a plain array, and gives the rest of its memory back. */
+static bool pack_values(struct sample *sample, const struct stop *stop) {
     const size_t size = sample->limbs * sizeof(uint64_t);
     for (size_t at = 0, kept = 0; kept < sample->count; at++) {
         const uint64_t *slot = sample->values + at * sample->limbs;
         if (!is_free(slot, sample->limbs))
             memmove(sample->values + kept++ * sample->limbs, slot, size);
+        if (at % VALUES_A_CHECK == 0 && !stop_allows(stop))
+            return false;
     }
-    /* Hand the free slots back first, since sorting may borrow as much again. */
     uint64_t *shrunk = realloc(sample->values, MAX(sample->count * size, 1));
     if (shrunk)
         sample->values = shrunk;
-    qsort_r(sample->values, sample->count, size, compare_values, &sample->limbs);
+    return true;
 }
 
 size_t sample_memory(uint64_t count, const struct big *lines) {
@@ -93,10 +145,11 @@ size_t sample_memory(uint64_t count, const struct big *lines) {
 
 /* Floyd's algorithm for a sample without repeats, on offsets plus 1 so that 0 can mark a free slot.
  */
-bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed) {
-    *sample = (struct sample){calloc(1, sample_memory(count, lines)), count, lines->size};
+bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed,
+                 const struct stop *stop, struct error *error) {
+    *sample = (struct sample){calloc(1, sample_memory(count, lines)), count, lines->size, 0};
     if (!sample->values)
-        return false;
+        return fail_memory(error);
     struct big bound, value;
     big_set(&bound, count);
     big_subtract(&bound, lines, &bound);
@@ -106,9 +159,13 @@ bool sample_draw(struct sample *sample, size_t count, const struct big *lines, u
         big_add_small(&value, 1);
         if (!add_if_new(sample, &value))
             add_if_new(sample, &bound);
+        if (sample->steps++ % VALUES_A_CHECK == 0 && !stop_check(stop, error))
+            return false;
     }
-    sort_values(sample);
-    return true;
+    struct sorter sorter = {sample->limbs, stop, &sample->steps};
+    const size_t bits = 64 * lines->size - (size_t)__builtin_clzll(lines->limb[lines->size - 1]);
+    return (pack_values(sample, stop) && sort_values(&sorter, sample->values, count, bits)) ||
+           stop_explain(stop, error);
 }
 
 void sample_free(struct sample *sample) {
@@ -123,4 +180,24 @@ void selection_sampled(const struct selection *selection, size_t index, struct b
     big_from_limbs(position, sample->values + index * sample->limbs, sample->limbs);
     big_subtract(position, position, &one);
     big_add(position, position, &selection->range.first);
+}
+
+void selection_lines_before(const struct selection *selection, const struct big *position,
+                            struct big *lines) {
+    if (!selection->is_sampled) {
+        big_subtract(lines, position, &selection->range.first);
+        if (selection->range.bounded && big_compare(lines, &selection->range.lines) > 0)
+            big_copy(lines, &selection->range.lines);
+        return;
+    }
+    size_t low = 0;
+    for (size_t high = selection->sample.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        selection_sampled(selection, middle, lines);
+        if (big_compare(lines, position) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    big_set(lines, low);
 }

@@ -2,6 +2,7 @@
 #ifndef PLAN_SELECTION_H
 #define PLAN_SELECTION_H
 
+#include "core/stop.h"
 #include "plan/big.h"
 
 struct range {
@@ -20,14 +21,16 @@ void range_shard(struct range *range, uint64_t index, uint64_t parts);
 struct sample {
     uint64_t *values; /* `limbs` each, holding the offset plus 1 */
     size_t count, limbs;
+    uint64_t steps; /* for progress: each value is drawn, and then sorted */
 };
 
 /* The memory that sample_draw() needs, up to SIZE_MAX. */
 size_t sample_memory(uint64_t count, const struct big *lines);
 
-/* Draws `count` different offsets below `lines`, which must be no fewer. False if memory ran out.
+/* Draws `count` different offsets below `lines`, which must be no fewer.
  * A seed must give the same lines in every release, so the draw in doc/positions.md is final. */
-bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed);
+bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed,
+                 const struct stop *stop, struct error *error);
 
 /* The memory that a drawn sample keeps. */
 static inline size_t sample_bytes(const struct sample *sample) {
@@ -44,5 +47,9 @@ struct selection {
 
 /* The position of the sample's line number `index`. */
 void selection_sampled(const struct selection *selection, size_t index, struct big *position);
+
+/* How many of the selected lines come before a position of the job. */
+void selection_lines_before(const struct selection *selection, const struct big *position,
+                            struct big *lines);
 
 #endif

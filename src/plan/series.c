@@ -21,12 +21,14 @@ void series_copy(struct series *out, const struct series *series, unsigned take)
         big_copy(&out->term[j], &series->term[j]);
 }
 
-void series_count(struct series *series, const struct stock *stock,
-                  struct series_scratch *scratch) {
+bool series_count(struct series *series, const struct stock *stock, struct series_scratch *scratch,
+                  const struct stop *stop) {
     for (unsigned j = 0; j <= stock->take; j++)
         big_set(&series->term[j], j == 0);
     unsigned placed = 0;
     for (unsigned k = 0; k < stock->kinds; k++) {
+        if (!stop_allows(stop))
+            return false;
         placed += stock->kind[k].count;
         const unsigned last = MIN(stock->take, placed);
         series_copy(&scratch->without, series, last);
@@ -36,6 +38,7 @@ void series_count(struct series *series, const struct stock *stock,
             big_add(&series->term[j], &series->term[j], &more);
         }
     }
+    return true;
 }
 
 static void take_kind_out(const struct series *series, unsigned terms, unsigned count,

@@ -11,6 +11,7 @@
 #define PLAN_SERIES_H
 
 #include "core/stock.h"
+#include "core/stop.h"
 #include "plan/big.h"
 
 struct series {
@@ -21,8 +22,9 @@ struct series_scratch {
     struct series without, binomials;
 };
 
-/* Sets the terms up to the stock's take. */
-void series_count(struct series *series, const struct stock *stock, struct series_scratch *scratch);
+/* Sets the terms up to the stock's take. False if it was stopped. */
+bool series_count(struct series *series, const struct stock *stock, struct series_scratch *scratch,
+                  const struct stop *stop);
 
 /* The lines of `take` units that start with a kind of this count. */
 void series_share(const struct series *series, unsigned take, unsigned count, struct big *lines,

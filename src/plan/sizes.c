@@ -5,8 +5,9 @@ struct counter {
     struct sections *sections;
     const struct selection *selection;
     struct big to_skip, to_count; /* what is left of the range's two numbers */
-    size_t next_sampled;
-    struct origin last_word; /* so that a word with several sections counts once */
+    struct origin word;           /* the last to have lines, perhaps in several sections */
+    struct big word_bytes;
+    struct error *error;
 };
 
 static void record(struct counter *counter, const struct big *lines, const struct big *bytes) {
@@ -20,19 +21,25 @@ static void record(struct counter *counter, const struct big *lines, const struc
         big_add(&row->lines.carried, &row->lines.carried, lines);
         big_add(&row->text_bytes.carried, &row->text_bytes.carried, bytes);
     }
-    row->words += word->origin.list != counter->last_word.list ||
-                  word->origin.line != counter->last_word.line;
-    counter->last_word = word->origin;
+    const bool is_new_word =
+        word->origin.list != counter->word.list || word->origin.line != counter->word.line;
+    if (is_new_word) {
+        row->words++;
+        counter->word = word->origin;
+        big_copy(&counter->word_bytes, bytes);
+    } else {
+        big_add(&counter->word_bytes, &counter->word_bytes, bytes);
+    }
     sizes->longest_word = MAX(sizes->longest_word, word->units);
-    if (big_compare(bytes, &sizes->heaviest_bytes) > 0) {
-        big_copy(&sizes->heaviest_bytes, bytes);
+    if (big_compare(&counter->word_bytes, &sizes->heaviest_bytes) > 0) {
+        big_copy(&sizes->heaviest_bytes, &counter->word_bytes);
         sizes->heaviest = word->origin;
         sizes->heaviest_units = word->units;
     }
 }
 
 /* Records `lines` of the section's lines, from rank `first`. */
-static void record_slice(struct counter *counter, const struct big *first,
+static bool record_slice(struct counter *counter, const struct big *first,
                          const struct big *lines) {
     struct sections *sections = counter->sections;
     struct big bytes;
@@ -41,20 +48,22 @@ static void record_slice(struct counter *counter, const struct big *first,
     } else {
         struct big end, before;
         big_add(&end, first, lines);
-        section_bytes_before(sections, first, &before);
-        section_bytes_before(sections, &end, &bytes);
+        if (!section_bytes_before(sections, first, &before, counter->error) ||
+            !section_bytes_before(sections, &end, &bytes, counter->error))
+            return false;
         big_subtract(&bytes, &bytes, &before);
     }
     record(counter, lines, &bytes);
+    return true;
 }
 
-static void count_range(struct counter *counter) {
+static bool count_range(struct counter *counter) {
     struct big lines;
     section_lines(counter->sections, &lines);
     if (!big_is_zero(&counter->to_skip)) {
         if (big_compare(&counter->to_skip, &lines) >= 0) {
             big_subtract(&counter->to_skip, &counter->to_skip, &lines);
-            return;
+            return true;
         }
         big_subtract(&lines, &lines, &counter->to_skip);
     }
@@ -63,27 +72,32 @@ static void count_range(struct counter *counter) {
             big_copy(&lines, &counter->to_count);
         big_subtract(&counter->to_count, &counter->to_count, &lines);
     }
-    if (!big_is_zero(&lines))
-        record_slice(counter, &counter->to_skip, &lines);
+    if (!big_is_zero(&lines) && !record_slice(counter, &counter->to_skip, &lines))
+        return false;
     big_set(&counter->to_skip, 0);
+    return true;
 }
 
-static void count_sample(struct counter *counter) {
+static bool count_sample(struct counter *counter) {
+    enum { LINES_A_CHECK = 64 };
     struct sections *sections = counter->sections;
     const bool ragged = stock_is_ragged(&sections->tree.rest.stock);
+    uint64_t *next = &counter->sizes->sampled_lines;
     struct big lines, rank, one, bytes;
     section_lines(sections, &lines);
     big_set(&one, 1);
-    for (; counter->next_sampled < counter->selection->sample.count; counter->next_sampled++) {
-        selection_sampled(counter->selection, counter->next_sampled, &rank);
+    for (; *next < counter->selection->sample.count; ++*next) {
+        selection_sampled(counter->selection, *next, &rank);
         big_subtract(&rank, &rank, tally_total(&sections->start));
         if (big_compare(&rank, &lines) >= 0)
-            return;
-        if (ragged)
-            section_go_to(sections, &rank);
+            break;
+        if ((*next % LINES_A_CHECK == 0 && !stop_check(sections->stop, counter->error)) ||
+            (ragged && !section_go_to(sections, &rank, counter->error)))
+            return false;
         big_set(&bytes, subtree_text_bytes(&sections->tree, 1));
         record(counter, &one, &bytes);
     }
+    return true;
 }
 
 static void add_up(struct sizes *sizes) {
@@ -99,6 +113,7 @@ bool sizes_measure(struct sizes *sizes, struct sections *sections,
     struct counter counter = {.sizes = sizes,
                               .sections = sections,
                               .selection = selection,
+                              .error = error,
                               .to_skip = selection->range.first,
                               .to_count = selection->range.lines};
     for (enum pull pulled; (pulled = sections_next(sections, error)) != PULL_END;) {
@@ -106,10 +121,8 @@ bool sizes_measure(struct sizes *sizes, struct sections *sections,
             return false;
         if (pulled == PULL_WAITING)
             continue;
-        if (selection->is_sampled)
-            count_sample(&counter);
-        else
-            count_range(&counter);
+        if (!(selection->is_sampled ? count_sample(&counter) : count_range(&counter)))
+            return false;
     }
     add_up(sizes);
     return true;

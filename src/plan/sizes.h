@@ -14,9 +14,10 @@ struct size_row {
 /* Large, so allocate it, zeroed: rows that are not used are then never touched. */
 struct sizes {
     struct big lines, text_bytes;
-    unsigned longest_word; /* in units, among the words that have selected lines */
+    uint64_t sampled_lines; /* that have been measured so far */
+    unsigned longest_word;  /* in units, among the words that have selected lines */
 
-    /* The section with the most selected text. */
+    /* The word with the most selected text. */
     struct origin heaviest;
     unsigned heaviest_units;
     struct big heaviest_bytes;
@@ -27,5 +28,14 @@ struct sizes {
 /* Goes through all the sections, to the end of the input. */
 bool sizes_measure(struct sizes *sizes, struct sections *sections,
                    const struct selection *selection, struct error *error);
+
+/* After sizes_measure(). */
+static inline const struct big *row_lines(const struct size_row *row) {
+    return &row->lines.carried;
+}
+
+static inline const struct big *row_text_bytes(const struct size_row *row) {
+    return &row->text_bytes.carried;
+}
 
 #endif

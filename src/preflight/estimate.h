@@ -1,11 +1,28 @@
-/* Estimates the size of a job's zstd file, by encoding a few chunks from all over it. */
+/* Estimates the size of a job's zstd file, by encoding a few of its chunks.
+ *
+ * A line can cost from a third of a bit to a dozen bits, mostly according to its word's length. So
+ * the lines are lined up by that length, each weighted by a rough guess of its cost, and probes are
+ * spaced evenly along that line. Each probe is the real chunk around its line, and corrects the
+ * guess for its share. The order of the list therefore matters no more than it does to the file. */
 #ifndef PREFLIGHT_ESTIMATE_H
 #define PREFLIGHT_ESTIMATE_H
 
-#include "preflight/preflight.h"
+#include "job/caller.h"
+#include "job/job.h"
+#include "plan/sizes.h"
 
-/* After preflight_measure(). For text, the size is exact. Levels above the default are too slow to
- * try, and are estimated as the default is. */
-bool estimate_file_bytes(const struct preflight *preflight, struct big *bytes);
+/* `sizes` is of the selection, but may have rows of words that are too long for `job`.
+ * For text, the size is exact. Levels above the default are too slow to try, and are estimated as
+ * the default is. It takes one pass. */
+bool estimate_file_bytes(const struct job *job, struct caller *caller,
+                         const struct selection *selection, const struct sizes *sizes,
+                         struct big *bytes);
+
+/* The exact text of the words of up to `length` units. */
+void text_bytes_up_to(const struct sizes *sizes, uint64_t length, struct big *bytes);
+
+/* The rough guess alone for those words, in bits. It takes no pass, and may be ten times off. */
+void guess_bits_up_to(const struct job *job, const struct sizes *sizes, uint64_t length,
+                      struct big *bits);
 
 #endif

@@ -2,6 +2,32 @@
 
 #include <inttypes.h>
 
+static const char *const oddity_notes[ODDITIES] = {
+    [ODDITY_TRIMMED] = "dropped the blanks around the word; --verbatim keeps them",
+    [ODDITY_NORMALISED] = "normalising to NFC changed the word's bytes; --verbatim keeps them",
+    [ODDITY_UNICODE_SPACE] = "has a Unicode space, and --tokens splits only at spaces and tabs; to "
+                             "split at that one, give it as --separator",
+    [ODDITY_JOHN_COMMENT] = "is taken as a word, though it looks like a comment; "
+                            "--comment='#!comment:' passes over such lines",
+    [ODDITY_HASHCAT_HEX] =
+        "is taken as it stands, and not as hexadecimal; --comment='$HEX[' passes "
+        "over such lines",
+    [ODDITY_SINGLE_TOKENS] =
+        "this line and all the others have one token each, so nothing moves; "
+        "to permute the lines themselves, use --pool or join them with paste -s",
+    [ODDITY_OWN_FILE] = "is a file that permgen wrote, and its lines are permuted again; to read "
+                        "them, use --decompress or zstd -dc",
+};
+
+void note_oddity(void *context, enum oddity oddity, struct origin origin) {
+    struct caller *caller = context;
+    char where[PATH_MAX];
+    if (!(caller->notes_given & 1U << oddity))
+        caller_note(caller, false, "%s: %s", origin_text(origin, where, sizeof where),
+                    oddity_notes[oddity]);
+    caller->notes_given |= 1U << oddity;
+}
+
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
@@ -9,10 +35,6 @@ static const char *plural(uint64_t count) {
 void note_findings(const struct caller *caller, const struct findings *findings) {
     const struct input_report *report = &findings->input;
     const uint64_t too_short = findings->unused.too_short;
-    char where[PATH_MAX];
-    if (report->first_trimmed.list)
-        caller_note(caller, false, "%s: dropped the blanks around the word; --verbatim keeps them",
-                    origin_text(report->first_trimmed, where, sizeof where));
     if (report->bad_lines)
         caller_note(caller, true, "skipped %" PRIu64 " bad line%s; the first is %s",
                     report->bad_lines, plural(report->bad_lines), report->first_bad.message);
@@ -31,6 +53,7 @@ static const char *why_empty(const struct selection_rules *selection,
         return "--sample is 0";
     if (!report->words)
         return report->wrong_length ? "--min-word-length or --max-word-length left out every word"
+               : report->comments   ? "--comment left out every line"
                                     : "the input has no words";
     if (unused->too_short == report->words)
         return "every word is shorter than --take asks for";

@@ -1,5 +1,7 @@
 #include "preflight/pass.h"
 
+#include "preflight/notes.h"
+
 #include <stdlib.h>
 
 bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
@@ -9,12 +11,16 @@ bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
         .list_count = job->list_count,
         .rules = &job->input,
         .stop = &caller->stop,
+        .on_oddity = note_oddity,
+        .oddity_context = caller,
         .again = kind == PASS_AGAIN,
         .announce_waits = kind == PASS_PROMPTLY,
     };
-    *pass = (struct pass){.reader = reader_new(&setup)};
-    if (pass->reader)
-        pass->sections = sections_new(&job->lines, reader_source(pass->reader));
+    *pass = (struct pass){.caller = caller, .reader = reader_new(&setup)};
+    if (!pass->reader)
+        return fail_memory(&caller->error);
+    caller_begin_phase(caller, PERMGEN_COUNTING, &reader_report(pass->reader)->words, 0);
+    pass->sections = sections_new(&job->lines, reader_source(pass->reader), &caller->stop);
     return pass->sections || fail_memory(&caller->error);
 }
 
@@ -25,6 +31,8 @@ bool pass_plan(struct pass *pass, const struct selection *selection, size_t chun
 }
 
 void pass_close(struct pass *pass) {
+    if (pass->caller)
+        caller_end_phase(pass->caller);
     free(pass->planner);
     sections_free(pass->sections);
     reader_free(pass->reader);

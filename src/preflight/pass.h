@@ -13,8 +13,11 @@ enum pass_kind {
     PASS_AGAIN,    /* another follows, so what comes from a pipe is kept */
 };
 
-/* All zeros may be closed. */
+/* While it is open, the caller's phase is counting, unless another is begun. All zeros may be
+ * closed.
+ */
 struct pass {
+    struct caller *caller;
     struct reader *reader;
     struct sections *sections;
     struct planner *planner;
@@ -28,6 +31,11 @@ bool pass_plan(struct pass *pass, const struct selection *selection, size_t chun
                struct error *error);
 
 void pass_close(struct pass *pass);
+
+/* For a pass that does not meet what an earlier one did. */
+static inline bool fail_input_changed(struct error *error) {
+    return fail_input(error, "the input changed after it was checked and counted");
+}
 
 /* What a pass left out or changed. */
 struct findings {

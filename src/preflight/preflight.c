@@ -16,8 +16,7 @@ void preflight_free(struct preflight *preflight) {
 static bool check_same_words(const struct preflight *preflight, struct pass *pass) {
     const struct words_hash words = reader_hash(pass->reader);
     return memcmp(&words, &preflight->words, sizeof words) == 0 ||
-           fail_input(&preflight->caller->error,
-                      "the input changed after it was checked and counted");
+           fail_input_changed(&preflight->caller->error);
 }
 
 /* For a pass that has reached the end. Later passes must match the first one's hash. */
@@ -61,7 +60,11 @@ static bool draw_sample(struct preflight *preflight) {
         return fail_usage(error, "--sample: its positions need %s%zuM, which is over --memory",
                           memory == SIZE_MAX ? "more than " : "", memory / MIB + 1);
     selection->is_sampled = true;
-    return sample_draw(&selection->sample, count, lines, rules->seed) || fail_memory(error);
+    caller_begin_phase(preflight->caller, PERMGEN_SAMPLING, &selection->sample.steps, 2 * count);
+    const bool drawn =
+        sample_draw(&selection->sample, count, lines, rules->seed, &preflight->caller->stop, error);
+    caller_end_phase(preflight->caller);
+    return drawn;
 }
 
 static bool measure_selection(struct preflight *preflight) {
@@ -70,10 +73,13 @@ static bool measure_selection(struct preflight *preflight) {
     if (!preflight->sizes)
         return fail_memory(error);
     struct pass pass;
-    const bool measured =
-        pass_open(&pass, preflight->job, preflight->caller, PASS_AGAIN) &&
-        sizes_measure(preflight->sizes, pass.sections, &preflight->selection, error) &&
-        record_pass(preflight, &pass);
+    bool measured = pass_open(&pass, preflight->job, preflight->caller, PASS_AGAIN);
+    if (preflight->selection.is_sampled)
+        caller_begin_phase(preflight->caller, PERMGEN_SIZING, &preflight->sizes->sampled_lines,
+                           preflight->selection.sample.count);
+    measured = measured &&
+               sizes_measure(preflight->sizes, pass.sections, &preflight->selection, error) &&
+               record_pass(preflight, &pass);
     pass_close(&pass);
     return measured;
 }
@@ -100,4 +106,14 @@ bool preflight_conclude(const struct preflight *preflight, struct pass *pass, ui
     if (!lines)
         note_why_empty(preflight->caller, preflight->job, &findings);
     return true;
+}
+
+bool preflight_any_line(const struct job *job, struct caller *caller, bool *has_lines) {
+    struct pass pass;
+    const enum pull pulled = pass_open(&pass, job, caller, PASS_AGAIN)
+                                 ? sections_next(pass.sections, &caller->error)
+                                 : PULL_FAILED;
+    pass_close(&pass);
+    *has_lines = pulled == PULL_ITEM;
+    return pulled != PULL_FAILED;
 }

@@ -34,4 +34,7 @@ void preflight_notes(const struct preflight *preflight);
  * the same words; if not, gives the notes now. */
 bool preflight_conclude(const struct preflight *preflight, struct pass *pass, uint64_t lines);
 
+/* Reads only as far as the first line of the whole job. Another pass may follow. */
+bool preflight_any_line(const struct job *job, struct caller *caller, bool *has_lines);
+
 #endif

@@ -5,7 +5,6 @@
 #include "os/clock.h"
 #include "sink/description.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -16,7 +15,7 @@
 bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error) {
     *finished = false;
-    if (!output->exists || access(output->part_name, F_OK) == 0)
+    if (!output->exists || part_is_unfinished(&output->part, &output->status))
         return true;
     const int fd = open(output->name, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -28,34 +27,35 @@ bool resume_find_finished(const struct output *output, struct trailer *descripti
     close(fd);
     if (*finished) {
         description->totals = theirs.totals;
-        unlink(output->journal_name); /* in case the last run died just after its rename */
+        part_tidy_finished(&output->part, &output->status);
     }
     return *finished;
 }
 
-static bool start_journal(struct checkpoints *checkpoints, const struct output *output,
+static bool start_journal(struct checkpoints *checkpoints, struct output *output,
                           struct error *error) {
-    if (checkpoints->fd >= 0)
-        close(checkpoints->fd);
-    unlink(output->journal_name);
-    checkpoints->fd = open(output->journal_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (checkpoints->fd < 0 || !journal_start(&checkpoints->journal, checkpoints->fd))
-        return fail_errno(error, "%s: cannot write", output->journal_name);
-    checkpoints->resumable = output_sync_directory(output, error);
-    return checkpoints->resumable;
+    struct part *part = &output->part;
+    checkpoints->has_work_to_keep = part_create_journal(part, error) &&
+                                    (journal_start(&checkpoints->journal, part->journal_fd) ||
+                                     fail_errno(error, "%s: cannot write", part->journal_name)) &&
+                                    output_sync_directory(output, error);
+    return checkpoints->has_work_to_keep;
 }
 
 /* Leaves the journal's size at 0 if there is no valid one. */
-static bool load_journal(struct checkpoints *checkpoints, const struct output *output,
-                         struct frame_index *index, struct error *error) {
+static bool load_journal(struct journal *journal, struct part *part, struct frame_index *index,
+                         struct error *error) {
     struct stat status;
-    checkpoints->fd = open(output->journal_name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (checkpoints->fd < 0)
-        return errno == ENOENT || fail_errno(error, "%s", output->journal_name);
-    if (fstat(checkpoints->fd, &status) != 0)
-        return fail_errno(error, "%s", output->journal_name);
-    return !S_ISREG(status.st_mode) || status.st_nlink != 1 ||
-           journal_load(&checkpoints->journal, checkpoints->fd, index, output->journal_name, error);
+    if (!part_open_journal(part, error))
+        return false;
+    if (part->journal_fd < 0)
+        return true;
+    if (fstat(part->journal_fd, &status) != 0)
+        return fail_errno(error, "%s", part->journal_name);
+    if (!S_ISREG(status.st_mode) || status.st_nlink != 1)
+        return true;
+    part_narrow_mode(part, part->journal_fd);
+    return journal_load(journal, part->journal_fd, index, part->journal_name, error);
 }
 
 static bool cut_back(int fd, uint64_t size, const char *name, struct error *error) {
@@ -70,12 +70,12 @@ static bool pick_up(struct checkpoints *checkpoints, const struct output *output
     if (!journal->size || part_bytes < index->totals.frame_bytes)
         return fail(error, PERMGEN_FAILED,
                     "%s: cannot be resumed: %s; use -f in place of --resume to start again",
-                    output->part_name,
+                    output->part.name,
                     journal->size ? "it is shorter than was recorded"
                                   : "its .job file is missing or damaged");
-    return check_same_job(description, &journal->description, false, output->part_name, error) &&
-           cut_back(checkpoints->fd, journal->size, output->journal_name, error) &&
-           cut_back(output->fd, index->totals.frame_bytes, output->part_name, error);
+    return check_same_job(description, &journal->description, false, output->part.name, error) &&
+           cut_back(output->part.journal_fd, journal->size, output->part.journal_name, error) &&
+           cut_back(output->part.fd, index->totals.frame_bytes, output->part.name, error);
 }
 
 bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
@@ -86,17 +86,18 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     describe_encoders(&ours);
     checkpoints->interval = FIRST_INTERVAL_SECONDS;
     checkpoints->due = seconds_now() + checkpoints->interval;
-    checkpoints->resumable = part_bytes != 0; /* kept even if refused: another job may own it */
-    if (!load_journal(checkpoints, output, index, error))
+    checkpoints->has_work_to_keep =
+        part_bytes != 0; /* kept even if refused: another job may own it */
+    if (!load_journal(journal, &output->part, index, error))
         return false;
     /* A run that died before its journal was written has written nothing else either. */
     const bool is_fresh = !part_bytes && !journal->size;
     if (is_fresh)
         *journal = (struct journal){.description = ours, .replaces = replaces};
     else
-        checkpoints->resumable = true;
+        checkpoints->has_work_to_keep = true;
     if (output->exists && !journal->replaces)
-        return output_refuse_existing(output, error);
+        return fail_already_exists(output->name, error);
     return is_fresh ? start_journal(checkpoints, output, error)
                     : pick_up(checkpoints, output, &ours, part_bytes, index, error);
 }
@@ -104,16 +105,16 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
 bool checkpoint_now(struct checkpoints *checkpoints, struct output *output,
                     const struct frame_index *index, struct error *error) {
     /* A second sync may well succeed, though the pages that the first one lost stay lost. */
-    if (checkpoints->fd < 0 || output->fd < 0 || output->sync_failed)
+    if (output->fd < 0 || output->sync_failed)
         return true;
-    return output_sync(output, error) &&
-           (journal_record(&checkpoints->journal, checkpoints->fd, index) ||
-            fail_errno(error, "%s: cannot write", output->journal_name));
+    return part_check_held(&output->part, error) && output_sync(output, error) &&
+           (journal_record(&checkpoints->journal, output->part.journal_fd, index) ||
+            fail_errno(error, "%s: cannot write", output->part.journal_name));
 }
 
 bool checkpoint_if_due(struct checkpoints *checkpoints, struct output *output,
                        const struct frame_index *index, struct error *error) {
-    if (checkpoints->fd < 0 || seconds_now() < checkpoints->due)
+    if (seconds_now() < checkpoints->due)
         return true;
     checkpoints->interval = MIN(2 * checkpoints->interval, LONGEST_INTERVAL_SECONDS);
     checkpoints->due = seconds_now() + checkpoints->interval;

@@ -7,9 +7,8 @@
 
 struct checkpoints {
     struct journal journal;
-    int fd;               /* the journal's, or -1 */
-    bool resumable;       /* the .part must be kept */
-    double due, interval; /* of the next checkpoint, in seconds */
+    bool has_work_to_keep; /* in the .part, if the run ends early */
+    double due, interval;  /* of the next checkpoint, in seconds */
 };
 
 /* Sets `finished` if the output is already this job's complete file, and then fills in the totals.
@@ -17,7 +16,7 @@ struct checkpoints {
 bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error);
 
-/* Starts a journal for the open output. If `part_bytes` were kept from an earlier run, reads that
+/* Starts a journal for the open .part. If `part_bytes` were kept from an earlier run, reads that
  * run's journal into `index`, and cuts the file back to what was synced. */
 bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
                       const struct trailer *description, bool replaces, uint64_t part_bytes,

@@ -1,33 +1,34 @@
 #include "sink/sink.h"
 
 #include "core/hash.h"
-#include "encode/libzstd.h"
-#include "file/ending.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-struct sink *sink_new(const struct job *job, struct caller *caller,
-                      struct destination destination) {
+/* ---- Opening and closing */
+
+struct sink *sink_new(const struct job *job, struct caller *caller, struct destination destination,
+                      bool may_resume) {
     struct sink *sink = calloc(1, sizeof *sink);
     if (!sink) {
         fail_memory(&caller->error);
         return NULL;
     }
+    if (!output_examine(&sink->output, destination, &caller->error)) {
+        free(sink);
+        return NULL;
+    }
     sink->job = job;
     sink->caller = caller;
-    sink->checkpoints.fd = -1;
+    sink->has_journal =
+        may_resume && job->output.form == FORM_FRAMES && sink->output.type == OUTPUT_ATOMIC;
     sink->replaces = job->file.replace;
-    if (output_examine(&sink->output, destination, &caller->error))
-        return sink;
-    free(sink);
-    return NULL;
+    return sink;
 }
 
 static bool keep_for_resume(struct sink *sink) {
     struct error *error = &sink->caller->error, ignored = {0};
-    if (!sink->checkpoints.resumable || sink->output.lock < 0)
+    if (!sink->checkpoints.has_work_to_keep || !part_is_held(&sink->output.part))
         return false;
     if (!sink->is_open)
         return true;
@@ -36,7 +37,7 @@ static bool keep_for_resume(struct sink *sink) {
         return false;
     checkpoint_now(&sink->checkpoints, &sink->output, &sink->index, &ignored);
     error_append(error, "; %s is kept: to go on, run the same command with --resume%s",
-                 sink->output.part_name, sink->job->file.replace ? " in place of -f" : "");
+                 sink->output.part.name, sink->job->file.replace ? " in place of -f" : "");
     return true;
 }
 
@@ -44,14 +45,13 @@ void sink_free(struct sink *sink) {
     if (!sink)
         return;
     output_close(&sink->output, keep_for_resume(sink));
-    if (sink->checkpoints.fd >= 0)
-        close(sink->checkpoints.fd);
     buffer_free(&sink->index.entries);
-    ZSTD_freeCCtx(sink->single_frame);
+    single_frame_close(&sink->single_frame);
     free(sink);
 }
 
-bool sink_check_not_input(struct sink *sink, const struct stat *input, const char *input_name) {
+bool sink_add_input(struct sink *sink, const struct stat *input, const char *input_name) {
+    output_keep_as_private_as(&sink->output, input);
     return !output_would_overwrite(&sink->output, input) ||
            fail(&sink->caller->error, PERMGEN_FAILED, "%s: would overwrite the input %s",
                 sink->output.name, input_name);
@@ -59,124 +59,137 @@ bool sink_check_not_input(struct sink *sink, const struct stat *input, const cha
 
 bool sink_check_name(struct sink *sink) {
     const struct file_rules *file = &sink->job->file;
-    if (sink->output.type != OUTPUT_ATOMIC || !sink->output.exists || file->replace || file->resume)
+    const struct output *output = &sink->output;
+    if (output->type != OUTPUT_ATOMIC || (output->exists && file->resume))
         return true;
-    return output_refuse_existing(&sink->output, &sink->caller->error);
+    if (output->exists && !file->replace)
+        return fail_already_exists(output->name, &sink->caller->error);
+    return part_check_names(&output->part, sink->has_journal, &sink->caller->error);
 }
 
-bool sink_open(struct sink *sink, bool resumable) {
+static bool open_file(struct sink *sink, struct error *error) {
     const struct file_rules *file = &sink->job->file;
+    const enum part_policy policy = file->resume    ? PART_KEEP
+                                    : file->replace ? PART_DISCARD
+                                                    : PART_MUST_BE_NEW;
+    uint64_t kept_bytes;
+    if (!part_open(&sink->output.part, policy, sink->has_journal, &kept_bytes, error))
+        return false;
+    if (!sink->has_journal)
+        return true;
+    if (!checkpoints_open(&sink->checkpoints, &sink->output, &sink->trailer, file->replace,
+                          kept_bytes, &sink->index, error))
+        return false;
+    sink->replaces = sink->checkpoints.journal.replaces;
+    return true;
+}
+
+bool sink_open(struct sink *sink) {
     struct error *error = &sink->caller->error;
-    const enum part_policy policy = resumable && file->resume ? PART_KEEP
-                                    : file->replace           ? PART_DISCARD
-                                                              : PART_MUST_BE_NEW;
-    uint64_t part_bytes;
-    const bool opened = output_open(&sink->output, policy, &part_bytes, error);
-    sink->checkpoints.resumable = part_bytes != 0;
-    if (!opened)
+    if ((sink->output.type == OUTPUT_ATOMIC && !open_file(sink, error)) ||
+        !output_open(&sink->output, &sink->caller->stop, error))
         return false;
     if (sink->job->output.form != FORM_TEXT && isatty(sink->output.fd))
         return fail_usage(error, "zstd is not written to a terminal; use -o NAME.zst, or a pipe");
-    if (resumable) {
-        if (!checkpoints_open(&sink->checkpoints, &sink->output, &sink->trailer, file->replace,
-                              part_bytes, &sink->index, error))
-            return false;
-        sink->replaces = sink->checkpoints.journal.replaces;
-    }
-    sink->resumed_text_bytes = sink->index.totals.text_bytes;
+    sink->file_bytes = sink->index.totals.frame_bytes;
     sink->is_open = true;
+    caller_begin_work(sink->caller, sink->index.totals.text_bytes, sink->total_text_bytes);
     return true;
+}
+
+/* ---- Writing */
+
+/* The data stands for `text_bytes` of text, which count as progress while a slow reader takes it.
+ */
+static bool write_data(struct sink *sink, struct bytes data, uint64_t text_bytes, size_t *written,
+                       struct error *error) {
+    for (*written = 0; *written < data.size;) {
+        const struct bytes rest = {data.data + *written, data.size - *written};
+        if (!output_write_some(&sink->output, rest, written, error))
+            return false;
+        if (*written == data.size)
+            break;
+        caller_progress(sink->caller,
+                        sink->index.totals.text_bytes + text_bytes * *written / data.size);
+        if (!stop_check(&sink->caller->stop, error))
+            return false;
+    }
+    sink->file_bytes += data.size;
+    return true;
+}
+
+static bool write_bytes(void *self, struct bytes data, struct error *error) {
+    return write_data(self, data, 0, &(size_t){0}, error);
 }
 
 bool sink_start_single_frame(struct sink *sink, uint64_t text_bytes, unsigned threads) {
-    const struct output_rules *rules = &sink->job->output;
-    struct error *error = &sink->caller->error;
-    sink->single_frame = libzstd_new(rules->level, rules->has_checksums, error);
-    return sink->single_frame &&
-           libzstd_start_single_frame(sink->single_frame, text_bytes, threads, error);
+    sink->single_frame.writer = (struct byte_writer){write_bytes, sink};
+    sink->single_frame.stop = &sink->caller->stop;
+    return single_frame_open(&sink->single_frame, &sink->job->output, text_bytes, threads,
+                             &sink->caller->error);
 }
 
-static bool feed_single_frame(struct sink *sink, struct bytes text, ZSTD_EndDirective directive,
-                              struct error *error) {
-    uint8_t buffer[64 * KIB];
-    ZSTD_inBuffer in = {text.data, text.size, 0};
-    size_t unflushed;
-    do {
-        ZSTD_outBuffer out = {buffer, sizeof buffer, 0};
-        unflushed = ZSTD_compressStream2(sink->single_frame, &out, &in, directive);
-        if (!libzstd_check(unflushed, error) ||
-            !output_write(&sink->output, (struct bytes){buffer, out.pos}, error))
-            return false;
-        sink->index.totals.frame_bytes += out.pos;
-    } while (directive == ZSTD_e_end ? unflushed != 0 : in.pos < in.size);
-    return true;
-}
-
-static bool take_frames(struct sink *sink, struct bytes frames, struct bytes entries,
-                        uint64_t lines, struct error *error) {
-    return output_write(&sink->output, frames, error) &&
-           (frame_index_add(&sink->index, entries, lines) || fail_memory(error)) &&
-           checkpoint_if_due(&sink->checkpoints, &sink->output, &sink->index, error);
+static bool take_frames(struct sink *sink, struct bytes frames, const uint8_t *entries,
+                        const struct output_counts *counts, struct error *error) {
+    const struct bytes stored = {entries, counts->chunks * FRAME_ENTRY_BYTES};
+    return write_data(sink, frames, counts->text_bytes, &(size_t){0}, error) &&
+           (frame_index_add(&sink->index, stored, counts->lines) || fail_memory(error)) &&
+           (!sink->has_journal ||
+            checkpoint_if_due(&sink->checkpoints, &sink->output, &sink->index, error));
 }
 
 static bool take_text(struct sink *sink, struct bytes text, uint64_t lines, struct error *error) {
     struct totals *totals = &sink->index.totals;
-    totals->lines += lines;
-    totals->text_bytes += text.size;
-    if (sink->job->output.form == FORM_SINGLE_FRAME)
-        return feed_single_frame(sink, text, ZSTD_e_continue, error);
-    totals->frame_bytes += text.size;
-    return output_write(&sink->output, text, error);
+    size_t written = 0;
+    const bool taken = sink->job->output.form == FORM_SINGLE_FRAME
+                           ? single_frame_add(&sink->single_frame, text, error)
+                           : write_data(sink, text, text.size, &written, error);
+    totals->lines += taken ? lines : count_newlines((struct bytes){text.data, written});
+    totals->text_bytes += taken ? text.size : written;
+    return taken;
 }
 
 bool sink_take(void *self, const struct output_buffer *buffer, struct error *error) {
     struct sink *sink = self;
     const struct output_counts *counts = &buffer->counts;
     const struct bytes data = {buffer->data, counts->bytes};
-    const struct bytes entries = {buffer->entries, counts->chunks * FRAME_ENTRY_BYTES};
     if (!(sink->job->output.form == FORM_FRAMES
-              ? take_frames(sink, data, entries, counts->lines, error)
+              ? take_frames(sink, data, buffer->entries, counts, error)
               : take_text(sink, data, counts->lines, error)))
         return false;
     sink->taken.chunks += counts->chunks;
     sink->taken.text_bytes += counts->text_bytes;
     sink->taken.direct_text_bytes += counts->direct_text_bytes;
-    caller_progress(sink->caller,
-                    (permgen_progress){sink->index.totals.text_bytes, sink->resumed_text_bytes,
-                                       sink->total_text_bytes});
+    caller_progress(sink->caller, sink->index.totals.text_bytes);
     return true;
 }
+
+/* ---- Finishing */
 
 /* Programs tell a zstd file by its first four bytes, so it has to start with a data frame. */
 static bool write_empty_frame(struct sink *sink, struct error *error) {
     const bool checksum = sink->job->output.has_checksums;
-    uint8_t frame[FRAME_HEADER_BYTES + BLOCK_HEADER_BYTES + FRAME_CHECKSUM_BYTES],
-        entry[FRAME_ENTRY_BYTES];
+    uint8_t frame[FRAME_HEADER_BYTES + BLOCK_HEADER_BYTES + FRAME_CHECKSUM_BYTES];
     uint8_t *end =
         put_le(frame_write_header(frame, 0, checksum), LAST_BLOCK_FLAG, BLOCK_HEADER_BYTES);
     if (checksum)
         end = put_le(end, XXH64("", 0, 0), FRAME_CHECKSUM_BYTES);
     const struct bytes stored = {frame, (size_t)(end - frame)};
+    uint8_t entry[FRAME_ENTRY_BYTES];
     frame_entry_write(entry, (struct frame_entry){(uint32_t)stored.size, 0, 0, frame_hash(stored)});
-    return take_frames(sink, stored, (struct bytes){entry, sizeof entry}, 0, error);
+    return take_frames(sink, stored, entry, &(struct output_counts){.chunks = 1}, error);
 }
 
-static bool write_ending_part(void *self, struct bytes data, struct error *error) {
-    struct sink *sink = self;
-    return output_write(&sink->output, data, error);
-}
-
-static bool end_frames(struct sink *sink, uint64_t *ending_bytes, struct error *error) {
+static bool end_frames(struct sink *sink, struct error *error) {
     struct ending ending;
     if ((!sink->index.totals.frames && !write_empty_frame(sink, error)) ||
-        !ending_write(&sink->trailer, &sink->index, (struct byte_writer){write_ending_part, sink},
+        !ending_write(&sink->trailer, &sink->index, (struct byte_writer){write_bytes, sink},
                       &ending, error))
         return false;
     if (!ending.seek_table_bytes)
         caller_note(sink->caller, false,
                     "%s: has more frames than a seek table may list, so it has none",
                     sink->output.name);
-    *ending_bytes = ending.trailer_bytes + ending.index_bytes + ending.seek_table_bytes;
     return true;
 }
 
@@ -198,15 +211,12 @@ void sink_report(const struct sink *sink, const struct totals *totals, uint64_t 
 }
 
 bool sink_finish(struct sink *sink) {
+    const enum output_form form = sink->job->output.form;
     struct error *error = &sink->caller->error;
-    uint64_t ending_bytes = 0;
-    if (sink->job->output.form == FORM_FRAMES && !end_frames(sink, &ending_bytes, error))
+    if ((form == FORM_FRAMES && !end_frames(sink, error)) ||
+        (form == FORM_SINGLE_FRAME && !single_frame_end(&sink->single_frame, error)) ||
+        !output_commit(&sink->output, sink->replaces, error))
         return false;
-    if (sink->job->output.form == FORM_SINGLE_FRAME &&
-        !feed_single_frame(sink, bytes_of(""), ZSTD_e_end, error))
-        return false;
-    if (!output_commit(&sink->output, sink->replaces, error))
-        return false;
-    sink_report(sink, &sink->index.totals, sink->index.totals.frame_bytes + ending_bytes);
+    sink_report(sink, &sink->index.totals, sink->file_bytes);
     return true;
 }

@@ -68,7 +68,7 @@ static bool check_shards(struct merger *merger, struct shard *shards, size_t cou
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         if (stat(shards[i].path, &status) == 0 &&
-            !sink_check_not_input(merger->sink, &status, shards[i].path))
+            !sink_add_input(merger->sink, &status, shards[i].path))
             return false;
         if (!shards_of_one_job(shards, &shards[i]) || (i && shards->of == 1)) {
             fail_input(error, "%s and %s are not shards of one job", shards->path, shards[i].path);
@@ -86,8 +86,7 @@ static bool check_room(const struct merger *merger, uint64_t bytes) {
         return true;
     char needed[SIZE_TEXT_BYTES], left[SIZE_TEXT_BYTES];
     return fail(&merger->caller->error, PERMGEN_FAILED, "%s: will not fit: %s, and %s free",
-                output->name, big_size_text(&(struct big){1, {bytes}}, needed),
-                big_size_text(&(struct big){free_bytes != 0, {free_bytes}}, left));
+                output->name, size_text_of(bytes, needed), size_text_of(free_bytes, left));
 }
 
 static bool merge(struct merger *merger, struct shard *shards, size_t count,
@@ -98,7 +97,7 @@ static bool merge(struct merger *merger, struct shard *shards, size_t count,
     if (!merger->buffer.data)
         return fail_memory(&merger->caller->error);
     if (!check_shards(merger, shards, count) || !sink_check_name(merger->sink) ||
-        !check_room(merger, sum->frame_bytes) || !sink_open(merger->sink, false))
+        !check_room(merger, sum->frame_bytes) || !sink_open(merger->sink))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!copy_shard(merger, &shards[i]))
@@ -112,7 +111,7 @@ bool merge_shards(const struct job *job, struct caller *caller, const char *cons
     struct totals sum;
     struct shard *shards = shards_load(paths, count, &sum, caller);
     if (shards)
-        merger.sink = sink_new(job, caller, destination);
+        merger.sink = sink_new(job, caller, destination, false);
     const bool merged = merger.sink && merge(&merger, shards, count, &sum);
     sink_free(merger.sink);
     free(merger.buffer.data);

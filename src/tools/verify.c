@@ -12,7 +12,6 @@
 struct verifier {
     struct caller *caller;
     bool is_quick;
-    double total_text_bytes;
     const char *path; /* of the file in hand */
 
     pthread_mutex_t lock; /* guards the rest, and the caller's error */
@@ -57,27 +56,13 @@ static bool take_frame(struct checker *checker, struct stored_frame *frame) {
     return true;
 }
 
-static uint64_t count_lines(const uint8_t *text, size_t size) {
-    enum { STRETCH = 128 }; /* a fixed length and a one-byte sum let the compiler use vectors */
-    uint64_t lines = 0;
-    for (; size >= STRETCH; size -= STRETCH, text += STRETCH) {
-        uint8_t some = 0;
-        for (size_t i = 0; i < STRETCH; i++)
-            some = (uint8_t)(some + (text[i] == '\n'));
-        lines += some;
-    }
-    while (size)
-        lines += text[--size] == '\n';
-    return lines;
-}
-
 static bool decode(const struct checker *checker, const struct stored_frame *frame, uint64_t *lines,
                    struct error *fault) {
     const size_t size = ZSTD_decompressDCtx(checker->context, checker->text, CHUNK_MAX_BYTES,
                                             frame->bytes.data, frame->bytes.size);
     const char *cause = ZSTD_isError(size) ? ZSTD_getErrorName(size) : "it does not end a line";
     if (size == frame->entry.text_bytes && (!size || checker->text[size - 1] == '\n')) {
-        *lines = count_lines(checker->text, size);
+        *lines = count_newlines((struct bytes){checker->text, size});
         if (frame->entry.lines == *lines || frame->entry.lines == LINES_UNKNOWN)
             return true;
         cause = "it has another number of lines than the index says";
@@ -90,8 +75,7 @@ static bool decode(const struct checker *checker, const struct stored_frame *fra
 static void count_frame(struct verifier *verifier, const struct stored_frame *frame) {
     verifier->lacks_checksums |= !frame_has_checksum(frame->bytes.data);
     verifier->text_bytes += frame->entry.text_bytes;
-    caller_progress(verifier->caller,
-                    (permgen_progress){verifier->text_bytes, 0, verifier->total_text_bytes});
+    caller_progress(verifier->caller, verifier->text_bytes);
 }
 
 static void *check_frames(void *argument) {
@@ -116,11 +100,11 @@ static void *check_frames(void *argument) {
 
 /* The calling thread is the first checker, and makes do with as many others as will start. */
 static bool decode_file(struct verifier *verifier, struct checker *checkers, unsigned count) {
-    struct error *error = &verifier->caller->error, ignored = {0};
+    struct error *error = &verifier->caller->error;
     const uint64_t lines = frame_reader_trailer(verifier->reader)->totals.lines;
     unsigned started = 1;
     while (started < count &&
-           thread_start(&checkers[started].thread, check_frames, &checkers[started], &ignored))
+           thread_start(&checkers[started].thread, check_frames, &checkers[started]))
         started++;
     check_frames(checkers);
     while (--started)
@@ -187,9 +171,10 @@ static bool check_files(const struct job *job, struct caller *caller, const char
         return fail_memory(&caller->error);
     struct verifier verifier = {.caller = caller,
                                 .is_quick = job->verifies_quickly,
-                                .total_text_bytes = (double)sum->text_bytes,
+
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     bool sound = true;
+    caller_begin_work(caller, 0, (double)sum->text_bytes);
     for (unsigned i = 0; sound && i < threads; i++)
         sound = checker_init(&checkers[i], &verifier);
     for (size_t i = 0; sound && i < count; i++)

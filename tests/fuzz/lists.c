@@ -14,6 +14,10 @@ static void check_word(const struct word *word) {
     INSIST(!memchr(word->text, '\n', stored) && !memchr(word->text, 0, stored));
 }
 
+static void check_oddity(void *context, enum oddity oddity, struct origin origin) {
+    INSIST(!context && oddity < ODDITIES && origin.list);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct stop stop;
     if (!size)
@@ -23,6 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .bytes = bits & 1,
         .tokens = bits & 6,
         .separator = bytes_of(bits & 4 ? ", " : ""),
+        .comments = bytes_of(bits % 3 ? "" : "#\nñ\n"),
         .verbatim = bits & 8,
         .encoding = bits & 16 ? "SHIFT_JIS" : NULL,
         .max_units = bits & 32 ? 9 : UINT64_MAX,
@@ -32,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct list list;
     INSIST(list_init(&list, LIST_MEMORY, "list", (struct bytes){data + 1, size - 1}, -1));
     struct reader *reader =
-        reader_new(&(struct reader_setup){&list, 1, &rules, &stop, false, false});
+        reader_new(&(struct reader_setup){&list, 1, &rules, &stop, .on_oddity = check_oddity});
     const struct word_source source = reader_source(reader);
     const struct word *word;
     struct error error = {0};

@@ -14,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         INSIST(!permgen_set(job, name, value) == !*permgen_message(job));
     }
     const char *answer;
+    INSIST(!permgen_rank(job, "b-c", &answer) == (answer != NULL));
     if (permgen_count(job, &answer) == PERMGEN_OK) {
         unsigned long lines = strtoul(answer, NULL, 10);
         permgen_status status;

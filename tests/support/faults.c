@@ -1,10 +1,11 @@
 /* Makes one call fail, when preloaded.
  *
- *   FAULT="CALL N ACTION"  the Nth call of write, pread, fsync, close, rename, alloc or thread:
- *                          ACTION is an errno name, "short", "signal NUMBER" or "run COMMAND".
- *                          ENOSPC lasts from then on. The file $FAULT_MARK appears if it happened.
- *   FAULT_FAST_CLOCK=1     each look at the clock is two seconds later, for frequent checkpoints.
- *   FAULT_SYNC_LOG=FILE    holds the size that NAME.part had when it was last synced. */
+ *   FAULT="CALL N ACTION"  the Nth call of write, pread, fsync, close, flock, rename, alloc or
+ * thread: ACTION is an errno name, "short", "signal NUMBER" or "run COMMAND". ENOSPC lasts from
+ * then on. The file $FAULT_MARK appears if it happened. FAULT_FAST_CLOCK=1     each look at the
+ * clock is two seconds later, for frequent checkpoints. FAULT_FREE_BYTES=N     the free space of
+ * every disk. FAULT_LACKS=flags      renameat2() takes no flags; with "flags,links", link() fails
+ * too. FAULT_SYNC_LOG=FILE    holds the size that NAME.part had when it was last synced. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -65,6 +68,8 @@ static bool act(void) {
         return system(action + 4) != 0; /* NOLINT(cert-env33-c) */
     errno = strcmp(action, "EINTR") == 0    ? EINTR
             : strcmp(action, "ENOSPC") == 0 ? ENOSPC
+            : strcmp(action, "EACCES") == 0 ? EACCES
+            : strcmp(action, "ENOLCK") == 0 ? ENOLCK
             : strcmp(action, "ENOMEM") == 0 ? ENOMEM
                                             : EIO;
     return true;
@@ -110,7 +115,33 @@ EXPORTED int close(int fd) {
     return fails("close") ? -1 : result;
 }
 
+EXPORTED int flock(int fd, int operation) {
+    return fails("flock") ? -1 : (int)syscall(SYS_flock, fd, operation);
+}
+
+EXPORTED int statvfs(const char *file, struct statvfs *buf) {
+    __typeof__(statvfs) *real;
+    *(void **)&real = dlsym(RTLD_NEXT, "statvfs");
+    const char *bytes = getenv("FAULT_FREE_BYTES");
+    const int result = real(file, buf);
+    if (bytes)
+        buf->f_bavail = strtoul(bytes, NULL, 10), buf->f_frsize = 1;
+    return result;
+}
+
+static bool lacks(const char *feature, int error) {
+    const char *features = getenv("FAULT_LACKS");
+    errno = error;
+    return features && strstr(features, feature);
+}
+
+EXPORTED int link(const char *from, const char *to) {
+    return lacks("links", EPERM) ? -1 : linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
 EXPORTED int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags) {
+    if (flags && lacks("flags", EINVAL))
+        return -1;
     return fails("rename") ? -1 : (int)syscall(SYS_renameat2, oldfd, old, newfd, new, flags);
 }
 

@@ -156,7 +156,7 @@ static size_t decode_from_worker(const struct chunk *chunk) {
     struct output_buffer buffer = {.data = frame, .capacity = sizeof frame};
     struct error error = {0};
     struct worker worker;
-    worker_init(&worker, &rules, &cache);
+    worker_init(&worker, &rules, &cache, &(struct stop){0});
     REQUIRE(worker_add(&worker, chunk, &buffer, &error) == CHUNK_ADDED &&
             buffer.counts.direct_text_bytes);
     worker_destroy(&worker);

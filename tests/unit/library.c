@@ -44,6 +44,32 @@ static void test_ranges(void) {
     permgen_free(job);
 }
 
+static void test_results_as_arguments(void) {
+    const char *result;
+    size_t size;
+    permgen_job *job = job_on("abc");
+    ok(!permgen_count(job, &result) && !permgen_set(job, "skip", result) &&
+           !permgen_count(job, &result) && !permgen_set_range(job, result, NULL) &&
+           !permgen_rank(job, "bca", &result) && !permgen_set(job, "limit", result) &&
+           !permgen_measure(job, NULL, NULL, NULL) &&
+           !permgen_set(job, "skip", permgen_figure(job, PERMGEN_LINES)) &&
+           pulls(job, "bca\ncab\ncba\n"),
+       "a count, a position or a figure can be the next call's argument");
+    ok(!permgen_set_range(job, "5", NULL) && !permgen_next_lines(job, &result, &size) &&
+           !permgen_add_list(job, result, size, "batch") && !permgen_count(job, &result) &&
+           strcmp(result, "7") == 0,
+       "so can a batch");
+    ok(permgen_set(job, "x", NULL) && permgen_set(job, "skip", permgen_message(job)) &&
+           strstr(permgen_message(job), "'unknown option 'x'' is not"),
+       "and a message");
+    const char *path = "tests/unit/library.zst";
+    ok(!permgen_set(job, "force", NULL) && !permgen_write_file(job, path) &&
+           !permgen_verify(job, (const char *[]){permgen_figure(job, PERMGEN_PATH)}, 1) &&
+           remove(path) == 0,
+       "and a path");
+    permgen_free(job);
+}
+
 static void test_pipe_input(void) {
     int ends[2];
     const char *count;
@@ -74,8 +100,8 @@ static void note_progress(void *context, const permgen_progress *progress) {
     ((struct run *)context)->is_under_way = progress->text_bytes > 0;
 }
 
-static bool cancels(permgen_job *job) {
-    struct run run = {.job = job, .fd = open("/dev/null", O_WRONLY)};
+static bool cancels(permgen_job *job, int fd) {
+    struct run run = {.job = job, .fd = fd};
     pthread_t thread;
     permgen_on_progress(job, note_progress, &run);
     REQUIRE(pthread_create(&thread, NULL, run_to_fd, &run) == 0);
@@ -84,16 +110,37 @@ static bool cancels(permgen_job *job) {
     permgen_cancel(job);
     pthread_join(thread, NULL);
     permgen_on_progress(job, NULL, NULL);
-    close(run.fd);
     return run.status == PERMGEN_CANCELLED;
 }
 
+static void cancel_at_once(void *job, const permgen_progress *progress) {
+    if (progress->phase == PERMGEN_COUNTING && progress->steps == 1 && !progress->text_bytes)
+        permgen_cancel(job);
+}
+
+/* Left alone, this takes minutes. */
+static bool cancels_a_question(void) {
+    struct text word = {0};
+    for (int i = 0; i < 36; i++)
+        text_add(&word, ENDLESS "é", sizeof(ENDLESS "é") - 1);
+    permgen_job *job = job_on(word.data);
+    set(job, "take", "400-900");
+    set(job, "shard", "2/3");
+    permgen_on_progress(job, cancel_at_once, job);
+    const bool passed = permgen_measure(job, "out.txt", NULL, NULL) == PERMGEN_CANCELLED;
+    permgen_free(job);
+    text_free(&word);
+    return passed;
+}
+
 static void test_cancelling(void) {
+    ok(cancels_a_question(), "a question reports its phase, and can be cancelled in it");
     const char *count;
+    const int null = open("/dev/null", O_WRONLY);
     permgen_job *job = job_on(ENDLESS);
     set(job, "backend", "cpu");
     set(job, "format", "zstd");
-    ok(cancels(job), "another thread cancels an endless job, once it reports progress");
+    ok(cancels(job, null), "another thread cancels an endless job, once it reports progress");
     ok(!permgen_count(job, &count), "the job can be used again");
     permgen_cancel(job);
     ok(permgen_count(job, &count) == PERMGEN_CANCELLED, "a cancel that comes early is not lost");
@@ -102,7 +149,12 @@ static void test_cancelling(void) {
     int ends[2];
     job = job_on("ab");
     REQUIRE(pipe(ends) == 0 && permgen_add_fd(job, ends[0], "silent") == PERMGEN_OK);
-    ok(cancels(job), "so is a job that waits for input");
+    ok(cancels(job, null), "so is a job that waits for input");
+    permgen_free(job);
+
+    job = job_on(ENDLESS);
+    ok(cancels(job, ends[1]) && strstr(permgen_message(job), "--skip="),
+       "and one whose reader has stalled");
     permgen_free(job);
 
     job = job_on(ENDLESS);
@@ -111,6 +163,7 @@ static void test_cancelling(void) {
     ok(permgen_write_fd(job, ends[1], "pipe") == PERMGEN_CLOSED_PIPE,
        "a closed pipe is a status, not a signal");
     close(ends[1]);
+    close(null);
     permgen_free(job);
 }
 
@@ -174,6 +227,7 @@ static bool size_reads(const char *bytes, const char *expected) {
 
 int main(void) {
     test_ranges();
+    test_results_as_arguments();
     test_pipe_input();
     test_cancelling();
     test_two_jobs();
@@ -182,5 +236,10 @@ int main(void) {
            size_reads("87178291200", "87.1 GB") && size_reads("302000000000000000000", "302 EB") &&
            size_reads("1230000000000000000000", "1.23e21 B"),
        "sizes read well");
+    char version[32];
+    snprintf(version, sizeof version, "%d.%d.%d", PERMGEN_VERSION_MAJOR, PERMGEN_VERSION_MINOR,
+             PERMGEN_VERSION_PATCH);
+    ok(strcmp(version, PERMGEN_VERSION) == 0 && strcmp(version, permgen_version()) == 0,
+       "the header has the library's version");
     return done_testing();
 }

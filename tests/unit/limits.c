@@ -40,8 +40,10 @@ static bool compressors_fit(size_t chunk_size) {
         struct error error = {0};
         ZSTD_CCtx *context = libzstd_new(level, true, &error);
         passed = context &&
-                 libzstd_frame(context, true, (struct bytes){text, chunk_size}, out, &error) &&
-                 ZSTD_sizeof_CCtx(context) <= libzstd_memory(level, chunk_size);
+                 libzstd_frame(context, (struct libzstd_job){level, true, {text, chunk_size}}, out,
+                               &(struct stop){0}, &error) &&
+                 ZSTD_sizeof_CCtx(context) <=
+                     libzstd_memory(level, chunk_size) + libzstd_slice_memory(level, chunk_size);
         if (!passed)
             diagnose("level %d takes %zu bytes", level, ZSTD_sizeof_CCtx(context));
         ZSTD_freeCCtx(context);

@@ -33,6 +33,7 @@ static const struct change changes[OPTION_COUNT] = {
     [OPTION_ENCODING] = {NULL, "latin1"},
     [OPTION_MIN_WORD_LENGTH] = {NULL, "2"},
     [OPTION_MAX_WORD_LENGTH] = {NULL, "5"},
+    [OPTION_COMMENT] = {NULL, "x"},
     [OPTION_TAKE] = {"2-3", "2-4"},
     [OPTION_JOIN] = {"-", "+"},
     [OPTION_KEEP_DUPLICATES] = {SWITCH_ON, .own_list = "aab\n"},

@@ -68,7 +68,9 @@ static enum pull pull_once(void *self, const struct word **out, struct error *er
 static struct sections *open_sections(void) {
     static int pulls;
     pulls = 0;
-    struct sections *sections = sections_new(&rules, (struct word_source){pull_once, &pulls});
+    static const struct stop never;
+    struct sections *sections =
+        sections_new(&rules, (struct word_source){pull_once, &pulls}, &never);
     REQUIRE(sections);
     return sections;
 }
@@ -112,10 +114,10 @@ static bool ranks_agree(size_t lines) {
     const struct text line = expected_slice(position, 1);
     REQUIRE(sections_next(sections, &error) == PULL_ITEM);
     big_set(&rank, position);
-    section_bytes_before(sections, &rank, &bytes);
-    section_go_to(sections, &rank);
-    ranks_lines(sections->ranks, rules.take_min, &total);
-    ranks_of_path(sections->ranks, rules.take_min, sections->tree.path, &back);
+    REQUIRE(section_bytes_before(sections, &rank, &bytes, &error) &&
+            section_go_to(sections, &rank, &error) &&
+            ranks_lines(sections->ranks, rules.take_min, &total) &&
+            ranks_of_path(sections->ranks, rules.take_min, sections->tree.path, &back));
     const bool passed = sections->lines == lines && big_clamp(&total) == lines &&
                         big_clamp(&back) == position &&
                         big_clamp(&bytes) == (size_t)(line.data - expected.data) &&
@@ -195,6 +197,21 @@ static bool chunks_tile(size_t lines) {
     return passed && same_text(text, size, &wanted);
 }
 
+static bool large_sample_is_sorted(const char *total) {
+    static const struct stop never;
+    struct selection selection = {.is_sampled = true};
+    struct big lines, last, position;
+    REQUIRE(big_parse(&lines, total) &&
+            sample_draw(&selection.sample, 100000, &lines, 1, &never, &(struct error){0}));
+    bool passed = true;
+    for (size_t i = 0; passed && i < selection.sample.count; i++, last = position) {
+        selection_sampled(&selection, i, &position);
+        passed = (!i || big_compare(&last, &position) < 0) && big_compare(&position, &lines) < 0;
+    }
+    sample_free(&selection.sample);
+    return passed;
+}
+
 static bool holds(bool (*property)(size_t lines)) {
     for (int round = 0; round < (is_quick() ? 40 : 400); round++) {
         if (!property(draw_word())) {
@@ -212,6 +229,9 @@ int main(void) {
     ok(holds(sizes_agree), "a range's lines and bytes are exact");
     ok(holds(chunks_tile),
        "chunks tile a range, keep to their size, and depend only on their start");
+    ok(large_sample_is_sorted("100001") && large_sample_is_sorted("131072") &&
+           large_sample_is_sorted("18446744073709551616") && large_sample_is_sorted("1e40"),
+       "a sample that is sorted in parts is in order, with no position twice");
     text_free(&expected);
     return done_testing();
 }

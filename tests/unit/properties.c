@@ -254,6 +254,27 @@ static bool rank_undoes_skip(const struct trial *trial, permgen_job *job) {
     return gives(job, pull_all, &expected);
 }
 
+/* The position is of a line with that text, or of one whose units the text spells as a word. */
+static bool rank_takes_printed_line(const struct trial *trial, permgen_job *job) {
+    if (!trial->lines)
+        return true;
+    const size_t drawn = random_below(trial->lines);
+    const struct text line = slice(trial, drawn, drawn + 1);
+    char *text = strndup(line.data, line.size - 1);
+    size_t wanted = 0;
+    for (const char *phrase = trial->phrases.data;
+         wanted < trial->lines && strcmp(phrase, text) != 0; wanted++)
+        phrase += strlen(phrase) + 1;
+    if (wanted == trial->lines)
+        for (wanted = 0; strncmp(slice(trial, wanted, wanted + 1).data, line.data, line.size) != 0;)
+            wanted++;
+    const char *position;
+    const bool passed =
+        !permgen_rank(job, text, &position) && strtoull(position, NULL, 10) == wanted;
+    free(text);
+    return passed;
+}
+
 static bool sample_is_in_order(const struct trial *trial, permgen_job *job) {
     const size_t first = random_below(trial->lines + 1), asked = random_below(trial->lines + 2);
     const size_t lines = asked < trial->lines - first ? asked : trial->lines - first;
@@ -298,6 +319,7 @@ int main(int count, char **arguments) {
     ok(holds(whole_is_right, rounds), "a whole job is the reference's, in every form");
     ok(holds(slice_is_right, rounds), "a slice or a shard is that part of the whole");
     ok(holds(rank_undoes_skip, rounds), "rank finds a line's first position, and skip goes there");
+    ok(holds(rank_takes_printed_line, rounds), "rank finds a line as it is printed");
     ok(holds(sample_is_in_order, rounds / 2), "a sample is different lines of the job, in order");
     return done_testing();
 }
