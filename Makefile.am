@@ -156,12 +156,19 @@ permgen_SOURCES = \
 # ---- The manual
 
 dist_man_MANS = doc/permgen.1
-# These keep their places, so that the links between them hold.
-nobase_dist_doc_DATA = README.md COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md \
-    doc/file-format.md doc/library.md doc/long-jobs.md doc/positions.md doc/recipes.md doc/speed.svg \
-    doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c doc/examples/words.txt
-scriptsdir = $(docdir)/doc/examples
-dist_scripts_SCRIPTS = doc/examples/parallel.sh doc/examples/slurm.sh
+dist_doc_DATA = COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md doc/file-format.md \
+    doc/library.md doc/long-jobs.md doc/permgen.1 doc/positions.md doc/recipes.md doc/speed.svg
+examplesdir = $(docdir)/examples
+dist_examples_DATA = doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c \
+    doc/examples/words.txt
+dist_examples_SCRIPTS = doc/examples/parallel.sh doc/examples/slurm.sh
+
+# The README is installed beside the other pages, so its links lose their folder.
+doc_DATA = installed/README.md
+CLEANFILES += installed/README.md
+EXTRA_DIST += README.md
+installed/README.md: README.md
+	$(AM_V_GEN)$(MKDIR_P) installed && sed 's|](doc/|](|g' $(srcdir)/README.md >$@
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = doc/completions/permgen.bash

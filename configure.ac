@@ -19,8 +19,24 @@ AS_IF([test -z "$OBJCOPY"], [AC_MSG_ERROR([objcopy, from binutils, is needed])])
 AC_CHECK_SIZEOF([long])
 AS_IF([test "$ac_cv_sizeof_long" != 8], [AC_MSG_ERROR([permgen needs a 64-bit system])])
 
-PKG_CHECK_MODULES([DEPS], [libzstd >= 1.4.0 libutf8proc >= 2.2.0])
-AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h (0.8 or later) is needed])])
+# PERMGEN_REQUIRE(WHAT, HEADER, CONDITION)
+AC_DEFUN([PERMGEN_REQUIRE], [
+AC_MSG_CHECKING([for $1])
+saved_cppflags=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $DEPS_CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <$2>]], [[_Static_assert($3, "too old");]])],
+    [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); AC_MSG_ERROR([$1 is needed])])
+CPPFLAGS=$saved_cppflags])
+
+# For renameat2(), and for GNU's strerror_r(), qsort_r() and iconv.
+PERMGEN_REQUIRE([glibc 2.28 or later], [stdio.h], [__GLIBC__ * 100 + __GLIBC_MINOR__ >= 228])
+
+PKG_CHECK_MODULES([DEPS], [libzstd >= 1.4.0 libutf8proc])
+# Earlier ones split flags. The header is asked, since the pkg-config file has the ABI's version.
+PERMGEN_REQUIRE([utf8proc 2.6 or later], [utf8proc.h],
+    [UTF8PROC_VERSION_MAJOR * 100 + UTF8PROC_VERSION_MINOR >= 206])
+# Files hold XXH3 hashes, whose values were not final before that.
+PERMGEN_REQUIRE([xxHash 0.8 or later], [xxhash.h], [XXH_VERSION_NUMBER >= 800])
 AC_CHECK_HEADER([gmp.h], [], [AC_MSG_ERROR([gmp.h is needed])])
 AC_SEARCH_LIBS([__gmpn_mul], [gmp], [], [AC_MSG_ERROR([GMP is needed])])
 AC_SEARCH_LIBS([iconv_open], [iconv], [], [AC_MSG_ERROR([iconv is needed])])

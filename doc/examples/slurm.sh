@@ -10,13 +10,14 @@ set -eu
 [ $# -ge 3 ] || { echo "usage: $0 SHARDS NAME PERMGEN_ARGUMENT..." >&2 && exit 2; }
 
 # The number of shards is passed on, because Slurm's own count is 1 when one task is resubmitted.
+# Standard input is closed, so that a list given as - fails and is not taken for an empty one.
 # permgen replaces the shell, so that it gets the SIGTERM that comes before a requeue.
 array=$(sbatch --parsable --job-name=permgen --array="1-$1" --requeue --open-mode=append \
     /dev/stdin "$@" <<'END'
 #!/bin/sh
 shards=$1 name=$2
 shift 2
-exec permgen --shard="$SLURM_ARRAY_TASK_ID/$shards" --resume --output="$name-{n}.zst" "$@"
+exec permgen --shard="$SLURM_ARRAY_TASK_ID/$shards" --resume --output="$name-{n}.zst" "$@" <&-
 END
 )
 
@@ -24,10 +25,14 @@ merge=$(sbatch --parsable --job-name=permgen-merge --dependency="afterok:${array
     --kill-on-invalid-dep=yes /dev/stdin "$@" <<'END'
 #!/bin/sh -e
 shards=$1 name=$2
+shift 2
+# An earlier merge may have finished. This succeeds only if the file is this job's.
+if [ -e "$name.zst" ]; then exec permgen --resume --output="$name.zst" "$@"; fi
 set --
 for n in $(seq -w "$shards"); do set -- "$@" "$name-$n.zst"; done
 permgen --verify -- "$@"
-permgen --merge --output="$name.zst" -- "$@"
+# --force discards what a merge that was killed has left.
+permgen --merge --force --output="$name.zst" -- "$@"
 END
 )
 echo "${array%;*} ${merge%;*}"

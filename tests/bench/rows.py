@@ -1,7 +1,10 @@
 """The rows of the benchmark, each with its target. doc/benchmarks.md describes the method."""
 
 import random
+import shlex
+import signal
 import struct
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -137,6 +140,44 @@ def latency(bench: Bench) -> None:
         bench.at_most(name, timing.seconds * 1000, milliseconds, " ms")
     (timing,) = bench.time(shell("! permgen english.txt -o out.zst 2>&1"))
     bench.at_most("refusing a whole dictionary", timing.seconds * 1000, 1000, " ms")
+
+
+def refusals(bench: Bench) -> None:
+    chance = random.Random(4)
+    count = 20_000 if bench.quick else 2_000_000
+    words = ["".join(chance.choices(LETTERS, k=chance.randint(4, 9))) for _ in range(count)]
+    (bench.scratch / "many.txt").write_text("\n".join([*words, LETTERS * 5, ""]))
+    bench.output("! permgen many.txt -o refused.zst 2>refusal && grep many.txt: refusal")
+    (timing,) = bench.time(shell("! permgen many.txt -o refused.zst 2>&1"))
+    bench.at_most("refusing 2 million words for one long line", timing.seconds, 2, " s")
+
+
+def stopping(bench: Bench) -> None:
+    """The longest wait from SIGTERM to the end, over signals that come at several times."""
+    prose = shlex.quote(("le cœur a ses raisons que l'été " * 32)[:1000])
+    for name, arguments in (
+        ("a sample of 30 million", f"-w {LETTERS[:16]} --sample=3e7 --seed=1"),
+        ("a shard of a long line", f"-w {prose} -k 500 --shard=2/3"),
+        ("--level=19", f"-w {LETTERS[:12]} --level=19"),
+        ("--level=19 --single-frame", f"-w {LETTERS[:12]} --level=19 --single-frame"),
+    ):
+        waits = []
+        for delay in [0.3] if bench.quick else [0.3, 1.5, 3, 6, 9]:
+            process = bench.start(f"exec permgen {arguments} -fo 'stopped{{n}}.zst' 2>/dev/null")
+            time.sleep(delay)
+            start = time.monotonic()
+            process.terminate()
+            process.communicate()
+            waits.append(time.monotonic() - start)
+            if process.returncode != -signal.SIGTERM:
+                raise RuntimeError(f"it was not running: {name}")
+        bench.at_most(f"stopping {name}", max(waits), 1, " s")
+
+
+def quick_verify(bench: Bench) -> None:
+    bench.output(f"permgen -q {workload(bench, 'huge').arguments} -fo huge.zst")
+    (timing,) = bench.time("permgen -q --verify --quick huge.zst")
+    bench.at_most("huge: --verify --quick", timing.seconds, 0.5, " s")
 
 
 def scaling(bench: Bench) -> None:
@@ -280,6 +321,9 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "losses": losses,
     "text": text,
     "latency": latency,
+    "refusals": refusals,
+    "stopping": stopping,
+    "verify": quick_verify,
     "scaling": scaling,
     "others": other_tools,
     "ceilings": ceilings,
