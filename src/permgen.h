@@ -209,7 +209,7 @@ typedef void permgen_progress_fn(void *context, const permgen_progress *progress
 
 /* Has `on_progress` called about ten times a second while a job is written, verified or merged,
  * and in any phase before that or of a question, once the call has taken half a second. To give a
- * total, a write then counts its lists first, unless one is a pipe.
+ * total, a write to a pipe then spends up to that long on counting its lists first.
  * Calls come from any thread, one at a time, and may use permgen_cancel() but no other function on
  * the job. NULL turns them off. */
 PERMGEN_API void permgen_on_progress(permgen_job *job, permgen_progress_fn *on_progress,

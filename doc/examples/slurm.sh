@@ -26,8 +26,11 @@ merge=$(sbatch --parsable --job-name=permgen-merge --dependency="afterok:${array
 #!/bin/sh -e
 shards=$1 name=$2
 shift 2
-# An earlier merge may have finished. This succeeds only if the file is this job's.
-if [ -e "$name.zst" ]; then exec permgen --resume --output="$name.zst" "$@"; fi
+# An earlier merge may have finished. These succeed only if the file is this job's, and sound.
+if [ -e "$name.zst" ]; then
+    permgen --resume --output="$name.zst" "$@"
+    exec permgen --verify --quick -- "$name.zst"
+fi
 set --
 for n in $(seq -w "$shards"); do set -- "$@" "$name-$n.zst"; done
 permgen --verify -- "$@"

@@ -4,6 +4,8 @@
 #include "plan/printed.h"
 #include "preflight/notes.h"
 
+#include <stdlib.h>
+
 struct finder {
     struct sections *sections;
     struct error *error;
@@ -13,7 +15,7 @@ struct finder {
     struct phrase phrase;
     bool is_found;
 
-    struct bytes text;
+    struct bytes text, normal;   /* as it was given, and in NFC */
     enum printed_search printed; /* what has come of that reading so far */
 };
 
@@ -33,6 +35,8 @@ static bool search_section(struct finder *finder) {
     if (finder->printed != PRINTED_ABSENT)
         return true;
     finder->printed = section_find_printed(finder->sections, finder->text, finder->error);
+    if (finder->printed == PRINTED_ABSENT && !bytes_equal(finder->normal, finder->text))
+        finder->printed = section_find_printed(finder->sections, finder->normal, finder->error);
     return finder->printed == PRINTED_FOUND ? take_position(finder)
                                             : finder->printed != PRINTED_FAILED;
 }
@@ -60,19 +64,29 @@ static bool conclude(const struct finder *finder) {
     return fail(finder->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
 }
 
+/* `normal` has room for three times the line. With its joins, a line can be longer than any word.
+ */
+static bool read_line(struct finder *finder, const struct job *job, const char *line,
+                      char *normal) {
+    finder->text = finder->normal = bytes_of(line);
+    if (!argument_split(&job->input, "rank", line, &finder->phrase, &finder->split_error))
+        return (job->lines.join.size && finder->split_error.status == PERMGEN_BAD_USAGE) ||
+               fail_with(finder->error, &finder->split_error);
+    if (!argument_normalise(&job->input, "rank", line, normal, finder->error))
+        return false;
+    finder->normal = bytes_of(normal);
+    return true;
+}
+
 bool rank_line(const struct job *job, struct caller *caller, const char *line,
                struct big *position) {
-    struct finder finder = {.error = &caller->error,
-                            .position = position,
-                            .text = bytes_of(line),
-                            .printed = PRINTED_ABSENT};
-    /* With its joins, a line can be longer than any word. */
-    if (!argument_split(&job->input, "rank", line, &finder.phrase, &finder.split_error) &&
-        (!job->lines.join.size || finder.split_error.status != PERMGEN_BAD_USAGE))
-        return fail_with(&caller->error, &finder.split_error);
-
-    struct pass pass;
-    bool searched = pass_open(&pass, job, caller, PASS_ONCE);
+    struct finder finder = {
+        .error = &caller->error, .position = position, .printed = PRINTED_ABSENT};
+    struct pass pass = {0};
+    char *normal = malloc(3 * strlen(line) + 1);
+    bool searched =
+        (normal ? read_line(&finder, job, line, normal) : fail_memory(&caller->error)) &&
+        pass_open(&pass, job, caller, PASS_ONCE);
     finder.sections = pass.sections;
     searched = searched && search(&finder);
     if (searched) {
@@ -81,5 +95,6 @@ bool rank_line(const struct job *job, struct caller *caller, const char *line,
         note_findings(caller, &findings);
     }
     pass_close(&pass);
+    free(normal);
     return searched && conclude(&finder);
 }

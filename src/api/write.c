@@ -76,17 +76,22 @@ static bool lists_are_at_rest(const struct job *job) {
     return true;
 }
 
-/* A progress bar is better with a total. If the input has a fault, the run goes on as if it had not
- * been counted, and meets the fault after the lines that come before it. */
-static bool measure_for_progress(struct writing *writing) {
-    if (!writing->caller->on_progress || !lists_are_at_rest(writing->job))
-        return false;
-    if (preflight_measure(&writing->preflight))
-        return true;
-    error_clear(&writing->caller->error);
-    preflight_free(&writing->preflight);
-    preflight_init(&writing->preflight, writing->job, writing->caller);
-    return false;
+/* A progress bar is better with a total, if that is quick to find. Nothing else comes of this pass:
+ * a fault in the input is met again later, after the lines that come before it. */
+static void measure_for_progress(const struct writing *writing) {
+    const struct job *job = writing->job;
+    struct caller *caller = writing->caller;
+    if (!caller->on_progress || !lists_are_at_rest(job))
+        return;
+    struct preflight preflight;
+    preflight_init(&preflight, job, caller);
+    caller_begin_attempt(caller);
+    if (preflight_measure(&preflight))
+        writing->sink->total_text_bytes = big_to_double(&preflight.sizes->text_bytes);
+    caller_end_attempt(caller);
+    preflight_free(&preflight);
+    for (size_t i = 0; i < job->list_count; i++)
+        list_allow_change(&job->lists[i]);
 }
 
 /* Output to a pipe starts at once, unless something needs the total first. */
@@ -94,12 +99,13 @@ static bool measure_if_needed(struct writing *writing) {
     const struct job *job = writing->job;
     struct preflight *preflight = &writing->preflight;
     struct sink *sink = writing->sink;
-    if (sink->output.is_regular || job->output.form == FORM_SINGLE_FRAME || job_needs_total(job)) {
-        if (!preflight_measure(preflight))
-            return false;
-    } else if (!measure_for_progress(writing)) {
+    if (!sink->output.is_regular && job->output.form != FORM_SINGLE_FRAME &&
+        !job_needs_total(job)) {
+        measure_for_progress(writing);
         return true;
     }
+    if (!preflight_measure(preflight))
+        return false;
     preflight_notes(preflight);
     describe_job(&sink->trailer, job, &preflight->selection.range, preflight->words);
     sink->total_text_bytes = big_to_double(&preflight->sizes->text_bytes);

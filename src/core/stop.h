@@ -46,9 +46,14 @@ static inline void stop_for_failure(struct stop *stop, const struct error *failu
     stop->has_failed = true;
 }
 
-/* Only while the call has no other threads. */
+/* These two only while the call has no other threads. */
+static inline void stop_forget_failure(struct stop *stop) {
+    stop->failure_is_claimed = stop->has_failed = false;
+}
+
 static inline void stop_clear(struct stop *stop) {
-    stop->is_cancelled = stop->failure_is_claimed = stop->has_failed = false;
+    stop->is_cancelled = false;
+    stop_forget_failure(stop);
 }
 
 #endif

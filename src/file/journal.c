@@ -58,6 +58,12 @@ bool journal_starts_as_one(int fd) {
            get_le(start + HEAD_BYTES, sizeof(uint32_t)) == TRAILER_MAGIC;
 }
 
+bool journal_could_be_cut(int fd) {
+    uint8_t size[8];
+    const ssize_t got = read_at(fd, size, sizeof size, 0);
+    return got == 0 || (got == sizeof size && get_le(size, sizeof size) <= TRAILER_MAX_BYTES);
+}
+
 enum outcome { RECORD_VALID, RECORD_NONE, RECORD_UNREADABLE };
 
 static enum outcome read_record(const struct journal *journal, int fd, uint64_t *number,

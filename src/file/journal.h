@@ -21,6 +21,9 @@ bool journal_record(struct journal *journal, int fd, const struct frame_index *i
 /* Whether a file starts as every release's journal does. */
 bool journal_starts_as_one(int fd);
 
+/* Whether it could be one that a crash cut short before that. */
+bool journal_could_be_cut(int fd);
+
 /* Reads records up to the first that is not valid, from a file that may hold anything.
  * Leaves `size` at 0 if even the first is not. */
 bool journal_load(struct journal *journal, int fd, struct frame_index *index, const char *name,

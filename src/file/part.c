@@ -121,12 +121,19 @@ static bool create_part(struct part *part, struct error *error) {
     return false;
 }
 
-static bool is_a_journal(const char *name) {
+static bool file_passes(const char *name, bool (*test)(int fd)) {
     const int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    const bool is_one = fd >= 0 && journal_starts_as_one(fd);
+    const bool passes = fd >= 0 && test(fd);
     if (fd >= 0)
         close(fd);
-    return is_one;
+    return passes;
+}
+
+static bool refuse_stranger(const struct part *part, struct error *error) {
+    return fail(
+        error, PERMGEN_FAILED,
+        "%s: is not permgen's, but permgen needs that name; move it, or use -f to replace it",
+        part->journal_name);
 }
 
 /* A journal that is there describes some earlier .part. Any other file is not permgen's to remove,
@@ -136,20 +143,22 @@ static bool deal_with_old_journal(const struct part *part, enum part_policy poli
     struct stat status;
     if (lstat(part->journal_name, &status) != 0)
         return true;
-    if (is_a_journal(part->journal_name) || (with_journal && policy == PART_DISCARD))
+    if (file_passes(part->journal_name, journal_starts_as_one) ||
+        (with_journal && policy == PART_DISCARD))
         return unlink(part->journal_name) == 0 || fail_errno(error, "%s", part->journal_name);
-    return !with_journal || fail(error, PERMGEN_FAILED,
-                                 "%s: is not permgen's, but permgen needs that name; move it, or "
-                                 "use -f to replace it",
-                                 part->journal_name);
+    return !with_journal || refuse_stranger(part, error);
 }
 
 bool part_open(struct part *part, enum part_policy policy, bool with_journal, uint64_t *kept_bytes,
                struct error *error) {
     *kept_bytes = 0;
-    return deal_with_old_part(part, policy, kept_bytes, error) &&
-           (part->fd >= 0 ||
-            (create_part(part, error) && deal_with_old_journal(part, policy, with_journal, error)));
+    if (!deal_with_old_part(part, policy, kept_bytes, error))
+        return false;
+    if (part->fd < 0)
+        return create_part(part, error) && deal_with_old_journal(part, policy, with_journal, error);
+    /* An empty .part gets a new journal if it has no valid one. */
+    return *kept_bytes || access(part->journal_name, F_OK) != 0 ||
+           file_passes(part->journal_name, journal_could_be_cut) || refuse_stranger(part, error);
 }
 
 bool part_open_journal(struct part *part, struct error *error) {
@@ -222,7 +231,7 @@ bool part_is_unfinished(const struct part *part, const struct stat *finished) {
 void part_tidy_finished(const struct part *part, const struct stat *finished) {
     if (part_is_unfinished(part, finished))
         return;
-    if (is_a_journal(part->journal_name))
+    if (file_passes(part->journal_name, journal_starts_as_one))
         unlink(part->journal_name);
     struct stat status;
     if (lstat(part->name, &status) == 0 && same_file(&status, finished))

@@ -21,7 +21,7 @@ void pipe_enlarge(int fd) {
         fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
 }
 
-/* What a descriptor that is ready takes without blocking. That is always one page. A pipe's pages
+/* What a descriptor that is ready takes without blocking. That is at least one page. A pipe's pages
  * may be as little as half full, and its first and last even less. */
 static size_t sure_room(int fd, mode_t mode) {
     int queued;
@@ -41,7 +41,9 @@ bool write_to_reader(int fd, mode_t mode, struct bytes data, size_t *written) {
         return true;
     if (S_ISSOCK(mode))
         return count_write(send(fd, data.data, data.size, MSG_DONTWAIT), written);
-    const size_t room = sure_room(fd, mode), end = MIN(room, data.size);
+    const size_t room = sure_room(fd, mode);
+    const uint8_t *last_newline = room < data.size ? memrchr(data.data, '\n', room) : NULL;
+    const size_t end = last_newline ? (size_t)(last_newline + 1 - data.data) : MIN(room, data.size);
     for (size_t at = 0; at < end; at += PIPE_WRITE_BYTES) {
         const size_t wanted = MIN(end - at, PIPE_WRITE_BYTES);
         const ssize_t size = write(fd, data.data + at, wanted);

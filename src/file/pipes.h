@@ -11,7 +11,8 @@
 void pipe_enlarge(int fd);
 
 /* Writes what there is room for after a brief wait, and adds its size to `written`. `mode` is the
- * file's. On failure, errno says why. */
+ * file's. On a pipe or a terminal it stops at a line's end if it can, so that a run that is stopped
+ * leaves no torn line. On failure, errno says why. */
 bool write_to_reader(int fd, mode_t mode, struct bytes data, size_t *written);
 
 #endif

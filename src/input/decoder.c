@@ -6,7 +6,7 @@
 #include <zstd_errors.h>
 
 enum {
-    HEAD_BYTES = 10,
+    HEAD_BYTES = FRAME_HEADER_BYTES,
     USUAL_WINDOW_BYTES = 128 << 20, /* what zstd itself reads without being told to */
 };
 
@@ -136,7 +136,8 @@ static bool start_decoding(struct decoder *decoder, struct error *error) {
     decoder->is_compressed = magic == ZSTD_MAGICNUMBER ||
                              (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
     if (decoder->is_compressed) {
-        decoder->is_permgen_file = frame_could_be_ours((struct bytes){head, HEAD_BYTES});
+        decoder->is_permgen_file = frame_could_be_ours((struct bytes){head, HEAD_BYTES}) &&
+                                   frame_text_bytes(head) <= CHUNK_MAX_BYTES;
         decoder->zstd = ZSTD_createDStream();
         if (!decoder->zstd)
             return fail_memory(error);

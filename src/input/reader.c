@@ -20,9 +20,9 @@ struct reader {
     struct list *list; /* NULL between lists */
     uint64_t line_number;
     struct split long_line; /* the parts so far of a line that is too long to hold */
-    bool inside_comment;    /* that is too long to hold */
-    unsigned oddities_met;
     struct origin first_word;
+    unsigned oddities_met;
+    bool inside_comment;     /* that is too long to hold */
     bool has_long_word;      /* one of more than one unit */
     struct table seen_words; /* by key, for --skip-anagrams */
     size_t key_bytes;        /* of the keys that wait in `keys` to be hashed */
@@ -159,7 +159,6 @@ static enum verdict accept_word(struct reader *reader, struct error *error) {
     if (reader->key_bytes > KEY_BATCH_BYTES)
         hash_keys(reader);
     reader->word.origin = current_origin(reader);
-    reader->has_long_word |= reader->word.units > 1;
     if (!reader->report.words++)
         reader->first_word = reader->word.origin;
     return ACCEPTED;
@@ -189,6 +188,7 @@ static enum verdict filter_word(struct reader *reader, struct split split, struc
         return meet_bad_line(reader, split.fault, error);
     if (!split.units)
         return PASSED_OVER;
+    reader->has_long_word |= split.units > 1;
     if (split.units < rules->min_units || split.units > rules->max_units) {
         report->wrong_length++;
         return PASSED_OVER;

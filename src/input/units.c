@@ -54,6 +54,20 @@ static struct bytes compose(struct splitter *splitter, struct bytes text) {
     return (struct bytes){splitter->normal, (size_t)(out - splitter->normal)};
 }
 
+/* NFC sorts adjacent marks in quadratic time, which cannot be stopped. It can at most halve their
+ * bytes, so with this many the word is too long whether it is normalised or not. */
+static bool has_too_many_marks(struct bytes text) {
+    enum { MOST_BYTES = 2 * WORD_MAX_BYTES + 16 };
+    int32_t point;
+    size_t start = 0, at = 0;
+    while (text.size - start > MOST_BYTES && at - start <= MOST_BYTES) {
+        at += decode(text, at, &point);
+        if (utf8proc_category(point) != UTF8PROC_CATEGORY_MN)
+            start = at;
+    }
+    return at - start > MOST_BYTES;
+}
+
 enum line_fault units_normalise(struct splitter *splitter, const struct input_rules *rules,
                                 struct line line, struct bytes *text) {
     *text = line.text;
@@ -65,7 +79,7 @@ enum line_fault units_normalise(struct splitter *splitter, const struct input_ru
         return FAULT_NONE;
     if (!is_utf8(*text))
         return FAULT_ENCODING;
-    if (!rules->verbatim)
+    if (!rules->verbatim && !has_too_many_marks(*text))
         *text = compose(splitter, *text);
     return FAULT_NONE;
 }

@@ -27,9 +27,15 @@ static void report(struct caller *caller, double earliest_time) {
     caller->is_reporting = false;
 }
 
-static void report_if_long(void *self) {
+/* At each stop_check(). */
+static void watch_the_time(void *self) {
+    static const struct error too_long = {PERMGEN_FAILED, "it takes too long"};
     struct caller *caller = self;
-    report(caller, caller->start_time + SHORT_CALL_SECONDS);
+    const double long_time = caller->start_time + SHORT_CALL_SECONDS;
+    if (!caller->is_attempting)
+        report(caller, long_time);
+    else if (seconds_now() >= long_time)
+        stop_for_failure(&caller->stop, &too_long);
 }
 
 void caller_reset(struct caller *caller) {
@@ -37,7 +43,7 @@ void caller_reset(struct caller *caller) {
     for (size_t i = 0; i < FIGURES; i++)
         caller->figures.text[i][0] = '\0';
     caller->notes_given = 0;
-    caller->stop.on_check = report_if_long;
+    caller->stop.on_check = watch_the_time;
     caller->stop.check_context = caller;
     caller->start_time = caller->on_progress ? seconds_now() : 0;
     caller_end_phase(caller);
@@ -61,6 +67,16 @@ void caller_begin_phase(struct caller *caller, permgen_phase phase, const uint64
 
 void caller_end_phase(struct caller *caller) {
     caller->activity = (struct activity){0};
+}
+
+void caller_begin_attempt(struct caller *caller) {
+    caller->is_attempting = true;
+}
+
+void caller_end_attempt(struct caller *caller) {
+    caller->is_attempting = false;
+    stop_forget_failure(&caller->stop);
+    error_clear(&caller->error);
 }
 
 void caller_begin_work(struct caller *caller, uint64_t resumed_text_bytes,

@@ -38,6 +38,7 @@ struct caller {
     void *progress_context;
     struct activity activity;
     double start_time;
+    bool is_attempting;       /* see caller_begin_attempt() */
     atomic_bool is_reporting; /* lets one thread at a time report, and guards the next */
     double next_progress_time;
 };
@@ -52,6 +53,11 @@ void caller_note(const struct caller *caller, bool vital, const char *format, ..
 void caller_begin_phase(struct caller *caller, permgen_phase phase, const uint64_t *steps,
                         uint64_t total_steps);
 void caller_end_phase(struct caller *caller);
+
+/* Between these two, work that the call can do without is stopped once the call has taken half a
+ * second, and its failure is forgotten. Only while the call has no other threads. */
+void caller_begin_attempt(struct caller *caller);
+void caller_end_attempt(struct caller *caller);
 
 /* Begins the last phase, whose progress is in text. */
 void caller_begin_work(struct caller *caller, uint64_t resumed_text_bytes, double total_text_bytes);

@@ -34,8 +34,8 @@ void guess_bits_up_to(const struct job *job, const struct sizes *sizes, uint64_t
 
 struct probe {
     unsigned length; /* of its word */
-    struct big
-        lines_ahead;   /* of that length, between the last such probe or section and its line */
+    /* The lines of that length from the last such probe, or the current section, to its line. */
+    struct big lines_ahead;
     struct big offset; /* of its line in the selection, once that is found */
 };
 
@@ -181,10 +181,12 @@ bool estimate_file_bytes(const struct job *job, struct caller *caller,
     if (job->output.form == FORM_TEXT)
         return true;
     const bool has_lines = !big_is_zero(bytes);
+    /* A single frame does not start afresh at each chunk. */
+    const size_t chunk_size =
+        job->output.form == FORM_FRAMES ? job->output.chunk_size : CHUNK_MAX_BYTES;
     /* Where a chunk starts can decide its encoder. That matters if there are few, so then they are
      * all planned as in a real run, unless each line takes a jump of its own. */
-    const bool jumps =
-        big_clamp(bytes) / job->output.chunk_size > FEW_CHUNKS || selection->is_sampled;
+    const bool jumps = big_clamp(bytes) / chunk_size > FEW_CHUNKS || selection->is_sampled;
     big_set(bytes, ENDING_BYTES);
     if (!has_lines)
         return true;
@@ -195,7 +197,7 @@ bool estimate_file_bytes(const struct job *job, struct caller *caller,
     const struct output_rules trial = {.form = FORM_FRAMES,
                                        .allows_direct = job->output.allows_direct,
                                        .level = MIN(job->output.level, DEFAULT_LEVEL),
-                                       .chunk_size = job->output.chunk_size};
+                                       .chunk_size = chunk_size};
     prober->selection = selection;
     prober->buffer.capacity = output_bound(chunk_text_bound(trial.chunk_size));
     guess_bits_up_to(job, sizes, job->input.max_units, &prober->total_bits);

@@ -83,15 +83,16 @@ static unsigned longest_within(const struct adviser *adviser, unsigned too_long,
     return length - 1;
 }
 
-/* Each trial takes a pass, so there are few. The first hopes that the guess is well too high. Each
- * that fails corrects the guess, and the next is more careful. */
+/* Each trial takes a pass, so there are few. Each takes the longest limit whose guess is within
+ * some multiple of the free space: a large one first, since the guess may be well too high. A trial
+ * that fails corrects the guess, and the next multiple is smaller. */
 static bool try_lengths(struct adviser *adviser) {
-    static const double hope[] = {4, 1.5, 0.95, 0.5};
+    static const double multiples[] = {4, 1.5, 0.95, 0.5};
     const bool guess_is_exact = adviser->job->output.form == FORM_TEXT && selects_all(adviser->job);
     unsigned too_long = adviser->whole->sizes->longest_word;
     double correction = 1;
-    for (size_t i = 0; i < LENGTH_OF(hope); i++) {
-        const double room = (double)adviser->free_bytes * (guess_is_exact ? 1 : hope[i]);
+    for (size_t i = 0; i < LENGTH_OF(multiples); i++) {
+        const double room = (double)adviser->free_bytes * (guess_is_exact ? 1 : multiples[i]);
         const unsigned length = longest_within(adviser, too_long, room / correction);
         if (guess_bytes(adviser, length) == 0) /* no words are that short */
             return true;

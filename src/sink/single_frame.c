@@ -21,8 +21,8 @@ bool single_frame_open(struct single_frame *frame, const struct output_rules *ru
             return false;
         if (threads_start(frame->context))
             return true;
-        poll(NULL, 0,
-             20); /* the threads that did start count against the limit for a moment more */
+        /* The threads that did start count against the limit for a moment more. */
+        poll(NULL, 0, 20);
     }
     return fail(error, PERMGEN_FAILED,
                 "--single-frame: libzstd cannot get a thread, or its memory");

@@ -59,6 +59,10 @@ static bool copy_shard(struct merger *merger, const struct shard *shard) {
     while (pulled == PULL_ITEM && add_frame(merger, &frame));
     if (pulled == PULL_END)
         add_trailer(merger, frame_reader_trailer(reader));
+    if (pulled == PULL_END && !trailer_has_index(frame_reader_trailer(reader)))
+        caller_note(merger->caller, false,
+                    "%s: format version 1 has no hashes, so only --verify can check its text",
+                    shard->path);
     frame_reader_close(reader);
     return pulled == PULL_END;
 }

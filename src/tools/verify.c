@@ -17,8 +17,8 @@ struct verifier {
     pthread_mutex_t lock; /* guards the rest, and the caller's error */
     uint64_t text_bytes;  /* of all the files so far */
     struct frame_reader *reader;
-    bool is_read; /* it has ended or failed */
-    bool lacks_checksums;
+    bool is_read;                         /* it has ended or failed */
+    bool lacks_checksums, has_old_frames; /* some frame has none; some was written as version 1 */
     uint64_t lines;
     uint64_t fault_offset; /* of the earliest fault so far */
 };
@@ -74,6 +74,7 @@ static bool decode(const struct checker *checker, const struct stored_frame *fra
 /* The lock must be held, if there are other threads. */
 static void count_frame(struct verifier *verifier, const struct stored_frame *frame) {
     verifier->lacks_checksums |= !frame_has_checksum(frame->bytes.data);
+    verifier->has_old_frames |= frame->entry.lines == LINES_UNKNOWN;
     verifier->text_bytes += frame->entry.text_bytes;
     caller_progress(verifier->caller, verifier->text_bytes);
 }
@@ -137,7 +138,7 @@ static void note_version_1(const struct verifier *verifier) {
 static bool check_file(struct verifier *verifier, struct checker *checkers, unsigned count,
                        const char *path) {
     verifier->path = path;
-    verifier->is_read = verifier->lacks_checksums = false;
+    verifier->is_read = verifier->lacks_checksums = verifier->has_old_frames = false;
     verifier->lines = 0;
     verifier->reader = frame_reader_open(path, &verifier->caller->stop, &verifier->caller->error);
     if (!verifier->reader)
@@ -147,6 +148,11 @@ static bool check_file(struct verifier *verifier, struct checker *checkers, unsi
                                                        : decode_file(verifier, checkers, count);
     if (sound && !has_index)
         note_version_1(verifier);
+    else if (sound && verifier->has_old_frames && (verifier->is_quick || verifier->lacks_checksums))
+        caller_note(verifier->caller, false,
+                    "%s: was merged from format version 1, so its hashes cannot show damage from "
+                    "before the merge",
+                    path);
     frame_reader_close(verifier->reader);
     return sound;
 }

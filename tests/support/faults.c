@@ -1,11 +1,13 @@
 /* Makes one call fail, when preloaded.
  *
- *   FAULT="CALL N ACTION"  the Nth call of write, pread, fsync, close, flock, rename, alloc or
- * thread: ACTION is an errno name, "short", "signal NUMBER" or "run COMMAND". ENOSPC lasts from
- * then on. The file $FAULT_MARK appears if it happened. FAULT_FAST_CLOCK=1     each look at the
- * clock is two seconds later, for frequent checkpoints. FAULT_FREE_BYTES=N     the free space of
- * every disk. FAULT_LACKS=flags      renameat2() takes no flags; with "flags,links", link() fails
- * too. FAULT_SYNC_LOG=FILE    holds the size that NAME.part had when it was last synced. */
+ * FAULT="CALL N ACTION" picks the Nth call of write, pread, fsync, close, flock, rename, alloc or
+ * thread. ACTION is an errno name, "short", "signal NUMBER" or "run COMMAND". ENOSPC lasts from
+ * then on. The file $FAULT_MARK appears if it happened.
+ *
+ *   FAULT_FAST_CLOCK=1    each look at the clock is two seconds later, for frequent checkpoints
+ *   FAULT_FREE_BYTES=N    the free space of every disk
+ *   FAULT_LACKS=flags     renameat2() takes no flags; with "flags,links", link() fails too
+ *   FAULT_SYNC_LOG=FILE   holds the size that NAME.part had when it was last synced */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
