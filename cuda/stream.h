@@ -12,8 +12,8 @@ enum { BATCH_BYTES = 640 << 10 };
 struct batch {
     unsigned team_threads; /* the most that any of its pieces needs */
     size_t ranges, data_bytes;
-    /* Ranges grow from the start, and their labels and first lines from the end, until they meet.
-     */
+    /* Ranges grow from the start, and their labels and first lines from the end, until they
+     * meet. */
     _Alignas(16) uint8_t bytes[BATCH_BYTES];
 };
 
@@ -24,8 +24,8 @@ struct gpu_stream {
     struct units units;           /* scratch, for unranking first lines */
     struct batch narrow, wide;
 
-    /* The batch that was last sent. CUDA may read it at any time until the stream is synchronised.
-     */
+    /* The batch that was last sent. CUDA may read it at any time until the stream is
+     * synchronised. */
     bool upload_is_pending;
     uint8_t upload[BATCH_BYTES];
 };

@@ -64,8 +64,8 @@ static bool conclude(const struct finder *finder) {
     return fail(finder->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
 }
 
-/* `normal` has room for three times the line. With its joins, a line can be longer than any word.
- */
+/* `normal` has room for three times the line. With its joins, a line can be longer than any
+ * word. */
 static bool read_line(struct finder *finder, const struct job *job, const char *line,
                       char *normal) {
     finder->text = finder->normal = bytes_of(line);

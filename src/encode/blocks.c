@@ -99,8 +99,8 @@ void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, ui
     }
 }
 
-/* Finds the Offset_Value, and updates the repeated offsets as the decoder will (section 3.1.1.5).
- */
+/* Finds the Offset_Value, and updates the repeated offsets as the decoder will (section
+ * 3.1.1.5). */
 static uint32_t offset_value(uint32_t *repeated, uint32_t offset, bool after_literals) {
     unsigned index = after_literals ? 0 : 1;
     while (index < 3 && repeated[index] != offset)

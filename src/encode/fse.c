@@ -63,8 +63,8 @@ uint64_t fse_cost(const struct fse_distribution *distribution, const uint32_t *c
     return cost;
 }
 
-/* Writes a value from 0 to `largest`. Where the field has codes to spare, small values save a bit.
- */
+/* Writes a value from 0 to `largest`. Where the field has codes to spare, small values save a
+ * bit. */
 static void put_bounded(struct bit_writer *writer, uint32_t value, uint32_t largest) {
     const unsigned bits = floor_log2(largest) + 1;
     const uint32_t spare = (1U << bits) - 1 - largest;

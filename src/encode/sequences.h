@@ -7,8 +7,8 @@
 
 enum { MIN_MATCH = 3 };
 
-/* One entry: a sequence, with zstd's three fields. A band's lines, however many, take two entries.
- */
+/* One entry: a sequence, with zstd's three fields. A band's lines, however many, take two
+ * entries. */
 struct sequence {
     uint32_t literals_length, match_length, offset_value;
     uint32_t pair_repeats; /* this entry and the one before it then follow this many more times */

@@ -10,8 +10,7 @@ struct stamp {
     size_t memory;    /* the size of the allocation */
     bool is_unusable; /* the parse would be slow and poor, so there are no blocks */
     uint32_t block_bytes;
-    uint32_t
-        last_header; /* the offset of the last block's header, for the flag that ends a frame */
+    uint32_t last_header; /* the offset of the last block's header */
     uint32_t gap_count;
     const struct gap *gaps; /* where the literals go */
     uint32_t *labels;       /* for each literal, which of the piece's labels it is */

@@ -19,8 +19,8 @@ struct ending {
 
 struct ending ending_of(const struct trailer *trailer, size_t trailer_bytes);
 
-/* Where the index's entry for a data frame is, from the start of the trailer. Frames count from 0.
- */
+/* Where the index's entry for a data frame is, from the start of the trailer. Frames count from
+ * 0. */
 uint64_t ending_entry_offset(const struct ending *ending, uint64_t frame);
 
 /* The fixed parts of the index and the seek table, which a writer and a checker both need. */

@@ -1,5 +1,5 @@
-/* Where bytes go: a descriptor, a device, or a file that takes its name only when it is complete.
- */
+/* Where bytes go: a descriptor, a device, or a file that takes its name only when it is
+ * complete. */
 #ifndef FILE_OUTPUT_H
 #define FILE_OUTPUT_H
 

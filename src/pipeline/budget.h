@@ -14,8 +14,8 @@ struct budget {
     size_t total_bytes; /* the most that all this takes, for tests to hold it to */
 };
 
-/* `taken_bytes` of the job's memory are in use already. Too little for one worker is a usage error.
- */
+/* `taken_bytes` of the job's memory are in use already. Too little for one worker is a usage
+ * error. */
 bool budget_plan(struct budget *budget, const struct job *job, size_t taken_bytes,
                  struct error *error);
 

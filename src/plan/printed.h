@@ -1,8 +1,8 @@
 /* Finds a line from its text, just as it is written.
  *
  * With no join, or one that units hold too, a text may be read in several ways: "aab" is a+ab or
- * aa+b. The search goes down the tree in order and backs out of dead ends, so it finds the first.
- */
+ * aa+b. The search goes down the tree in order and backs out of dead ends, so it finds the
+ * first. */
 #ifndef PLAN_PRINTED_H
 #define PLAN_PRINTED_H
 

@@ -31,8 +31,8 @@ static uint64_t splitmix64(uint64_t *state) {
     return z ^ z >> 31;
 }
 
-/* Uniform below `bound`: takes as many bits as the bound has, and tries again if that is too much.
- */
+/* Uniform below `bound`: takes as many bits as the bound has, and tries again if that is too
+ * much. */
 static void draw_below(uint64_t *state, const struct big *bound, struct big *out) {
     const uint64_t top_mask = UINT64_MAX >> __builtin_clzll(bound->limb[bound->size - 1]);
     do {
@@ -143,8 +143,8 @@ size_t sample_memory(uint64_t count, const struct big *lines) {
     return (size_t)MIN(bytes, SIZE_MAX);
 }
 
-/* Floyd's algorithm for a sample without repeats, on offsets plus 1 so that 0 can mark a free slot.
- */
+/* Floyd's algorithm for a sample without repeats, on offsets plus 1 so that 0 can mark a free
+ * slot. */
 bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed,
                  const struct stop *stop, struct error *error) {
     *sample = (struct sample){calloc(1, sample_memory(count, lines)), count, lines->size, 0};

@@ -47,8 +47,8 @@ struct prober {
 
     unsigned bits_a_line[WORD_MAX_UNITS + 1]; /* the guess, by length */
 
-    /* The end of the current section: its offset in the selection, and the guessed bits before it.
-     */
+    /* The end of the current section: its offset in the selection, and the guessed bits before
+     * it. */
     struct big section_offset, section_bits;
     unsigned section_length;
     struct probe *in_order[PROBES]; /* those whose lines are found */
@@ -119,8 +119,8 @@ static bool expect_more(enum pull pulled, struct error *error) {
     return pulled == PULL_ITEM || (pulled != PULL_FAILED && fail_input_changed(error));
 }
 
-/* The guessed bits before the planner's next line, which is in the current section or just after.
- */
+/* The guessed bits before the planner's next line, which is in the current section or just
+ * after. */
 static void bits_before_planner(struct prober *prober, struct big *bits) {
     big_subtract(bits, &prober->section_offset, planner_offset(prober->pass.planner));
     big_scale(bits, bits, prober->bits_a_line[prober->section_length], 1);

@@ -14,8 +14,8 @@ enum pass_kind {
 };
 
 /* While it is open, the caller's phase is counting, unless another is begun. All zeros may be
- * closed.
- */
+ *
+ * closed. */
 struct pass {
     struct caller *caller;
     struct reader *reader;

@@ -86,8 +86,8 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     describe_encoders(&ours);
     checkpoints->interval = FIRST_INTERVAL_SECONDS;
     checkpoints->due = seconds_now() + checkpoints->interval;
-    checkpoints->has_work_to_keep =
-        part_bytes != 0; /* kept even if refused: another job may own it */
+    /* It is kept even if this job cannot resume it, since another may. */
+    checkpoints->has_work_to_keep = part_bytes != 0;
     if (!load_journal(journal, &output->part, index, error))
         return false;
     /* A run that died before its journal was written has written nothing else either. */

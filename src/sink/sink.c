@@ -99,8 +99,8 @@ bool sink_open(struct sink *sink) {
 
 /* ---- Writing */
 
-/* The data stands for `text_bytes` of text, which count as progress while a slow reader takes it.
- */
+/* The data stands for `text_bytes` of text, which count as progress while a slow reader takes
+ * it. */
 static bool write_data(struct sink *sink, struct bytes data, uint64_t text_bytes, size_t *written,
                        struct error *error) {
     for (*written = 0; *written < data.size;) {

@@ -2,8 +2,8 @@
  *
  * A thread goes on until it has to wait for others: at an exchange within its warp, or at a
  * barrier. A warp goes on until its next barrier before another gets a turn, so a barrier that is
- * missing gives a wrong result every time. Threads that wait at different places end the process.
- */
+ * missing gives a wrong result every time. Threads that wait at different places end the
+ * process. */
 #ifndef TESTS_GPU_BLOCKS_H
 #define TESTS_GPU_BLOCKS_H
 
