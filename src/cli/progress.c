@@ -61,7 +61,7 @@ static void print_time_left(double seconds, char *out, size_t capacity) {
         snprintf(out, capacity, ", %u:%02u left", whole / 60, whole % 60);
 }
 
-/* A pipe takes its first megabyte at once, so the speed is measured from a little later. */
+/* A pipe takes its first half megabyte at once, so the speed is measured from a little later. */
 static double speed_of(const permgen_progress *progress, double seconds, bool *is_settled) {
     static double first_time, base_time, base_bytes;
     const double done = (double)progress->text_bytes;

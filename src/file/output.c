@@ -2,7 +2,6 @@
 
 #include "core/bounds.h"
 #include "core/io.h"
-#include "file/pipes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -162,8 +161,8 @@ bool output_open(struct output *output, const struct stop *stop, struct error *e
         return false;
     const mode_t mode = output->status.st_mode;
     output->has_reader = S_ISFIFO(mode) || S_ISSOCK(mode) || isatty(output->fd);
-    if (S_ISFIFO(mode))
-        pipe_enlarge(output->fd);
+    if (output->has_reader)
+        reader_link_open(&output->reader, output->fd, mode);
     return true;
 }
 
@@ -182,7 +181,7 @@ static bool write_to_disk(struct output *output, struct bytes data, size_t *writ
 
 bool output_write_some(struct output *output, struct bytes data, size_t *written,
                        struct error *error) {
-    return (output->has_reader ? write_to_reader(output->fd, output->status.st_mode, data, written)
+    return (output->has_reader ? reader_link_write(&output->reader, data, written)
                                : write_to_disk(output, data, written)) ||
            fail_errno(error, "%s: cannot write", output->name);
 }
@@ -219,6 +218,7 @@ bool output_commit(struct output *output, bool replace, struct error *error) {
 }
 
 void output_close(struct output *output, bool keep_part) {
+    reader_link_close(&output->reader);
     if (output->fd >= 0 && output->type != OUTPUT_DESCRIPTOR)
         close(output->fd);
     output->fd = -1;

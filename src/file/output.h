@@ -6,6 +6,7 @@
 #include "core/bytes.h"
 #include "core/stop.h"
 #include "file/part.h"
+#include "file/pipes.h"
 
 /* Where the caller wants the output. */
 struct destination {
@@ -29,8 +30,9 @@ struct output {
     char name[PATH_MAX];
     struct part part; /* for OUTPUT_ATOMIC */
 
-    int fd;             /* -1 while it is not open */
-    bool has_reader;    /* a pipe, a socket or a terminal, so a write may have to wait for ever */
+    int fd;          /* -1 while it is not open */
+    bool has_reader; /* a pipe, a socket or a terminal, so a write may have to wait for ever */
+    struct reader_link reader;
     uint64_t unflushed; /* bytes written since the disk was last told to start on them */
     bool sync_failed;   /* what was written since the last sync may then be lost */
 };

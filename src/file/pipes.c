@@ -7,28 +7,42 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sys/ioctl.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum {
-    PIPE_BYTES = 1 << 20,
+    /* A large pipe has the writer and the reader wake each other less often. This is half of what
+     * any user may have, so that it can still grow. */
+    PIPE_BYTES = 512 << 10,
     PIPE_WRITE_BYTES = 8 << 10, /* a write holds the pipe's lock, so a long one stalls the reader */
 };
 
-void pipe_enlarge(int fd) {
-    if (fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
-        fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
+static void grow_pipe(const struct reader_link *link, int size) {
+    if (S_ISFIFO(link->mode) && fcntl(link->fd, F_GETPIPE_SZ) < size)
+        fcntl(link->fd, F_SETPIPE_SZ, size);
 }
 
-/* What a descriptor that is ready takes without blocking. That is at least one page. A pipe's pages
- * may be as little as half full, and its first and last even less. */
-static size_t sure_room(int fd, mode_t mode) {
-    int queued;
-    if (!S_ISFIFO(mode) || ioctl(fd, FIONREAD, &queued) != 0)
-        return PIPE_BUF;
-    const long pages = (fcntl(fd, F_GETPIPE_SZ) - 2L * queued) / PIPE_BUF - 3;
-    return (size_t)MAX(pages, 1) * PIPE_BUF;
+void reader_link_open(struct reader_link *link, int fd, mode_t mode) {
+    *link =
+        (struct reader_link){fd, mode, .is_writable = (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY};
+    if (!S_ISFIFO(mode) || !link->is_writable)
+        return;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    link->own_fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    link->has_own_fd = link->own_fd >= 0;
+    grow_pipe(link, PIPE_BYTES);
+}
+
+void reader_link_close(struct reader_link *link) {
+    if (link->has_own_fd)
+        close(link->own_fd);
+    link->has_own_fd = false;
+}
+
+void reader_link_make_room(const struct reader_link *link) {
+    grow_pipe(link, 2 * PIPE_BYTES);
 }
 
 static bool count_write(ssize_t size, size_t *written) {
@@ -36,20 +50,24 @@ static bool count_write(ssize_t size, size_t *written) {
     return size >= 0 || errno == EINTR || errno == EAGAIN;
 }
 
-bool write_to_reader(int fd, mode_t mode, struct bytes data, size_t *written) {
-    if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, STOP_CHECK_MS) <= 0)
-        return true;
-    if (S_ISSOCK(mode))
-        return count_write(send(fd, data.data, data.size, MSG_DONTWAIT), written);
-    const size_t room = sure_room(fd, mode);
-    const uint8_t *last_newline = room < data.size ? memrchr(data.data, '\n', room) : NULL;
-    const size_t end = last_newline ? (size_t)(last_newline + 1 - data.data) : MIN(room, data.size);
-    for (size_t at = 0; at < end; at += PIPE_WRITE_BYTES) {
-        const size_t wanted = MIN(end - at, PIPE_WRITE_BYTES);
+static bool fill_pipe(int fd, struct bytes data, size_t *written) {
+    for (size_t at = 0; at < data.size; at += PIPE_WRITE_BYTES) {
+        const size_t wanted = MIN(data.size - at, PIPE_WRITE_BYTES);
         const ssize_t size = write(fd, data.data + at, wanted);
         if (size != (ssize_t)wanted)
             return count_write(size, written);
         *written += wanted;
     }
     return true;
+}
+
+bool reader_link_write(const struct reader_link *link, struct bytes data, size_t *written) {
+    if (link->is_writable && poll(&(struct pollfd){link->fd, POLLOUT, 0}, 1, STOP_CHECK_MS) <= 0)
+        return true;
+    if (link->has_own_fd)
+        return fill_pipe(link->own_fd, data, written);
+    if (S_ISSOCK(link->mode))
+        return count_write(send(link->fd, data.data, data.size, MSG_DONTWAIT), written);
+    /* A descriptor that is ready takes this much without blocking. */
+    return count_write(write(link->fd, data.data, MIN(data.size, PIPE_BUF)), written);
 }

@@ -138,12 +138,25 @@ static bool take_frames(struct sink *sink, struct bytes frames, const uint8_t *e
             checkpoint_if_due(&sink->checkpoints, &sink->output, &sink->index, error));
 }
 
+/* A torn line would pass for a whole one, so a write that is cut short tries once to end it. */
+static void finish_line(struct sink *sink, struct bytes text, size_t *written) {
+    const uint8_t *rest = text.data + *written, *end = rawmemchr(rest - 1, '\n');
+    struct error ignored = {0};
+    if (end < rest || !sink->output.has_reader)
+        return;
+    reader_link_make_room(&sink->output.reader);
+    output_write_some(&sink->output, (struct bytes){rest, (size_t)(end + 1 - rest)}, written,
+                      &ignored);
+}
+
 static bool take_text(struct sink *sink, struct bytes text, uint64_t lines, struct error *error) {
     struct totals *totals = &sink->index.totals;
     size_t written = 0;
     const bool taken = sink->job->output.form == FORM_SINGLE_FRAME
                            ? single_frame_add(&sink->single_frame, text, error)
                            : write_data(sink, text, text.size, &written, error);
+    if (!taken && written)
+        finish_line(sink, text, &written);
     totals->lines += taken ? lines : count_newlines((struct bytes){text.data, written});
     totals->text_bytes += taken ? text.size : written;
     return taken;
