@@ -25,7 +25,8 @@ struct rank_range {
     uint32_t lines, lines_per_team;
     uint32_t width;                             /* of a line, with its newline */
     uint32_t first_lines_offset, labels_offset; /* in the batch's data */
-    uint32_t prefix_bytes, join_label;          /* these and the next three are the piece's */
+    uint32_t prefix_bytes, suffix_bytes;        /* these and the next four are the piece's */
+    uint32_t join_label;
     uint16_t join_bytes, take, units;
     uint16_t unit_width; /* if all units have the same, else 0 */
 };

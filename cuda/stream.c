@@ -91,12 +91,13 @@ bool stream_flush(struct gpu_stream *stream, struct error *error) {
            launch_batch(stream, &stream->wide, error);
 }
 
-/* A thread for each unit, and a few more to share the work of a long prefix. */
+/* A thread for each unit, and a few more to share the work of a long prefix or suffix. */
 static unsigned team_threads_for(const struct piece *piece) {
     if (piece->units > WARP_THREADS)
         return ROUND_UP(piece->units, (unsigned)WARP_THREADS);
+    const unsigned affix_bytes = piece->prefix_bytes + piece->suffix_bytes;
     unsigned threads = LEAST_TEAM_THREADS;
-    while (threads < WARP_THREADS && (threads < piece->units || threads < piece->prefix_bytes / 4))
+    while (threads < WARP_THREADS && (threads < piece->units || threads < affix_bytes / 4))
         threads *= 2;
     return threads;
 }
@@ -144,6 +145,7 @@ bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, cons
     struct rank_range range = {
         .width = piece_width(piece),
         .prefix_bytes = piece->prefix_bytes,
+        .suffix_bytes = piece->suffix_bytes,
         .join_label = piece_join_label(piece),
         .join_bytes = piece->join_bytes,
         .take = piece->take,

@@ -1,8 +1,8 @@
 /* A piece is a whole subtree of one word's lines: a prefix, then each arrangement of `take` of the
- * units that are left. It is one flat record that points nowhere:
+ * units that are left, then a suffix. It is one flat record that points nowhere:
  *
- *     struct piece | struct kind[kinds] | prefix | each kind's bytes | join | '\n'
- *     `------------- shape ------------' `---------------- labels ---------------'
+ *     struct piece | struct kind[kinds] | prefix | each kind's bytes | join | suffix | '\n'
+ *     `------------- shape ------------' `--------------------- labels -------------------'
  *
  * Every byte of the text is a copy of a label, and which label depends on the shape alone. Work
  * done for one shape therefore serves all pieces of that shape, whatever their letters.
@@ -17,6 +17,7 @@
 struct piece {
     uint32_t lines, text_bytes;
     uint32_t prefix_bytes; /* with the join that follows it, if any */
+    uint32_t suffix_bytes; /* with the join before it, if any, and without the newline */
     uint32_t label_count;
     uint16_t take;  /* the units in each line, after the prefix */
     uint16_t units; /* that there are to take from */
@@ -51,15 +52,34 @@ static inline size_t piece_stride(const struct piece *piece) {
     return ROUND_UP(piece_record(piece).size, sizeof(uint32_t));
 }
 
-/* The index of the join's first label. The newline follows the join. */
+/* The index of the suffix's first label. The newline follows the suffix. */
+static inline uint32_t piece_suffix_label(const struct piece *piece) {
+    return piece->label_count - 1 - piece->suffix_bytes;
+}
+
 static inline uint32_t piece_join_label(const struct piece *piece) {
-    return piece->label_count - 1 - piece->join_bytes;
+    return piece_suffix_label(piece) - piece->join_bytes;
 }
 
 /* The bytes in a line, newline included, for a piece that is not ragged. */
 static inline uint32_t piece_width(const struct piece *piece) {
     return piece->text_bytes / piece->lines;
 }
+
+/* The size of some lines. */
+struct extent {
+    uint64_t lines, text_bytes;
+};
+
+/* What a piece's labels are copied from. */
+struct piece_text {
+    struct bytes prefix, join, suffix;
+    const uint8_t *units; /* each kind's bytes once, in order, used up or not */
+};
+
+/* `piece` must have room for PIECE_MAX_BYTES. */
+void piece_write(struct piece *piece, const struct stock *stock, const struct piece_text *text,
+                 struct extent extent);
 
 /* A stock to draw from, and where each kind's bytes start among the units' bytes. */
 struct units {

@@ -85,9 +85,30 @@ static uint64_t lines_of_some_units(const struct stock *stock, unsigned take) {
     return ways[take];
 }
 
+/* The kinds that are left, if none of them can run out before the line ends; otherwise 0. */
+static unsigned lasting_kinds(const struct stock *stock) {
+    unsigned lasting = 0;
+    for (unsigned k = 0; k < stock->kinds; k++) {
+        if (stock->kind[k].count && stock->kind[k].count < stock->take)
+            return 0;
+        lasting += stock->kind[k].count != 0;
+    }
+    return lasting;
+}
+
+static uint64_t power(unsigned base, unsigned exponent) {
+    uint64_t product = 1;
+    while (exponent-- && product < COUNT_HUGE)
+        product *= base;
+    return saturate(product);
+}
+
 uint64_t stock_lines(const struct stock *stock) {
     if (stock->take == stock->units)
         return lines_of_all_units(stock);
+    const unsigned lasting = lasting_kinds(stock);
+    if (lasting)
+        return power(lasting, stock->take);
     /* A larger take never gives fewer lines, so a cheap count of a small take may settle it. */
     enum { SHORT_TAKE = 48 };
     if (stock->take > SHORT_TAKE && lines_of_some_units(stock, SHORT_TAKE) == COUNT_HUGE)
@@ -107,7 +128,7 @@ static uint64_t work_out_share(struct stock *stock, uint64_t lines, unsigned kin
 }
 
 uint64_t share(struct shares *shares, unsigned kind) {
-    const unsigned count = shares->stock->kind[kind].count;
+    const unsigned count = MIN(shares->stock->kind[kind].count, shares->stock->take);
     if (count >= LENGTH_OF(shares->by_count))
         return work_out_share(shares->stock, shares->lines, kind);
     if (count && !shares->by_count[count])

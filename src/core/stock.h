@@ -55,8 +55,8 @@ uint64_t stock_lines(const struct stock *stock);
 /* The functions below need the stock's `lines`, which must be under COUNT_HUGE. They draw from the
  * stock, and put back what they drew. */
 
-/* The sizes of one node's children. Kinds of equal count have equal shares, so each share is
- * worked out once. */
+/* The sizes of one node's children. Kinds of equal count have equal shares, and so do all that
+ * cannot run out, so each share is worked out once. */
 struct shares {
     struct stock *stock;
     uint64_t lines;

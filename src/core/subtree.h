@@ -5,9 +5,9 @@
 #include "core/piece.h"
 
 struct subtree {
-    struct units rest;        /* what the path leaves */
-    const uint8_t *unit_text; /* borrowed: each kind's bytes once, in order */
-    struct bytes join;        /* borrowed */
+    struct units rest;         /* what the path leaves */
+    const uint8_t *unit_text;  /* borrowed: each kind's bytes once, in order */
+    struct bytes join, suffix; /* borrowed */
     unsigned depth;
     size_t prefix_bytes;
     uint16_t path[WORD_MAX_UNITS];  /* the kinds drawn so far */
@@ -29,7 +29,7 @@ void subtree_enter(struct subtree *tree, unsigned kind);
 /* Goes up one level, and returns the kind that was last entered. */
 unsigned subtree_leave(struct subtree *tree);
 
-/* What each line holds besides the units still to be placed: prefix, joins and newline. */
+/* What each line holds besides the units still to be placed: prefix, joins, suffix and newline. */
 size_t subtree_fixed_bytes(const struct subtree *tree);
 
 /* The size of the text, given the number of lines, which must be under COUNT_HUGE. */

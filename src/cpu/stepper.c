@@ -14,7 +14,7 @@ static void spell(struct stepper *stepper, unsigned from) {
         if (at + 1 < take)
             end = put_bytes(end, join);
     }
-    *end++ = join.data[join.size]; /* the newline's label */
+    end = put_bytes(end, stepper->ending);
     stepper->line = (struct bytes){stepper->text, (size_t)(end - stepper->text)};
 }
 
@@ -23,6 +23,7 @@ void stepper_start(struct stepper *stepper, const struct piece *piece, const uin
     stock_unrank(&stepper->units.stock, piece->lines, 0, stepper->order);
     stepper->unit_text = labels + piece->prefix_bytes;
     stepper->join = (struct bytes){labels + piece_join_label(piece), piece->join_bytes};
+    stepper->ending = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes + 1U};
     stepper->column[0] = piece->prefix_bytes;
     memcpy(stepper->text, labels, piece->prefix_bytes);
     spell(stepper, 0);

@@ -9,7 +9,7 @@ struct stepper {
 
     struct units units;
     const uint8_t *unit_text;
-    struct bytes join;
+    struct bytes join, ending;           /* the suffix, and the newline */
     uint16_t order[WORD_MAX_UNITS];      /* the line's kinds, then the units left over, sorted */
     uint32_t column[WORD_MAX_UNITS + 1]; /* at which each position starts */
     uint8_t text[LINE_MAX_BYTES + JOIN_MAX_BYTES];

@@ -286,7 +286,9 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     parser->column[0] = piece->prefix_bytes;
     for (uint32_t i = 0; i < piece->prefix_bytes; i++)
         parser->label[i] = i;
-    parser->label[parser->width - 1] = parser->last_labels[1] = piece->label_count - 1;
+    for (uint32_t i = 1; i <= piece->suffix_bytes + 1U; i++)
+        parser->label[parser->width - i] = piece->label_count - i;
+    parser->last_labels[1] = piece->label_count - 1;
 
     walk(parser, 0, piece->lines, (struct source){0});
     if (parser->effort_left < 0)

@@ -123,10 +123,6 @@ static enum place step(struct planner *planner) {
     return PAST_SECTION;
 }
 
-struct extent {
-    uint64_t lines, text_bytes;
-};
-
 /* Goes down to the first subtree that may be a piece. One line always may. */
 static struct extent narrow(struct planner *planner) {
     struct subtree *tree = &planner->sections->tree;

@@ -1,6 +1,5 @@
 #include "cases.h"
 
-#include "core/subtree.h"
 #include "input/sort.h"
 
 #include <stdlib.h>
@@ -16,7 +15,7 @@ void case_add(struct piece_case *test, char letter, size_t width, size_t copies)
 }
 
 static void case_clear(struct piece_case *test) {
-    test->count = test->stored = test->prefix_bytes = 0;
+    test->count = test->stored = test->prefix_bytes = test->suffix_bytes = 0;
     test->join = "";
     test->keep_duplicates = false;
 }
@@ -30,19 +29,44 @@ void case_of_pattern(struct piece_case *test, size_t letters, unsigned pattern) 
     }
 }
 
-/* The tree lasts until the next call. */
-static struct subtree *tree_of(const struct piece_case *test) {
+enum { MOST_AFFIX_BYTES = LINE_MAX_BYTES };
+
+/* What a case's piece is made from. */
+struct makings {
+    struct word word;
+    struct stock stock;
+    struct piece_text text;
+    uint8_t prefix[MOST_AFFIX_BYTES], suffix[MOST_AFFIX_BYTES];
+};
+
+/* The result lasts until the next call. */
+static struct makings *makings_of(const struct piece_case *test) {
     static struct phrase phrase;
-    static struct word word;
-    static struct subtree tree;
+    static struct makings made;
     phrase.units = (unsigned)test->count;
     for (size_t i = 0; i < test->count; i++)
         phrase.unit[i] = bytes_of(test->units[i]);
-    sort_phrase(&phrase, test->keep_duplicates, &word);
-    subtree_of_word(&tree, &word, (unsigned)test->take, bytes_of(test->join));
-    for (; tree.prefix_bytes < test->prefix_bytes; tree.prefix_bytes++)
-        tree.prefix[tree.prefix_bytes] = (uint8_t)('0' + tree.prefix_bytes % 43);
-    return &tree;
+    sort_phrase(&phrase, test->keep_duplicates, &made.word);
+    for (size_t i = 0; i < test->prefix_bytes; i++)
+        made.prefix[i] = (uint8_t)('0' + i % 43);
+    for (size_t i = 0; i < test->suffix_bytes; i++)
+        made.suffix[i] = (uint8_t)('~' - i % 29);
+    made.stock =
+        (struct stock){made.word.kind, made.word.kinds, made.word.units, (unsigned)test->take};
+    made.text = (struct piece_text){{made.prefix, test->prefix_bytes},
+                                    bytes_of(test->join),
+                                    {made.suffix, test->suffix_bytes},
+                                    made.word.text};
+    return &made;
+}
+
+/* The lines must be under COUNT_HUGE. */
+static struct extent extent_of(struct makings *made) {
+    const struct piece_text *text = &made->text;
+    const size_t fixed_bytes =
+        text->prefix.size + (made->stock.take - 1) * text->join.size + text->suffix.size + 1;
+    const uint64_t lines = stock_lines(&made->stock);
+    return (struct extent){lines, lines * fixed_bytes + stock_text_bytes(&made->stock, lines)};
 }
 
 static size_t random_width(size_t style) {
@@ -53,7 +77,7 @@ static size_t random_width(size_t style) {
 static void draw_case(struct piece_case *test) {
     static const char *const joins[] = {"",  "",    "",
                                         " ", "<->", "----------------------------------------"};
-    static const size_t most_prefix[] = {0, 3, 12, 80, 700};
+    static const size_t most_affix[] = {0, 3, 12, 80, 700};
     const size_t style = random_below(5), kinds = 1 + random_below(random_below(4) ? 8 : 40);
     const size_t common_width = random_below(2) ? random_width(style) : 0;
     const size_t most_copies = random_below(8) ? 1 + random_below(3) : 24;
@@ -66,7 +90,9 @@ static void draw_case(struct piece_case *test) {
             case_add(test, (char)('A' + k), width, copies);
     }
     test->join = joins[random_below(LENGTH_OF(joins))];
-    test->prefix_bytes = random_below(most_prefix[random_below(LENGTH_OF(most_prefix))] + 1);
+    test->prefix_bytes = random_below(most_affix[random_below(LENGTH_OF(most_affix))] + 1);
+    if (random_below(2))
+        test->suffix_bytes = random_below(most_affix[random_below(LENGTH_OF(most_affix))] + 1);
     test->keep_duplicates = random_below(8) == 0;
     if (random_below(2))
         test->take = 1 + random_below(test->count);
@@ -75,31 +101,32 @@ static void draw_case(struct piece_case *test) {
 void case_at_random(struct piece_case *test, bool allow_ragged, size_t most_bytes) {
     for (;;) {
         draw_case(test);
-        struct subtree *tree = tree_of(test);
-        const uint64_t lines = stock_lines(&tree->rest.stock);
-        if (lines <= most_bytes && subtree_text_bytes(tree, lines) <= most_bytes &&
-            (allow_ragged || !stock_is_ragged(&tree->rest.stock)))
+        struct makings *made = makings_of(test);
+        if (stock_lines(&made->stock) <= most_bytes && extent_of(made).text_bytes <= most_bytes &&
+            (allow_ragged || !stock_is_ragged(&made->stock)))
             return;
     }
 }
 
 void case_describe(const struct piece_case *test) {
-    printf("# prefix %zu, take %zu, join '%s', keep duplicates %d:", test->prefix_bytes, test->take,
-           test->join, test->keep_duplicates);
+    printf("# prefix %zu, suffix %zu, take %zu, join '%s', keep duplicates %d:", test->prefix_bytes,
+           test->suffix_bytes, test->take, test->join, test->keep_duplicates);
     for (size_t i = 0; i < test->count; i++)
         printf(" %c*%zu", *test->units[i], strlen(test->units[i]));
     putchar('\n');
 }
 
-static void add_expected(const struct piece_case *test, const struct subtree *tree,
+static void add_expected(const struct piece_case *test, const struct piece_text *text,
                          struct text *expected) {
     struct text bare = {0};
     reference_permute((struct reference){test->join, test->keep_duplicates, 0}, test->units,
                       test->count, test->take, &bare);
     for (const char *line = bare.data, *end; line < bare.data + bare.size; line = end + 1) {
         end = rawmemchr(line, '\n');
-        text_add(expected, tree->prefix, tree->prefix_bytes);
-        text_add(expected, line, (size_t)(end + 1 - line));
+        text_add(expected, text->prefix.data, text->prefix.size);
+        text_add(expected, line, (size_t)(end - line));
+        text_add(expected, text->suffix.data, text->suffix.size);
+        text_add(expected, "\n", 1);
     }
     text_free(&bare);
 }
@@ -108,10 +135,9 @@ struct chunk *case_append(struct chunk *chunk, const struct piece_case *test,
                           struct text *expected) {
     static uint32_t record[PIECE_MAX_BYTES / sizeof(uint32_t) + 1];
     struct piece *piece = (struct piece *)record;
-    struct subtree *tree = tree_of(test);
-    const uint64_t lines = stock_lines(&tree->rest.stock);
-    subtree_to_piece(tree, lines, subtree_text_bytes(tree, lines), piece);
-    add_expected(test, tree, expected);
+    struct makings *made = makings_of(test);
+    piece_write(piece, &made->stock, &made->text, extent_of(made));
+    add_expected(test, &made->text, expected);
 
     const struct chunk before = chunk ? *chunk : (struct chunk){0};
     struct chunk *grown = realloc(chunk, chunk_memory(&before) + piece_stride(piece));
@@ -122,6 +148,6 @@ struct chunk *case_append(struct chunk *chunk, const struct piece_case *test,
     grown->pieces++;
     grown->lines += piece->lines;
     grown->text_bytes += piece->text_bytes;
-    grown->ragged |= stock_is_ragged(&tree->rest.stock);
+    grown->ragged |= stock_is_ragged(&made->stock);
     return grown;
 }

@@ -5,11 +5,11 @@
 #include "core/chunk.h"
 #include "tap.h"
 
-/* A prefix, then every arrangement of `take` units. */
+/* A prefix, then every arrangement of `take` units, then a suffix. */
 struct piece_case {
     const char *units[REFERENCE_MAX_UNITS];
     size_t count, take;
-    size_t prefix_bytes;
+    size_t prefix_bytes, suffix_bytes;
     const char *join;
     bool keep_duplicates;
     char storage[WORD_MAX_BYTES + REFERENCE_MAX_UNITS];
@@ -22,7 +22,7 @@ void case_add(struct piece_case *test, char letter, size_t width, size_t copies)
 /* Bit i of `pattern` says that letter i + 1 repeats letter i. */
 void case_of_pattern(struct piece_case *test, size_t letters, unsigned pattern);
 
-/* Wide units, long prefixes, joins, repeats and takes, in at most `most_bytes` of text. */
+/* Wide units, long affixes, joins, repeats and takes, in at most `most_bytes` of text. */
 void case_at_random(struct piece_case *test, bool allow_ragged, size_t most_bytes);
 
 void case_describe(const struct piece_case *test);

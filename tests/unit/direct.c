@@ -53,8 +53,10 @@ static bool all_patterns(size_t letters, bool every_take) {
         case_of_pattern(&test, letters, pattern);
         for (test.take = every_take ? 1 : letters; test.take <= letters; test.take++)
             for (test.prefix_bytes = 0; test.prefix_bytes <= 5; test.prefix_bytes++)
-                if (!case_matches())
-                    return false;
+                for (test.suffix_bytes = 0; test.suffix_bytes <= (letters < 8 ? 3 : 0);
+                     test.suffix_bytes++)
+                    if (!case_matches())
+                        return false;
     }
     return true;
 }
@@ -185,7 +187,7 @@ int main(int count, char **arguments) {
     const size_t most_letters = archive || is_quick() ? 8 : 9;
     for (size_t letters = 1; letters <= most_letters; letters++)
         ok(all_patterns(letters, letters < most_letters),
-           "every pattern of repeats of %zu letters, with prefixes of 0 to 5", letters);
+           "every pattern of repeats of %zu letters, with short affixes", letters);
     ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
     test_extremes();
     test_sequence_counts();
