@@ -9,6 +9,7 @@ CLEANFILES =
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(DEPS_LIBS)
 libinternal_la_SOURCES = \
+    src/core/big.c src/core/big.h \
     src/core/bounds.h \
     src/core/bytes.c src/core/bytes.h \
     src/core/chunk.h \
@@ -20,32 +21,47 @@ libinternal_la_SOURCES = \
     src/core/size_text.c src/core/size_text.h \
     src/core/stock.c src/core/stock.h \
     src/core/stop.h \
-    src/core/subtree.c src/core/subtree.h \
     src/core/table.c src/core/table.h \
-    src/core/word.h \
+    src/core/word.c src/core/word.h \
+    src/tree/children.c src/tree/children.h \
+    src/tree/count.c src/tree/count.h \
+    src/tree/counter.c src/tree/counter.h \
+    src/tree/groups.c src/tree/groups.h \
+    src/tree/node.c src/tree/node.h \
+    src/tree/pieces.c src/tree/pieces.h \
+    src/tree/polynomial.c src/tree/polynomial.h \
+    src/tree/rules.h \
+    src/tree/series.c src/tree/series.h \
+    src/tree/sieve.c src/tree/sieve.h \
+    src/tree/tree.c src/tree/tree.h \
     src/os/clock.h \
     src/os/cores.c src/os/cores.h \
     src/os/pages.c src/os/pages.h \
     src/os/threads.c src/os/threads.h \
     src/os/write_signals.c src/os/write_signals.h \
     src/input/decoder.c src/input/decoder.h \
+    src/input/keys.c src/input/keys.h \
     src/input/lines.c src/input/lines.h \
     src/input/list.c src/input/list.h \
+    src/input/pool.c src/input/pool.h \
     src/input/reader.c src/input/reader.h \
     src/input/rules.h \
     src/input/sort.c src/input/sort.h \
     src/input/units.c src/input/units.h \
-    src/plan/big.c src/plan/big.h \
     src/plan/planner.c src/plan/planner.h \
     src/plan/printed.c src/plan/printed.h \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sections.c src/plan/sections.h \
     src/plan/selection.c src/plan/selection.h \
-    src/plan/series.c src/plan/series.h \
+    src/plan/shares.c src/plan/shares.h \
     src/plan/sizes.c src/plan/sizes.h \
+    src/plan/takes.c src/plan/takes.h \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
     src/cpu/stepper.c src/cpu/stepper.h \
+    src/cpu/subtree.c src/cpu/subtree.h \
+    src/cpu/text_output.h \
+    src/cpu/walker.c src/cpu/walker.h \
     src/encode/bits.h \
     src/encode/blocks.c src/encode/blocks.h \
     src/encode/direct.c src/encode/direct.h \
@@ -66,8 +82,10 @@ libinternal_la_SOURCES = \
     src/job/arguments.c src/job/arguments.h \
     src/job/caller.c src/job/caller.h \
     src/job/job.h \
+    src/job/kept_pool.h \
     src/job/options.c src/job/options.h \
     src/job/resolve.c src/job/resolve.h \
+    src/job/sets.c src/job/sets.h \
     src/job/values.c src/job/values.h \
     src/pipeline/budget.c src/pipeline/budget.h \
     src/pipeline/gpu_owner.c src/pipeline/gpu_owner.h \
@@ -76,15 +94,15 @@ libinternal_la_SOURCES = \
     src/pipeline/queue.c src/pipeline/queue.h \
     src/pipeline/stamp_cache.c src/pipeline/stamp_cache.h \
     src/pipeline/worker.c src/pipeline/worker.h \
+    src/sink/checkpoints.c src/sink/checkpoints.h \
+    src/sink/description.c src/sink/description.h \
+    src/sink/single_frame.c src/sink/single_frame.h \
+    src/sink/sink.c src/sink/sink.h \
     src/preflight/estimate.c src/preflight/estimate.h \
     src/preflight/notes.c src/preflight/notes.h \
     src/preflight/pass.c src/preflight/pass.h \
     src/preflight/preflight.c src/preflight/preflight.h \
     src/preflight/space.c src/preflight/space.h \
-    src/sink/checkpoints.c src/sink/checkpoints.h \
-    src/sink/description.c src/sink/description.h \
-    src/sink/single_frame.c src/sink/single_frame.h \
-    src/sink/sink.c src/sink/sink.h \
     src/tools/merge.c src/tools/merge.h \
     src/tools/shards.c src/tools/shards.h \
     src/tools/verify.c src/tools/verify.h \

@@ -70,12 +70,13 @@ PERMGEN_API void permgen_free(permgen_job *job);
 PERMGEN_API const char *permgen_message(const permgen_job *job);
 
 /* Sets an option of permgen(1) by its long name, without dashes: ("take", "2-4"). A switch takes
- * NULL: ("tokens", NULL). A later value replaces an earlier one, but for "comment", where they add
- * up. The options are:
+ * NULL: ("tokens", NULL). A later value replaces an earlier one, but for "comment", "prefix",
+ * "suffix", "require" and "place", where they add up. The options are:
  *
  *   input      bytes tokens separator encoding verbatim min-word-length max-word-length
- *              skip-anagrams skip-bad-lines comment
- *   lines      take join keep-duplicates starts-with
+ *              skip-anagrams skip-bad-lines comment pool
+ *   lines      take join keep-duplicates starts-with repeat keep-order prefix suffix
+ *              require place min-length max-length
  *   selection  skip limit shard sample seed
  *   output     format level no-check single-frame resume force no-space-check
  *   verifying  quick
@@ -115,7 +116,8 @@ PERMGEN_API permgen_status permgen_count(permgen_job *job, const char **lines);
  * failing that, is a line just as it is written. Not with "skip", "limit", "shard" or "sample". */
 PERMGEN_API permgen_status permgen_rank(permgen_job *job, const char *line, const char **position);
 
-/* What the words of one length add to the selection. Later releases may append fields. */
+/* What the words of one length add to the selection. A pool has a row for each number of units
+ * taken instead, which is then its `word_length`. Later releases may append fields. */
 typedef struct permgen_row {
     unsigned word_length;
     uint64_t words;

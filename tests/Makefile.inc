@@ -35,7 +35,8 @@ tests_libsupport_la_SOURCES = \
     tests/support/jobs.c tests/support/jobs.h \
     tests/support/lint_frames.c tests/support/lint_frames.h \
     tests/support/reference.c tests/support/reference.h \
-    tests/support/tap.c tests/support/tap.h
+    tests/support/tap.c tests/support/tap.h \
+    tests/support/trial.c tests/support/trial.h
 tests_gpu_chunks_SOURCES = tests/gpu/chunks.c
 tests_plain_SOURCES = tests/support/plain.c tests/support/reference.c
 tests_plain_CFLAGS = $(AM_CFLAGS) -O2

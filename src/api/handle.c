@@ -17,7 +17,7 @@ static size_t list_count(const permgen_job *job) {
 
 static void drop_call(permgen_job *job) {
     iterator_free(job->iterator);
-    free(job->resolved);
+    job_free(job->resolved);
     job->iterator = NULL;
     job->resolved = NULL;
 }
@@ -45,7 +45,7 @@ bool call_begin(permgen_job *job, enum call call, const char *output_path) {
     if (has_lines)
         return true;
     request.start_is_joined = true;
-    free(job->resolved);
+    job_free(job->resolved);
     job->resolved = job_resolve(&job->options, request, error);
     return job->resolved != NULL;
 }

@@ -16,7 +16,7 @@ struct line_iterator {
 static bool start(struct line_iterator *iterator, const struct job *job, struct caller *caller) {
     iterator->caller = caller;
     preflight_init(&iterator->preflight, job, caller);
-    iterator->enumerator = enumerator_new(instruction_set_at(0));
+    iterator->enumerator = enumerator_new(instruction_set_at(0), &caller->stop);
     if (!iterator->enumerator)
         return fail_memory(&caller->error);
     if (job_needs_total(job)) {
@@ -57,8 +57,8 @@ size_t iterator_next(struct line_iterator *iterator, uint8_t batch[ITERATOR_BATC
         preflight_conclude(&iterator->preflight, &iterator->pass, iterator->lines);
     if (pulled != PULL_ITEM)
         return 0;
-    const size_t size = chunk->text_bytes;
-    enumerate_text(iterator->enumerator, chunk, batch);
+    const bool made = enumerate_text(iterator->enumerator, chunk, batch, &caller->error);
+    const size_t size = made ? chunk->text_bytes : 0;
     iterator->lines += chunk->lines;
     free(chunk);
     return size;

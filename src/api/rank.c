@@ -2,6 +2,7 @@
 
 #include "job/arguments.h"
 #include "plan/printed.h"
+#include "plan/ranks.h"
 #include "preflight/notes.h"
 
 #include <stdlib.h>
@@ -64,13 +65,19 @@ static bool conclude(const struct finder *finder) {
     return fail(finder->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
 }
 
-/* `normal` has room for three times the line. With its joins, a line can be longer than any
- * word. */
+static bool has_more_than_units(const struct line_rules *rules) {
+    return rules->join.size || rules->prefixes.text[0].size || rules->prefixes.count > 1 ||
+           rules->suffixes.text[0].size || rules->suffixes.count > 1;
+}
+
+/* `normal` has room for three times the line. With its joins and affixes, a line can be longer than
+ * any word. */
 static bool read_line(struct finder *finder, const struct job *job, const char *line,
                       char *normal) {
     finder->text = finder->normal = bytes_of(line);
-    if (!argument_split(&job->input, "rank", line, &finder->phrase, &finder->split_error))
-        return (job->lines.join.size && finder->split_error.status == PERMGEN_BAD_USAGE) ||
+    if (!argument_split(&job->input, "rank", finder->text, &finder->phrase, &finder->split_error))
+        return (has_more_than_units(&job->lines) &&
+                finder->split_error.status == PERMGEN_BAD_USAGE) ||
                fail_with(finder->error, &finder->split_error);
     if (!argument_normalise(&job->input, "rank", line, normal, finder->error))
         return false;

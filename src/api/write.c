@@ -69,6 +69,12 @@ static bool plan_budget(struct writing *writing) {
                        sample_bytes(&writing->preflight.selection.sample), &writing->caller->error);
 }
 
+/* A pool takes memory too, but how much is known only once it is read. */
+static bool read_pool(struct writing *writing) {
+    return !writing->job->pool ||
+           (pass_read_pool(writing->job, writing->caller) && plan_budget(writing));
+}
+
 static bool lists_are_at_rest(const struct job *job) {
     for (size_t i = 0; i < job->list_count; i++)
         if (!list_is_at_rest(&job->lists[i]))
@@ -81,7 +87,7 @@ static bool lists_are_at_rest(const struct job *job) {
 static void measure_for_progress(const struct writing *writing) {
     const struct job *job = writing->job;
     struct caller *caller = writing->caller;
-    if (!caller->on_progress || !lists_are_at_rest(job))
+    if (!caller->on_progress || !(job->pool || lists_are_at_rest(job)))
         return;
     struct preflight preflight;
     preflight_init(&preflight, job, caller);
@@ -172,9 +178,10 @@ static bool generate(struct writing *writing) {
 
     /* The trailer needs the hash of all the words, and no earlier pass has worked it out. */
     if (job->output.form == FORM_FRAMES && !writing->preflight.has_read_input) {
-        if (!reader_drain(pass->reader, &writing->caller->error))
+        struct words_hash words;
+        if (!pass_hash_words(pass, &words))
             return false;
-        describe_job(&sink->trailer, job, &job->selection.range, reader_hash(pass->reader));
+        describe_job(&sink->trailer, job, &job->selection.range, words);
     }
     return preflight_conclude(&writing->preflight, pass, sink->index.totals.lines) &&
            sink_finish(sink);
@@ -198,8 +205,8 @@ bool write_job(const struct job *job, struct caller *caller, struct destination 
     preflight_init(&writing.preflight, job, caller);
     /* The quick checks come first, so that a usage error does not wait for a long list. */
     const bool written = find_output(&writing, destination) && plan_budget(&writing) &&
-                         check_output_name(&writing) && measure_if_needed(&writing) &&
-                         write_unless_finished(&writing);
+                         check_output_name(&writing) && read_pool(&writing) &&
+                         measure_if_needed(&writing) && write_unless_finished(&writing);
     pipeline_free(writing.pipeline);
     sink_free(writing.sink);
     pass_close(&writing.pass);

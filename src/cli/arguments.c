@@ -38,11 +38,20 @@ static const struct option options[] = {
     {"max-word-length", 0, true, FOR_JOB, 0},
     {"skip-anagrams", 0, false, FOR_JOB, 0},
     {"skip-bad-lines", 0, false, FOR_JOB, 0},
+    {"pool", 0, false, FOR_JOB, 0},
     {"comment", 0, true, FOR_JOB, 0},
     {"take", 'k', true, FOR_JOB, 0},
     {"join", 0, true, FOR_JOB, 0},
     {"keep-duplicates", 0, false, FOR_JOB, 0},
     {"starts-with", 0, true, FOR_JOB, 0},
+    {"repeat", 0, false, FOR_JOB, 0},
+    {"keep-order", 0, false, FOR_JOB, 0},
+    {"prefix", 0, true, FOR_JOB, 0},
+    {"suffix", 0, true, FOR_JOB, 0},
+    {"require", 0, true, FOR_JOB, 0},
+    {"place", 0, true, FOR_JOB, 0},
+    {"min-length", 0, true, FOR_JOB, 0},
+    {"max-length", 0, true, FOR_JOB, 0},
     {"skip", 's', true, FOR_JOB, 0},
     {"limit", 'l', true, FOR_JOB, 0},
     {"shard", 0, true, FOR_JOB, 0},
@@ -142,29 +151,45 @@ static permgen_status apply(struct parser *parser, const struct option *option, 
     return PERMGEN_OK;
 }
 
-/* How many characters two names share at their starts and their ends. */
-static size_t likeness(const char *typed, size_t length, const char *name) {
+/* Whether what was typed is the name cut short, or the name with one slip. Anything looser would
+ * lead from a guess, such as --ends-with, to an option that means something else. So would one
+ * wrong letter in a short name: --seek is not --seed. */
+static bool may_be_meant(const char *typed, size_t length, const char *name) {
+    enum { LEAST_TYPED = 3, SHORT_NAME = 5 };
     const size_t name_length = strlen(name), shorter = length < name_length ? length : name_length;
     size_t start = 0, end = 0;
     while (start < shorter && typed[start] == name[start])
         start++;
     while (start + end < shorter && typed[length - 1 - end] == name[name_length - 1 - end])
         end++;
-    return start + end;
+    const size_t typed_over = length - start - end, name_over = name_length - start - end;
+    const bool is_swap = typed_over == 2 && name_over == 2 && typed[start] == name[start + 1] &&
+                         typed[start + 1] == name[start];
+    const bool is_wrong_letter = typed_over == 1 && name_over == 1 && name_length > SHORT_NAME;
+    return length >= LEAST_TYPED &&
+           (start == length || typed_over + name_over == 1 || is_swap || is_wrong_letter);
+}
+
+static permgen_status refuse_unknown(const char *typed, size_t length) {
+    const char *meant = NULL;
+    size_t candidates = 0;
+    for (const struct option *option = options; option->name; option++) {
+        if (may_be_meant(typed, length, option->name)) {
+            meant = option->name;
+            candidates++;
+        }
+    }
+    if (candidates == 1)
+        return complain("unknown option '--%.*s'; did you mean --%s?", (int)length, typed, meant);
+    return complain("unknown option '--%.*s'", (int)length, typed);
 }
 
 static permgen_status parse_long(struct parser *parser, const char *typed) {
     const size_t length = strcspn(typed, "=");
-    const char *closest = "";
-    for (const struct option *option = options; option->name; option++) {
+    for (const struct option *option = options; option->name; option++)
         if (strlen(option->name) == length && strncmp(option->name, typed, length) == 0)
             return apply(parser, option, typed[length] ? typed + length + 1 : NULL);
-        if (likeness(typed, length, option->name) > likeness(typed, length, closest))
-            closest = option->name;
-    }
-    if (length >= 3 && 5 * likeness(typed, length, closest) >= 3 * length)
-        return complain("unknown option '--%.*s'; did you mean --%s?", (int)length, typed, closest);
-    return complain("unknown option '--%.*s'", (int)length, typed);
+    return refuse_unknown(typed, length);
 }
 
 static permgen_status parse_letters(struct parser *parser, const char *letters) {

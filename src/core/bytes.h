@@ -20,6 +20,20 @@ static inline bool bytes_equal(struct bytes a, struct bytes b) {
     return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
 
+/* Negative, zero or positive, as `a` sorts before, with or after `b`. */
+static inline int bytes_compare(struct bytes a, struct bytes b) {
+    const int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* Takes the first item off a list that is not empty, and whose items each end with LF. */
+static inline struct bytes bytes_take_item(struct bytes *list) {
+    const uint8_t *end = memchr(list->data, '\n', list->size);
+    const struct bytes item = {list->data, (size_t)(end - list->data)};
+    *list = (struct bytes){end + 1, list->size - item.size - 1};
+    return item;
+}
+
 static inline bool bytes_start_with(struct bytes text, struct bytes start) {
     return text.size >= start.size && memcmp(text.data, start.data, start.size) == 0;
 }

@@ -8,7 +8,7 @@
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
-enum { MESSAGE_MAX_BYTES = 10000 }; /* room for two paths */
+enum { MESSAGE_MAX_BYTES = 16000 }; /* room for two paths, or two numbers of any size */
 
 /* If cleaning up after a failure fails too, the first failure is kept. */
 struct error {

@@ -1,4 +1,4 @@
-/* A word, reduced to what its permutations depend on: its distinct units, sorted and counted. */
+/* A word, reduced to what its permutations depend on: its distinct units, in order and counted. */
 #ifndef CORE_WORD_H
 #define CORE_WORD_H
 
@@ -18,12 +18,41 @@ struct origin {
     uint64_t line; /* from 1; 0 for a word that was given by itself */
 };
 
+/* Writes "list:line", or just the name of a word that was given alone, and returns `out`. */
+const char *origin_text(struct origin origin, char *out, size_t capacity);
+
+/* One way to write a kind. Only the kinds of a pool can have several. */
+struct spelling {
+    uint32_t start; /* of its bytes, in the word's text */
+    uint32_t kind;
+    uint16_t width, length; /* in bytes, and as --min-length counts */
+};
+
+/* The units of a word that was made from a whole list, and can be far larger than a line. */
+struct pool {
+    unsigned spellings;
+    struct spelling *spelling; /* in the order of the lines */
+    /* In the order of their first spellings, whose widths they have. Counts stop at WORD_MAX_UNITS,
+     * since no line can use more. */
+    struct kind *kind;
+    uint8_t *text; /* with VECTOR_SLACK after it */
+};
+
 struct word {
     unsigned units, kinds;
     struct origin origin;
+    const struct pool *pool; /* unless NULL, it stands in for the two arrays */
     struct kind kind[WORD_MAX_UNITS];
-    uint8_t text[WORD_MAX_BYTES]; /* each kind's bytes once, in order */
+    uint8_t text[WORD_MAX_BYTES + VECTOR_SLACK]; /* each kind's bytes once, in order */
 };
+
+/* The length that --min-length and --max-length go by: code points, or else bytes. */
+static inline size_t text_length(struct bytes text, bool in_bytes) {
+    size_t length = text.size;
+    for (size_t i = 0; !in_bytes && i < text.size; i++)
+        length -= (text.data[i] & 0xC0) == 0x80;
+    return length;
+}
 
 /* Units in the order written. */
 struct phrase {

@@ -1,71 +1,61 @@
 #include "cpu/enumerator.h"
 
-#include "core/hash.h"
-#include "core/subtree.h"
 #include "core/table.h"
 #include "cpu/stepper.h"
+#include "cpu/subtree.h"
+#include "cpu/walker.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
     TABLE_MAX_BYTES = 12 << 10, /* a table and its text together stay in the first-level cache */
     TABLES_BYTES = 2 << 20,
-    SLICE_BYTES = 2 << 10, /* the least text that is worth a call to the hash */
 };
 
 struct enumerator {
     relabel_fn *relabel;
-    uint8_t *out;
-    bool hashing; /* if so, `out` points into `slice` */
-    XXH64_state_t hash;
-    struct table table_ends; /* by shape: where its table ends in `tables` */
+    const struct stop *stop;
+    struct piece_reader *reader; /* made for the first ruled piece */
+    struct table table_ends;     /* by shape: where its table ends in `tables` */
     size_t tables_used;
 
     /* Large, and not zeroed. */
     uint8_t indices[RELABEL_MAX_LABELS]; /* 0, 1, 2...: the labels that spell a table */
     uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK]; /* the subtree in hand */
-    uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
+    struct text_output output;
     uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
     struct subtree tree;
     struct stepper stepper;
 };
 
-struct enumerator *enumerator_new(const struct instruction_set *instructions) {
+struct enumerator *enumerator_new(const struct instruction_set *instructions,
+                                  const struct stop *stop) {
     struct enumerator *enumerator = malloc(sizeof *enumerator);
     if (!enumerator)
         return NULL;
     memset(enumerator, 0, offsetof(struct enumerator, indices));
     enumerator->relabel = instructions->relabel;
+    enumerator->stop = stop;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;
     return enumerator;
 }
 
 void enumerator_free(struct enumerator *enumerator) {
-    if (enumerator)
-        table_free(&enumerator->table_ends);
+    if (!enumerator)
+        return;
+    table_free(&enumerator->table_ends);
+    piece_reader_free(enumerator->reader);
     free(enumerator);
-}
-
-static void hash_slice(struct enumerator *enumerator) {
-    XXH64_update(&enumerator->hash, enumerator->slice,
-                 (size_t)(enumerator->out - enumerator->slice));
-    enumerator->out = enumerator->slice;
-}
-
-static void wrote(struct enumerator *enumerator, size_t size) {
-    enumerator->out += size;
-    if (enumerator->hashing && enumerator->out >= enumerator->slice + SLICE_BYTES)
-        hash_slice(enumerator);
 }
 
 static void write_by_stepping(struct enumerator *enumerator, const struct piece *piece) {
     struct stepper *stepper = &enumerator->stepper;
     stepper_start(stepper, piece, piece_labels(piece));
-    do {
-        put_bytes(enumerator->out, stepper->line);
-        wrote(enumerator, stepper->line.size);
-    } while (stepper_next(stepper));
+    do
+        text_output_advance(&enumerator->output, put_bytes(enumerator->output.next, stepper->line));
+    while (stepper_next(stepper));
 }
 
 /* NULL if memory ran out. */
@@ -95,9 +85,9 @@ static void write_small_piece(struct enumerator *enumerator, const struct piece 
         write_by_stepping(enumerator, piece);
         return;
     }
-    enumerator->relabel(enumerator->out, table, piece->text_bytes, piece_labels(piece),
-                        piece->label_count);
-    wrote(enumerator, piece->text_bytes);
+    uint8_t *out = enumerator->output.next;
+    enumerator->relabel(out, table, piece->text_bytes, piece_labels(piece), piece->label_count);
+    text_output_advance(&enumerator->output, out + piece->text_bytes);
 }
 
 /* The depth is bounded by the number of labels. NOLINTNEXTLINE(misc-no-recursion) */
@@ -130,30 +120,60 @@ static size_t most_labels_below(const struct piece *piece) {
     return labels;
 }
 
-static void write_chunk(struct enumerator *enumerator, const struct chunk *chunk) {
-    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
-        if (piece->text_bytes <= TABLE_MAX_BYTES && piece->label_count <= RELABEL_MAX_LABELS) {
-            write_small_piece(enumerator, piece);
-        } else if (most_labels_below(piece) <= RELABEL_MAX_LABELS) {
-            subtree_of_piece(&enumerator->tree, piece);
-            write_subtree(enumerator, piece->lines);
-        } else {
-            write_by_stepping(enumerator, piece);
-        }
+static void write_plain_piece(struct enumerator *enumerator, const struct piece *piece) {
+    if (piece->text_bytes <= TABLE_MAX_BYTES && piece->label_count <= RELABEL_MAX_LABELS) {
+        write_small_piece(enumerator, piece);
+    } else if (most_labels_below(piece) <= RELABEL_MAX_LABELS) {
+        subtree_of_piece(&enumerator->tree, piece);
+        write_subtree(enumerator, piece->lines);
+    } else {
+        write_by_stepping(enumerator, piece);
     }
 }
 
-void enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out) {
-    enumerator->hashing = false;
-    enumerator->out = out;
-    write_chunk(enumerator, chunk);
+static bool write_ruled_piece(struct enumerator *enumerator, const struct piece *piece,
+                              struct error *error) {
+    if (!enumerator->reader)
+        enumerator->reader = piece_reader_new(enumerator->stop);
+    if (!enumerator->reader)
+        return fail_memory(error);
+    struct run run;
+    struct node *node = piece_reader_open(enumerator->reader, piece, &run, error);
+    if (!node)
+        return false;
+    walk_run(node, run, &enumerator->output);
+    return node_check(node, error);
 }
 
-uint32_t enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk) {
-    enumerator->hashing = true;
-    enumerator->out = enumerator->slice;
-    XXH64_reset(&enumerator->hash, 0);
-    write_chunk(enumerator, chunk);
-    hash_slice(enumerator);
-    return (uint32_t)XXH64_digest(&enumerator->hash);
+static bool write_chunk(struct enumerator *enumerator, const struct chunk *chunk,
+                        struct error *error) {
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
+        if (!piece->is_ruled)
+            write_plain_piece(enumerator, piece);
+        else if (!write_ruled_piece(enumerator, piece, error))
+            return false;
+    }
+    return true;
+}
+
+bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
+                    struct error *error) {
+    enumerator->output.is_hashing = false;
+    enumerator->output.next = out;
+    const bool written = write_chunk(enumerator, chunk, error);
+    assert(!written || enumerator->output.next == out + chunk->text_bytes);
+    return written;
+}
+
+bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,
+                        uint32_t *checksum, struct error *error) {
+    struct text_output *output = &enumerator->output;
+    output->is_hashing = true;
+    output->next = output->slice;
+    XXH64_reset(&output->hash, 0);
+    if (!write_chunk(enumerator, chunk, error))
+        return false;
+    text_output_hash(output);
+    *checksum = (uint32_t)XXH64_digest(&output->hash);
+    return true;
 }

@@ -1,27 +1,34 @@
 /* The CPU back end: turns a chunk into its text, or into the checksum of that text.
  *
- * A piece is cut into subtrees of a few kilobytes. The text of each is a table of label indices,
- * built once for its shape, passed through a byte shuffle with the subtree's own labels. */
+ * A plain piece is cut into subtrees of a few kilobytes. The text of each is a table of label
+ * indices, built once for its shape, passed through a byte shuffle with the subtree's own labels. A
+ * ruled piece is walked a line at a time. */
 #ifndef CPU_ENUMERATOR_H
 #define CPU_ENUMERATOR_H
 
 #include "core/chunk.h"
+#include "core/stop.h"
 #include "cpu/relabel.h"
 
-/* About the most memory that one enumerator touches. */
+/* About the most memory that one enumerator touches, until it meets a ruled piece. */
 enum { ENUMERATOR_BYTES = 3 << 20 };
 
-/* For one thread at a time. */
+/* For one thread at a time, and the chunks of one pass. */
 struct enumerator;
 
 /* NULL if memory ran out. */
-struct enumerator *enumerator_new(const struct instruction_set *instructions);
+struct enumerator *enumerator_new(const struct instruction_set *instructions,
+                                  const struct stop *stop);
 void enumerator_free(struct enumerator *enumerator);
 
+/* These two can fail only on a ruled piece, which takes counting. */
+
 /* `out` needs VECTOR_SLACK after the text. */
-void enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out);
+bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
+                    struct error *error);
 
 /* The text is hashed in slices, and never leaves the cache. */
-uint32_t enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk);
+bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,
+                        uint32_t *checksum, struct error *error);
 
 #endif

@@ -6,7 +6,7 @@
 #include "core/bytes.h"
 
 enum {
-    SETTINGS_MAX_BYTES = 10000, /* three numbers of any size, and a join */
+    SETTINGS_MAX_BYTES = 21000, /* three numbers of any size, a join and some hashes */
     SETTING_NAME_BYTES = 32,
 };
 

@@ -2,6 +2,7 @@
 #ifndef FILE_TRAILER_H
 #define FILE_TRAILER_H
 
+#include "core/big.h"
 #include "core/error.h"
 #include "file/identity.h"
 #include "file/index.h"
@@ -11,7 +12,6 @@
 enum {
     FORMAT_VERSION = 2, /* what is written; every earlier one is read too */
     SKIPPABLE_HEADER_BYTES = 8,
-    POSITION_MAX_BYTES = 3400,
     TRAILER_MAX_BYTES = 32 << 10,
     TRAILER_LENGTH_BYTES = 4, /* it ends with its own size */
 };
@@ -19,8 +19,8 @@ enum {
 struct trailer {
     unsigned version; /* of the file that it was read from */
     struct identity identity;
-    uint64_t shard, shards;         /* 1 and 1 for a whole job */
-    char first[POSITION_MAX_BYTES]; /* the position of the file's first line */
+    uint64_t shard, shards;     /* 1 and 1 for a whole job */
+    char first[BIG_TEXT_BYTES]; /* the position of the file's first line */
     struct totals totals;
     uint64_t index_hash; /* of all the index's entries, from version 2 */
 };

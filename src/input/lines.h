@@ -33,6 +33,12 @@ static inline bool is_blank(uint8_t byte) {
  * once before a read that may block. */
 void lines_start(struct line_splitter *lines, bool announce_waits);
 
+/* Cuts a part of a long line short. The rest comes again, at the start of the next part. */
+static inline void lines_cut_part(struct line_splitter *lines, struct line *part, size_t size) {
+    lines->from -= part->text.size - size;
+    part->text.size = size;
+}
+
 enum pull lines_next(struct line_splitter *lines, struct line *line, struct error *error);
 
 #endif

@@ -1,17 +1,12 @@
 #include "input/reader.h"
 
-#include "core/hash.h"
 #include "core/table.h"
 
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    KEY_MAX_BYTES = WORD_MAX_UNITS * sizeof(struct kind) + WORD_MAX_BYTES + 1,
-    KEY_BATCH_BYTES = 4096, /* hashing one short key at a time would be slow */
-};
+enum { KEY_BATCH_BYTES = 4096 }; /* hashing one short key at a time would be slow */
 
 struct reader {
     XXH3_state_t hash;
@@ -20,9 +15,12 @@ struct reader {
     struct list *list; /* NULL between lists */
     uint64_t line_number;
     struct split long_line; /* the parts so far of a line that is too long to hold */
+    struct split pool_line; /* the same, if a pool has taken its spellings */
     struct origin first_word;
     unsigned oddities_met;
-    bool inside_comment;     /* that is too long to hold */
+    bool inside_comment; /* that is too long to hold */
+    bool inside_pool_line;
+    bool may_be_plain;       /* the rules allow the quick way for plain words */
     bool has_long_word;      /* one of more than one unit */
     struct table seen_words; /* by key, for --skip-anagrams */
     size_t key_bytes;        /* of the keys that wait in `keys` to be hashed */
@@ -30,7 +28,8 @@ struct reader {
 
     /* Large, and not zeroed. */
     uint8_t keys[KEY_BATCH_BYTES + KEY_MAX_BYTES];
-    struct word word;
+    struct word word, sorted_word;
+    uint8_t sorted_key[KEY_MAX_BYTES];
     struct phrase phrase;
     struct line_splitter lines;
     struct splitter splitter;
@@ -42,6 +41,9 @@ struct reader *reader_new(const struct reader_setup *setup) {
         return NULL;
     memset(reader, 0, offsetof(struct reader, keys));
     reader->setup = *setup;
+    reader->word.pool = NULL;
+    reader->may_be_plain =
+        !setup->rules->comments.size && !setup->rules->pool && !setup->rules->keep_order;
     XXH3_128bits_reset(&reader->hash);
     return reader;
 }
@@ -71,14 +73,6 @@ static bool open_next_list(struct reader *reader, struct error *error) {
     return list_open(reader->list, setup->again, error);
 }
 
-const char *origin_text(struct origin origin, char *out, size_t capacity) {
-    if (origin.line)
-        snprintf(out, capacity, "%s:%" PRIu64, origin.list, origin.line);
-    else
-        snprintf(out, capacity, "%s", origin.list);
-    return out;
-}
-
 static struct origin current_origin(const struct reader *reader) {
     return (struct origin){reader->list->name,
                            reader->list->type == LIST_WORD ? 0 : reader->line_number};
@@ -87,19 +81,23 @@ static struct origin current_origin(const struct reader *reader) {
 static void describe_fault(const struct reader *reader, enum line_fault fault,
                            struct error *error) {
     const struct decoder *decoder = &reader->lines.decoder;
+    const struct input_rules *rules = reader->setup.rules;
     char where[PATH_MAX];
     origin_text(current_origin(reader), where, sizeof where);
     if (fault == FAULT_TOO_LONG)
-        fail_input(error,
-                   "%s: the word is over 1,024 units or 4,096 bytes; leave it out with "
-                   "--max-word-length or --skip-bad-lines",
-                   where);
+        fail_input(error, "%s: %s; leave it out with --max-word-length or --skip-bad-lines%s",
+                   where,
+                   rules->pool ? "has a unit of over 4,096 bytes"
+                               : "the word is over 1,024 units or 4,096 bytes",
+                   rules->tokens && !rules->pool
+                       ? ", or put each token on a line of its own and use --pool"
+                       : "");
     else if (fault == FAULT_NUL)
         fail_input(
             error,
             "%s: has a NUL byte: the list is binary, or is UTF-16 or UTF-32 with no byte order "
             "mark; if so, name which, and whether LE or BE, with --encoding%s",
-            where, reader->setup.rules->bytes ? " in place of --bytes" : "");
+            where, rules->bytes ? " in place of --bytes" : "");
     else if (reader->list->type == LIST_WORD)
         fail_input(error, "%s: not valid UTF-8; use --bytes to permute bytes", where);
     else if (decoder->is_converted)
@@ -110,20 +108,6 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
                    "%s: not valid UTF-8; name the encoding that it was saved in with --encoding "
                    "(iconv -l lists them), or use --bytes",
                    where);
-}
-
-/* A word's key is equal for anagrams. It must be the same on every machine and in every release,
- * because files hold the hash of the keys. */
-static struct bytes write_key(const struct word *word, uint8_t *out) {
-    uint8_t *end = out;
-    size_t text_bytes = 0;
-    for (unsigned k = 0; k < word->kinds; k++) {
-        end = put_le(end, word->kind[k].count | (uint32_t)word->kind[k].width << 16, 4);
-        text_bytes += word->kind[k].width;
-    }
-    end = put_bytes(end, (struct bytes){word->text, text_bytes});
-    *end++ = '\n';
-    return (struct bytes){out, (size_t)(end - out)};
 }
 
 static void hash_keys(struct reader *reader) {
@@ -140,12 +124,19 @@ static void meet_oddities(struct reader *reader, unsigned oddities, struct origi
 
 enum verdict { ACCEPTED, PASSED_OVER, REFUSED };
 
+static struct bytes anagram_key(struct reader *reader, struct bytes own_key) {
+    if (!reader->setup.rules->keep_order)
+        return own_key;
+    sort_phrase(&reader->phrase, reader->setup.rules->keep_duplicates, &reader->sorted_word);
+    return key_write(&reader->sorted_word, reader->sorted_key);
+}
+
 static enum verdict accept_word(struct reader *reader, struct error *error) {
-    const struct bytes key = write_key(&reader->word, reader->keys + reader->key_bytes);
+    const struct bytes key = key_write(&reader->word, reader->keys + reader->key_bytes);
     if (reader->setup.rules->skip_anagrams) {
         if (!table_make_room(&reader->seen_words, reader->setup.stop, error))
             return REFUSED;
-        uint64_t *seen = table_at(&reader->seen_words, key);
+        uint64_t *seen = table_at(&reader->seen_words, anagram_key(reader, key));
         if (!seen) {
             fail_memory(error);
             return REFUSED;
@@ -195,7 +186,10 @@ static enum verdict filter_word(struct reader *reader, struct split split, struc
     }
     if (split.oddities & ~reader->oddities_met)
         meet_oddities(reader, split.oddities, current_origin(reader));
-    return accept_word(reader, error);
+    if (!rules->pool)
+        return accept_word(reader, error);
+    report->words++;
+    return pool_add_line(reader->setup.pool, current_origin(reader), error) ? PASSED_OVER : REFUSED;
 }
 
 /* A unit may lie across two parts, so each part after the first is counted one short. */
@@ -210,7 +204,30 @@ static struct split add_part(struct split so_far, struct split part) {
 
 /* Whether what comes next starts a line, and is not a later part of a long one. */
 static bool starts_line(const struct reader *reader) {
-    return reader->long_line.fault == FAULT_NONE && !reader->inside_comment;
+    return reader->long_line.fault == FAULT_NONE && !reader->inside_comment &&
+           !reader->inside_pool_line;
+}
+
+/* A line of spellings may be as long as a pool, so it comes in parts, which are cut between tokens.
+ * After the last part, `split` is of them all. */
+static bool split_for_pool(struct reader *reader, struct line *line, struct split *split,
+                           struct error *error) {
+    const struct input_rules *rules = reader->setup.rules;
+    const bool may_cut = line->goes_on && rules->tokens && !reader->long_line.fault;
+    const size_t cut = may_cut ? units_last_break(rules, line->text) : 0;
+    if (cut)
+        lines_cut_part(&reader->lines, line, cut);
+    struct bytes spellings;
+    *split = units_to_spellings(&reader->splitter, rules, *line, &spellings);
+    if (reader->inside_pool_line) {
+        split->units += reader->pool_line.units;
+        split->oddities |= reader->pool_line.oddities;
+    } else {
+        pool_clear_line(reader->setup.pool);
+    }
+    reader->inside_pool_line = cut && !split->fault;
+    reader->pool_line = *split;
+    return pool_extend_line(reader->setup.pool, spellings, current_origin(reader), error);
 }
 
 /* Not inlined, because that slows the path for plain words: it would copy every `line`. */
@@ -228,8 +245,14 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
         reader->report.comments += starts;
         return PASSED_OVER;
     }
-    struct split split = units_to_phrase(&reader->splitter, rules, line, &reader->phrase);
-    if (line.goes_on || !starts) {
+    struct split split;
+    if (!rules->pool)
+        split = units_to_phrase(&reader->splitter, rules, line, &reader->phrase);
+    else if (!split_for_pool(reader, &line, &split, error))
+        return REFUSED;
+    if (reader->inside_pool_line)
+        return PASSED_OVER;
+    if (line.goes_on || reader->long_line.fault) {
         split = add_part(reader->long_line, split);
         /* A line with no end, such as /dev/zero's, must not be read for ever. */
         const bool may_be_left_out = rules->skip_bad_lines || (split.fault == FAULT_TOO_LONG &&
@@ -238,8 +261,12 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
         if (line.goes_on && may_be_left_out)
             return PASSED_OVER;
     }
-    if (!split.fault)
-        sort_phrase(&reader->phrase, rules->keep_duplicates, &reader->word);
+    if (!split.fault && !rules->pool) {
+        if (rules->keep_order)
+            keep_phrase_order(&reader->phrase, rules->keep_duplicates, &reader->word);
+        else
+            sort_phrase(&reader->phrase, rules->keep_duplicates, &reader->word);
+    }
     return filter_word(reader, split, error);
 }
 
@@ -249,7 +276,7 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
     if (!reader->line_number && reader->lines.decoder.is_permgen_file)
         meet_oddities(reader, 1U << ODDITY_OWN_FILE, current_origin(reader));
     reader->line_number += starts;
-    if (!starts || rules->comments.size || !units_are_plain(rules, line))
+    if (!starts || !reader->may_be_plain || !units_are_plain(rules, line))
         return take_any_line(reader, *line, error);
     sort_bytes(line->text, rules->keep_duplicates, &reader->word);
     return filter_word(reader, (struct split){.units = line->text.size}, error);
@@ -258,7 +285,8 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
 static enum pull finish(struct reader *reader, struct error *error) {
     const struct input_report *report = &reader->report;
     const uint64_t good_lines = report->words + report->wrong_length + report->anagrams;
-    if (reader->setup.rules->tokens && report->words > 1 && !reader->has_long_word)
+    const struct input_rules *rules = reader->setup.rules;
+    if (rules->tokens && !rules->pool && report->words > 1 && !reader->has_long_word)
         meet_oddities(reader, 1U << ODDITY_SINGLE_TOKENS, reader->first_word);
     if (report->bad_lines <= good_lines)
         return PULL_END;
@@ -308,9 +336,5 @@ const struct input_report *reader_report(const struct reader *reader) {
 
 struct words_hash reader_hash(struct reader *reader) {
     hash_keys(reader);
-    XXH128_canonical_t canonical;
-    XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(&reader->hash));
-    struct words_hash hash;
-    memcpy(hash.bytes, canonical.digest, sizeof hash.bytes);
-    return hash;
+    return keys_digest(&reader->hash);
 }

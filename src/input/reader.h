@@ -2,12 +2,15 @@
 #ifndef INPUT_READER_H
 #define INPUT_READER_H
 
+#include "input/keys.h"
+#include "input/pool.h"
 #include "input/units.h"
 
 struct reader_setup {
     struct list *lists;
     size_t list_count;
     const struct input_rules *rules;
+    struct pool_builder *pool; /* with --pool: it gets the lines, and no word is handed out */
     const struct stop *stop;
     /* Called for the first of each sort, as soon as it is met. */
     void (*on_oddity)(void *context, enum oddity oddity, struct origin origin);
@@ -18,15 +21,10 @@ struct reader_setup {
 
 /* What a pass has met so far. */
 struct input_report {
-    uint64_t words;                                       /* handed out */
+    uint64_t words;                                       /* handed out, or put in the pool */
     uint64_t wrong_length, anagrams, bad_lines, comments; /* left out */
 
     struct error first_bad;
-};
-
-/* A hash of the words handed out, in order. */
-struct words_hash {
-    uint8_t bytes[16];
 };
 
 struct reader;
@@ -41,9 +39,8 @@ struct word_source reader_source(struct reader *reader);
 bool reader_drain(struct reader *reader, struct error *error);
 
 const struct input_report *reader_report(const struct reader *reader);
-struct words_hash reader_hash(struct reader *reader);
 
-/* Writes "list:line", or just the name of a word that was given alone, and returns `out`. */
-const char *origin_text(struct origin origin, char *out, size_t capacity);
+/* Of the words handed out so far. */
+struct words_hash reader_hash(struct reader *reader);
 
 #endif

@@ -6,12 +6,15 @@
 
 struct input_rules {
     bool bytes, tokens, verbatim;
+    bool pool;              /* all the lines together are one word */
     struct bytes separator; /* empty: tokens are split at blanks */
     const char *encoding;   /* NULL: UTF-8 */
     struct bytes comments;  /* the starts of lines to pass over, each ended by LF */
     size_t window_bytes;    /* the most memory for the window of a zstd list */
+    size_t pool_bytes;      /* and for a pool */
     uint64_t min_units, max_units;
     bool keep_duplicates; /* makes each unit a kind of its own */
+    bool keep_order;      /* leaves the kinds in the order in which they first come */
     bool skip_anagrams, skip_bad_lines;
 };
 

@@ -28,10 +28,26 @@ void sort_bytes(struct bytes text, bool keep_duplicates, struct word *word) {
     word->kinds = kinds;
 }
 
+void keep_phrase_order(const struct phrase *phrase, bool keep_duplicates, struct word *word) {
+    word->units = phrase->units;
+    word->kinds = 0;
+    for (unsigned i = 0; i < phrase->units; i++) {
+        const struct bytes unit = phrase->unit[i];
+        uint8_t *text = word->text;
+        unsigned k = 0;
+        while (k < word->kinds &&
+               (keep_duplicates || !bytes_equal(unit, (struct bytes){text, word->kind[k].width})))
+            text += word->kind[k++].width;
+        if (k == word->kinds) {
+            word->kind[word->kinds++] = (struct kind){0, (uint16_t)unit.size};
+            put_bytes(text, unit);
+        }
+        word->kind[k].count++;
+    }
+}
+
 static int compare_units(const void *left, const void *right) {
-    const struct bytes *a = left, *b = right;
-    const int order = memcmp(a->data, b->data, MIN(a->size, b->size));
-    return order ? order : (a->size > b->size) - (a->size < b->size);
+    return bytes_compare(*(const struct bytes *)left, *(const struct bytes *)right);
 }
 
 void sort_phrase(struct phrase *phrase, bool keep_duplicates, struct word *word) {

@@ -1,4 +1,4 @@
-/* Sorts units into a word. With `keep_duplicates`, equal units stay separate kinds. */
+/* Puts units in order, as a word. With `keep_duplicates`, equal units stay separate kinds. */
 #ifndef INPUT_SORT_H
 #define INPUT_SORT_H
 
@@ -8,6 +8,9 @@ enum { SORT_BYTES_MAX = 24 };
 
 /* The quick way for a short word of one-byte units. */
 void sort_bytes(struct bytes text, bool keep_duplicates, struct word *word);
+
+/* Leaves the kinds in the order in which they first come. */
+void keep_phrase_order(const struct phrase *phrase, bool keep_duplicates, struct word *word);
 
 /* Reorders the phrase. */
 void sort_phrase(struct phrase *phrase, bool keep_duplicates, struct word *word);

@@ -92,10 +92,11 @@ static struct bytes trim(struct bytes text) {
     return text;
 }
 
-/* Fills a phrase as far as it has room, and goes on counting after that. */
+/* Counts units, and keeps them in one of two ways, or in neither. */
 struct collector {
-    struct phrase *phrase;
-    size_t units, bytes;
+    struct phrase *phrase; /* filled as far as it has room */
+    uint8_t *list;         /* gets them all, each ended by LF */
+    size_t units, bytes, widest;
 };
 
 static bool fits_word(size_t units, size_t bytes) {
@@ -105,7 +106,10 @@ static bool fits_word(size_t units, size_t bytes) {
 static void collect(struct collector *collector, struct bytes unit) {
     if (!unit.size)
         return;
-    if (fits_word(collector->units + 1, collector->bytes + unit.size)) {
+    if (collector->list) {
+        *put_bytes(collector->list + collector->bytes + collector->units, unit) = '\n';
+        collector->widest = MAX(collector->widest, unit.size);
+    } else if (collector->phrase && fits_word(collector->units + 1, collector->bytes + unit.size)) {
         uint8_t *copy = collector->phrase->text + collector->bytes;
         put_bytes(copy, unit);
         collector->phrase->unit[collector->units] = (struct bytes){copy, unit.size};
@@ -159,12 +163,9 @@ bool units_are_comment(struct splitter *splitter, const struct input_rules *rule
                        struct line line) {
     struct bytes text; /* stays as it is if it is not valid, which a comment need not be */
     units_normalise(splitter, rules, line, &text);
-    for (struct bytes rest = rules->comments; rest.size;) {
-        const size_t size = (size_t)((const uint8_t *)rawmemchr(rest.data, '\n') - rest.data);
-        if (bytes_start_with(text, (struct bytes){rest.data, size}))
+    for (struct bytes rest = rules->comments; rest.size;)
+        if (bytes_start_with(text, bytes_take_item(&rest)))
             return true;
-        rest = (struct bytes){rest.data + size + 1, rest.size - size - 1};
-    }
     return false;
 }
 
@@ -211,6 +212,56 @@ static struct split prepare(struct splitter *splitter, const struct input_rules 
     return split;
 }
 
+static void collect_units(struct collector *collector, const struct input_rules *rules,
+                          struct bytes text, bool is_ascii) {
+    if (rules->separator.size)
+        collect_between_separators(collector, rules, text);
+    else if (rules->tokens)
+        collect_between_blanks(collector, text);
+    else if (rules->bytes || is_ascii)
+        collect_bytes(collector, text);
+    else
+        collect_clusters(collector, text);
+}
+
+/* In a pool, a line that has no tokens is one unit. */
+static void collect_line(struct collector *collector, const struct input_rules *rules,
+                         struct bytes text, bool is_ascii) {
+    if (rules->pool && !rules->tokens)
+        collect(collector, text);
+    else
+        collect_units(collector, rules, text, is_ascii);
+}
+
+struct split units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
+                                struct line line, struct bytes *spellings) {
+    struct bytes text;
+    struct split split = prepare(splitter, rules, line, &text);
+    struct collector collector = {.list = splitter->spellings}, counter = {0};
+    if (!split.fault) {
+        collect_line(&collector, rules, text, line.is_ascii);
+        collect_units(&counter, rules, text, line.is_ascii);
+    }
+    *spellings = (struct bytes){splitter->spellings, collector.bytes + collector.units};
+    split.units = counter.units;
+    if (collector.widest > WORD_MAX_BYTES)
+        split.fault = FAULT_TOO_LONG;
+    return split;
+}
+
+size_t units_last_break(const struct input_rules *rules, struct bytes text) {
+    const struct bytes separator = rules->separator;
+    size_t last = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        const struct bytes rest = {text.data + at, text.size - at};
+        if (separator.size ? bytes_start_with(rest, separator) : is_blank(*rest.data)) {
+            last = at;
+            at += MAX(separator.size, 1) - 1;
+        }
+    }
+    return last;
+}
+
 struct split units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
                              struct line line, struct phrase *phrase) {
     struct bytes text;
@@ -219,15 +270,7 @@ struct split units_to_phrase(struct splitter *splitter, const struct input_rules
         return split;
 
     struct collector collector = {.phrase = phrase};
-    if (rules->separator.size)
-        collect_between_separators(&collector, rules, text);
-    else if (rules->tokens)
-        collect_between_blanks(&collector, text);
-    else if (rules->bytes || line.is_ascii)
-        collect_bytes(&collector, text);
-    else
-        collect_clusters(&collector, text);
-
+    collect_line(&collector, rules, text, line.is_ascii);
     split.units = collector.units;
     if (fits_word(collector.units, collector.bytes))
         phrase->units = (unsigned)collector.units;

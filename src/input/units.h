@@ -23,6 +23,7 @@ enum oddity {
 struct splitter {
     int32_t code_points[4 * LINE_PART_MAX_BYTES];
     uint8_t normal[3 * LINE_PART_MAX_BYTES];
+    uint8_t spellings[3 * LINE_PART_MAX_BYTES + 1];
 };
 
 struct split {
@@ -44,6 +45,14 @@ bool units_are_comment(struct splitter *splitter, const struct input_rules *rule
 
 struct split units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
                              struct line line, struct phrase *phrase);
+
+/* For a line of a pool: its spellings, each ended by LF, in the splitter. The units are counted as
+ * they would be in a word. */
+struct split units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
+                                struct line line, struct bytes *spellings);
+
+/* Where the last separator or blank between tokens starts, or 0 if there is none. */
+size_t units_last_break(const struct input_rules *rules, struct bytes text);
 
 /* Whether the line is a short word of one-byte units just as it stands, as most are. Blanks,
  * and the first bytes of lines that get a note, come no later in ASCII than '$'. */

@@ -11,14 +11,14 @@ static bool accept(const char *option, enum line_fault fault, struct error *erro
                                               : "is not valid UTF-8 (see --bytes)");
 }
 
-bool argument_split(const struct input_rules *rules, const char *option, const char *text,
+bool argument_split(const struct input_rules *rules, const char *option, struct bytes text,
                     struct phrase *phrase, struct error *error) {
-    if (strlen(text) > LINE_PART_MAX_BYTES)
+    if (text.size > LINE_PART_MAX_BYTES)
         return accept(option, FAULT_TOO_LONG, error);
     struct splitter *splitter = malloc(sizeof *splitter);
     if (!splitter)
         return fail_memory(error);
-    const struct split split = units_to_phrase(splitter, rules, line_of(bytes_of(text)), phrase);
+    const struct split split = units_to_phrase(splitter, rules, line_of(text), phrase);
     free(splitter);
     return accept(option, split.fault, error);
 }
@@ -54,16 +54,24 @@ bool argument_split_at(const struct input_rules *rules, const char *option, cons
     return accept(option, fault, error);
 }
 
-bool argument_normalise(const struct input_rules *rules, const char *option, const char *text,
-                        char *normal, struct error *error) {
+static bool normalise(const struct input_rules *rules, const char *option, struct bytes text,
+                      char *normal, struct error *error) {
     struct splitter *splitter = malloc(sizeof *splitter);
     if (!splitter)
         return fail_memory(error);
-    struct bytes result;
-    const enum line_fault fault =
-        units_normalise(splitter, rules, line_of(bytes_of(text)), &result);
-    if (!fault)
-        *put_bytes((uint8_t *)normal, result) = '\0';
+    const enum line_fault fault = units_normalise(splitter, rules, line_of(text), &text);
+    if (!fault && normal)
+        *put_bytes((uint8_t *)normal, text) = '\0';
     free(splitter);
     return accept(option, fault, error);
+}
+
+bool argument_normalise(const struct input_rules *rules, const char *option, const char *text,
+                        char *normal, struct error *error) {
+    return normalise(rules, option, bytes_of(text), normal, error);
+}
+
+bool argument_check(const struct input_rules *rules, const char *option, struct bytes text,
+                    struct error *error) {
+    return normalise(rules, option, text, NULL, error);
 }

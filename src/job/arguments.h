@@ -6,7 +6,7 @@
 #include "input/rules.h"
 
 /* Splits it into units. `option` is for messages. */
-bool argument_split(const struct input_rules *rules, const char *option, const char *text,
+bool argument_split(const struct input_rules *rules, const char *option, struct bytes text,
                     struct phrase *phrase, struct error *error);
 
 /* Splits it at a join, as in a line of output. */
@@ -16,5 +16,9 @@ bool argument_split_at(const struct input_rules *rules, const char *option, cons
 /* Checks it, and writes its normal form, which may be three times as long, and a NUL. */
 bool argument_normalise(const struct input_rules *rules, const char *option, const char *text,
                         char *normal, struct error *error);
+
+/* The check alone, for text that is written as it was given. */
+bool argument_check(const struct input_rules *rules, const char *option, struct bytes text,
+                    struct error *error);
 
 #endif

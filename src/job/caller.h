@@ -3,6 +3,8 @@
 #ifndef JOB_CALLER_H
 #define JOB_CALLER_H
 
+#include "core/big.h"
+#include "core/bounds.h"
 #include "core/stop.h"
 
 #include <limits.h>
@@ -10,7 +12,7 @@
 enum { FIGURES = PERMGEN_PATH + 1 };
 
 struct figures {
-    char text[FIGURES][PATH_MAX]; /* "" where there is none */
+    char text[FIGURES][MAX(PATH_MAX, BIG_TEXT_BYTES)]; /* "" where there is none */
 };
 
 /* What the call is doing. It is set while the call has no other threads, but for `text_bytes`. */

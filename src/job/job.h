@@ -4,10 +4,9 @@
 #define JOB_JOB_H
 
 #include "file/identity.h"
-#include "input/list.h"
-#include "input/rules.h"
-#include "plan/sections.h"
+#include "job/kept_pool.h"
 #include "plan/selection.h"
+#include "tree/rules.h"
 
 /* Which positions are wanted, before the total is known. */
 struct selection_rules {
@@ -58,6 +57,7 @@ struct resources {
 struct job {
     struct list *lists; /* borrowed; a list keeps its own state as it is read */
     size_t list_count;
+    struct kept_pool *pool; /* NULL without --pool; like a list, it changes as it is read */
     struct input_rules input;
     struct line_rules lines;
     struct selection_rules selection;
@@ -74,11 +74,17 @@ struct job {
     char comments[3 * COMMENTS_MAX_BYTES + 1];
     char join[JOIN_MAX_BYTES + 1];
     struct phrase starts_with;
+    struct buffer prefixes, suffixes, demands, demanded_text;
 };
 
 /* Whether the selection depends on the total, so that the input has to be counted first. */
 static inline bool job_needs_total(const struct job *job) {
     return job->selection.is_sharded || job->selection.is_sampled;
+}
+
+/* Whether its lines may be more than the plain arrangements of a short word. */
+static inline bool job_has_rules(const struct job *job) {
+    return job->pool || job->lines.repeat || rules_filter(&job->lines);
 }
 
 #endif

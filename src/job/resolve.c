@@ -4,6 +4,7 @@
 #include "encode/libzstd.h"
 #include "input/units.h"
 #include "job/arguments.h"
+#include "job/sets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,10 @@ struct resolver {
     struct options options;
 };
 
+static size_t counting_bytes(const struct resolver *resolver) {
+    return resolver->options.value[OPTION_MEMORY].number / COUNTING_MEMORY_PARTS;
+}
+
 static bool resolve_input(struct resolver *resolver) {
     const struct value *value = resolver->options.value;
     const struct value *separator = &value[OPTION_SEPARATOR], *encoding = &value[OPTION_ENCODING];
@@ -28,10 +33,13 @@ static bool resolve_input(struct resolver *resolver) {
         .bytes = value[OPTION_BYTES].is_given,
         .tokens = value[OPTION_TOKENS].is_given || separator->is_given,
         .verbatim = value[OPTION_VERBATIM].is_given,
+        .pool = value[OPTION_POOL].is_given,
         .window_bytes = value[OPTION_MEMORY].number,
+        .pool_bytes = value[OPTION_MEMORY].number - counting_bytes(resolver),
         .min_units = value[OPTION_MIN_WORD_LENGTH].number,
         .max_units = value[OPTION_MAX_WORD_LENGTH].number,
         .keep_duplicates = value[OPTION_KEEP_DUPLICATES].is_given,
+        .keep_order = value[OPTION_KEEP_ORDER].is_given,
         .skip_anagrams = value[OPTION_SKIP_ANAGRAMS].is_given,
         .skip_bad_lines = value[OPTION_SKIP_BAD_LINES].is_given,
     };
@@ -47,10 +55,13 @@ static bool resolve_input(struct resolver *resolver) {
         return false;
     job->input.separator = bytes_of(job->separator);
     job->input.comments = bytes_of(job->comments);
-    return true;
+    job->pool = job->input.pool ? calloc(1, sizeof *job->pool) : NULL;
+    return job->pool || !job->input.pool || fail_memory(resolver->error);
 }
 
 static const char *default_join(const struct job *job) {
+    if (job->pool)
+        return "";
     return *job->separator ? job->separator : job->input.tokens ? " " : "";
 }
 
@@ -63,8 +74,7 @@ static bool resolve_join(struct resolver *resolver) {
         return fail_usage(resolver->error, "--separator: over 256 bytes, so --join must be given");
     join->text = memcpy(job->join, text, strlen(text) + 1);
     job->lines.join = bytes_of(job->join);
-    char unused[3 * JOIN_MAX_BYTES + 1];
-    return argument_normalise(&job->input, "join", job->join, unused, resolver->error);
+    return argument_check(&job->input, "join", job->lines.join, resolver->error);
 }
 
 static bool resolve_start(struct resolver *resolver) {
@@ -75,7 +85,8 @@ static bool resolve_start(struct resolver *resolver) {
         return true;
     const bool holds_join =
         *job->join && strcmp(job->join, default_join(job)) != 0 && strstr(start->text, job->join);
-    if (!argument_split(&job->input, "starts-with", start->text, phrase, resolver->error)) {
+    if (!argument_split(&job->input, "starts-with", bytes_of(start->text), phrase,
+                        resolver->error)) {
         if (!holds_join || resolver->error->status != PERMGEN_BAD_USAGE)
             return false;
         error_clear(resolver->error); /* it may be too long only with its joins */
@@ -92,12 +103,26 @@ static bool resolve_start(struct resolver *resolver) {
 }
 
 static bool resolve_lines(struct resolver *resolver) {
-    const struct value *take = &resolver->options.value[OPTION_TAKE];
+    struct value *value = resolver->options.value;
     struct job *job = resolver->job;
-    job->lines = (struct line_rules){.take_min = (unsigned)take->number,
-                                     .take_max = (unsigned)take->second_number,
-                                     .starts_with = &job->starts_with};
-    return resolve_join(resolver) && resolve_start(resolver);
+    struct line_rules *lines = &job->lines;
+    *lines = (struct line_rules){
+        .take_min = (unsigned)value[OPTION_TAKE].number,
+        .take_max = (unsigned)value[OPTION_TAKE].second_number,
+        .starts_with = &job->starts_with,
+        .repeat = value[OPTION_REPEAT].is_given,
+        .length_is_bytes = job->input.bytes,
+        .min_length = (int64_t)MIN(value[OPTION_MIN_LENGTH].number, LENGTH_UNLIMITED),
+        .max_length = (int64_t)MIN(value[OPTION_MAX_LENGTH].number, LENGTH_UNLIMITED),
+        .counting_bytes = counting_bytes(resolver),
+    };
+    lines->limits_length = lines->min_length || lines->max_length < LENGTH_UNLIMITED;
+    return resolve_join(resolver) && resolve_start(resolver) &&
+           resolve_affixes(&job->input, "prefix", &value[OPTION_PREFIX], &job->prefixes,
+                           &lines->prefixes, resolver->error) &&
+           resolve_affixes(&job->input, "suffix", &value[OPTION_SUFFIX], &job->suffixes,
+                           &lines->suffixes, resolver->error) &&
+           resolve_demands(job, &value[OPTION_REQUIRE], &value[OPTION_PLACE], resolver->error);
 }
 
 /* A list's blank lines are passed over, but a word that was asked for by itself is a mistake. */
@@ -241,9 +266,30 @@ static bool resolve(struct resolver *resolver, const struct options *given) {
 
 struct job *job_resolve(const struct options *options, struct request request,
                         struct error *error) {
-    struct resolver resolver = {calloc(1, sizeof(struct job)), request, .error = error};
-    if (resolver.job ? resolve(&resolver, options) : fail_memory(error))
-        return resolver.job;
-    free(resolver.job);
+    struct job *job = calloc(1, sizeof *job);
+    struct resolver *resolver = malloc(sizeof *resolver); /* too large for a caller's stack */
+    if (resolver) {
+        resolver->job = job;
+        resolver->request = request;
+        resolver->error = error;
+    }
+    const bool resolved = job && resolver ? resolve(resolver, options) : fail_memory(error);
+    free(resolver);
+    if (resolved)
+        return job;
+    job_free(job);
     return NULL;
+}
+
+void job_free(struct job *job) {
+    if (!job)
+        return;
+    if (job->pool)
+        pool_free(&job->pool->pool);
+    free(job->pool);
+    buffer_free(&job->prefixes);
+    buffer_free(&job->suffixes);
+    buffer_free(&job->demands);
+    buffer_free(&job->demanded_text);
+    free(job);
 }

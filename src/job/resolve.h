@@ -14,7 +14,10 @@ struct request {
     bool start_is_joined;
 };
 
-/* NULL on failure. The job does not refer to `options`. Free it with free(). */
+/* NULL on failure. The job borrows text from `options`. */
 struct job *job_resolve(const struct options *options, struct request request, struct error *error);
+
+/* Accepts NULL. */
+void job_free(struct job *job);
 
 #endif

@@ -83,17 +83,54 @@ static bool parse_text(const struct setting *setting, struct value *value) {
     return value->text || fail_memory(setting->error);
 }
 
+static const char *earlier_texts(const struct setting *setting) {
+    return setting->earlier->is_given ? setting->earlier->text : "";
+}
+
+/* Replaces the value's text with the earlier ones and, if it is wanted, itself. */
+static bool join_texts(const struct setting *setting, struct value *value, bool is_wanted) {
+    char *added = value->text;
+    const bool joined =
+        asprintf(&value->text, is_wanted ? "%s%s\n" : "%s%.0s", earlier_texts(setting), added) >= 0;
+    free(added);
+    return joined || fail_memory(setting->error);
+}
+
 static bool parse_one_more_text(const struct setting *setting, struct value *value) {
-    const char *earlier = setting->earlier->is_given ? setting->earlier->text : "";
+    const char *earlier = earlier_texts(setting);
     if (strlen(earlier) + strlen(setting->text) + 1 > setting->most)
         return fail_usage(setting->error, "--%s: all together must be under %" PRIu64 " bytes",
                           setting->name, setting->most);
-    if (!parse_text(setting, value))
-        return false;
-    char *added = value->text;
-    const bool joined = asprintf(&value->text, "%s%s\n", earlier, added) >= 0;
-    free(added);
-    return joined || fail_memory(setting->error);
+    return parse_text(setting, value) && join_texts(setting, value, true);
+}
+
+static bool parse_into_set(const struct setting *setting, struct value *value) {
+    bool is_new = true;
+    size_t texts = 0;
+    for (struct bytes rest = bytes_of(earlier_texts(setting)); rest.size; texts++)
+        is_new &= !bytes_equal(bytes_take_item(&rest), bytes_of(setting->text));
+    if (is_new && texts == OPTION_MAX_USES)
+        return fail_usage(setting->error, "--%s: can be given at most 1,024 times", setting->name);
+    return parse_text(setting, value) && join_texts(setting, value, is_new);
+}
+
+int take_place_number(struct bytes *text) {
+    const bool is_from_end = text->size && *text->data == '-';
+    size_t at = is_from_end;
+    int place = 0;
+    while (at < text->size && isdigit(text->data[at]) && place <= WORD_MAX_UNITS)
+        place = 10 * place + (text->data[at++] - '0');
+    if (place > WORD_MAX_UNITS || at + 1 >= text->size || text->data[at] != ':')
+        return 0;
+    *text = (struct bytes){text->data + at + 1, text->size - at - 1};
+    return is_from_end ? -place : place;
+}
+
+static bool parse_place(const struct setting *setting, struct value *value) {
+    struct bytes text = bytes_of(setting->text);
+    return take_place_number(&text)
+               ? parse_into_set(setting, value)
+               : refuse(setting, "P:UNIT, with P from 1 to 1024, or back from -1");
 }
 
 static bool parse_encoding(const struct setting *setting, struct value *value) {
@@ -113,6 +150,7 @@ static bool parse_take(const struct setting *setting, struct value *value) {
         big_set(&most, *rest ? UINT64_MAX : big_clamp(&least));
     if (!valid)
         return refuse(setting, "K, K-M or K-, with 1 <= K <= M");
+    big_copy(&value->count, *rest && rest[1] ? &most : &least);
     value->number = MIN(big_clamp(&least), WORD_MAX_UNITS + 1);
     value->second_number = MIN(big_clamp(&most), WORD_MAX_UNITS + 1);
     return true;
@@ -193,5 +231,7 @@ const struct value_type position_type = {true, parse_count, spell_position};
 const struct value_type count_type = {true, parse_count, spell_count};
 const struct value_type text_type = {true, parse_text, spell_text};
 const struct value_type texts_type = {true, parse_one_more_text, spell_text};
+const struct value_type text_set_type = {true, parse_into_set, spell_hash};
+const struct value_type place_set_type = {true, parse_place, spell_hash};
 const struct value_type encoding_type = {true, parse_encoding, spell_text};
 const struct value_type phrase_type = {true, parse_text, spell_hash};

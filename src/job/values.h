@@ -2,8 +2,9 @@
 #ifndef JOB_VALUES_H
 #define JOB_VALUES_H
 
+#include "core/big.h"
+#include "core/bytes.h"
 #include "core/error.h"
-#include "plan/big.h"
 
 /* One option's value. Its type says which fields are used. */
 struct value {
@@ -37,7 +38,7 @@ extern const struct value_type switch_type;
 /* In `number`. A size may end in K, M, G or T. */
 extern const struct value_type number_type, size_type, seed_type, format_type, backend_type;
 
-/* In `number` and `second_number`: K-M, and I/N. */
+/* In `number` and `second_number`: K-M, and I/N. A take's `count` is its last number as written. */
 extern const struct value_type take_type, shard_type;
 
 /* In `count`. A position that is not given is 0, where a count is then no limit. */
@@ -48,5 +49,12 @@ extern const struct value_type text_type, encoding_type, phrase_type;
 
 /* In `text`: each text that was given, ended by LF. `most` limits the whole. */
 extern const struct value_type texts_type;
+
+/* The same, but with each text once, and `most` limits each. A set is spelled as `number`, which is
+ * to be set to its hash. A place's text is P:UNIT. */
+extern const struct value_type text_set_type, place_set_type;
+
+/* Returns P and leaves the UNIT, or returns 0 if the text is no such thing. */
+int take_place_number(struct bytes *text);
 
 #endif

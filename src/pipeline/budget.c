@@ -2,6 +2,8 @@
 
 #include "os/cores.h"
 #include "pipeline/worker.h"
+#include "tree/groups.h"
+#include "tree/pieces.h"
 
 enum {
     MOST_THREADS = 1024,
@@ -17,11 +19,15 @@ enum {
 /* Over half a second of hashing, which is what it takes to repay starting and stopping CUDA. */
 #define GPU_PAYS_TEXT_A_WORKER ((uint64_t)3 << 30)
 
+static bool refuse_memory(size_t needed_bytes, struct error *error) {
+    return fail_usage(error, "--memory: too little for one thread, which needs %zuM here",
+                      needed_bytes / MIB + 1);
+}
+
 unsigned budget_threads(const struct resources *resources, size_t fixed_bytes, size_t thread_bytes,
                         struct error *error) {
     if (resources->memory < fixed_bytes + thread_bytes)
-        return fail_usage(error, "--memory: too little for one thread, which needs %zuM here",
-                          (fixed_bytes + thread_bytes) / MIB + 1);
+        return refuse_memory(fixed_bytes + thread_bytes, error);
     const uint64_t wanted = resources->threads ? resources->threads : usable_cores();
     return (unsigned)MIN(MIN(wanted, MOST_THREADS),
                          (resources->memory - fixed_bytes) / thread_bytes);
@@ -30,6 +36,24 @@ unsigned budget_threads(const struct resources *resources, size_t fixed_bytes, s
 static bool gpu_could_hash(const struct job *job) {
     return gpu_is_built_in && job->resources.gpu_policy != GPU_NEVER && job->output.allows_direct &&
            job->output.has_checksums;
+}
+
+/* What a node takes for the stock of a large pool. */
+static size_t pool_stock_bytes(const struct job *job) {
+    return job->pool ? job->pool->word.kinds * sizeof(struct kind) : 0;
+}
+
+static size_t pool_bytes(const struct job *job) {
+    const struct pool *pool = job->pool ? &job->pool->pool : NULL;
+    return pool ? pool_memory(pool) + groups_memory(pool->spellings) + pool_stock_bytes(job) : 0;
+}
+
+/* Ruled pieces are made on the CPU, whatever the back end. */
+static size_t ruled_worker_bytes(const struct job *job) {
+    const bool lacks_enumerator = job->resources.gpu_policy == GPU_REQUIRED;
+    return job_has_rules(job) ? PIECE_READER_BYTES + pool_stock_bytes(job) +
+                                    (lacks_enumerator ? ENUMERATOR_BYTES : 0)
+                              : 0;
 }
 
 bool budget_plan(struct budget *budget, const struct job *job, size_t taken_bytes,
@@ -44,11 +68,21 @@ bool budget_plan(struct budget *budget, const struct job *job, size_t taken_byte
     const size_t buffer_bytes =
         ROUND_UP(output_bound(chunk_text_bound(output.chunk_size)), 64 * KIB);
     const size_t plan_bytes = chunk_plan_limit(output.chunk_size);
-    size_t fixed_bytes = taken_bytes + SPARE_BUFFERS * buffer_bytes + 2 * plan_bytes;
-    size_t thread_bytes = worker_memory(&output, gpu_makes_text) + buffer_bytes;
+    size_t fixed_bytes =
+        taken_bytes + pool_bytes(job) + SPARE_BUFFERS * buffer_bytes + 2 * plan_bytes;
+    size_t thread_bytes =
+        worker_memory(&output, gpu_makes_text) + ruled_worker_bytes(job) + buffer_bytes;
     if (output.form == FORM_SINGLE_FRAME) { /* one worker, and the threads are libzstd's */
         fixed_bytes += thread_bytes + libzstd_single_frame_memory(output.level);
         thread_bytes = libzstd_single_frame_memory(output.level);
+    }
+
+    if (job_has_rules(job)) { /* counting's share grows with the memory, so the least does too */
+        const size_t least =
+            (fixed_bytes + thread_bytes) / (COUNTING_MEMORY_PARTS - 1) * COUNTING_MEMORY_PARTS;
+        fixed_bytes += job->lines.counting_bytes;
+        if (resources->memory < fixed_bytes + thread_bytes)
+            return refuse_memory(least, error);
     }
 
     /* What is worth having if there is room for it. A GPU that is required hashes even so. */

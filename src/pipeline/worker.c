@@ -50,7 +50,7 @@ static bool need_buffer(uint8_t **buffer, size_t size, struct error *error) {
 
 static bool need_enumerator(struct worker *worker, struct error *error) {
     if (!worker->enumerator)
-        worker->enumerator = enumerator_new(instruction_set_at(0));
+        worker->enumerator = enumerator_new(instruction_set_at(0), worker->stop);
     return worker->enumerator || fail_memory(error);
 }
 
@@ -74,8 +74,7 @@ static bool make_text(struct worker *worker, const struct chunk *chunk, uint8_t 
                       struct error *error) {
     if (is_for_gpu(worker, chunk))
         return gpu_text(worker->stream, chunk, out, error);
-    enumerate_text(worker->enumerator, chunk, out);
-    return true;
+    return enumerate_text(worker->enumerator, chunk, out, error);
 }
 
 /* Where one chunk's output goes, and what has been put there. */
@@ -146,11 +145,11 @@ static bool finish_direct(struct worker *worker, const struct chunk *chunk, stru
     slot->is_direct = true;
     if (!worker->output->has_checksums)
         return true;
-    if (!chunk->has_checksum && !need_enumerator(worker, error))
+    uint32_t checksum = chunk->checksum;
+    if (!chunk->has_checksum && !(need_enumerator(worker, error) &&
+                                  enumerate_checksum(worker->enumerator, chunk, &checksum, error)))
         return false;
-    put_le(slot->out + frame_bytes - FRAME_CHECKSUM_BYTES,
-           chunk->has_checksum ? chunk->checksum : enumerate_checksum(worker->enumerator, chunk),
-           FRAME_CHECKSUM_BYTES);
+    put_le(slot->out + frame_bytes - FRAME_CHECKSUM_BYTES, checksum, FRAME_CHECKSUM_BYTES);
     return true;
 }
 

@@ -1,8 +1,20 @@
 #include "plan/planner.h"
 
+#include "plan/ranks.h"
+#include "tree/children.h"
+#include "tree/pieces.h"
+
 #include <stdlib.h>
 
-/* Where the sections' tree stands. */
+enum {
+    /* A plain piece this large repays its own stamp or table. Smaller ones are better in a run. */
+    LEAST_PLAIN_LINES = 160,
+    /* A ruled piece keeps its chunk from the direct encoder and the GPU. So this part of a chunk,
+     * if it is plain, is kept apart from ruled pieces. */
+    PLAIN_CHUNK_PARTS = 8,
+};
+
+/* Where the sections' node stands. */
 enum place {
     UNPLACED,     /* nowhere yet: the next line has to be sought */
     AT_NEXT_LINE, /* on the largest subtree that starts with the next line */
@@ -18,6 +30,7 @@ struct planner {
     uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
     enum pull ending;     /* PULL_ITEM until the input has ended or failed */
     struct error failure; /* reported once the lines before it have been handed out */
+    bool draft_is_ruled;  /* in some piece */
     struct chunk *draft;  /* the chunk being filled, in the memory just past this struct */
 };
 
@@ -51,114 +64,217 @@ const struct big *planner_offset(struct planner *planner) {
     return tally_total(&planner->offset);
 }
 
-static unsigned root_depth(const struct planner *planner) {
-    return planner->sections->rules->starts_with->units;
-}
-
-/* Goes up for as long as the subtree still starts with the same line. */
-static void widen(struct planner *planner) {
-    struct subtree *tree = &planner->sections->tree;
-    while (tree->depth > root_depth(planner) &&
-           stock_next_kind(&tree->rest.stock, 0) >= tree->path[tree->depth - 1])
-        subtree_leave(tree);
-}
-
-static enum pull seek(struct planner *planner) {
+static enum pull seek(struct planner *planner, struct big *rank) {
     const struct selection *selection = planner->selection;
-    struct big position, rank;
+    struct sections *sections = planner->sections;
+    struct big position;
     if (selection->is_sampled)
         selection_sampled(selection, big_clamp(planner_offset(planner)), &position);
     else
         big_add(&position, &selection->range.first, planner_offset(planner));
 
-    const enum pull pulled = sections_seek(planner->sections, &position, &rank, &planner->failure);
+    const enum pull pulled = sections_seek(sections, &position, rank, &planner->failure);
     if (pulled != PULL_ITEM)
         return pulled;
-    if (!stop_check(planner->sections->stop, &planner->failure) ||
-        !section_go_to(planner->sections, &rank, &planner->failure))
-        return PULL_FAILED;
-    if (!selection->is_sampled)
-        widen(planner);
-    return PULL_ITEM;
+    const bool found =
+        stop_check(sections->stop, &planner->failure) &&
+        (selection->is_sampled ? section_go_to_line(sections, rank, &planner->failure)
+                               : section_go_to(sections, rank, &planner->failure));
+    return found ? PULL_ITEM : PULL_FAILED;
 }
 
-/* How many lines the subtree in hand is from the start of the largest piece that holds it. */
-static uint64_t lines_into_piece(struct planner *planner) {
-    struct subtree *tree = &planner->sections->tree;
-    const unsigned depth = tree->depth;
-    uint64_t rank = 0;
-    while (tree->depth > root_depth(planner)) {
-        subtree_leave(tree);
-        const uint64_t lines = stock_lines(&tree->rest.stock);
-        if (lines > planner->chunk_size || subtree_text_bytes(tree, lines) > planner->chunk_size)
-            break;
-        rank = stock_rank(&tree->rest.stock, lines, tree->path + tree->depth, depth - tree->depth);
+static bool is_at_root(const struct node *node) {
+    return node->depth == node->root_depth;
+}
+
+/* The size of the node's text. If it has over `most_lines`, it is just said to be huge. */
+static struct extent measure(const struct planner *planner, uint64_t most_lines) {
+    struct node *node = &planner->sections->node;
+    const uint64_t lines = is_at_root(node) ? planner->sections->lines : node_lines(node);
+    return (struct extent){lines, lines <= most_lines ? node_text_bytes(node, lines) : COUNT_HUGE};
+}
+
+/* Goes up for as long as the subtree still fits a chunk. */
+static void widen(const struct planner *planner) {
+    struct node *node = &planner->sections->node;
+    while (!is_at_root(node)) {
+        const uint32_t child = node_leave(node);
+        if (measure(planner, planner->chunk_size).text_bytes > planner->chunk_size) {
+            node_enter(node, child);
+            return;
+        }
     }
-    return rank;
 }
 
 void planner_jump_near(struct planner *planner, const struct big *offset) {
     planner_jump(planner, offset);
     if (planner->selection->is_sampled || planner->ending != PULL_ITEM)
         return;
-    planner->ending = seek(planner);
-    struct big start;
-    big_set(&start, planner->ending == PULL_ITEM ? lines_into_piece(planner) : 0);
-    big_subtract(&start, offset, &start);
+    struct big rank, start;
+    planner->ending = seek(planner, &rank);
+    if (planner->ending != PULL_ITEM)
+        return;
+    widen(planner);
+    if (!section_rank_here(planner->sections, &start, &planner->failure)) {
+        planner->ending = PULL_FAILED;
+        return;
+    }
+    big_add(&start, &start, offset);
+    big_subtract(&start, &start, &rank);
     planner_jump(planner, &start);
 }
 
 /* Moves to the subtree that follows the current one. */
 static enum place step(struct planner *planner) {
-    struct subtree *tree = &planner->sections->tree;
+    struct node *node = &planner->sections->node;
     if (planner->selection->is_sampled)
         return UNPLACED;
-    while (tree->depth > root_depth(planner)) {
-        const unsigned sibling = stock_next_kind(&tree->rest.stock, subtree_leave(tree) + 1);
-        if (sibling < tree->rest.stock.kinds) {
-            subtree_enter(tree, sibling);
+    while (!is_at_root(node)) {
+        const uint32_t last = node_leave(node);
+        struct children children = children_of(node);
+        const uint32_t sibling = children_next(&children, last + 1);
+        if (sibling < children.end) {
+            node_enter(node, sibling);
             return AT_NEXT_LINE;
         }
     }
     return PAST_SECTION;
 }
 
-/* Goes down to the first subtree that may be a piece. One line always may. */
-static struct extent narrow(struct planner *planner) {
-    struct subtree *tree = &planner->sections->tree;
-    uint64_t lines = tree->depth == root_depth(planner) ? planner->sections->lines
-                                                        : stock_lines(&tree->rest.stock);
-    for (;;) {
-        if (lines <= MIN(planner->lines_left, planner->chunk_size)) {
-            const uint64_t text_bytes = subtree_text_bytes(tree, lines);
-            if (text_bytes <= planner->chunk_size || lines == 1)
-                return (struct extent){lines, text_bytes};
-        }
-        subtree_enter(tree, stock_next_kind(&tree->rest.stock, 0));
-        lines = stock_lines(&tree->rest.stock);
-    }
+/* ---- Choosing the next piece */
+
+/* Whether going down leads first to a plain piece that is worth having. */
+static bool leads_to_plain(struct planner *planner, uint64_t lines) {
+    struct node *node = &planner->sections->node;
+    const unsigned depth = node->depth;
+    const uint64_t least_lines = MIN(lines, (uint64_t)LEAST_PLAIN_LINES);
+    while (lines >= least_lines && !node_is_plain(node, lines) &&
+           node_enter_first(node, &planner->failure))
+        lines = node_lines(node);
+    node_rewind(node, depth);
+    return lines >= least_lines;
 }
 
-/* False if the draft has no room for the next piece. */
+/* Whether a plain node is small, and is one of many siblings that may not be plain. */
+static bool is_better_in_run(struct planner *planner, uint64_t lines) {
+    struct node *node = &planner->sections->node;
+    if (lines >= LEAST_PLAIN_LINES || is_at_root(node) || planner->selection->is_sampled ||
+        !node_may_be_ruled(node))
+        return false;
+    const uint32_t child = node_leave(node);
+    const bool parent_is_plain = node_is_plain(node, node_lines(node));
+    node_enter(node, child);
+    return !parent_is_plain;
+}
+
+/* Goes down to the first subtree that may be a piece, or start a run. One line always may. */
+static bool narrow(struct planner *planner, struct extent *extent, bool *is_ruled) {
+    struct node *node = &planner->sections->node;
+    do {
+        *extent = measure(planner, MIN(planner->lines_left, planner->chunk_size));
+        if (extent->text_bytes > planner->chunk_size && extent->lines > 1)
+            continue;
+        if (node_is_plain(node, extent->lines)) {
+            *is_ruled = is_better_in_run(planner, extent->lines);
+            return node_check(node, &planner->failure);
+        }
+        *is_ruled = true;
+        if (node_may_be_ruled(node) && !leads_to_plain(planner, extent->lines))
+            return node_check(node, &planner->failure);
+    } while (node_enter_first(node, &planner->failure));
+    return false;
+}
+
+static bool is_large_and_plain(const struct planner *planner, struct extent extent) {
+    return extent.text_bytes >= planner->chunk_size / PLAIN_CHUNK_PARTS &&
+           node_is_plain(&planner->sections->node, extent.lines) &&
+           node_line_bytes(&planner->sections->node);
+}
+
+/* As measure(), for a child. One that is to be a plain piece by itself is said to be huge too. */
+static struct extent measure_child(const struct planner *planner, uint32_t child,
+                                   uint64_t most_lines) {
+    struct node *node = &planner->sections->node;
+    if (node->stock.take == 1 && node->depth + 1 == node->section.take) /* a line, as most are */
+        return (struct extent){1, most_lines ? (uint64_t)node->known_bytes +
+                                                   node->tree->spelling[child].width
+                                             : COUNT_HUGE};
+    node_enter(node, child);
+    struct extent extent = measure(planner, most_lines);
+    if (extent.lines <= most_lines && extent.lines >= LEAST_PLAIN_LINES &&
+        is_large_and_plain(planner, extent))
+        extent.text_bytes = COUNT_HUGE;
+    node_leave(node);
+    return extent;
+}
+
+/* Writes the node as a ruled piece, with as many of its next siblings as the draft has room for.
+ * The node ends on the last of them. */
+static void write_run(struct planner *planner, struct extent extent, struct piece *piece) {
+    struct node *node = &planner->sections->node;
+    if (is_at_root(node)) {
+        node_to_ruled_piece(node, (struct run){0, node->tree->spellings}, extent, piece);
+        return;
+    }
+    const uint64_t most_lines = MIN(planner->lines_left, planner->chunk_size);
+    const uint32_t first = node_leave(node);
+    struct children children = children_of(node);
+    uint32_t last = first;
+    for (uint32_t next; (next = children_next(&children, last + 1)) < children.end;) {
+        const struct extent more = measure_child(planner, next, most_lines - extent.lines);
+        if (planner->draft->text_bytes + extent.text_bytes + more.text_bytes > planner->chunk_size)
+            break;
+        extent = (struct extent){extent.lines + more.lines, extent.text_bytes + more.text_bytes};
+        last = next;
+    }
+    node_to_ruled_piece(node, (struct run){first, last + 1}, extent, piece);
+    node_enter(node, last);
+}
+
+static bool draft_has_room(const struct planner *planner, struct extent extent, bool is_ruled) {
+    const struct chunk *draft = planner->draft;
+    if (!draft->pieces)
+        return true;
+    if (draft->text_bytes + extent.text_bytes > planner->chunk_size ||
+        draft->plan_bytes > chunk_plan_limit(planner->chunk_size))
+        return false;
+    if (is_ruled)
+        return draft->ragged || draft->text_bytes < planner->chunk_size / PLAIN_CHUNK_PARTS;
+    return !planner->draft_is_ruled || !is_large_and_plain(planner, extent);
+}
+
+/* False if the draft has no room for the next piece, or on failure. */
 static bool add_piece(struct planner *planner) {
     struct chunk *draft = planner->draft;
-    const struct subtree *tree = &planner->sections->tree;
-    const struct extent extent = narrow(planner);
-    if (draft->pieces && (draft->text_bytes + extent.text_bytes > planner->chunk_size ||
-                          draft->plan_bytes > chunk_plan_limit(planner->chunk_size)))
-        return false;
-
+    struct node *node = &planner->sections->node;
     struct piece *piece = (struct piece *)((uint8_t *)draft->plan + draft->plan_bytes);
-    subtree_to_piece(tree, extent.lines, extent.text_bytes, piece);
+    struct extent extent;
+    bool is_ruled;
+    if (!narrow(planner, &extent, &is_ruled)) {
+        planner->ending = PULL_FAILED;
+        return false;
+    }
+    if (!draft_has_room(planner, extent, is_ruled))
+        return false;
+    if (is_ruled)
+        write_run(planner, extent, piece);
+    else
+        node_to_plain_piece(node, extent, piece);
+    const bool is_ragged = is_ruled || stock_is_ragged(&node->stock);
+    planner->place = step(planner);
+    if (!node_check(node, &planner->failure)) {
+        planner->ending = PULL_FAILED;
+        return false;
+    }
+
     draft->plan_bytes += (uint32_t)piece_stride(piece);
     draft->pieces++;
     draft->lines += piece->lines;
     draft->text_bytes += piece->text_bytes;
-    draft->ragged |= stock_is_ragged(&tree->rest.stock);
-
-    tally_add(&planner->offset, extent.lines);
-    planner->lines_left -= extent.lines;
-    planner->place = step(planner);
+    draft->ragged |= is_ragged;
+    planner->draft_is_ruled |= is_ruled;
+    tally_add(&planner->offset, piece->lines);
+    planner->lines_left -= piece->lines;
     return true;
 }
 
@@ -169,8 +285,9 @@ static void fill_draft(struct planner *planner) {
                 return;
             continue;
         }
+        struct big rank;
         const enum pull pulled = planner->place == UNPLACED
-                                     ? seek(planner)
+                                     ? seek(planner, &rank)
                                      : sections_next(planner->sections, &planner->failure);
         if (pulled == PULL_ITEM)
             planner->place = AT_NEXT_LINE;
@@ -184,6 +301,7 @@ static void fill_draft(struct planner *planner) {
 enum pull planner_next(struct planner *planner, struct chunk **chunk, struct error *error) {
     struct chunk *draft = planner->draft;
     memset(draft, 0, sizeof *draft);
+    planner->draft_is_ruled = false;
     fill_draft(planner);
     if (!draft->pieces) {
         if (planner->ending != PULL_FAILED)

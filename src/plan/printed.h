@@ -9,7 +9,7 @@
 #include "plan/sections.h"
 
 enum printed_search {
-    PRINTED_FOUND, /* the tree is then at that line */
+    PRINTED_FOUND, /* the node is then at that line */
     PRINTED_ABSENT,
     PRINTED_TOO_AMBIGUOUS, /* there were more ways to try than memory is allowed for */
     PRINTED_FAILED,

@@ -1,30 +1,21 @@
-/* Ranks of any size within one word: core/stock.h for when 64 bits are too few. */
+/* Ranks of any size within the current section. Each of these can take seconds, and fails if it is
+ * stopped. None needs the node to be anywhere in particular. */
 #ifndef PLAN_RANKS_H
 #define PLAN_RANKS_H
 
-#include "core/stock.h"
-#include "core/stop.h"
-#include "plan/big.h"
+#include "plan/sections.h"
 
-struct ranks;
+/* Takes the node down to the largest subtree that starts with the line at `rank`. */
+bool section_go_to(struct sections *sections, const struct big *rank, struct error *error);
 
-/* NULL if memory ran out. Free it with free(). */
-struct ranks *ranks_new(const struct stop *stop);
+/* The same, but down to the line itself. */
+bool section_go_to_line(struct sections *sections, const struct big *rank, struct error *error);
 
-/* Turns to another stock, which is copied. Later calls may ask for any take up to the stock's. */
-void ranks_load(struct ranks *ranks, const struct stock *stock);
+/* The rank of the first line below the node, which stays where it is. */
+bool section_rank_here(struct sections *sections, struct big *rank, struct error *error);
 
-/* These can take seconds, and return false if they were stopped. */
-
-bool ranks_lines(struct ranks *ranks, unsigned take, struct big *lines);
-
-/* Fills `path` with the kinds of the line at `rank`. */
-bool ranks_to_path(struct ranks *ranks, unsigned take, const struct big *rank, uint16_t *path);
-
-bool ranks_of_path(struct ranks *ranks, unsigned take, const uint16_t *path, struct big *rank);
-
-/* The bytes of the units in all lines before `rank`, which may be one past the last. */
-bool ranks_bytes_before(struct ranks *ranks, unsigned take, const struct big *rank,
-                        struct big *bytes);
+/* The size of the text before `rank`, which may be one past the last. */
+bool section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes,
+                          struct error *error);
 
 #endif

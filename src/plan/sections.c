@@ -1,5 +1,8 @@
 #include "plan/sections.h"
 
+#include "plan/takes.h"
+#include "tree/children.h"
+
 #include <stdlib.h>
 
 struct sections *sections_new(const struct line_rules *rules, struct word_source source,
@@ -10,91 +13,88 @@ struct sections *sections_new(const struct line_rules *rules, struct word_source
     sections->rules = rules;
     sections->source = source;
     sections->stop = stop;
-    sections->ranks = ranks_new(stop);
-    if (sections->ranks)
-        return sections;
-    free(sections);
-    return NULL;
+    sections->descent.node = &sections->node;
+    node_init(&sections->node, stop);
+    sections->node.root_depth = rules->starts_with->units;
+    return sections;
 }
 
 void sections_free(struct sections *sections) {
-    if (sections)
-        free(sections->ranks);
+    if (!sections)
+        return;
+    descent_free(&sections->descent);
+    node_destroy(&sections->node);
+    tree_close(&sections->tree);
     free(sections);
 }
 
-/* Takes the tree down along the rest of a phrase. Among equal kinds, the first ranks lowest. */
-static bool follow(struct subtree *tree, const struct phrase *phrase) {
-    const struct stock *rest = &tree->rest.stock;
-    while (tree->depth < phrase->units) {
-        unsigned kind = stock_next_kind(rest, 0);
-        while (kind < rest->kinds &&
-               !bytes_equal(subtree_unit(tree, kind), phrase->unit[tree->depth]))
-            kind = stock_next_kind(rest, kind + 1);
-        if (kind == rest->kinds)
+/* Takes the node down along the rest of a phrase. */
+static bool follow(struct node *node, const struct phrase *phrase) {
+    while (node->depth < phrase->units)
+        if (!node_enter_text(node, phrase->unit[node->depth]))
             return false;
-        subtree_enter(tree, kind);
-    }
     return true;
 }
 
-/* How many units a line has after those of `starts_with`. */
-static unsigned free_units(const struct sections *sections, unsigned take) {
-    return take - sections->rules->starts_with->units;
-}
-
-void section_rewind(struct sections *sections) {
-    while (sections->tree.depth > sections->rules->starts_with->units)
-        subtree_leave(&sections->tree);
-}
-
-/* Rewinds, and has the word ready for big ranks. Most words never need that. */
-static struct ranks *root_ranks(struct sections *sections) {
-    section_rewind(sections);
-    if (!sections->ranks_loaded) {
-        struct stock stock = sections->tree.rest.stock;
-        stock.take = free_units(sections, sections->last_take);
-        ranks_load(sections->ranks, &stock);
+static enum cut count_section(struct sections *sections, struct section section) {
+    struct node *node = &sections->node;
+    const enum cut cut = node_open(node, section);
+    if (cut)
+        return cut;
+    if (!follow(node, sections->rules->starts_with))
+        return CUT_BY_START;
+    sections->lines = node_lines(node);
+    if (sections->lines == COUNT_HUGE) {
+        struct amount amount;
+        node_count(node, false, &amount);
+        big_copy(&sections->huge_lines, &amount.lines);
     }
-    sections->ranks_loaded = true;
-    return sections->ranks;
+    return sections->lines ? CUT_NONE : CUT_BY_LENGTH;
 }
 
-static bool open_section(struct sections *sections) {
-    subtree_of_word(&sections->tree, sections->word, sections->take, sections->rules->join);
-    return follow(&sections->tree, sections->rules->starts_with);
-}
-
-static enum pull count_section(struct sections *sections, struct error *error) {
+/* Leaves `lines` 0 if the section has none. */
+static bool try_section(struct sections *sections, struct section section, struct error *error) {
     enum { SECTIONS_A_CHECK = 64 };
-    sections->lines = stock_lines(&sections->tree.rest.stock);
-    if ((++sections->opened % SECTIONS_A_CHECK == 0 && !stop_allows(sections->stop)) ||
-        (sections->lines == COUNT_HUGE &&
-         !ranks_lines(root_ranks(sections), free_units(sections, sections->take),
-                      &sections->huge_lines))) {
-        stop_explain(sections->stop, error);
-        return PULL_FAILED;
-    }
-    if (sections->on_section)
-        sections->on_section(sections->section_context, sections);
-    return PULL_ITEM;
+    const enum cut cut = count_section(sections, section);
+    sections->unused.cuts |= cut;
+    sections->affixes_matter |= cut == CUT_NONE || sections->rules->limits_length;
+    return node_check(&sections->node, error) &&
+           (++sections->tried % SECTIONS_A_CHECK || stop_check(sections->stop, error));
 }
 
-/* Opens the word's first section, if it has any. */
-static bool open_word(struct sections *sections) {
-    const struct line_rules *rules = sections->rules;
-    const unsigned units = sections->word->units;
-    if (units < rules->take_min) {
-        sections->unused.too_short++;
+/* Leaves `word` NULL if it has no sections. */
+static bool open_word(struct sections *sections, const struct word *word, struct error *error) {
+    struct tree *tree = &sections->tree;
+    const enum tree_opening opening = tree_open(tree, word, sections->rules, sections->stop, error);
+    sections->unused.without_unit += opening == TREE_LACKS_UNIT;
+    if (opening != TREE_OPENED)
+        return opening == TREE_LACKS_UNIT;
+    struct takes takes;
+    if (!takes_of(tree, &takes, error))
         return false;
-    }
-    sections->ranks_loaded = false;
-    sections->take = MAX(rules->take_min ? rules->take_min : units, rules->starts_with->units);
-    sections->last_take = rules->take_min ? MIN(rules->take_max, units) : units;
-    if (sections->take <= sections->last_take && open_section(sections))
+    sections->unused.too_short += takes.is_too_short;
+    sections->unused.cuts |= takes.cut;
+    if (takes.first > takes.last)
         return true;
-    sections->unused.without_start++;
-    return false;
+    sections->word = word;
+    sections->first_take = takes.first;
+    sections->last_take = sections->node.last_take = takes.last;
+    sections->affixes_matter = false;
+    return node_load(&sections->node, tree) || fail_memory(error);
+}
+
+/* False after the word's last section. */
+static bool advance(const struct sections *sections, struct section *section) {
+    const struct line_rules *rules = sections->rules;
+    if (section->take++ < sections->last_take)
+        return true;
+    section->take = (uint16_t)sections->first_take;
+    if (!sections->affixes_matter)
+        return false;
+    if (++section->suffix < rules->suffixes.count)
+        return true;
+    section->suffix = 0;
+    return ++section->prefix < rules->prefixes.count;
 }
 
 static void close_section(struct sections *sections) {
@@ -107,19 +107,37 @@ static void close_section(struct sections *sections) {
     sections->lines = 0;
 }
 
-enum pull sections_next(struct sections *sections, struct error *error) {
-    const bool word_goes_on = sections->lines && sections->take < sections->last_take;
-    close_section(sections);
-    if (word_goes_on) {
-        sections->take++;
-        open_section(sections);
-        return count_section(sections, error);
+/* Finds the next section to try, in this word or a later one. */
+static enum pull find_next(struct sections *sections, struct section *section,
+                           struct error *error) {
+    *section = sections->node.section;
+    if (sections->word && advance(sections, section))
+        return PULL_ITEM;
+    for (sections->word = NULL; !sections->word;) {
+        const struct word *word;
+        const enum pull pulled = sections->source.pull(sections->source.self, &word, error);
+        if (pulled != PULL_ITEM)
+            return pulled;
+        if (!open_word(sections, word, error))
+            return PULL_FAILED;
     }
-    enum pull pulled;
-    do
-        pulled = sections->source.pull(sections->source.self, &sections->word, error);
-    while (pulled == PULL_ITEM && !open_word(sections));
-    return pulled == PULL_ITEM ? count_section(sections, error) : pulled;
+    *section = (struct section){.take = (uint16_t)sections->first_take};
+    return PULL_ITEM;
+}
+
+enum pull sections_next(struct sections *sections, struct error *error) {
+    for (close_section(sections); !sections->lines;) {
+        struct section section;
+        const enum pull pulled = find_next(sections, &section, error);
+        if (pulled != PULL_ITEM)
+            return pulled;
+        if (!try_section(sections, section, error))
+            return PULL_FAILED;
+    }
+    sections->unused.found_lines = true;
+    if (sections->on_section)
+        sections->on_section(sections->section_context, sections);
+    return PULL_ITEM;
 }
 
 bool sections_finish(struct sections *sections, struct error *error) {
@@ -154,37 +172,11 @@ enum pull sections_seek(struct sections *sections, const struct big *position, s
 
 bool section_find(struct sections *sections, const struct phrase *line) {
     const struct phrase *start = sections->rules->starts_with;
-    if (line->units != sections->take)
+    if (line->units != sections->node.section.take)
         return false;
     for (unsigned i = 0; i < start->units; i++)
         if (!bytes_equal(line->unit[i], start->unit[i]))
             return false;
     section_rewind(sections);
-    return follow(&sections->tree, line);
-}
-
-bool section_go_to(struct sections *sections, const struct big *rank, struct error *error) {
-    const unsigned take = free_units(sections, sections->take);
-    uint16_t path[WORD_MAX_UNITS];
-    if (!ranks_to_path(root_ranks(sections), take, rank, path))
-        return stop_explain(sections->stop, error);
-    for (unsigned i = 0; i < take; i++)
-        subtree_enter(&sections->tree, path[i]);
-    return true;
-}
-
-bool section_rank_here(struct sections *sections, struct big *rank, struct error *error) {
-    /* root_ranks() takes the tree back up, but the path's entries stay. */
-    return ranks_of_path(root_ranks(sections), free_units(sections, sections->take),
-                         sections->tree.path + sections->rules->starts_with->units, rank) ||
-           stop_explain(sections->stop, error);
-}
-
-bool section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes,
-                          struct error *error) {
-    if (!ranks_bytes_before(root_ranks(sections), free_units(sections, sections->take), rank,
-                            bytes))
-        return stop_explain(sections->stop, error);
-    big_add_scaled(bytes, rank, subtree_fixed_bytes(&sections->tree));
-    return true;
+    return follow(&sections->node, line);
 }

@@ -1,22 +1,16 @@
-/* A job's lines as a row of sections: one for each word and each number of units taken from it.
- * Counting, ranking and planning all go along this row. */
+/* A job's lines as a row of sections: one for each word, prefix, suffix and number of units taken,
+ * if it has any lines. Counting, ranking and planning all go along this row. */
 #ifndef PLAN_SECTIONS_H
 #define PLAN_SECTIONS_H
 
-#include "core/subtree.h"
-#include "plan/ranks.h"
+#include "plan/shares.h"
 
-/* What turns a word into lines. */
-struct line_rules {
-    unsigned take_min, take_max; /* 0: all of each word's units */
-    struct bytes join;
-    const struct phrase *starts_with; /* never NULL, but may have no units */
-};
-
-/* Words that gave no lines, for notes. */
+/* What gave no lines, for notes. */
 struct unused_words {
-    uint64_t too_short;     /* for --take */
-    uint64_t without_start; /* that --starts-with asks for */
+    uint64_t too_short;    /* words, for --take */
+    uint64_t without_unit; /* words that lack a unit that is demanded */
+    unsigned cuts;         /* what has left a section with no lines: bits of enum cut */
+    bool found_lines;      /* in any section */
 };
 
 struct sections {
@@ -24,24 +18,25 @@ struct sections {
     struct word_source source;
     const struct stop *stop;
     struct unused_words unused;
-    uint64_t opened; /* sections so far */
+    uint64_t tried; /* sections so far, with lines or not */
 
     /* Unless NULL, called as each section is opened, whoever asked for it. */
     void (*on_section)(void *context, struct sections *sections);
     void *section_context;
 
-    /* The current section. */
-    const struct word *word;
-    unsigned take, last_take; /* in whole lines, with the units of `starts_with` */
-    uint64_t lines;           /* up to COUNT_HUGE */
-    struct tally start;       /* its first position; after the last section, the total */
+    /* The current word. Takes are of whole lines, with the units of `starts_with`. */
+    const struct word *word; /* NULL between words */
+    unsigned first_take, last_take;
+    bool affixes_matter; /* it has had lines, or has lost some only to their length */
 
-    struct ranks *ranks;   /* for counts past COUNT_HUGE, and for jumps */
-    bool ranks_loaded;     /* with the current word */
+    /* The current section. */
+    uint64_t lines;        /* up to COUNT_HUGE */
+    struct tally start;    /* its first position; after the last section, the total */
     struct big huge_lines; /* set if `lines` is COUNT_HUGE */
 
-    /* At the section's root after each move. The caller may take it down from there. */
-    struct subtree tree;
+    struct descent descent; /* for ranks.h */
+    struct tree tree;
+    struct node node; /* at the section's root after each move; the caller may take it down */
 };
 
 /* Starts before the first section. NULL if memory ran out. */
@@ -60,22 +55,17 @@ enum pull sections_seek(struct sections *sections, const struct big *position, s
 
 void section_lines(const struct sections *sections, struct big *lines);
 
-/* Takes the tree back up to the section's root. */
-void section_rewind(struct sections *sections);
+/* Its row in a table of sizes: the word's length or, for a pool, the units taken. */
+static inline unsigned section_row(const struct sections *sections) {
+    return sections->word->pool ? sections->node.section.take : sections->word->units;
+}
 
-/* Takes the tree down to the first line with these units, if the section has one. */
+/* Takes the node back up to the section's root. */
+static inline void section_rewind(struct sections *sections) {
+    node_rewind(&sections->node, sections->node.root_depth);
+}
+
+/* Takes the node down to the first line with these units, if the section has one. */
 bool section_find(struct sections *sections, const struct phrase *line);
-
-/* The rest can take seconds, and fail only if they are stopped. */
-
-/* Takes the tree down to the line at `rank`. */
-bool section_go_to(struct sections *sections, const struct big *rank, struct error *error);
-
-/* The rank of the line that the tree has been taken down to. */
-bool section_rank_here(struct sections *sections, struct big *rank, struct error *error);
-
-/* The size of the text before `rank`, which may be one past the last. */
-bool section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes,
-                          struct error *error);
 
 #endif

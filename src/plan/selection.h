@@ -2,8 +2,8 @@
 #ifndef PLAN_SELECTION_H
 #define PLAN_SELECTION_H
 
+#include "core/big.h"
 #include "core/stop.h"
-#include "plan/big.h"
 
 struct range {
     struct big first;

@@ -1,5 +1,7 @@
 #include "plan/sizes.h"
 
+#include "plan/ranks.h"
+
 struct counter {
     struct sizes *sizes;
     struct sections *sections;
@@ -13,7 +15,8 @@ struct counter {
 static void record(struct counter *counter, const struct big *lines, const struct big *bytes) {
     struct sizes *sizes = counter->sizes;
     const struct word *word = counter->sections->word;
-    struct size_row *row = &sizes->row[word->units];
+    const unsigned length = section_row(counter->sections);
+    struct size_row *row = &sizes->row[length];
     if (bytes->size == 1) {
         tally_add(&row->lines, big_clamp(lines));
         tally_add(&row->text_bytes, big_clamp(bytes));
@@ -23,14 +26,14 @@ static void record(struct counter *counter, const struct big *lines, const struc
     }
     const bool is_new_word =
         word->origin.list != counter->word.list || word->origin.line != counter->word.line;
+    row->words += is_new_word || !row->words; /* a pool is in many rows */
     if (is_new_word) {
-        row->words++;
         counter->word = word->origin;
         big_copy(&counter->word_bytes, bytes);
     } else {
         big_add(&counter->word_bytes, &counter->word_bytes, bytes);
     }
-    sizes->longest_word = MAX(sizes->longest_word, word->units);
+    sizes->longest_word = MAX(sizes->longest_word, length);
     if (big_compare(&counter->word_bytes, &sizes->heaviest_bytes) > 0) {
         big_copy(&sizes->heaviest_bytes, &counter->word_bytes);
         sizes->heaviest = word->origin;
@@ -44,7 +47,7 @@ static bool record_slice(struct counter *counter, const struct big *first,
     struct sections *sections = counter->sections;
     struct big bytes;
     if (sections->lines < COUNT_HUGE && big_clamp(lines) == sections->lines) {
-        big_set(&bytes, subtree_text_bytes(&sections->tree, sections->lines));
+        big_set(&bytes, node_text_bytes(&sections->node, sections->lines));
     } else {
         struct big end, before;
         big_add(&end, first, lines);
@@ -54,7 +57,7 @@ static bool record_slice(struct counter *counter, const struct big *first,
         big_subtract(&bytes, &bytes, &before);
     }
     record(counter, lines, &bytes);
-    return true;
+    return node_check(&sections->node, counter->error);
 }
 
 static bool count_range(struct counter *counter) {
@@ -81,7 +84,7 @@ static bool count_range(struct counter *counter) {
 static bool count_sample(struct counter *counter) {
     enum { LINES_A_CHECK = 64 };
     struct sections *sections = counter->sections;
-    const bool ragged = stock_is_ragged(&sections->tree.rest.stock);
+    const bool ragged = !node_line_bytes(&sections->node);
     uint64_t *next = &counter->sizes->sampled_lines;
     struct big lines, rank, one, bytes;
     section_lines(sections, &lines);
@@ -92,9 +95,9 @@ static bool count_sample(struct counter *counter) {
         if (big_compare(&rank, &lines) >= 0)
             break;
         if ((*next % LINES_A_CHECK == 0 && !stop_check(sections->stop, counter->error)) ||
-            (ragged && !section_go_to(sections, &rank, counter->error)))
+            (ragged && !section_go_to_line(sections, &rank, counter->error)))
             return false;
-        big_set(&bytes, subtree_text_bytes(&sections->tree, 1));
+        big_set(&bytes, node_line_bytes(&sections->node));
         record(counter, &one, &bytes);
     }
     return true;

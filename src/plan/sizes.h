@@ -5,7 +5,7 @@
 #include "plan/sections.h"
 #include "plan/selection.h"
 
-/* What the words of one length add to the selection. */
+/* What the words of one length, or a pool's lines of one take, add to the selection. */
 struct size_row {
     uint64_t words;
     struct tally lines, text_bytes;
@@ -22,7 +22,7 @@ struct sizes {
     unsigned heaviest_units;
     struct big heaviest_bytes;
 
-    struct size_row row[WORD_MAX_UNITS + 1]; /* by word length */
+    struct size_row row[WORD_MAX_UNITS + 1]; /* by section_row() */
 };
 
 /* Goes through all the sections, to the end of the input. */

@@ -89,7 +89,7 @@ static void place_probes(struct prober *prober, const struct job *job, const str
 /* Called with every section, those that the planner reaches too. */
 static void find_probes(void *self, struct sections *sections) {
     struct prober *prober = self;
-    const unsigned length = sections->word->units;
+    const unsigned length = section_row(sections);
     struct big offset, lines;
     big_copy(&offset, &prober->section_offset);
     section_lines(sections, &lines);
@@ -177,7 +177,7 @@ static bool try_probes(struct prober *prober, bool jumps, struct big *bytes, str
 bool estimate_file_bytes(const struct job *job, struct caller *caller,
                          const struct selection *selection, const struct sizes *sizes,
                          struct big *bytes) {
-    text_bytes_up_to(sizes, job->input.max_units, bytes);
+    text_bytes_up_to(sizes, last_row(job), bytes);
     if (job->output.form == FORM_TEXT)
         return true;
     const bool has_lines = !big_is_zero(bytes);
@@ -200,7 +200,7 @@ bool estimate_file_bytes(const struct job *job, struct caller *caller,
                                        .chunk_size = chunk_size};
     prober->selection = selection;
     prober->buffer.capacity = output_bound(chunk_text_bound(trial.chunk_size));
-    guess_bits_up_to(job, sizes, job->input.max_units, &prober->total_bits);
+    guess_bits_up_to(job, sizes, last_row(job), &prober->total_bits);
     place_probes(prober, job, sizes);
     stamp_cache_init(&prober->stamps, PROBE_STAMP_BYTES);
     worker_init(&prober->worker, &trial, &prober->stamps, &caller->stop);

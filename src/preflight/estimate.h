@@ -11,7 +11,14 @@
 #include "job/job.h"
 #include "plan/sizes.h"
 
-/* `sizes` is of the selection, but may have rows of words that are too long for `job`.
+/* The last row of a table of sizes that the job can have lines in. */
+static inline uint64_t last_row(const struct job *job) {
+    return !job->pool            ? job->input.max_units
+           : job->lines.take_min ? job->lines.take_max
+                                 : UINT64_MAX;
+}
+
+/* `sizes` is of the selection, but may have rows after the last_row() of `job`.
  * For text, the size is exact. Levels above the default are too slow to try, and are estimated as
  * the default is. It takes one pass. */
 bool estimate_file_bytes(const struct job *job, struct caller *caller,

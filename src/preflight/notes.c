@@ -1,6 +1,7 @@
 #include "preflight/notes.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static const char *const oddity_notes[ODDITIES] = {
     [ODDITY_TRIMMED] = "dropped the blanks around the word; --verbatim keeps them",
@@ -12,9 +13,8 @@ static const char *const oddity_notes[ODDITIES] = {
     [ODDITY_HASHCAT_HEX] =
         "is taken as it stands, and not as hexadecimal; --comment='$HEX[' passes "
         "over such lines",
-    [ODDITY_SINGLE_TOKENS] =
-        "this line and all the others have one token each, so nothing moves; "
-        "to permute the lines themselves, use --pool or join them with paste -s",
+    [ODDITY_SINGLE_TOKENS] = "this line and all the others have one token each, so nothing moves; "
+                             "to permute the lines themselves, use --pool",
     [ODDITY_OWN_FILE] = "is a file that permgen wrote, and its lines are permuted again; to read "
                         "them, use --decompress or zstd -dc",
 };
@@ -38,11 +38,16 @@ void note_findings(const struct caller *caller, const struct findings *findings)
     if (report->bad_lines)
         caller_note(caller, true, "skipped %" PRIu64 " bad line%s; the first is %s",
                     report->bad_lines, plural(report->bad_lines), report->first_bad.message);
-    if (too_short)
+    if (findings->unused.without_unit)
+        caller_note(caller, false,
+                    "left out %" PRIu64 " word%s without a unit that --require or --place names",
+                    findings->unused.without_unit, plural(findings->unused.without_unit));
+    if (too_short && !findings->is_pool)
         caller_note(caller, false, "left out %" PRIu64 " word%s shorter than --take asks for",
                     too_short, plural(too_short));
 }
 
+/* NULL if the sections were there, and were all cut. */
 static const char *why_empty(const struct selection_rules *selection,
                              const struct findings *findings) {
     const struct input_report *report = &findings->input;
@@ -55,16 +60,45 @@ static const char *why_empty(const struct selection_rules *selection,
         return report->wrong_length ? "--min-word-length or --max-word-length left out every word"
                : report->comments   ? "--comment left out every line"
                                     : "the input has no words";
-    if (unused->too_short == report->words)
-        return "every word is shorter than --take asks for";
-    if (unused->too_short + unused->without_start == report->words)
+    if (unused->found_lines)
+        return selection->is_sharded ? "none falls to this shard" : "--skip is past the last one";
+    if (unused->cuts)
+        return NULL;
+    if (unused->without_unit)
+        return unused->too_short
+                   ? "no word that --take allows has all the units that --require and --place name"
+                   : "no word has all the units that --require and --place name";
+    return findings->is_pool ? "the pool has fewer units than --take asks for; see --repeat"
+                             : "every word is shorter than --take asks for";
+}
+
+static const char *why_cut(const struct line_rules *rules, enum cut cut) {
+    if (cut == CUT_BY_START)
         return "none starts as --starts-with asks";
-    if (selection->is_sharded)
-        return "none falls to this shard";
-    return "--skip is past the last one";
+    if (cut == CUT_BY_PLACE)
+        return "--place asks for a place past the end of the line, two units in one place, or a "
+               "unit "
+               "more often than it can be used";
+    if (cut == CUT_BY_REQUIRE)
+        return "--take leaves no room for all the units that --require asks for";
+    if (rules->max_length == LENGTH_UNLIMITED)
+        return "none is as long as --min-length asks";
+    return rules->min_length ? "none has a length from --min-length to --max-length"
+                             : "none is as short as --max-length asks";
 }
 
 void note_why_empty(const struct caller *caller, const struct job *job,
                     const struct findings *findings) {
-    caller_note(caller, false, "no lines: %s", why_empty(&job->selection, findings));
+    const char *why = why_empty(&job->selection, findings);
+    if (why) {
+        caller_note(caller, false, "no lines: %s", why);
+        return;
+    }
+    char reasons[512] = "";
+    size_t size = 0;
+    for (unsigned cut = CUT_BY_START; cut <= CUT_BY_LENGTH; cut *= 2)
+        if (findings->unused.cuts & cut)
+            size += (size_t)snprintf(reasons + size, sizeof reasons - size, "%s%s",
+                                     size ? "; of the rest, " : "", why_cut(&job->lines, cut));
+    caller_note(caller, false, "no lines: %s", reasons);
 }

@@ -14,14 +14,18 @@ enum pass_kind {
 };
 
 /* While it is open, the caller's phase is counting, unless another is begun. All zeros may be
- *
- * closed. */
+ * closed. It must not be moved. */
 struct pass {
     struct caller *caller;
-    struct reader *reader;
+    struct reader *reader; /* NULL for a pool */
+    const struct kept_pool *pool;
+    bool has_given_pool;
     struct sections *sections;
     struct planner *planner;
 };
+
+/* Reads the job's pool, unless it has none or that is done. Opening a pass does this too. */
+bool pass_read_pool(const struct job *job, struct caller *caller);
 
 bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
                enum pass_kind kind);
@@ -29,6 +33,9 @@ bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
 /* Adds a planner to an open pass. It borrows the selection. */
 bool pass_plan(struct pass *pass, const struct selection *selection, size_t chunk_size,
                struct error *error);
+
+/* Reads whatever is left of the input, and gives the hash of all its words. */
+bool pass_hash_words(struct pass *pass, struct words_hash *hash);
 
 void pass_close(struct pass *pass);
 
@@ -41,6 +48,7 @@ static inline bool fail_input_changed(struct error *error) {
 struct findings {
     struct input_report input;
     struct unused_words unused;
+    bool is_pool;
 };
 
 void pass_findings(const struct pass *pass, struct findings *findings);

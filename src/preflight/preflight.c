@@ -14,9 +14,9 @@ void preflight_free(struct preflight *preflight) {
 }
 
 static bool check_same_words(const struct preflight *preflight, struct pass *pass) {
-    const struct words_hash words = reader_hash(pass->reader);
-    return memcmp(&words, &preflight->words, sizeof words) == 0 ||
-           fail_input_changed(&preflight->caller->error);
+    struct words_hash words;
+    return pass_hash_words(pass, &words) && (memcmp(&words, &preflight->words, sizeof words) == 0 ||
+                                             fail_input_changed(&preflight->caller->error));
 }
 
 /* For a pass that has reached the end. Later passes must match the first one's hash. */
@@ -24,10 +24,9 @@ static bool record_pass(struct preflight *preflight, struct pass *pass) {
     if (preflight->has_read_input)
         return check_same_words(preflight, pass);
     preflight->has_read_input = true;
-    preflight->words = reader_hash(pass->reader);
     pass_findings(pass, &preflight->findings);
     range_fit(&preflight->selection.range, tally_total(&pass->sections->start));
-    return true;
+    return pass_hash_words(pass, &preflight->words);
 }
 
 bool preflight_count(struct preflight *preflight, enum pass_kind kind) {
@@ -98,8 +97,7 @@ void preflight_notes(const struct preflight *preflight) {
 
 bool preflight_conclude(const struct preflight *preflight, struct pass *pass, uint64_t lines) {
     if (preflight->has_read_input)
-        return reader_drain(pass->reader, &preflight->caller->error) &&
-               check_same_words(preflight, pass);
+        return check_same_words(preflight, pass);
     struct findings findings;
     pass_findings(pass, &findings);
     note_findings(preflight->caller, &findings);

@@ -22,7 +22,7 @@ static bool is_within(const struct big *bytes, uint64_t times, uint64_t over, ui
 
 static bool weigh(const struct job *job, const struct preflight *preflight, uint64_t free_bytes,
                   struct weight *weight) {
-    text_bytes_up_to(preflight->sizes, job->input.max_units, &weight->text_bytes);
+    text_bytes_up_to(preflight->sizes, last_row(job), &weight->text_bytes);
     weight->file_bytes = weight->text_bytes;
     weight->is_estimated = job->output.form != FORM_TEXT &&
                            !is_within(&weight->text_bytes, 1, 1, free_bytes) &&
@@ -32,7 +32,7 @@ static bool weigh(const struct job *job, const struct preflight *preflight, uint
                                &weight->file_bytes);
 }
 
-/* ---- Finding a --max-word-length that fits */
+/* ---- Finding a --max-word-length that fits, or for a pool a --take */
 
 struct adviser {
     const struct job *job;
@@ -50,7 +50,10 @@ static bool selects_all(const struct job *job) {
 /* The sizes by length serve for any limit, but a selection moves as words are left out. */
 static bool weigh_shorter(struct adviser *adviser, unsigned length) {
     struct job shorter = *adviser->job;
-    shorter.input.max_units = length;
+    if (shorter.pool)
+        shorter.lines.take_max = length;
+    else
+        shorter.input.max_units = length;
     shorter.selection.seed_was_drawn = false;
     if (selects_all(&shorter))
         return weigh(&shorter, adviser->whole, adviser->free_bytes, &adviser->weight);
@@ -153,8 +156,13 @@ static bool refuse(const struct preflight *preflight, const char *name, const st
     if (weight->is_estimated)
         error_append(error, " (about %s as zstd)", big_size_text(&weight->file_bytes, size));
     error_append(error, ", and %s free.", size_text_of(adviser->free_bytes, size));
-    blame(preflight->sizes, error);
-    if (adviser->length)
+    const struct job *job = preflight->job;
+    if (!job->pool)
+        blame(preflight->sizes, error);
+    if (adviser->length && job->pool)
+        error_append(error, " It would fit with --take=%u-%u.", job->lines.take_min,
+                     adviser->length);
+    else if (adviser->length)
         error_append(error, " It would fit with --max-word-length=%u.", adviser->length);
     else
         error_append(error, " Try --limit, --take or --shard.");

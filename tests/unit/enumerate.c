@@ -6,16 +6,19 @@
 #include <stdlib.h>
 
 static struct piece_case test;
+static const struct stop never;
 
 static bool chunk_matches(struct enumerator *enumerator, struct chunk *chunk,
                           struct text *expected) {
     REQUIRE(chunk);
     uint8_t *text = malloc(chunk->text_bytes + VECTOR_SLACK);
     REQUIRE(text);
-    enumerate_text(enumerator, chunk, text);
-    const bool passed =
-        same_text(text, chunk->text_bytes, expected) &&
-        enumerate_checksum(enumerator, chunk) == (uint32_t)XXH64(expected->data, expected->size, 0);
+    struct error error = {0};
+    uint32_t checksum;
+    const bool passed = enumerate_text(enumerator, chunk, text, &error) &&
+                        same_text(text, chunk->text_bytes, expected) &&
+                        enumerate_checksum(enumerator, chunk, &checksum, &error) &&
+                        checksum == (uint32_t)XXH64(expected->data, expected->size, 0);
     if (!passed)
         case_describe(&test);
     free(text);
@@ -80,7 +83,7 @@ static bool random_chunks(struct enumerator *enumerator) {
 int main(void) {
     const struct instruction_set *set, *last = NULL;
     for (size_t i = 0; (set = instruction_set_at(i)); i++, last = set) {
-        struct enumerator *enumerator = enumerator_new(set);
+        struct enumerator *enumerator = enumerator_new(set, &never);
         REQUIRE(enumerator);
         ok(all_patterns(enumerator), "%s: every pattern of repeats, at every take", set->name);
         ok(all_widths(enumerator), "%s: every number of labels", set->name);

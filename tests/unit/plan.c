@@ -2,6 +2,7 @@
 #include "cpu/enumerator.h"
 #include "input/sort.h"
 #include "plan/planner.h"
+#include "plan/ranks.h"
 #include "plan/sizes.h"
 #include "support/cases.h"
 
@@ -27,17 +28,15 @@ static void draw_number(struct big *ours, mpz_t theirs) {
 }
 
 static bool arithmetic_agrees(mpz_t x, mpz_t y, mpz_t wanted) {
-    struct big a, b, sum, difference, product, scaled;
+    struct big a, b, sum, difference, scaled;
     const uint64_t times = random_below(UINT64_MAX), over = 1 + random_below(1000);
     draw_number(&a, x);
     draw_number(&b, y);
     big_add(&sum, &a, &b);
     big_subtract(&difference, &sum, &b);
-    big_convolve(&product, &a, &b, 1);
     big_scale(&scaled, &a, times, over);
     return (big_compare(&a, &b) < 0) == (mpz_cmp(x, y) < 0) && equals(&difference, x) &&
            (mpz_add(wanted, x, y), equals(&sum, wanted)) &&
-           (mpz_mul(wanted, x, y), equals(&product, wanted)) &&
            (mpz_mul_ui(wanted, x, times), mpz_fdiv_q_ui(wanted, wanted, over),
             equals(&scaled, wanted));
 }
@@ -58,6 +57,7 @@ static struct piece_case test;
 static struct word word;
 static struct text expected;
 static struct line_rules rules;
+static const struct stop never;
 
 static enum pull pull_once(void *self, const struct word **out, struct error *error) {
     (void)error;
@@ -68,7 +68,6 @@ static enum pull pull_once(void *self, const struct word **out, struct error *er
 static struct sections *open_sections(void) {
     static int pulls;
     pulls = 0;
-    static const struct stop never;
     struct sections *sections =
         sections_new(&rules, (struct word_source){pull_once, &pulls}, &never);
     REQUIRE(sections);
@@ -78,6 +77,7 @@ static struct sections *open_sections(void) {
 /* Returns the number of lines. */
 static size_t draw_word(void) {
     static const struct phrase no_start;
+    static const struct bytes no_affix = {(const uint8_t *)"", 0};
     static struct phrase phrase;
     case_at_random(&test, true, 30000);
     phrase.units = (unsigned)test.count;
@@ -85,8 +85,9 @@ static size_t draw_word(void) {
         phrase.unit[i] = bytes_of(test.units[i]);
     sort_phrase(&phrase, test.keep_duplicates, &word);
     word.origin.list = "list";
-    rules = (struct line_rules){(unsigned)test.take, (unsigned)test.take, bytes_of(test.join),
-                                &no_start};
+    rules = (struct line_rules){(unsigned)test.take,        (unsigned)test.take,
+                                bytes_of(test.join),        &no_start,
+                                .prefixes = {&no_affix, 1}, .suffixes = {&no_affix, 1}};
     text_free(&expected);
     reference_permute((struct reference){test.join, test.keep_duplicates, 0}, test.units,
                       test.count, test.take, &expected);
@@ -109,20 +110,21 @@ static struct text expected_slice(size_t first, size_t lines) {
 static bool ranks_agree(size_t lines) {
     struct sections *sections = open_sections();
     struct error error = {0};
-    struct big rank, back, bytes, total;
+    struct big rank, back, bytes;
+    struct amount total;
     const size_t position = random_below(lines);
     const struct text line = expected_slice(position, 1);
     REQUIRE(sections_next(sections, &error) == PULL_ITEM);
+    node_count(&sections->node, true, &total);
     big_set(&rank, position);
     REQUIRE(section_bytes_before(sections, &rank, &bytes, &error) &&
-            section_go_to(sections, &rank, &error) &&
-            ranks_lines(sections->ranks, rules.take_min, &total) &&
-            ranks_of_path(sections->ranks, rules.take_min, sections->tree.path, &back));
-    const bool passed = sections->lines == lines && big_clamp(&total) == lines &&
-                        big_clamp(&back) == position &&
+            section_go_to_line(sections, &rank, &error) &&
+            section_rank_here(sections, &back, &error));
+    const bool passed = sections->lines == lines && big_clamp(&total.lines) == lines &&
+                        big_clamp(&total.bytes) == expected.size && big_clamp(&back) == position &&
                         big_clamp(&bytes) == (size_t)(line.data - expected.data) &&
-                        sections->tree.prefix_bytes == line.size - 1 &&
-                        memcmp(sections->tree.prefix, line.data, line.size - 1) == 0;
+                        sections->node.text_bytes == line.size - 1 &&
+                        memcmp(sections->node.text, line.data, line.size - 1) == 0;
     sections_free(sections);
     return passed;
 }
@@ -175,7 +177,7 @@ static bool chunks_tile(size_t lines) {
     static uint8_t text[LINE_MAX_BYTES + 30000];
     const struct selection selection = draw_range(lines);
     const size_t chunk_size = 1 + random_below(5000);
-    struct enumerator *enumerator = enumerator_new(instruction_set_at(0));
+    struct enumerator *enumerator = enumerator_new(instruction_set_at(0), &never);
     struct sections *sections = open_sections();
     struct planner *planner = planner_new(sections, &selection, chunk_size);
     struct error error = {0};
@@ -186,7 +188,7 @@ static bool chunks_tile(size_t lines) {
          free(chunk)) {
         passed = (chunk->text_bytes <= chunk_size || chunk->lines == 1) &&
                  (random_below(4) || starts_alike(&selection, chunk_size, offset, chunk));
-        enumerate_text(enumerator, chunk, text + size);
+        REQUIRE(enumerate_text(enumerator, chunk, text + size, &error));
         size += chunk->text_bytes;
         offset += chunk->lines;
     }
@@ -198,7 +200,6 @@ static bool chunks_tile(size_t lines) {
 }
 
 static bool large_sample_is_sorted(const char *total) {
-    static const struct stop never;
     struct selection selection = {.is_sampled = true};
     struct big lines, last, position;
     REQUIRE(big_parse(&lines, total) &&

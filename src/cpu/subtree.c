@@ -1,14 +1,4 @@
-#include "core/subtree.h"
-
-void subtree_of_word(struct subtree *tree, const struct word *word, unsigned take,
-                     struct bytes join) {
-    units_load(&tree->rest, word->kind, word->kinds, take);
-    tree->unit_text = word->text;
-    tree->join = join;
-    tree->suffix = bytes_of("");
-    tree->depth = 0;
-    tree->prefix_bytes = 0;
-}
+#include "cpu/subtree.h"
 
 void subtree_of_piece(struct subtree *tree, const struct piece *piece) {
     const uint8_t *labels = piece_labels(piece);
@@ -30,22 +20,22 @@ void subtree_enter(struct subtree *tree, unsigned kind) {
     tree->prefix_bytes = (size_t)(end - tree->prefix);
 }
 
-unsigned subtree_leave(struct subtree *tree) {
+void subtree_leave(struct subtree *tree) {
     const unsigned kind = tree->path[--tree->depth];
     if (tree->rest.stock.take)
         tree->prefix_bytes -= tree->join.size;
     tree->prefix_bytes -= tree->rest.kind[kind].width;
     stock_put_back(&tree->rest.stock, kind);
-    return kind;
 }
 
-size_t subtree_fixed_bytes(const struct subtree *tree) {
+/* What each line holds besides the units still to be placed. */
+static size_t fixed_bytes(const struct subtree *tree) {
     const unsigned take = tree->rest.stock.take;
     return tree->prefix_bytes + (take ? take - 1 : 0) * tree->join.size + tree->suffix.size + 1;
 }
 
 uint64_t subtree_text_bytes(struct subtree *tree, uint64_t lines) {
-    return lines * subtree_fixed_bytes(tree) + stock_text_bytes(&tree->rest.stock, lines);
+    return lines * fixed_bytes(tree) + stock_text_bytes(&tree->rest.stock, lines);
 }
 
 void subtree_to_piece(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,

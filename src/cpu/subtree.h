@@ -1,6 +1,7 @@
-/* A place in a word's tree that can be moved down and up, and written out as a piece. */
-#ifndef CORE_SUBTREE_H
-#define CORE_SUBTREE_H
+/* A place within a plain piece that can be moved down and up, and written out as a smaller piece.
+ */
+#ifndef CPU_SUBTREE_H
+#define CPU_SUBTREE_H
 
 #include "core/piece.h"
 
@@ -14,10 +15,6 @@ struct subtree {
     uint8_t prefix[LINE_MAX_BYTES]; /* their text, with joins */
 };
 
-/* Starts at the root of all lines of `take` units of the word. */
-void subtree_of_word(struct subtree *tree, const struct word *word, unsigned take,
-                     struct bytes join);
-
 void subtree_of_piece(struct subtree *tree, const struct piece *piece);
 
 static inline struct bytes subtree_unit(const struct subtree *tree, unsigned kind) {
@@ -25,12 +22,7 @@ static inline struct bytes subtree_unit(const struct subtree *tree, unsigned kin
 }
 
 void subtree_enter(struct subtree *tree, unsigned kind);
-
-/* Goes up one level, and returns the kind that was last entered. */
-unsigned subtree_leave(struct subtree *tree);
-
-/* What each line holds besides the units still to be placed: prefix, joins, suffix and newline. */
-size_t subtree_fixed_bytes(const struct subtree *tree);
+void subtree_leave(struct subtree *tree);
 
 /* The size of the text, given the number of lines, which must be under COUNT_HUGE. */
 uint64_t subtree_text_bytes(struct subtree *tree, uint64_t lines);

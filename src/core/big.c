@@ -1,6 +1,4 @@
-#include "plan/big.h"
-
-#include "core/bounds.h"
+#include "core/big.h"
 
 #include <assert.h>
 #include <gmp.h>
@@ -74,26 +72,6 @@ void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t ov
                a->size ? mpn_mul_1(out->limb, a->limb, (mp_size_t)a->size, times) : 0);
     if (over != 1)
         divide(out, over);
-}
-
-/* Each of `rising` is nearly always a limb or two, so each limb's product is added straight into
- * the sum, with no temporary. */
-void big_convolve(struct big *out, const struct big *rising, const struct big *falling,
-                  size_t count) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size = MAX(size, rising[i].size + (falling - i)->size + 1);
-    assert(size <= BIG_LIMBS);
-    memset(out->limb, 0, size * sizeof *out->limb);
-    for (; count--; rising++, falling--) {
-        for (size_t row = 0; falling->size && row < rising->size; row++) {
-            uint64_t carry = mpn_addmul_1(out->limb + row, falling->limb, (mp_size_t)falling->size,
-                                          rising->limb[row]);
-            for (uint64_t *limb = out->limb + row + falling->size; carry; limb++)
-                carry = (*limb += carry) < carry;
-        }
-    }
-    trim(out, size);
 }
 
 void big_add_scaled(struct big *sum, const struct big *a, uint64_t times) {

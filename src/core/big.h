@@ -3,8 +3,8 @@
  * They sit on GMP's low-level functions with storage of a fixed size, because GMP's own integers
  * abort the process when memory runs out. All zeros is the number 0, assignment copies, and a
  * result may be one of the operands. */
-#ifndef PLAN_BIG_H
-#define PLAN_BIG_H
+#ifndef CORE_BIG_H
+#define CORE_BIG_H
 
 #include "core/size_text.h"
 
@@ -13,9 +13,9 @@
 #include <stdint.h>
 
 enum {
-    /* 2^64 words of 1,024 units, at every take and the widest line, need 139 limbs. */
-    BIG_CEILING_LIMBS = 144,
-    BIG_LIMBS = BIG_CEILING_LIMBS + 20, /* room for a product with a binomial */
+    /* The text of 1,024 units from the largest pool, with every prefix and suffix, needs 321. */
+    BIG_CEILING_LIMBS = 324,
+    BIG_LIMBS = BIG_CEILING_LIMBS + 4, /* room for a product on the way to a quotient */
     BIG_TEXT_BYTES = BIG_LIMBS * 20 + 1,
 };
 
@@ -61,10 +61,6 @@ void big_subtract(struct big *out, const struct big *a, const struct big *b);
 
 /* out = floor(a * times / over) */
 void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over);
-
-/* out = rising[0] * falling[0] + rising[1] * falling[-1] + ..., and must not be among them. */
-void big_convolve(struct big *out, const struct big *rising, const struct big *falling,
-                  size_t count);
 
 void big_add_scaled(struct big *sum, const struct big *a, uint64_t times);
 

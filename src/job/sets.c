@@ -1,0 +1,86 @@
+#include "job/sets.h"
+
+#include "core/hash.h"
+#include "job/arguments.h"
+
+#include <stdlib.h>
+
+static struct bytes texts_of(const struct value *value) {
+    return bytes_of(value->is_given ? value->text : "");
+}
+
+/* An affix is checked as text, but is written just as it was given. */
+bool resolve_affixes(const struct input_rules *rules, const char *option, struct value *value,
+                     struct buffer *storage, struct affixes *affixes, struct error *error) {
+    struct bytes rest = value->is_given ? bytes_of(value->text) : bytes_of("\n");
+    value->number = rest.size > 1 ? XXH64(rest.data, rest.size, 0) : 0;
+    for (affixes->count = 0; rest.size; affixes->count++) {
+        const struct bytes affix = bytes_take_item(&rest);
+        if (affix.size && !argument_check(rules, option, affix, error))
+            return false;
+        if (!buffer_append(storage, &affix, sizeof affix))
+            return fail_memory(error);
+    }
+    affixes->text = (const struct bytes *)storage->data;
+    return true;
+}
+
+static bool read_unit(const struct input_rules *rules, const char *option, struct bytes text,
+                      struct phrase *phrase, struct error *error) {
+    if (!argument_split(rules, option, text, phrase, error))
+        return false;
+    if (phrase->units == 1)
+        return true;
+    if (!phrase->units)
+        return fail_usage(error, "--%s: has only blanks (see --verbatim)", option);
+    return fail_usage(error, "--%s: '%.*s' is %u units; give the option once for each%s", option,
+                      (int)MIN(text.size, 200), (const char *)text.data, phrase->units,
+                      rules->tokens ? "" : ", or move whole pieces with --tokens or --pool");
+}
+
+/* The units' text may move as it grows, so the demands are given their addresses later. */
+static bool add_demands(struct job *job, struct value *value, bool has_places,
+                        struct phrase *phrase, struct error *error) {
+    for (struct bytes rest = texts_of(value); rest.size; job->lines.demands++) {
+        struct bytes text = bytes_take_item(&rest);
+        const int place = has_places ? take_place_number(&text) : ANYWHERE;
+        if (!read_unit(&job->input, has_places ? "place" : "require", text, phrase, error))
+            return false;
+        const struct bytes unit = phrase->unit[0];
+        const struct demand demand = {place, {NULL, unit.size}};
+        if (!buffer_append(&job->demanded_text, unit.data, unit.size) ||
+            !buffer_append(&job->demands, &demand, sizeof demand))
+            return fail_memory(error);
+        /* A sum, since the order in which they are given changes no line. */
+        value->number += XXH64(unit.data, unit.size, (uint64_t)(int64_t)place);
+    }
+    return true;
+}
+
+static bool check_places(const struct demand *demand, unsigned count, struct error *error) {
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned j = 0; demand[i].place != ANYWHERE && j < i; j++)
+            if (demand[i].place == demand[j].place && !bytes_equal(demand[i].unit, demand[j].unit))
+                return fail_usage(error,
+                                  "--place: place %d is given two units; for a choice, make them "
+                                  "spellings on one line of a --pool with --tokens",
+                                  demand[i].place);
+    return true;
+}
+
+bool resolve_demands(struct job *job, struct value *require, struct value *place,
+                     struct error *error) {
+    struct phrase *phrase = malloc(sizeof *phrase);
+    const bool added = phrase ? add_demands(job, require, false, phrase, error) &&
+                                    add_demands(job, place, true, phrase, error)
+                              : fail_memory(error);
+    free(phrase);
+    if (!added)
+        return false;
+    struct demand *demand = (struct demand *)job->demands.data;
+    const uint8_t *text = job->demanded_text.data;
+    for (unsigned i = 0; i < job->lines.demands; text += demand[i++].unit.size)
+        demand[i].unit.data = text;
+    job->lines.demand = demand;
+    return check_places(demand, job->lines.demands, error);
+}

@@ -1,0 +1,107 @@
+#include "tree/children.h"
+
+#include "tree/count.h"
+#include "tree/groups.h"
+
+#include <assert.h>
+
+/* Trying this many spellings in turn takes about as long as asking the sieve. */
+enum { MISSES_BEFORE_SIEVE = 32 };
+
+static unsigned within_lengths(int64_t length) {
+    return (unsigned)MIN(MAX(length, 0), WORD_MAX_BYTES + 1);
+}
+
+/* Whether the next place has its unit given, and that has one spelling. */
+static bool has_only_child(const struct node *node) {
+    const uint32_t placed = node->placed[node->depth];
+    return placed && !(node->tree->role[placed - 1] & ROLE_SPELLED);
+}
+
+struct children children_of(struct node *node) {
+    const struct tree *tree = node->tree;
+    struct children children = {
+        .node = node, .end = tree->spellings, .most_length = WORD_MAX_BYTES};
+    children.needs_missing_kind = !node->placed[node->depth] && node->missing == node->stock.take;
+    if (has_only_child(node) || node_fit(node) == FIT_ALL)
+        return children;
+    const struct window window = node_window(node);
+    const int64_t later_places = node_open_places(node) - 1;
+    children.least_length = within_lengths(window.least - later_places * tree->longest);
+    children.most_length = within_lengths(window.most - later_places * tree->shortest);
+    children.needs_counting = later_places > 0;
+    return children;
+}
+
+bool children_include(const struct children *children, uint32_t spelling) {
+    if (!children_may_include(children, spelling))
+        return false;
+    if (!children->needs_counting)
+        return true;
+    node_enter(children->node, spelling);
+    const bool has_lines = node_has_lines(children->node);
+    node_leave(children->node);
+    return has_lines;
+}
+
+/* A member of a kind that the path has drawn from may lack lines that the others have, but never
+ * the other way round. So the first member that is untouched speaks for the rest. */
+static bool group_has_child(const struct children *children, struct group group) {
+    const struct tree *tree = children->node->tree;
+    for (uint32_t i = 0; i < group.members; i++) {
+        const uint32_t spelling = tree->groups->member[group.first_member + i];
+        const uint32_t kind = tree->spelling[spelling].kind;
+        if (children_include(children, spelling))
+            return true;
+        if (!node_has_touched(children->node, kind) || is_class_by_itself(tree->groups, kind))
+            break;
+    }
+    return false;
+}
+
+static uint32_t next_in_wanted_group(struct children *children, uint32_t from) {
+    const struct groups *groups = children->node->tree->groups;
+    for (uint32_t g = 0; !children->has_wanted_groups && g < groups->group_count; g++)
+        if (!group_set_has(&children->wanted_groups, g) &&
+            group_has_child(children, groups->group[g]))
+            group_set_add(&children->wanted_groups, g);
+    children->has_wanted_groups = true;
+    return sieve_next(groups->sieve, &children->wanted_groups, from);
+}
+
+uint32_t children_search(struct children *children, uint32_t from) {
+    const struct node *node = children->node;
+    const struct groups *groups = node->tree->groups;
+    if (has_only_child(node)) {
+        const uint32_t only = first_spelling(node->tree, node->placed[node->depth] - 1);
+        return from <= only ? only : children->end;
+    }
+    for (uint32_t misses = 0; from < children->end; from++, misses++) {
+        if (groups && (children->has_wanted_groups ||
+                       misses >= MAX(groups->group_count, (uint32_t)MISSES_BEFORE_SIEVE)))
+            from = next_in_wanted_group(children, from);
+        if (from < children->end && children_include(children, from))
+            return from;
+    }
+    return children->end;
+}
+
+bool node_enter_first(struct node *node, struct error *error) {
+    struct children children = children_of(node);
+    const uint32_t first = children_next(&children, 0);
+    if (!node_check(node, error))
+        return false;
+    assert(first < children.end);
+    node_enter(node, first);
+    return true;
+}
+
+bool node_enter_text(struct node *node, struct bytes text) {
+    const struct children children = children_of(node);
+    uint32_t child = tree_find(node->tree, text, 0);
+    while (child < children.end && !children_include(&children, child))
+        child = tree_find(node->tree, text, child + 1);
+    if (child < children.end)
+        node_enter(node, child);
+    return child < children.end;
+}

@@ -1,0 +1,194 @@
+#include "tree/count.h"
+
+#include "core/table.h"
+
+#include <stdlib.h>
+
+struct counts {
+    struct counter *counter[2][2]; /* by whether it is windowed, and whether it has bytes */
+    struct table memo;             /* by `key`: 1 more than the count */
+    struct {
+        int32_t least, most;           /* the window, if it can cut */
+        uint16_t free_places, choices; /* these and `take` tell which places are ahead */
+        uint16_t take, of_bytes;
+        uint64_t stock[WORD_MAX_UNITS];
+    } key;
+};
+
+void counts_forget(struct counts *counts) {
+    for (size_t i = 0; i < 4; i++)
+        if (counts->counter[i / 2][i % 2])
+            counter_forget(counts->counter[i / 2][i % 2]);
+    /* Clearing a large table for each of a million small words would take long. */
+    if (counts->memo.capacity > 64)
+        table_free(&counts->memo);
+    table_clear(&counts->memo);
+}
+
+void counts_free(struct counts *counts) {
+    if (!counts)
+        return;
+    for (size_t i = 0; i < 4; i++)
+        counter_free(counts->counter[i / 2][i % 2]);
+    table_free(&counts->memo);
+    free(counts);
+}
+
+static bool run_out_of_memory(struct node *node) {
+    node->has_failed = true;
+    return fail_memory(&node->failure);
+}
+
+static bool need_counts(struct node *node) {
+    if (!node->counts)
+        node->counts = calloc(1, sizeof *node->counts);
+    return node->counts || run_out_of_memory(node);
+}
+
+static bool is_dead_end(const struct node *node) {
+    return node->has_failed || node->missing > node->stock.take || node_fit(node) == FIT_NONE;
+}
+
+/* ---- Counts of any size */
+
+bool node_is_proportional(const struct node *node) {
+    const struct tree *tree = node->tree;
+    if (node->choices || !node_is_unfiltered(node))
+        return false;
+    if (tree->rules->repeat)
+        return true;
+    return tree_has_one_spelling_each(tree) &&
+           (!tree->has_repeats ||
+            (tree->kinds <= WORD_MAX_UNITS && stock_is_proportional(&node->stock)));
+}
+
+static void count_in_proportion(const struct node *node, struct big *lines) {
+    const struct stock *stock = &node->stock;
+    unsigned drawn = 0;
+    big_set(lines, 1);
+    for (; node->tree->rules->repeat && drawn < stock->take; drawn++)
+        big_scale(lines, lines, node->tree->spellings, 1);
+    for (unsigned k = 0; drawn < stock->take; k++)
+        for (unsigned i = 1; i <= stock->kind[k].count && drawn < stock->take; i++)
+            big_scale(lines, lines, stock->units - drawn++, i);
+}
+
+/* By symmetry, every free place holds each spelling in proportion to its weight. */
+static void open_bytes_in_proportion(const struct node *node, const struct big *lines,
+                                     struct big *bytes) {
+    const struct tree *tree = node->tree;
+    const uint64_t weighted = tree->rules->repeat ? tree->total_bytes : (uint64_t)node->stock_bytes;
+    big_scale(bytes, lines, node->stock.take * weighted, MAX(node_weight(node), 1));
+}
+
+void node_proportional_bytes(const struct node *node, const struct big *lines, struct big *bytes) {
+    open_bytes_in_proportion(node, lines, bytes);
+    big_add_scaled(bytes, lines, (uint64_t)node->known_bytes);
+}
+
+static bool count_by_series(struct node *node, bool with_bytes, struct amount *amount) {
+    if (!need_counts(node))
+        return false;
+    struct counter **counter = &node->counts->counter[node->is_windowed][with_bytes];
+    if (!*counter)
+        *counter = counter_new(node->is_windowed, with_bytes);
+    if (!*counter)
+        return run_out_of_memory(node);
+    node->has_failed = !counter_count(*counter, node, amount, &node->failure);
+    return !node->has_failed;
+}
+
+/* The bytes are those of the open places alone. */
+static void count_open_places(struct node *node, bool with_bytes, struct amount *amount) {
+    big_set(&amount->lines, 0);
+    big_set(&amount->bytes, 0);
+    if (is_dead_end(node))
+        return;
+    if (!node_open_places(node)) {
+        big_set(&amount->lines, 1);
+    } else if (!node_is_proportional(node)) {
+        count_by_series(node, with_bytes, amount);
+    } else {
+        count_in_proportion(node, &amount->lines);
+        if (with_bytes)
+            open_bytes_in_proportion(node, &amount->lines, &amount->bytes);
+    }
+}
+
+void node_count(struct node *node, bool with_bytes, struct amount *amount) {
+    const uint64_t line_bytes = with_bytes ? node_line_bytes(node) : 0;
+    count_open_places(node, with_bytes && !line_bytes, amount);
+    if (with_bytes)
+        big_add_scaled(&amount->bytes, &amount->lines,
+                       line_bytes ? line_bytes : (uint64_t)node->known_bytes);
+}
+
+/* ---- Small counts */
+
+/* Whether the functions of core/stock.h count the node, and are quick about it. */
+static bool is_just_stock(const struct node *node) {
+    return node->tree->spellings <= WORD_MAX_UNITS && tree_has_one_spelling_each(node->tree) &&
+           node_is_unfiltered(node);
+}
+
+static struct bytes write_key(const struct node *node, bool of_bytes) {
+    __typeof__(node->counts->key) *key = &node->counts->key;
+    const int64_t longest = (int64_t)node_open_places(node) * node->tree->longest;
+    const struct window window =
+        node_fit(node) == FIT_ALL ? (struct window){0, longest} : node_window(node);
+    key->least = (int32_t)MAX(window.least, 0);
+    key->most = (int32_t)MIN(window.most, longest);
+    key->free_places = (uint16_t)node->stock.take;
+    key->choices = (uint16_t)node->choices;
+    key->take = node->choices ? node->section.take : 0;
+    key->of_bytes = of_bytes;
+    const uint64_t *end = key->stock + node_describe_stock(node, true, key->stock);
+    return (struct bytes){(const uint8_t *)key,
+                          (size_t)((const uint8_t *)end - (const uint8_t *)key)};
+}
+
+/* The lines up to COUNT_HUGE, or the bytes of the open places. */
+static uint64_t count_or_recall(struct node *node, bool of_bytes) {
+    if (is_dead_end(node) || !need_counts(node))
+        return 0;
+    struct table *memo = &node->counts->memo;
+    if (table_bytes(memo) > COUNTS_MEMO_BYTES)
+        table_clear(memo);
+    uint64_t *count = table_at(memo, write_key(node, of_bytes));
+    if (!count)
+        return run_out_of_memory(node);
+    if (!*count) {
+        struct amount amount;
+        count_open_places(node, of_bytes, &amount);
+        *count =
+            1 + (of_bytes ? big_clamp(&amount.bytes) : MIN(big_clamp(&amount.lines), COUNT_HUGE));
+    }
+    return *count - 1;
+}
+
+uint64_t node_lines(struct node *node) {
+    if (!node_open_places(node))
+        return !is_dead_end(node);
+    return is_just_stock(node) ? stock_lines(&node->stock) : count_or_recall(node, false);
+}
+
+bool node_has_lines(struct node *node) {
+    return node_fit(node) == FIT_UNKNOWN ? node_lines(node) != 0 : !is_dead_end(node);
+}
+
+uint64_t node_line_bytes(const struct node *node) {
+    const struct tree *tree = node->tree;
+    if (tree->narrowest == tree->widest || !node_open_places(node))
+        return (uint64_t)node->known_bytes + (uint64_t)node_open_places(node) * tree->widest;
+    const bool has_one_width = is_just_stock(node) && !stock_is_ragged(&node->stock);
+    return has_one_width ? (uint64_t)node->known_bytes + stock_line_bytes(&node->stock) : 0;
+}
+
+uint64_t node_text_bytes(struct node *node, uint64_t lines) {
+    const uint64_t line_bytes = node_line_bytes(node);
+    if (line_bytes)
+        return lines * line_bytes;
+    return lines * (uint64_t)node->known_bytes + (is_just_stock(node)
+                                                      ? stock_text_bytes(&node->stock, lines)
+                                                      : count_or_recall(node, true));
+}

@@ -1,0 +1,46 @@
+/* How many lines are below a node, and how many bytes of text.
+ *
+ * Each count is made in the cheapest way that the node allows: from its stock in 64 bits, from a
+ * formula, from an earlier node that counts alike, or with series (counter.h). If that last way
+ * fails, the node's `has_failed` is set, and all its counts are 0 from then on. */
+#ifndef TREE_COUNT_H
+#define TREE_COUNT_H
+
+#include "tree/counter.h"
+
+/* A node's memory of its counts. */
+struct counts;
+
+enum { COUNTS_MEMO_BYTES = 1 << 20 };
+
+/* Accepts NULL. */
+void counts_free(struct counts *counts);
+void counts_forget(struct counts *counts);
+
+/* Up to COUNT_HUGE. */
+uint64_t node_lines(struct node *node);
+
+bool node_has_lines(struct node *node);
+
+/* Given the node's lines, which must be under COUNT_HUGE. */
+uint64_t node_text_bytes(struct node *node, uint64_t lines);
+
+/* The size of each line, or 0 if that is not known to be one size. */
+uint64_t node_line_bytes(const struct node *node);
+
+/* Exact at any size. The bytes are of the whole text, and are 0 unless they are asked for. */
+void node_count(struct node *node, bool with_bytes, struct amount *amount);
+
+/* Whether the lines that start with each child are in proportion to its weight, at this node and at
+ * all below. A child's weight is its kind's count, or 1 with --repeat. */
+bool node_is_proportional(const struct node *node);
+
+/* The weight of all the children of such a node, if its next place is free. */
+static inline unsigned node_weight(const struct node *node) {
+    return node->tree->rules->repeat ? node->tree->spellings : node->stock.units;
+}
+
+/* The text of such a node, given its lines. */
+void node_proportional_bytes(const struct node *node, const struct big *lines, struct big *bytes);
+
+#endif

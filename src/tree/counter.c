@@ -1,0 +1,321 @@
+#include "tree/counter.h"
+
+#include "tree/groups.h"
+#include "tree/series.h"
+
+#include <stdlib.h>
+
+/* In products of limbs: a second or two. The manual states it. */
+#define MOST_WORK ((uint64_t)2000000000)
+
+enum { WHOLE, PARENT, CHILD, DEMANDED, SERIES };
+
+enum { MOST_DEMAND_STATE = MOST_DEMANDS + WORD_MAX_UNITS };
+
+struct counter {
+    bool is_windowed;
+    struct series_space space;
+    struct series series[SERIES];
+    struct buffer memory;
+
+    /* How far each series is good. With no columns, it is not good at all. */
+    struct series_size whole_size, parent_size, demanded_size;
+
+    const struct series *parent; /* WHOLE, until a draw has changed something */
+    unsigned parent_depth;
+    uint32_t parent_path[WORD_MAX_UNITS]; /* as kinds */
+
+    size_t demand_state_size;
+    uint32_t demand_state[MOST_DEMAND_STATE]; /* that DEMANDED was made for */
+};
+
+struct counter *counter_new(bool is_windowed, bool with_bytes) {
+    struct counter *counter = malloc(sizeof *counter);
+    if (!counter)
+        return NULL;
+    memset(counter, 0, offsetof(struct counter, parent_path));
+    counter->is_windowed = is_windowed;
+    counter->space.with_bytes = with_bytes;
+    return counter;
+}
+
+void counter_free(struct counter *counter) {
+    if (counter)
+        buffer_free(&counter->memory);
+    free(counter);
+}
+
+void counter_forget(struct counter *counter) {
+    counter->whole_size = counter->parent_size = counter->demanded_size = (struct series_size){0};
+}
+
+/* ---- Sizes. A column is a length, less that of as many of the shortest spelling. */
+
+static bool covers(struct series_size have, struct series_size need) {
+    return have.places >= need.places && have.columns >= need.columns;
+}
+
+/* There are at most spellings^places lines, and the cube gives its logarithm to a third of a bit.
+ * Bytes take 22 bits more, and a product on the way to a quotient 11. */
+static size_t stride_for(const struct tree *tree, unsigned places) {
+    const uint64_t spellings = tree->spellings;
+    const size_t cube_bits = 64 - (size_t)__builtin_clzll(spellings * spellings * spellings);
+    return (places * cube_bits / 3 + 1 + 22 + 11) / 64 + 1;
+}
+
+static size_t all_columns(const struct tree *tree, unsigned places) {
+    return (size_t)places * (tree->longest - tree->shortest) + 1;
+}
+
+size_t counter_memory(const struct tree *tree, unsigned places) {
+    const size_t columns = MIN(all_columns(tree, places), (size_t)tree->rules->max_length + 1);
+    return series_memory((struct series_size){places, columns, stride_for(tree, places)}, false,
+                         SERIES);
+}
+
+/* The columns of the node's lines. Some line must be short enough. */
+static struct window columns_of(const struct node *node) {
+    const struct window window = node_window(node);
+    const int64_t shortest = (int64_t)node_open_places(node) * node->tree->shortest;
+    return (struct window){MAX(window.least - shortest, 0), window.most - shortest};
+}
+
+/* What `places` terms need, for the node and for its siblings, which may be shorter so far. */
+static struct series_size size_for(const struct counter *counter, const struct node *node,
+                                   unsigned places) {
+    const struct tree *tree = node->tree;
+    struct series_size size = {MAX(places, 1), 1, 0};
+    if (counter->is_windowed) {
+        const unsigned own =
+            node->depth ? tree->spelling[node->path[node->depth - 1]].length : tree->shortest;
+        const size_t last = (size_t)columns_of(node).most + own - tree->shortest;
+        size.columns = MIN(all_columns(tree, places), last + 1);
+    }
+    return size;
+}
+
+/* A section's root prepares for the word's later sections too, as far as they need this counter. */
+static unsigned places_to_prepare(const struct counter *counter, const struct node *node) {
+    const struct tree *tree = node->tree;
+    const struct line_rules *rules = tree->rules;
+    unsigned last_take = node->depth > node->root_depth ? 0 : node->last_take;
+    if (counter->is_windowed && rules->max_length == LENGTH_UNLIMITED)
+        last_take = (unsigned)MIN(last_take, rules->min_length / tree->shortest);
+    return node_open_places(node) + last_take - MIN(last_take, node->section.take);
+}
+
+/* ---- Series */
+
+static void add_spellings(struct counter *counter, const struct tree *tree, uint32_t kind,
+                          uint64_t times) {
+    struct tier storage;
+    const struct tiers tiers = tiers_of(tree, kind, &storage);
+    for (size_t i = 0; i < tiers.count; i++) {
+        const struct tier tier = tiers.tier[i];
+        series_add_spellings(&counter->space,
+                             counter->is_windowed ? tier.length - tree->shortest : 0,
+                             tier.spellings * times, tier.bytes * times);
+    }
+}
+
+static void take_up_kind(struct counter *counter, const struct tree *tree, uint32_t kind) {
+    series_clear_spellings(&counter->space);
+    add_spellings(counter, tree, kind, 1);
+}
+
+static void work_at(struct counter *counter, struct series_size size) {
+    counter->space.size.places = size.places;
+    counter->space.size.columns = size.columns;
+}
+
+/* The kinds of a word that is no pool are few, and are added one at a time. */
+static struct unit_class class_at(const struct tree *tree, uint32_t index) {
+    return tree->groups ? tree->groups->class[index] : (struct unit_class) { 1, index, 0, 0 };
+}
+
+static void count_whole_stock(struct counter *counter, const struct tree *tree) {
+    struct series_space *space = &counter->space;
+    const uint32_t classes = tree->groups ? tree->groups->class_count : tree->kinds;
+    /* Kinds that cannot run out count as one, which has all their spellings. */
+    series_clear_spellings(space);
+    for (uint32_t i = 0; i < classes; i++) {
+        const struct unit_class class = class_at(tree, i);
+        if (!(tree->role[class.first_kind] & ROLE_DEMANDED) &&
+            tree_count(tree, class.first_kind) >= space->size.places)
+            add_spellings(counter, tree, class.first_kind, class.kinds);
+    }
+    if (space->powers.term[1].lines.size)
+        series_set_endless(space, &counter->series[WHOLE]);
+    else
+        series_set_empty(&counter->series[WHOLE]);
+
+    for (uint32_t i = 0; i < classes && !space->is_halted; i++) {
+        const struct unit_class class = class_at(tree, i);
+        const unsigned count = tree_count(tree, class.first_kind);
+        if (tree->role[class.first_kind] & ROLE_DEMANDED || count >= space->size.places)
+            continue;
+        take_up_kind(counter, tree, class.first_kind);
+        series_add_kinds(space, &counter->series[WHOLE], class.kinds, count,
+                         &counter->series[PARENT]);
+    }
+}
+
+static bool refuse(const struct counter *counter, const struct node *node, const char *cause,
+                   const char *way_out, struct error *error) {
+    return fail_input(error, "counting the lines would take %s; lower --take%s%s", cause,
+                      counter->is_windowed         ? ", or do without --min-length and --max-length"
+                      : node->tree->required_kinds ? ", or use fewer of --require"
+                                                   : "",
+                      way_out);
+}
+
+/* Words without filters or spellings take seconds at the worst, and are never refused. */
+static bool is_limited(const struct node *node) {
+    const struct tree *tree = node->tree;
+    return node->depth <= node->root_depth && (tree->groups || rules_filter(tree->rules));
+}
+
+static bool need_whole_stock(struct counter *counter, const struct node *node,
+                             struct series_size size, struct error *error) {
+    const struct tree *tree = node->tree;
+    struct series_space *space = &counter->space;
+    if (covers(counter->whole_size, size))
+        return true;
+    size.places = MAX(size.places, counter->whole_size.places);
+    size.columns = MAX(size.columns, counter->whole_size.columns);
+    size.stride = stride_for(tree, size.places);
+    /* A node has up to four counters, two of them with bytes. */
+    if (is_limited(node) && 3 * series_memory(size, true, SERIES) > tree->rules->counting_bytes)
+        return refuse(counter, node, "too much memory", ", or raise --memory", error);
+
+    counter_forget(counter);
+    counter->memory.size = 0;
+    void *memory = buffer_extend(&counter->memory, series_memory(size, space->with_bytes, SERIES));
+    if (!memory)
+        return fail_memory(error);
+    space->size = counter->whole_size = size;
+    series_lay_out(space, memory, counter->series, SERIES);
+    count_whole_stock(counter, tree);
+    return true;
+}
+
+static uint32_t kind_at(const struct node *node, unsigned depth) {
+    return node->tree->spelling[node->path[depth]].kind;
+}
+
+/* Takes the draw at `depth` into account, and returns whichever of the two series has the result.
+ */
+static const struct series *after_draw(struct counter *counter, const struct node *node,
+                                       unsigned depth, const struct series *series,
+                                       struct series *out, unsigned first) {
+    const unsigned count = node->count_before[depth];
+    if (node->tree->role[kind_at(node, depth)] & ROLE_DEMANDED ||
+        count > counter->space.size.places)
+        return series;
+    take_up_kind(counter, node->tree, kind_at(node, depth));
+    series_draw(&counter->space, out, series, count, first);
+    return out;
+}
+
+static bool parent_leads_to(const struct counter *counter, const struct node *node) {
+    for (unsigned depth = 0; depth < counter->parent_depth; depth++)
+        if (depth + 1 >= node->depth || counter->parent_path[depth] != kind_at(node, depth))
+            return false;
+    return true;
+}
+
+static void move_to_parent(struct counter *counter, const struct node *node,
+                           struct series_size size) {
+    if (!covers(counter->parent_size, size) || !parent_leads_to(counter, node)) {
+        counter->parent = &counter->series[WHOLE];
+        counter->parent_size = counter->whole_size;
+        counter->parent_depth = 0;
+    }
+    work_at(counter, size);
+    for (unsigned depth; (depth = counter->parent_depth) + 1 < node->depth;
+         counter->parent_depth++) {
+        counter->parent =
+            after_draw(counter, node, depth, counter->parent, &counter->series[PARENT], 0);
+        counter->parent_path[depth] = kind_at(node, depth);
+        counter->parent_size = size;
+    }
+}
+
+/* Writes the count of each demanded kind, and then the kind of each choice ahead. True if that is
+ * what was there. */
+static bool note_demand_state(struct counter *counter, const struct node *node) {
+    const struct tree *tree = node->tree;
+    const size_t size = tree->demanded_kinds + node->choices;
+    bool is_same = counter->demanded_size.columns && counter->demand_state_size == size;
+    for (unsigned i = 0, depth = node->depth; i < size; i++) {
+        while (i >= tree->demanded_kinds &&
+               !(node->placed[depth] && tree->role[node->placed[depth] - 1] & ROLE_SPELLED))
+            depth++;
+        const uint32_t entry = i < tree->demanded_kinds
+                                   ? node->stock.kind[tree->demanded_kind[i]].count
+                                   : node->placed[depth++] - 1;
+        is_same = is_same && counter->demand_state[i] == entry;
+        counter->demand_state[i] = entry;
+    }
+    counter->demand_state_size = size;
+    return is_same;
+}
+
+static void need_demanded(struct counter *counter, const struct node *node,
+                          struct series_size size) {
+    const struct tree *tree = node->tree;
+    struct series *demanded = &counter->series[DEMANDED];
+    if (note_demand_state(counter, node) && covers(counter->demanded_size, size))
+        return;
+    counter->demanded_size = size;
+    work_at(counter, size);
+    series_set_empty(demanded);
+    for (size_t i = tree->demanded_kinds; i < counter->demand_state_size; i++) {
+        take_up_kind(counter, tree, counter->demand_state[i]);
+        series_add_choice(&counter->space, demanded);
+    }
+    for (unsigned i = 0; i < tree->demanded_kinds; i++) {
+        const uint32_t kind = tree->demanded_kind[i];
+        take_up_kind(counter, tree, kind);
+        series_add_kind(&counter->space, demanded, node->stock.kind[kind].count,
+                        node_misses(node, kind));
+    }
+}
+
+static void read_amount(const struct counter *counter, const struct node *node,
+                        const struct term *term, struct amount *amount) {
+    const struct series_size size = counter->space.size;
+    const struct window columns = counter->is_windowed ? columns_of(node) : (struct window){0, 0};
+    const size_t first = (size_t)columns.least, end = MIN((size_t)columns.most + 1, size.columns);
+    polynomial_sum(term->lines, size.stride, first, end, &amount->lines);
+    polynomial_sum(term->bytes, size.stride, first, end, &amount->bytes);
+}
+
+bool counter_count(struct counter *counter, const struct node *node, struct amount *amount,
+                   struct error *error) {
+    struct series_space *space = &counter->space;
+    const struct series_size prepared = size_for(counter, node, places_to_prepare(counter, node));
+    const struct series_size size = size_for(counter, node, node_open_places(node));
+    const struct series *demanded = &counter->series[DEMANDED];
+    const unsigned free_places = node->stock.take;
+    space->stop = node->stop;
+    space->work_limit = is_limited(node) ? space->work + MOST_WORK : UINT64_MAX;
+    if (!need_whole_stock(counter, node, prepared, error))
+        return false;
+    need_demanded(counter, node, prepared);
+    move_to_parent(counter, node, size);
+
+    work_at(counter, (struct series_size){free_places, size.columns, 0});
+    const unsigned first = free_places - MIN(free_places, demanded->last);
+    const struct series *others = node->depth
+                                      ? after_draw(counter, node, node->depth - 1, counter->parent,
+                                                   &counter->series[CHILD], first)
+                                      : counter->parent;
+    const struct term *term = series_combine(space, demanded, others);
+    if (space->is_halted)
+        return space->work > space->work_limit
+                   ? refuse(counter, node, "over 2e9 multiplications", "", error)
+                   : stop_explain(node->stop, error);
+    read_amount(counter, node, term, amount);
+    return true;
+}

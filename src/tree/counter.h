@@ -1,0 +1,37 @@
+/* Counts the lines below any node, with series (series.h).
+ *
+ * The kinds that no option demands have one series for the whole word. Going down the tree draws
+ * from it, and the counter keeps the result for the last node's parent, so that its other children,
+ * and theirs, take one step each. The few kinds that are demanded have a series of their own, which
+ * is made afresh when they change, because a kind that must be used cannot be taken out again. */
+#ifndef TREE_COUNTER_H
+#define TREE_COUNTER_H
+
+#include "core/big.h"
+#include "tree/node.h"
+
+/* A number of lines, and of some of their bytes. */
+struct amount {
+    struct big lines, bytes;
+};
+
+struct counter;
+
+/* One that is windowed tells lengths apart. NULL if memory ran out. */
+struct counter *counter_new(bool is_windowed, bool with_bytes);
+
+/* Accepts NULL. */
+void counter_free(struct counter *counter);
+
+/* Before it is used with another tree. */
+void counter_forget(struct counter *counter);
+
+/* The bytes are those of the open places, if the counter has any. Fails if it is stopped, or if
+ * counting a whole section takes more work or memory than is allowed. */
+bool counter_count(struct counter *counter, const struct node *node, struct amount *amount,
+                   struct error *error);
+
+/* The most that a windowed counter without bytes takes for nodes of this many open places. */
+size_t counter_memory(const struct tree *tree, unsigned places);
+
+#endif

@@ -1,0 +1,219 @@
+#include "tree/node.h"
+
+#include "tree/count.h"
+#include "tree/groups.h"
+
+#include <stdlib.h>
+
+void node_init(struct node *node, const struct stop *stop) {
+    memset(node, 0, offsetof(struct node, path));
+    node->stop = stop;
+    error_clear(&node->failure);
+}
+
+void node_destroy(struct node *node) {
+    counts_free(node->counts);
+    free(node->pool_kind);
+}
+
+static bool load_stock(struct node *node, const struct tree *tree) {
+    struct kind *kind = node->own_kind;
+    if (tree->kinds > WORD_MAX_UNITS) {
+        free(node->pool_kind);
+        kind = node->pool_kind = malloc(tree->kinds * sizeof *kind);
+        if (!kind)
+            return false;
+    }
+    for (uint32_t k = 0; k < tree->kinds; k++)
+        kind[k] = (struct kind){(uint16_t)tree_count(tree, k), tree->kind[k].width};
+    node->stock = (struct stock){kind, tree->kinds, tree->units, 0};
+    return true;
+}
+
+bool node_load(struct node *node, const struct tree *tree) {
+    if (tree->rules->demands)
+        memset(node->placed, 0, node->section.take * sizeof *node->placed);
+    if (node->counts)
+        counts_forget(node->counts);
+    node->tree = tree;
+    node->section.take = 0;
+    node->depth = node->touched_kinds = 0;
+    node->missing = tree->required_kinds;
+    node->stock_length = (int64_t)tree->total_length;
+    node->stock_bytes = (int64_t)tree->total_bytes;
+    return load_stock(node, tree);
+}
+
+/* ---- The stock */
+
+static void draw(struct node *node, struct spelling spelling) {
+    if (!node_has_touched(node, spelling.kind)) {
+        node->missing -= node_misses(node, spelling.kind);
+        node->touched_kind[node->touched_kinds++] = spelling.kind;
+    }
+    stock_draw(&node->stock, spelling.kind);
+    node->stock_length -= spelling.length;
+    node->stock_bytes -= spelling.width;
+}
+
+/* Undoes the last draw. */
+static void put_back(struct node *node, struct spelling spelling) {
+    stock_put_back(&node->stock, spelling.kind);
+    node->stock_length += spelling.length;
+    node->stock_bytes += spelling.width;
+    if (!node_has_touched(node, spelling.kind)) {
+        node->missing += node_misses(node, spelling.kind);
+        node->touched_kinds--;
+    }
+}
+
+/* ---- Opening a section */
+
+static struct spelling placed_spelling(const struct node *node, unsigned depth) {
+    return node->tree->spelling[first_spelling(node->tree, node->placed[depth] - 1)];
+}
+
+static bool is_choice(const struct node *node, unsigned depth) {
+    return node->tree->role[node->placed[depth] - 1] & ROLE_SPELLED;
+}
+
+static void clear_places(struct node *node) {
+    for (unsigned depth = node->section.take; depth--;) {
+        if (node->placed[depth])
+            put_back(node, placed_spelling(node, depth));
+        node->placed[depth] = FREE_PLACE;
+    }
+}
+
+/* False if a place lies outside the line, has two units, or needs more of one than there are. The
+ * places that are left filled have then been drawn from the stock all the same. */
+static bool fill_places(struct node *node) {
+    const struct tree *tree = node->tree;
+    const int take = node->section.take;
+    bool is_possible = true;
+    for (unsigned i = 0; i < tree->rules->demands; i++) {
+        const int place = tree->rules->demand[i].place,
+                  depth = place > 0 ? place - 1 : take + place;
+        const uint32_t placed = tree->kind_of_demand[i] + 1;
+        if (place == ANYWHERE)
+            continue;
+        if (depth < 0 || depth >= take || (node->placed[depth] && node->placed[depth] != placed))
+            is_possible = false;
+        else
+            node->placed[depth] = placed;
+    }
+    for (unsigned depth = 0; depth < node->section.take; depth++) {
+        if (node->placed[depth] && !node->stock.kind[node->placed[depth] - 1].count) {
+            node->placed[depth] = FREE_PLACE;
+            is_possible = false;
+        }
+        if (!node->placed[depth])
+            continue;
+        const struct spelling spelling = placed_spelling(node, depth);
+        draw(node, spelling);
+        node->choices += is_choice(node, depth);
+        node->known_length += is_choice(node, depth) ? 0 : spelling.length;
+        node->known_bytes += is_choice(node, depth) ? 0 : spelling.width;
+    }
+    return is_possible;
+}
+
+static int64_t length_of(const struct line_rules *rules, struct bytes text) {
+    return rules->limits_length ? (int64_t)text_length(text, rules->length_is_bytes) : 0;
+}
+
+enum cut node_open(struct node *node, struct section section) {
+    const struct line_rules *rules = node->tree->rules;
+    const struct bytes prefix = rules->prefixes.text[section.prefix];
+    const struct bytes suffix = rules->suffixes.text[section.suffix];
+    const unsigned joins = section.take - 1U;
+    node_rewind(node, 0);
+    if (rules->demands)
+        clear_places(node);
+
+    node->section = section;
+    node->stock.take = section.take;
+    node->choices = 0;
+    node->text_bytes = (size_t)(put_bytes(node->text, prefix) - node->text);
+    node->known_bytes = (int64_t)(prefix.size + joins * rules->join.size + suffix.size + 1);
+    node->known_length =
+        length_of(rules, prefix) + joins * length_of(rules, rules->join) + length_of(rules, suffix);
+    if (rules->demands && !fill_places(node))
+        return CUT_BY_PLACE;
+    if (node->missing > node->stock.take)
+        return CUT_BY_REQUIRE;
+    const enum fit fit = rules->limits_length ? node_fit_of_lengths(node) : FIT_ALL;
+    node->is_windowed = fit != FIT_ALL;
+    return fit == FIT_NONE ? CUT_BY_LENGTH : CUT_NONE;
+}
+
+/* ---- Moving */
+
+void node_enter(struct node *node, uint32_t spelling) {
+    const struct spelling entered = node->tree->spelling[spelling];
+    const unsigned depth = node->depth++;
+    const bool is_free = !node->placed[depth];
+    node->path[depth] = spelling;
+    node->count_before[depth] = node->stock.kind[entered.kind].count;
+    if (is_free)
+        draw(node, entered);
+    if (is_free || is_choice(node, depth)) {
+        node->choices -= !is_free;
+        node->known_length += entered.length;
+        node->known_bytes += entered.width;
+    }
+    uint8_t *end = put_bytes(node->text + node->text_bytes, tree_text(node->tree, spelling));
+    if (!node_is_line(node))
+        end = put_bytes(end, node->tree->rules->join);
+    node->text_bytes = (size_t)(end - node->text);
+}
+
+uint32_t node_leave(struct node *node) {
+    const size_t join_bytes = node_is_line(node) ? 0 : node->tree->rules->join.size;
+    const unsigned depth = --node->depth;
+    const struct spelling left = node->tree->spelling[node->path[depth]];
+    const bool is_free = !node->placed[depth];
+    node->text_bytes -= left.width + join_bytes;
+    if (is_free)
+        put_back(node, left);
+    if (is_free || is_choice(node, depth)) {
+        node->choices += !is_free;
+        node->known_length -= left.length;
+        node->known_bytes -= left.width;
+    }
+    return node->path[depth];
+}
+
+/* ---- What is left */
+
+enum fit node_fit_of_lengths(const struct node *node) {
+    const struct tree *tree = node->tree;
+    const int64_t places = node_open_places(node);
+    int64_t least = places * tree->shortest, most = places * tree->longest;
+    if (tree_has_one_spelling_each(tree) && !tree->rules->repeat) {
+        /* A line that leaves few units over has about the length of the whole stock. */
+        const int64_t left_over = node->stock.units - node->stock.take;
+        least = MAX(least, node->stock_length - left_over * tree->longest);
+        most = MIN(most, node->stock_length - left_over * tree->shortest);
+    }
+    const struct window window = node_window(node);
+    if (least > window.most || most < window.least)
+        return FIT_NONE;
+    return least >= window.least && most <= window.most ? FIT_ALL : FIT_UNKNOWN;
+}
+
+size_t node_describe_stock(const struct node *node, bool by_class, uint64_t out[WORD_MAX_UNITS]) {
+    size_t entries = 0;
+    for (unsigned i = 0; i < node->touched_kinds; i++) {
+        const uint32_t kind = node->touched_kind[i];
+        const unsigned count = MIN(node->stock.kind[kind].count, node->stock.take);
+        if (count == node->stock.take && !(node->tree->role[kind] & ROLE_REQUIRED))
+            continue; /* it cannot run out, so it is as good as untouched */
+        const uint64_t entry = (by_class ? class_key(node->tree, kind) : kind) << 16 | count;
+        size_t at = entries++;
+        for (; at && out[at - 1] > entry; at--)
+            out[at] = out[at - 1];
+        out[at] = entry;
+    }
+    return entries;
+}

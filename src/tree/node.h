@@ -1,0 +1,141 @@
+/* A place in a tree that can be moved down and up: the start of a line, and what is left to end it.
+ *
+ * A unit that --place puts somewhere is taken out of the stock as the section opens, and the stock
+ * fills the other places, the free ones. count.h says how many lines are below a node, children.h
+ * which children have any, and pieces.h how a worker is told of it. */
+#ifndef TREE_NODE_H
+#define TREE_NODE_H
+
+#include "core/stock.h"
+#include "tree/tree.h"
+
+enum { FREE_PLACE = 0 };
+
+/* For one thread. It is large: allocate it, and call node_init(). */
+struct node {
+    const struct tree *tree;
+    struct section section;
+    unsigned root_depth; /* where the section's lines start: after the units of --starts-with */
+    unsigned last_take;  /* of the word's sections, so that counting can prepare for them; or 0 */
+    bool is_windowed;    /* the limits on length may cut some of the section's lines */
+
+    unsigned depth;
+    struct stock stock; /* its `take` is the free places that are left */
+    unsigned missing;   /* kinds that are required, and neither placed nor drawn yet */
+    unsigned choices;   /* places ahead whose unit is given, and has several spellings */
+    int64_t stock_length, stock_bytes; /* if each kind has one spelling, and can run out */
+
+    /* Of all that is the same in every line below: all but the free places and the choices. The
+     * length leaves out the newline. */
+    int64_t known_length, known_bytes;
+    size_t text_bytes;
+    unsigned touched_kinds;
+
+    /* Counting takes time and memory, so it can fail. All counts are 0 from then on. */
+    const struct stop *stop;
+    bool has_failed;
+    struct counts *counts; /* made when it is first needed */
+    struct kind *pool_kind;
+
+    uint32_t placed[WORD_MAX_UNITS];       /* by depth: 1 more than the kind, or FREE_PLACE */
+    uint32_t path[WORD_MAX_UNITS];         /* the spellings so far */
+    uint16_t count_before[WORD_MAX_UNITS]; /* of the kind, as each of them was drawn */
+    uint32_t touched_kind[WORD_MAX_UNITS]; /* those with fewer left than a full stock has */
+    struct kind own_kind[WORD_MAX_UNITS];
+    struct error failure;
+    /* The prefix and the path, with joins. A child may be entered just to find it too long. */
+    uint8_t text[LINE_MAX_BYTES + WORD_MAX_BYTES + VECTOR_SLACK];
+};
+
+void node_init(struct node *node, const struct stop *stop);
+void node_destroy(struct node *node);
+
+/* Turns to another tree, or to the same one opened anew. False if memory ran out. */
+bool node_load(struct node *node, const struct tree *tree);
+
+/* Why a section has no lines, as bits. */
+enum cut {
+    CUT_NONE = 0,
+    CUT_BY_START = 1 << 0,
+    CUT_BY_PLACE = 1 << 1,
+    CUT_BY_REQUIRE = 1 << 2,
+    CUT_BY_LENGTH = 1 << 3,
+};
+
+/* Goes to the root of a section, whose take the stock must have enough units for. If nothing is
+ * said to cut it, only the limits on length can still leave it with no lines. */
+enum cut node_open(struct node *node, struct section section);
+
+/* Whether the counts so far are good. */
+static inline bool node_check(const struct node *node, struct error *error) {
+    return !node->has_failed || fail_with(error, &node->failure);
+}
+
+static inline bool node_is_line(const struct node *node) {
+    return node->depth == node->section.take;
+}
+
+/* The places ahead whose text is not known yet. */
+static inline unsigned node_open_places(const struct node *node) {
+    return node->stock.take + node->choices;
+}
+
+static inline struct bytes node_suffix(const struct node *node) {
+    return node->tree->rules->suffixes.text[node->section.suffix];
+}
+
+static inline bool node_has_touched(const struct node *node, uint32_t kind) {
+    return node->stock.kind[kind].count < tree_count(node->tree, kind);
+}
+
+static inline bool node_misses(const struct node *node, uint32_t kind) {
+    return node->tree->role[kind] & ROLE_REQUIRED && !node_has_touched(node, kind);
+}
+
+/* Whether the next place can take the spelling, though that may leave no way to end the line. */
+static inline bool node_may_enter(const struct node *node, uint32_t spelling) {
+    const uint32_t kind = node->tree->spelling[spelling].kind, placed = node->placed[node->depth];
+    return placed ? kind == placed - 1 : node->stock.kind[kind].count != 0;
+}
+
+void node_enter(struct node *node, uint32_t spelling);
+
+/* Goes up one level, and returns the spelling that was last entered. */
+uint32_t node_leave(struct node *node);
+
+static inline void node_rewind(struct node *node, unsigned depth) {
+    while (node->depth > depth)
+        node_leave(node);
+}
+
+/* The lengths that the open places together may have. */
+struct window {
+    int64_t least, most;
+};
+
+static inline struct window node_window(const struct node *node) {
+    const struct line_rules *rules = node->tree->rules;
+    return (struct window){rules->min_length - node->known_length,
+                           rules->max_length - node->known_length};
+}
+
+/* Which of the lines below have a length within the limits, as far as simple bounds can tell. */
+enum fit { FIT_NONE, FIT_UNKNOWN, FIT_ALL };
+
+enum fit node_fit_of_lengths(const struct node *node);
+
+static inline enum fit node_fit(const struct node *node) {
+    return node->is_windowed ? node_fit_of_lengths(node) : FIT_ALL;
+}
+
+/* Whether every way to fill the open places is a line, here and at every node below. */
+static inline bool node_is_unfiltered(const struct node *node) {
+    return (!node->missing || node->stock.take == node->stock.units) && node_fit(node) == FIT_ALL;
+}
+
+/* Describes the stock by how it differs from a full one, and returns the entries written. Nodes
+ * with as many free places and equal descriptions have equal stocks or, with `by_class`, stocks
+ * that count alike. */
+size_t node_describe_stock(const struct node *node, bool by_class, uint64_t out[WORD_MAX_UNITS]);
+
+#endif

@@ -1,0 +1,172 @@
+#include "tree/pieces.h"
+
+#include "tree/count.h"
+#include "tree/groups.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+/* ---- Plain pieces */
+
+/* The depth after the last free place, if no place before that is given. */
+static unsigned end_of_free_places(const struct node *node) {
+    return node->depth + node->stock.take;
+}
+
+static bool stock_suits_plain_piece(const struct node *node) {
+    const struct stock *stock = &node->stock;
+    unsigned units = 0;
+    for (unsigned k = 0; k < stock->kinds; k++) {
+        if (stock->kind[k].count && node->tree->role[k] & ROLE_SPELLED)
+            return false;
+        units += MIN(stock->kind[k].count, stock->take);
+    }
+    return units <= WORD_MAX_UNITS;
+}
+
+bool node_is_plain(const struct node *node, uint64_t lines) {
+    const struct tree *tree = node->tree;
+    if (!node_open_places(node) ||
+        (!tree->groups && !tree->rules->repeat && !rules_filter(tree->rules)))
+        return true;
+    if (!tree->plain_text || node->choices)
+        return false;
+    /* Given places at the end of the line go into the piece's suffix. */
+    for (unsigned depth = node->depth; depth < end_of_free_places(node); depth++)
+        if (node->placed[depth])
+            return false;
+    return stock_suits_plain_piece(node) &&
+           (node_is_unfiltered(node) || stock_lines(&node->stock) == lines);
+}
+
+/* Writes the suffix after the node's own text, where there is room for it. */
+static struct bytes spell_suffix(struct node *node) {
+    const struct tree *tree = node->tree;
+    if (end_of_free_places(node) == node->section.take)
+        return node_suffix(node);
+    uint8_t *const start = node->text + node->text_bytes, *end = start;
+    for (unsigned depth = end_of_free_places(node); depth < node->section.take; depth++) {
+        if (depth > node->depth) /* the node's text ends with a join already */
+            end = put_bytes(end, tree->rules->join);
+        end = put_bytes(end, tree_text(tree, first_spelling(tree, node->placed[depth] - 1)));
+    }
+    end = put_bytes(end, node_suffix(node));
+    return (struct bytes){start, (size_t)(end - start)};
+}
+
+void node_to_plain_piece(struct node *node, struct extent extent, struct piece *piece) {
+    const struct piece_text text = {{node->text, node->text_bytes},
+                                    node->tree->rules->join,
+                                    spell_suffix(node),
+                                    node->tree->plain_text};
+    piece_write(piece, &node->stock, &text, extent);
+}
+
+/* ---- Ruled pieces */
+
+struct ruling {
+    const struct line_rules *rules;
+    const struct tree *pool_tree; /* or NULL */
+    struct run run;
+    struct section section;
+    uint16_t depth;
+};
+
+static_assert(sizeof(struct ruling) + WORD_MAX_UNITS * sizeof(uint32_t) + WORD_MAX_BYTES <=
+                  LINE_MAX_BYTES,
+              "a ruled piece is no larger than a plain one can be");
+
+bool node_may_be_ruled(const struct node *node) {
+    return !node->is_windowed ||
+           counter_memory(node->tree, node_open_places(node)) <= PIECE_READER_BYTES / 2;
+}
+
+static size_t text_bytes_of(const struct kind *kind, unsigned kinds) {
+    size_t bytes = 0;
+    for (unsigned k = 0; k < kinds; k++)
+        bytes += kind[k].width;
+    return bytes;
+}
+
+static uint8_t *put_array(uint8_t *out, const void *data, size_t size) {
+    return put_bytes(out, (struct bytes){data, size});
+}
+
+void node_to_ruled_piece(const struct node *node, struct run run, struct extent extent,
+                         struct piece *piece) {
+    const struct tree *tree = node->tree;
+    const unsigned kinds = tree->groups ? 0 : tree->kinds;
+    const struct ruling ruling = {tree->rules, tree->groups ? tree : NULL, run, node->section,
+                                  (uint16_t)node->depth};
+    uint8_t *const labels =
+        put_array((uint8_t *)(piece + 1), tree->kind, kinds * sizeof *tree->kind);
+    uint8_t *end = put_array(labels, tree->text, text_bytes_of(tree->kind, kinds));
+    end = put_array(end, &ruling, sizeof ruling);
+    end = put_array(end, node->path, node->depth * sizeof *node->path);
+    *piece = (struct piece){
+        .lines = (uint32_t)extent.lines,
+        .text_bytes = (uint32_t)extent.text_bytes,
+        .is_ruled = true,
+        .label_count = (uint32_t)(end - labels),
+        .kinds = (uint16_t)kinds,
+    };
+}
+
+struct piece_reader {
+    struct word word;
+    struct tree tree;
+    struct node node;
+};
+
+struct piece_reader *piece_reader_new(const struct stop *stop) {
+    struct piece_reader *reader = calloc(1, sizeof *reader);
+    if (reader)
+        node_init(&reader->node, stop);
+    return reader;
+}
+
+void piece_reader_free(struct piece_reader *reader) {
+    if (reader)
+        node_destroy(&reader->node);
+    free(reader);
+}
+
+/* What the node has counted stays good for as long as the word does. */
+static bool load_word(struct piece_reader *reader, const struct piece *piece, struct bytes text,
+                      const struct line_rules *rules, struct error *error) {
+    struct word *word = &reader->word;
+    const size_t kind_bytes = piece->kinds * sizeof *word->kind;
+    if (word->kinds == piece->kinds && memcmp(word->kind, piece_kinds(piece), kind_bytes) == 0 &&
+        memcmp(word->text, text.data, text.size) == 0)
+        return true;
+    word->kinds = piece->kinds;
+    memcpy(word->kind, piece_kinds(piece), kind_bytes);
+    put_bytes(word->text, text);
+    return tree_open(&reader->tree, word, rules, reader->node.stop, error) == TREE_OPENED &&
+           (node_load(&reader->node, &reader->tree) || fail_memory(error));
+}
+
+struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
+                               struct run *run, struct error *error) {
+    struct node *node = &reader->node;
+    const struct bytes text = {piece_labels(piece),
+                               text_bytes_of(piece_kinds(piece), piece->kinds)};
+    const uint8_t *path = text.data + text.size + sizeof(struct ruling);
+    struct ruling ruling;
+    memcpy(&ruling, text.data + text.size, sizeof ruling);
+
+    const bool is_loaded = !ruling.pool_tree
+                               ? load_word(reader, piece, text, ruling.rules, error)
+                               : node->tree == ruling.pool_tree ||
+                                     node_load(node, ruling.pool_tree) || fail_memory(error);
+    if (!is_loaded)
+        return NULL;
+    node_open(node, ruling.section);
+    for (size_t depth = 0; depth < ruling.depth; depth++) {
+        uint32_t spelling;
+        memcpy(&spelling, path + depth * sizeof spelling, sizeof spelling);
+        node_enter(node, spelling);
+    }
+    *run = ruling.run;
+    return node;
+}

@@ -1,0 +1,48 @@
+/* Writes a node as a piece, for a worker, and takes a worker's own node there.
+ *
+ * Where no rule can cut anything, the piece is plain, as core/piece.h draws it. Otherwise it is
+ * ruled: it says where some of a node's children are in the tree, and the worker walks them.
+ *
+ *     struct piece | struct kind[kinds] | each kind's bytes | struct ruling | the path
+ *                   `--- the word, unless it is a pool ---'
+ *
+ * A pool is too large to copy, so its pieces point to its tree, which outlasts them. */
+#ifndef TREE_PIECES_H
+#define TREE_PIECES_H
+
+#include "core/piece.h"
+#include "tree/node.h"
+
+/* Given the node's lines. If they are COUNT_HUGE, it may be wrong. */
+bool node_is_plain(const struct node *node, uint64_t lines);
+
+/* Whether a worker could walk the node and its siblings within PIECE_READER_BYTES. */
+bool node_may_be_ruled(const struct node *node);
+
+/* Consecutive children of a node, as spellings from `first` up to `end`. */
+struct run {
+    uint32_t first, end;
+};
+
+/* For both, `piece` must have room for PIECE_MAX_BYTES. The node ends where it began. */
+void node_to_plain_piece(struct node *node, struct extent extent, struct piece *piece);
+void node_to_ruled_piece(const struct node *node, struct run run, struct extent extent,
+                         struct piece *piece);
+
+/* About the most that a reader touches, apart from its copy of a pool's counts. */
+enum { PIECE_READER_BYTES = 3 << 20 };
+
+/* For one thread, and the pieces of one pass. */
+struct piece_reader;
+
+/* NULL if memory ran out. */
+struct piece_reader *piece_reader_new(const struct stop *stop);
+
+/* Accepts NULL. */
+void piece_reader_free(struct piece_reader *reader);
+
+/* The node of a ruled piece, which lasts until the next call. NULL on failure. */
+struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
+                               struct run *run, struct error *error);
+
+#endif

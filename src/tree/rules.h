@@ -1,0 +1,55 @@
+/* The options that decide which lines a word makes. */
+#ifndef TREE_RULES_H
+#define TREE_RULES_H
+
+#include "core/word.h"
+
+enum {
+    TAKE_ALL = WORD_MAX_UNITS + 1, /* as `take_max`: up to the word's own length */
+    ANYWHERE = 0,
+    COUNTING_MEMORY_PARTS = 8, /* counting may take one such part of --memory */
+    MOST_DEMANDS = 2 * OPTION_MAX_USES,
+};
+
+#define LENGTH_UNLIMITED ((int64_t)1 << 32)
+
+/* A unit that every line must hold: from --require, or from --place. */
+struct demand {
+    int place; /* from 1, back from -1, or ANYWHERE */
+    struct bytes unit;
+};
+
+struct affixes {
+    const struct bytes *text;
+    unsigned count; /* at least 1: a job with none has one that is empty */
+};
+
+struct line_rules {
+    unsigned take_min, take_max; /* 0: all of each word's units */
+    struct bytes join;
+    const struct phrase *starts_with; /* never NULL, but may have no units */
+    bool repeat;                      /* no unit runs out */
+    struct affixes prefixes, suffixes;
+
+    const struct demand *demand;
+    unsigned demands;
+
+    bool limits_length;
+    bool length_is_bytes;
+    int64_t min_length, max_length;
+
+    size_t counting_bytes; /* the most memory that counting may take */
+};
+
+/* Whether some arrangements of a word's units may be left out. */
+static inline bool rules_filter(const struct line_rules *rules) {
+    return rules->demands || rules->limits_length;
+}
+
+/* One of a word's runs of lines: those with one prefix, one suffix and one number of units. */
+struct section {
+    uint16_t prefix, suffix; /* indices */
+    uint16_t take;
+};
+
+#endif

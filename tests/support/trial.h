@@ -1,0 +1,32 @@
+/* A random job, with random options, and its lines as a plain reference gives them: it lists every
+ * arrangement, and then leaves out those that the options do not allow. */
+#ifndef TESTS_TRIAL_H
+#define TESTS_TRIAL_H
+
+#include "jobs.h"
+
+enum trial_size {
+    TRIAL_SMALL,
+    TRIAL_WIDE, /* a pool of up to a hundred lines, or with a hundred spellings on one */
+    TRIAL_VAST, /* a pool of more units than a line can have */
+};
+
+struct trial {
+    permgen_job *job;
+    struct text all; /* the lines */
+    struct text
+        phrases; /* the same, each written as a word is and ended by NUL; or "" if none can */
+    size_t *line_start, lines;
+};
+
+/* Draws from random_below(). */
+void trial_draw(struct trial *trial, enum trial_size size);
+void trial_free(struct trial *trial);
+
+/* Prints the last trial's options and list. */
+void trial_describe(void);
+
+/* A view of the lines from `first` up to `end`. */
+struct text trial_slice(const struct trial *trial, size_t first, size_t end);
+
+#endif
