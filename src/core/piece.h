@@ -79,6 +79,11 @@ struct piece_text {
     const uint8_t *units; /* each kind's bytes once, in order, used up or not */
 };
 
+/* What each line holds besides its `take` units. */
+static inline size_t piece_fixed_bytes(const struct piece_text *text, unsigned take) {
+    return text->prefix.size + (take ? take - 1 : 0) * text->join.size + text->suffix.size + 1;
+}
+
 /* `piece` must have room for PIECE_MAX_BYTES. */
 void piece_write(struct piece *piece, const struct stock *stock, const struct piece_text *text,
                  struct extent extent);

@@ -137,11 +137,11 @@ static bool write_ruled_piece(struct enumerator *enumerator, const struct piece 
         enumerator->reader = piece_reader_new(enumerator->stop);
     if (!enumerator->reader)
         return fail_memory(error);
-    struct run run;
-    struct node *node = piece_reader_open(enumerator->reader, piece, &run, error);
+    struct span span;
+    struct node *node = piece_reader_open(enumerator->reader, piece, &span, error);
     if (!node)
         return false;
-    walk_run(node, run, &enumerator->output);
+    walk_span(node, span, &enumerator->output);
     return node_check(node, error);
 }
 

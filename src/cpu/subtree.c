@@ -28,19 +28,19 @@ void subtree_leave(struct subtree *tree) {
     stock_put_back(&tree->rest.stock, kind);
 }
 
-/* What each line holds besides the units still to be placed. */
-static size_t fixed_bytes(const struct subtree *tree) {
-    const unsigned take = tree->rest.stock.take;
-    return tree->prefix_bytes + (take ? take - 1 : 0) * tree->join.size + tree->suffix.size + 1;
+static struct piece_text text_of(const struct subtree *tree) {
+    return (struct piece_text){
+        {tree->prefix, tree->prefix_bytes}, tree->join, tree->suffix, tree->unit_text};
 }
 
 uint64_t subtree_text_bytes(struct subtree *tree, uint64_t lines) {
-    return lines * fixed_bytes(tree) + stock_text_bytes(&tree->rest.stock, lines);
+    const struct piece_text text = text_of(tree);
+    return lines * piece_fixed_bytes(&text, tree->rest.stock.take) +
+           stock_text_bytes(&tree->rest.stock, lines);
 }
 
 void subtree_to_piece(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,
                       struct piece *piece) {
-    const struct piece_text text = {
-        {tree->prefix, tree->prefix_bytes}, tree->join, tree->suffix, tree->unit_text};
+    const struct piece_text text = text_of(tree);
     piece_write(piece, &tree->rest.stock, &text, (struct extent){lines, text_bytes});
 }

@@ -13,11 +13,11 @@ static uint8_t *put_blocks(uint8_t *out, struct bytes from) {
 }
 
 /* Each child is a line: the node's text, one unit, and the suffix. */
-static void write_lines(struct children *children, struct run run, struct text_output *output) {
+static void write_lines(struct children *children, struct span span, struct text_output *output) {
     const struct node *node = children->node;
     const struct tree *tree = node->tree;
     const struct bytes start = {node->text, node->text_bytes}, suffix = node_suffix(node);
-    for (uint32_t s = children_next(children, run.first); s < run.end;
+    for (uint32_t s = children_next(children, span.first); s < span.end;
          s = children_next(children, s + 1)) {
         uint8_t *end = put_blocks(put_blocks(output->next, start), tree_text(tree, s));
         end = put_bytes(end, suffix);
@@ -27,16 +27,16 @@ static void write_lines(struct children *children, struct run run, struct text_o
 }
 
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
-void walk_run(struct node *node, struct run run, struct text_output *output) {
+void walk_span(struct node *node, struct span span, struct text_output *output) {
     struct children children = children_of(node);
     if (node->depth + 1 == node->section.take) {
-        write_lines(&children, run, output);
+        write_lines(&children, span, output);
         return;
     }
-    for (uint32_t s = children_next(&children, run.first); s < run.end && !node->has_failed;
+    for (uint32_t s = children_next(&children, span.first); s < span.end && !node->has_failed;
          s = children_next(&children, s + 1)) {
         node_enter(node, s);
-        walk_run(node, (struct run){0, children.end}, output);
+        walk_span(node, (struct span){0, children.end}, output);
         node_leave(node);
     }
 }

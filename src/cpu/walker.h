@@ -6,6 +6,6 @@
 #include "tree/pieces.h"
 
 /* Writes the lines below some of the node's children. If counting fails, lines are left out. */
-void walk_run(struct node *node, struct run run, struct text_output *output);
+void walk_span(struct node *node, struct span span, struct text_output *output);
 
 #endif

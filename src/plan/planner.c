@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    /* A plain piece this large repays its own stamp or table. Smaller ones are better in a run. */
+    /* A plain piece this large repays its own stamp or table. Smaller ones are better in a span. */
     LEAST_PLAIN_LINES = 160,
     /* A ruled piece keeps its chunk from the direct encoder and the GPU. So this part of a chunk,
      * if it is plain, is kept apart from ruled pieces. */
@@ -156,7 +156,7 @@ static bool leads_to_plain(struct planner *planner, uint64_t lines) {
 }
 
 /* Whether a plain node is small, and is one of many siblings that may not be plain. */
-static bool is_better_in_run(struct planner *planner, uint64_t lines) {
+static bool is_better_in_span(struct planner *planner, uint64_t lines) {
     struct node *node = &planner->sections->node;
     if (lines >= LEAST_PLAIN_LINES || is_at_root(node) || planner->selection->is_sampled ||
         !node_may_be_ruled(node))
@@ -167,7 +167,7 @@ static bool is_better_in_run(struct planner *planner, uint64_t lines) {
     return !parent_is_plain;
 }
 
-/* Goes down to the first subtree that may be a piece, or start a run. One line always may. */
+/* Goes down to the first subtree that may be a piece, or start a span. One line always may. */
 static bool narrow(struct planner *planner, struct extent *extent, bool *is_ruled) {
     struct node *node = &planner->sections->node;
     do {
@@ -175,7 +175,7 @@ static bool narrow(struct planner *planner, struct extent *extent, bool *is_rule
         if (extent->text_bytes > planner->chunk_size && extent->lines > 1)
             continue;
         if (node_is_plain(node, extent->lines)) {
-            *is_ruled = is_better_in_run(planner, extent->lines);
+            *is_ruled = is_better_in_span(planner, extent->lines);
             return node_check(node, &planner->failure);
         }
         *is_ruled = true;
@@ -210,10 +210,10 @@ static struct extent measure_child(const struct planner *planner, uint32_t child
 
 /* Writes the node as a ruled piece, with as many of its next siblings as the draft has room for.
  * The node ends on the last of them. */
-static void write_run(struct planner *planner, struct extent extent, struct piece *piece) {
+static void write_span(struct planner *planner, struct extent extent, struct piece *piece) {
     struct node *node = &planner->sections->node;
     if (is_at_root(node)) {
-        node_to_ruled_piece(node, (struct run){0, node->tree->spellings}, extent, piece);
+        node_to_ruled_piece(node, (struct span){0, node->tree->spellings}, extent, piece);
         return;
     }
     const uint64_t most_lines = MIN(planner->lines_left, planner->chunk_size);
@@ -227,7 +227,7 @@ static void write_run(struct planner *planner, struct extent extent, struct piec
         extent = (struct extent){extent.lines + more.lines, extent.text_bytes + more.text_bytes};
         last = next;
     }
-    node_to_ruled_piece(node, (struct run){first, last + 1}, extent, piece);
+    node_to_ruled_piece(node, (struct span){first, last + 1}, extent, piece);
     node_enter(node, last);
 }
 
@@ -243,11 +243,26 @@ static bool draft_has_room(const struct planner *planner, struct extent extent, 
     return !planner->draft_is_ruled || !is_large_and_plain(planner, extent);
 }
 
-/* False if the draft has no room for the next piece, or on failure. */
-static bool add_piece(struct planner *planner) {
+static struct piece *next_piece(const struct planner *planner) {
+    return (struct piece *)((uint8_t *)planner->draft->plan + planner->draft->plan_bytes);
+}
+
+static void keep_piece(struct planner *planner, bool is_ragged) {
     struct chunk *draft = planner->draft;
-    struct node *node = &planner->sections->node;
-    struct piece *piece = (struct piece *)((uint8_t *)draft->plan + draft->plan_bytes);
+    const struct piece *piece = next_piece(planner);
+    draft->plan_bytes += (uint32_t)piece_stride(piece);
+    draft->pieces++;
+    draft->lines += piece->lines;
+    draft->text_bytes += piece->text_bytes;
+    draft->ragged |= is_ragged;
+    planner->draft_is_ruled |= piece->is_ruled;
+    tally_add(&planner->offset, piece->lines);
+    planner->lines_left -= piece->lines;
+}
+
+/* False if the draft has no room for the next piece, or on failure. */
+static bool add_subtree(struct planner *planner) {
+    struct node *node = section_node(planner->sections);
     struct extent extent;
     bool is_ruled;
     if (!narrow(planner, &extent, &is_ruled)) {
@@ -257,24 +272,31 @@ static bool add_piece(struct planner *planner) {
     if (!draft_has_room(planner, extent, is_ruled))
         return false;
     if (is_ruled)
-        write_run(planner, extent, piece);
+        write_span(planner, extent, next_piece(planner));
     else
-        node_to_plain_piece(node, extent, piece);
+        node_to_plain_piece(node, extent, next_piece(planner));
     const bool is_ragged = is_ruled || stock_is_ragged(&node->stock);
     planner->place = step(planner);
-    if (!node_check(node, &planner->failure)) {
+    if (node_check(node, &planner->failure))
+        keep_piece(planner, is_ragged);
+    else
         planner->ending = PULL_FAILED;
-        return false;
-    }
+    return !node->has_failed;
+}
 
-    draft->plan_bytes += (uint32_t)piece_stride(piece);
-    draft->pieces++;
-    draft->lines += piece->lines;
-    draft->text_bytes += piece->text_bytes;
-    draft->ragged |= is_ragged;
-    planner->draft_is_ruled |= is_ruled;
-    tally_add(&planner->offset, piece->lines);
-    planner->lines_left -= piece->lines;
+/* As add_subtree(), but a short word with no rules is quicker to take whole, with no node. */
+static bool add_piece(struct planner *planner) {
+    struct sections *sections = planner->sections;
+    if (sections->node_is_open || sections->lines > MIN(planner->lines_left, planner->chunk_size))
+        return add_subtree(planner);
+    const struct extent extent = {sections->lines, sections->lines * section_line_bytes(sections)};
+    if (!extent.text_bytes || extent.text_bytes > planner->chunk_size)
+        return add_subtree(planner);
+    if (!draft_has_room(planner, extent, false))
+        return false;
+    section_to_piece(sections, extent, next_piece(planner));
+    keep_piece(planner, false);
+    planner->place = PAST_SECTION;
     return true;
 }
 

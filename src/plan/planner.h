@@ -2,7 +2,7 @@
  *
  * The next piece is always the largest whole subtree that starts at the next line, fits a chunk and
  * ends within the selection; where rules are still cutting lines, its next siblings join it in a
- * run. The ends of a range thus need no pieces of a special sort, and chunks depend on nothing but
+ * span. The ends of a range thus need no pieces of a special sort, and chunks depend on nothing but
  * the job and the position at which they start, which is what lets a resumed run repeat an unbroken
  * one. */
 #ifndef PLAN_PLANNER_H

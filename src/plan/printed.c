@@ -89,9 +89,11 @@ static bool list_candidates(struct search *search) {
 
 enum printed_search section_find_printed(struct sections *sections, struct bytes text,
                                          struct error *error) {
-    struct node *node = &sections->node;
+    const uint64_t line_bytes = section_line_bytes(sections);
+    if (line_bytes && line_bytes != text.size + 1)
+        return PRINTED_ABSENT;
+    struct node *node = section_root(sections);
     const struct bytes suffix = node_suffix(node);
-    section_rewind(sections);
     if (text.size < node->text_bytes + suffix.size ||
         !bytes_start_with(text, (struct bytes){node->text, node->text_bytes}) ||
         !bytes_equal((struct bytes){text.data + text.size - suffix.size, suffix.size}, suffix))

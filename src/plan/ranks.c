@@ -4,7 +4,7 @@
 
 static struct descent *start_at_root(struct sections *sections) {
     struct big lines;
-    section_rewind(sections);
+    section_root(sections);
     section_lines(sections, &lines);
     descent_start(&sections->descent, &lines);
     return &sections->descent;
@@ -46,7 +46,7 @@ bool section_go_to_line(struct sections *sections, const struct big *rank, struc
 }
 
 bool section_rank_here(struct sections *sections, struct big *rank, struct error *error) {
-    struct node *node = &sections->node;
+    struct node *node = section_node(sections);
     const unsigned depth = node->depth;
     uint32_t path[WORD_MAX_UNITS];
     memcpy(path, node->path, depth * sizeof *path);
@@ -64,13 +64,12 @@ bool section_rank_here(struct sections *sections, struct big *rank, struct error
 
 bool section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes,
                           struct error *error) {
-    struct node *node = &sections->node;
-    section_rewind(sections);
-    const uint64_t line_bytes = node_line_bytes(node);
+    const uint64_t line_bytes = section_line_bytes(sections);
     if (line_bytes) {
         big_scale(bytes, rank, line_bytes, 1);
         return true;
     }
+    struct node *node = section_root(sections);
     struct amount before;
     section_lines(sections, &before.lines);
     big_set(&before.bytes, 0);

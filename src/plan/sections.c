@@ -1,6 +1,5 @@
 #include "plan/sections.h"
 
-#include "plan/takes.h"
 #include "tree/children.h"
 
 #include <stdlib.h>
@@ -13,6 +12,7 @@ struct sections *sections_new(const struct line_rules *rules, struct word_source
     sections->rules = rules;
     sections->source = source;
     sections->stop = stop;
+    sections->has_rules = rules->repeat || rules_filter(rules) || rules->starts_with->units;
     sections->descent.node = &sections->node;
     node_init(&sections->node, stop);
     sections->node.root_depth = rules->starts_with->units;
@@ -36,26 +36,86 @@ static bool follow(struct node *node, const struct phrase *phrase) {
     return true;
 }
 
-static enum cut count_section(struct sections *sections, struct section section) {
+/* The functions that are given it draw nothing from it. */
+static struct stock word_stock(const struct sections *sections) {
+    const struct word *word = sections->word;
+    return (struct stock){(struct kind *)word->kind, word->kinds, word->units,
+                          sections->section.take};
+}
+
+static bool load_node(struct sections *sections) {
+    sections->tree_is_open = true;
+    sections->node.last_take = sections->takes.last;
+    return node_load(&sections->node, &sections->tree);
+}
+
+/* None of this can fail for a word that has no rules. */
+struct node *section_node(struct sections *sections) {
+    if (!sections->tree_is_open) {
+        tree_open(&sections->tree, sections->word, sections->rules, sections->stop,
+                  &sections->node.failure);
+        load_node(sections);
+    }
+    if (!sections->node_is_open)
+        node_open(&sections->node, &sections->section);
+    sections->node_is_open = true;
+    return &sections->node;
+}
+
+struct node *section_root(struct sections *sections) {
+    struct node *node = section_node(sections);
+    node_rewind(node, node->root_depth);
+    return node;
+}
+
+static struct piece_text text_of_word(const struct sections *sections) {
+    const struct line_rules *rules = sections->rules;
+    return (struct piece_text){rules->prefixes.text[sections->section.prefix], rules->join,
+                               rules->suffixes.text[sections->section.suffix],
+                               sections->word->text};
+}
+
+uint64_t section_line_bytes(struct sections *sections) {
+    if (sections->node_is_open)
+        return node_line_bytes(section_root(sections));
+    const struct stock stock = word_stock(sections);
+    const struct piece_text text = text_of_word(sections);
+    return stock_is_ragged(&stock)
+               ? 0
+               : piece_fixed_bytes(&text, stock.take) + stock_line_bytes(&stock);
+}
+
+void section_to_piece(const struct sections *sections, struct extent extent, struct piece *piece) {
+    const struct stock stock = word_stock(sections);
+    const struct piece_text text = text_of_word(sections);
+    piece_write(piece, &stock, &text, extent);
+}
+
+static enum cut count_with_rules(struct sections *sections) {
     struct node *node = &sections->node;
-    const enum cut cut = node_open(node, section);
+    sections->node_is_open = true;
+    const enum cut cut = node_open(node, &sections->section);
     if (cut)
         return cut;
     if (!follow(node, sections->rules->starts_with))
         return CUT_BY_START;
     sections->lines = node_lines(node);
-    if (sections->lines == COUNT_HUGE) {
-        struct amount amount;
-        node_count(node, false, &amount);
-        big_copy(&sections->huge_lines, &amount.lines);
-    }
     return sections->lines ? CUT_NONE : CUT_BY_LENGTH;
 }
 
 /* Leaves `lines` 0 if the section has none. */
-static bool try_section(struct sections *sections, struct section section, struct error *error) {
+static bool try_section(struct sections *sections, struct error *error) {
     enum { SECTIONS_A_CHECK = 64 };
-    const enum cut cut = count_section(sections, section);
+    enum cut cut = CUT_NONE;
+    if (sections->has_rules) {
+        cut = count_with_rules(sections);
+    } else {
+        const struct stock stock = word_stock(sections);
+        sections->lines = stock_lines(&stock);
+        sections->node_is_open = false;
+    }
+    if (sections->lines == COUNT_HUGE)
+        node_count(section_node(sections), false, &sections->huge);
     sections->unused.cuts |= cut;
     sections->affixes_matter |= cut == CUT_NONE || sections->rules->limits_length;
     return node_check(&sections->node, error) &&
@@ -64,31 +124,37 @@ static bool try_section(struct sections *sections, struct section section, struc
 
 /* Leaves `word` NULL if it has no sections. */
 static bool open_word(struct sections *sections, const struct word *word, struct error *error) {
-    struct tree *tree = &sections->tree;
-    const enum tree_opening opening = tree_open(tree, word, sections->rules, sections->stop, error);
+    struct takes *takes = &sections->takes;
+    sections->has_rules |= word->pool != NULL;
+    sections->tree_is_open = sections->affixes_matter = false;
+    const enum tree_opening opening =
+        sections->has_rules
+            ? tree_open(&sections->tree, word, sections->rules, sections->stop, error)
+            : TREE_OPENED;
     sections->unused.without_unit += opening == TREE_LACKS_UNIT;
     if (opening != TREE_OPENED)
         return opening == TREE_LACKS_UNIT;
-    struct takes takes;
-    if (!takes_of(tree, &takes, error))
-        return false;
-    sections->unused.too_short += takes.is_too_short;
-    sections->unused.cuts |= takes.cut;
-    if (takes.first > takes.last)
+
+    *takes = takes_of(sections->rules, word->units);
+    if (takes->first > takes->last) {
+        sections->unused.too_short++;
         return true;
-    sections->word = word;
-    sections->first_take = takes.first;
-    sections->last_take = sections->node.last_take = takes.last;
-    sections->affixes_matter = false;
-    return node_load(&sections->node, tree) || fail_memory(error);
+    }
+    if (sections->has_rules &&
+        !(takes_narrow(takes, &sections->tree, &sections->unused.cuts, error) &&
+          (load_node(sections) || fail_memory(error))))
+        return false;
+    sections->word = takes->first <= takes->last ? word : NULL;
+    return true;
 }
 
 /* False after the word's last section. */
-static bool advance(const struct sections *sections, struct section *section) {
+static bool advance(struct sections *sections) {
+    struct section *section = &sections->section;
     const struct line_rules *rules = sections->rules;
-    if (section->take++ < sections->last_take)
+    if (section->take++ < sections->takes.last)
         return true;
-    section->take = (uint16_t)sections->first_take;
+    section->take = sections->takes.first;
     if (!sections->affixes_matter)
         return false;
     if (++section->suffix < rules->suffixes.count)
@@ -100,7 +166,7 @@ static bool advance(const struct sections *sections, struct section *section) {
 static void close_section(struct sections *sections) {
     if (sections->lines == COUNT_HUGE) {
         struct big *start = tally_total(&sections->start);
-        big_add(start, start, &sections->huge_lines);
+        big_add(start, start, &sections->huge.lines);
     } else {
         tally_add(&sections->start, sections->lines);
     }
@@ -108,10 +174,8 @@ static void close_section(struct sections *sections) {
 }
 
 /* Finds the next section to try, in this word or a later one. */
-static enum pull find_next(struct sections *sections, struct section *section,
-                           struct error *error) {
-    *section = sections->node.section;
-    if (sections->word && advance(sections, section))
+static enum pull find_next(struct sections *sections, struct error *error) {
+    if (sections->word && advance(sections))
         return PULL_ITEM;
     for (sections->word = NULL; !sections->word;) {
         const struct word *word;
@@ -121,17 +185,16 @@ static enum pull find_next(struct sections *sections, struct section *section,
         if (!open_word(sections, word, error))
             return PULL_FAILED;
     }
-    *section = (struct section){.take = (uint16_t)sections->first_take};
+    sections->section = (struct section){.take = sections->takes.first};
     return PULL_ITEM;
 }
 
 enum pull sections_next(struct sections *sections, struct error *error) {
     for (close_section(sections); !sections->lines;) {
-        struct section section;
-        const enum pull pulled = find_next(sections, &section, error);
+        const enum pull pulled = find_next(sections, error);
         if (pulled != PULL_ITEM)
             return pulled;
-        if (!try_section(sections, section, error))
+        if (!try_section(sections, error))
             return PULL_FAILED;
     }
     sections->unused.found_lines = true;
@@ -150,7 +213,7 @@ bool sections_finish(struct sections *sections, struct error *error) {
 
 void section_lines(const struct sections *sections, struct big *lines) {
     if (sections->lines == COUNT_HUGE)
-        big_copy(lines, &sections->huge_lines);
+        big_copy(lines, &sections->huge.lines);
     else
         big_set(lines, sections->lines);
 }
@@ -172,11 +235,10 @@ enum pull sections_seek(struct sections *sections, const struct big *position, s
 
 bool section_find(struct sections *sections, const struct phrase *line) {
     const struct phrase *start = sections->rules->starts_with;
-    if (line->units != sections->node.section.take)
+    if (line->units != sections->section.take)
         return false;
     for (unsigned i = 0; i < start->units; i++)
         if (!bytes_equal(line->unit[i], start->unit[i]))
             return false;
-    section_rewind(sections);
-    return follow(&sections->node, line);
+    return follow(section_root(sections), line);
 }

@@ -3,7 +3,9 @@
 #ifndef PLAN_SECTIONS_H
 #define PLAN_SECTIONS_H
 
+#include "core/piece.h"
 #include "plan/shares.h"
+#include "plan/takes.h"
 
 /* What gave no lines, for notes. */
 struct unused_words {
@@ -26,17 +28,22 @@ struct sections {
 
     /* The current word. Takes are of whole lines, with the units of `starts_with`. */
     const struct word *word; /* NULL between words */
-    unsigned first_take, last_take;
+    struct takes takes;
     bool affixes_matter; /* it has had lines, or has lost some only to their length */
 
     /* The current section. */
-    uint64_t lines;        /* up to COUNT_HUGE */
-    struct tally start;    /* its first position; after the last section, the total */
-    struct big huge_lines; /* set if `lines` is COUNT_HUGE */
+    struct section section;
+    uint64_t lines;     /* up to COUNT_HUGE */
+    struct tally start; /* its first position; after the last section, the total */
+    struct amount huge; /* set if `lines` is COUNT_HUGE */
 
     struct descent descent; /* for ranks.h */
+
+    /* With no rules, a section is just its word's stock. Most short words are counted and planned
+     * from that alone, so the tree and the node are opened only once section_node() is called. */
+    bool has_rules, tree_is_open, node_is_open;
     struct tree tree;
-    struct node node; /* at the section's root after each move; the caller may take it down */
+    struct node node;
 };
 
 /* Starts before the first section. NULL if memory ran out. */
@@ -57,13 +64,20 @@ void section_lines(const struct sections *sections, struct big *lines);
 
 /* Its row in a table of sizes: the word's length or, for a pool, the units taken. */
 static inline unsigned section_row(const struct sections *sections) {
-    return sections->word->pool ? sections->node.section.take : sections->word->units;
+    return sections->word->pool ? sections->section.take : sections->word->units;
 }
 
-/* Takes the node back up to the section's root. */
-static inline void section_rewind(struct sections *sections) {
-    node_rewind(&sections->node, sections->node.root_depth);
-}
+/* It is at the section's root after each move. The caller may take it down from there. */
+struct node *section_node(struct sections *sections);
+
+/* The same, taken back up to the root. */
+struct node *section_root(struct sections *sections);
+
+/* The size of each of the section's lines, or 0 if that is not known to be one size. */
+uint64_t section_line_bytes(struct sections *sections);
+
+/* Writes a whole section whose node is not open, as one plain piece. */
+void section_to_piece(const struct sections *sections, struct extent extent, struct piece *piece);
 
 /* Takes the node down to the first line with these units, if the section has one. */
 bool section_find(struct sections *sections, const struct phrase *line);

@@ -131,10 +131,6 @@ void descent_enter(struct descent *descent, uint32_t child) {
 
 /* ---- Many children */
 
-struct span {
-    uint32_t first, end;
-};
-
 /* Whether going through the groups is quicker than going through the spellings. */
 static bool is_long(const struct tree *tree, struct span span) {
     return tree->groups && span.end - span.first > 2 * tree->groups->group_count + 16;

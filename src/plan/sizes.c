@@ -47,7 +47,9 @@ static bool record_slice(struct counter *counter, const struct big *first,
     struct sections *sections = counter->sections;
     struct big bytes;
     if (sections->lines < COUNT_HUGE && big_clamp(lines) == sections->lines) {
-        big_set(&bytes, node_text_bytes(&sections->node, sections->lines));
+        const uint64_t line_bytes = section_line_bytes(sections);
+        big_set(&bytes, line_bytes ? sections->lines * line_bytes
+                                   : node_text_bytes(section_root(sections), sections->lines));
     } else {
         struct big end, before;
         big_add(&end, first, lines);
@@ -84,7 +86,7 @@ static bool count_range(struct counter *counter) {
 static bool count_sample(struct counter *counter) {
     enum { LINES_A_CHECK = 64 };
     struct sections *sections = counter->sections;
-    const bool ragged = !node_line_bytes(&sections->node);
+    const uint64_t line_bytes = section_line_bytes(sections);
     uint64_t *next = &counter->sizes->sampled_lines;
     struct big lines, rank, one, bytes;
     section_lines(sections, &lines);
@@ -95,9 +97,9 @@ static bool count_sample(struct counter *counter) {
         if (big_compare(&rank, &lines) >= 0)
             break;
         if ((*next % LINES_A_CHECK == 0 && !stop_check(sections->stop, counter->error)) ||
-            (ragged && !section_go_to_line(sections, &rank, counter->error)))
+            (!line_bytes && !section_go_to_line(sections, &rank, counter->error)))
             return false;
-        big_set(&bytes, node_line_bytes(&sections->node));
+        big_set(&bytes, line_bytes ? line_bytes : node_line_bytes(&sections->node));
         record(counter, &one, &bytes);
     }
     return true;

@@ -26,8 +26,8 @@ static bool check_units(const struct tree *tree, unsigned take, struct error *er
 }
 
 static bool check_bytes(const struct tree *tree, unsigned take, struct error *error) {
-    if (take * tree->widest <= WORD_MAX_BYTES || !(tree->groups || tree->rules->repeat) ||
-        length_keeps_lines_narrow(tree) || tree_widest_line(tree, take) <= WORD_MAX_BYTES)
+    if (take * tree->widest <= WORD_MAX_BYTES || length_keeps_lines_narrow(tree) ||
+        tree_widest_line(tree, take) <= WORD_MAX_BYTES)
         return true;
     char where[PATH_MAX] = "the pool";
     if (!tree->groups)
@@ -39,27 +39,20 @@ static bool check_bytes(const struct tree *tree, unsigned take, struct error *er
         where, take);
 }
 
-bool takes_of(const struct tree *tree, struct takes *takes, struct error *error) {
+bool takes_narrow(struct takes *takes, const struct tree *tree, unsigned *cuts,
+                  struct error *error) {
     const struct line_rules *rules = tree->rules;
-    const unsigned units = tree->word->units;
-    *takes = (struct takes){.first = rules->take_min ? rules->take_min : units, .last = units};
-    if (rules->take_min && rules->take_max != TAKE_ALL)
-        takes->last = rules->repeat ? rules->take_max : MIN(rules->take_max, units);
-    takes->is_too_short = takes->first > takes->last;
-    if (takes->is_too_short)
-        return true;
     if (!check_units(tree, takes->first, error))
         return false;
-
     takes->first = MAX(takes->first, rules->starts_with->units);
     if (takes->first > takes->last) {
-        takes->cut = CUT_BY_START;
+        *cuts |= CUT_BY_START;
         return true;
     }
     if (rules->limits_length)
         takes->last = (unsigned)MIN(takes->last, most_units_in_length(tree));
     if (takes->first > takes->last) {
-        takes->cut = CUT_BY_LENGTH;
+        *cuts |= CUT_BY_LENGTH;
         return true;
     }
     return check_units(tree, takes->last, error) && check_bytes(tree, takes->last, error);

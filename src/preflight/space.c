@@ -159,7 +159,9 @@ static bool refuse(const struct preflight *preflight, const char *name, const st
     const struct job *job = preflight->job;
     if (!job->pool)
         blame(preflight->sizes, error);
-    if (adviser->length && job->pool)
+    if (adviser->length && job->pool && adviser->length == job->lines.take_min)
+        error_append(error, " It would fit with --take=%u.", adviser->length);
+    else if (adviser->length && job->pool)
         error_append(error, " It would fit with --take=%u-%u.", job->lines.take_min,
                      adviser->length);
     else if (adviser->length)

@@ -140,7 +140,7 @@ static struct bytes write_key(const struct node *node, bool of_bytes) {
     key->most = (int32_t)MIN(window.most, longest);
     key->free_places = (uint16_t)node->stock.take;
     key->choices = (uint16_t)node->choices;
-    key->take = node->choices ? node->section.take : 0;
+    key->take = node->choices ? (uint16_t)node->section.take : 0;
     key->of_bytes = of_bytes;
     const uint64_t *end = key->stock + node_describe_stock(node, true, key->stock);
     return (struct bytes){(const uint8_t *)key,

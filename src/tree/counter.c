@@ -184,8 +184,9 @@ static bool need_whole_stock(struct counter *counter, const struct node *node,
     size.places = MAX(size.places, counter->whole_size.places);
     size.columns = MAX(size.columns, counter->whole_size.columns);
     size.stride = stride_for(tree, size.places);
-    /* A node has up to four counters, two of them with bytes. */
-    if (is_limited(node) && 3 * series_memory(size, true, SERIES) > tree->rules->counting_bytes)
+    /* Whichever this one is, a call may need a counter with bytes and one without. */
+    if (is_limited(node) && series_memory(size, true, SERIES) + series_memory(size, false, SERIES) >
+                                tree->rules->counting_bytes)
         return refuse(counter, node, "too much memory", ", or raise --memory", error);
 
     counter_forget(counter);

@@ -89,7 +89,7 @@ static void clear_places(struct node *node) {
  * places that are left filled have then been drawn from the stock all the same. */
 static bool fill_places(struct node *node) {
     const struct tree *tree = node->tree;
-    const int take = node->section.take;
+    const int take = (int)node->section.take;
     bool is_possible = true;
     for (unsigned i = 0; i < tree->rules->demands; i++) {
         const int place = tree->rules->demand[i].place,
@@ -122,17 +122,18 @@ static int64_t length_of(const struct line_rules *rules, struct bytes text) {
     return rules->limits_length ? (int64_t)text_length(text, rules->length_is_bytes) : 0;
 }
 
-enum cut node_open(struct node *node, struct section section) {
+enum cut node_open(struct node *node, const struct section *section) {
     const struct line_rules *rules = node->tree->rules;
-    const struct bytes prefix = rules->prefixes.text[section.prefix];
-    const struct bytes suffix = rules->suffixes.text[section.suffix];
-    const unsigned joins = section.take - 1U;
+    const struct bytes prefix = rules->prefixes.text[section->prefix];
+    const struct bytes suffix = rules->suffixes.text[section->suffix];
+    const unsigned joins = section->take - 1;
     node_rewind(node, 0);
     if (rules->demands)
         clear_places(node);
 
-    node->section = section;
-    node->stock.take = section.take;
+    node->section.prefix = section->prefix;
+    node->section.suffix = section->suffix;
+    node->section.take = node->stock.take = section->take;
     node->choices = 0;
     node->text_bytes = (size_t)(put_bytes(node->text, prefix) - node->text);
     node->known_bytes = (int64_t)(prefix.size + joins * rules->join.size + suffix.size + 1);

@@ -11,6 +11,11 @@
 
 enum { FREE_PLACE = 0 };
 
+/* Consecutive children of a node, as the spellings from `first` up to `end`. */
+struct span {
+    uint32_t first, end;
+};
+
 /* For one thread. It is large: allocate it, and call node_init(). */
 struct node {
     const struct tree *tree;
@@ -64,7 +69,7 @@ enum cut {
 
 /* Goes to the root of a section, whose take the stock must have enough units for. If nothing is
  * said to cut it, only the limits on length can still leave it with no lines. */
-enum cut node_open(struct node *node, struct section section);
+enum cut node_open(struct node *node, const struct section *section);
 
 /* Whether the counts so far are good. */
 static inline bool node_check(const struct node *node, struct error *error) {

@@ -67,9 +67,9 @@ void node_to_plain_piece(struct node *node, struct extent extent, struct piece *
 struct ruling {
     const struct line_rules *rules;
     const struct tree *pool_tree; /* or NULL */
-    struct run run;
+    struct span span;
     struct section section;
-    uint16_t depth;
+    unsigned depth;
 };
 
 static_assert(sizeof(struct ruling) + WORD_MAX_UNITS * sizeof(uint32_t) + WORD_MAX_BYTES <=
@@ -92,12 +92,12 @@ static uint8_t *put_array(uint8_t *out, const void *data, size_t size) {
     return put_bytes(out, (struct bytes){data, size});
 }
 
-void node_to_ruled_piece(const struct node *node, struct run run, struct extent extent,
+void node_to_ruled_piece(const struct node *node, struct span span, struct extent extent,
                          struct piece *piece) {
     const struct tree *tree = node->tree;
     const unsigned kinds = tree->groups ? 0 : tree->kinds;
-    const struct ruling ruling = {tree->rules, tree->groups ? tree : NULL, run, node->section,
-                                  (uint16_t)node->depth};
+    const struct ruling ruling = {tree->rules, tree->groups ? tree : NULL, span, node->section,
+                                  node->depth};
     uint8_t *const labels =
         put_array((uint8_t *)(piece + 1), tree->kind, kinds * sizeof *tree->kind);
     uint8_t *end = put_array(labels, tree->text, text_bytes_of(tree->kind, kinds));
@@ -142,12 +142,15 @@ static bool load_word(struct piece_reader *reader, const struct piece *piece, st
     word->kinds = piece->kinds;
     memcpy(word->kind, piece_kinds(piece), kind_bytes);
     put_bytes(word->text, text);
+    word->units = 0;
+    for (unsigned k = 0; k < word->kinds; k++)
+        word->units += word->kind[k].count;
     return tree_open(&reader->tree, word, rules, reader->node.stop, error) == TREE_OPENED &&
            (node_load(&reader->node, &reader->tree) || fail_memory(error));
 }
 
 struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
-                               struct run *run, struct error *error) {
+                               struct span *span, struct error *error) {
     struct node *node = &reader->node;
     const struct bytes text = {piece_labels(piece),
                                text_bytes_of(piece_kinds(piece), piece->kinds)};
@@ -161,12 +164,12 @@ struct node *piece_reader_open(struct piece_reader *reader, const struct piece *
                                      node_load(node, ruling.pool_tree) || fail_memory(error);
     if (!is_loaded)
         return NULL;
-    node_open(node, ruling.section);
+    node_open(node, &ruling.section);
     for (size_t depth = 0; depth < ruling.depth; depth++) {
         uint32_t spelling;
         memcpy(&spelling, path + depth * sizeof spelling, sizeof spelling);
         node_enter(node, spelling);
     }
-    *run = ruling.run;
+    *span = ruling.span;
     return node;
 }

@@ -19,14 +19,9 @@ bool node_is_plain(const struct node *node, uint64_t lines);
 /* Whether a worker could walk the node and its siblings within PIECE_READER_BYTES. */
 bool node_may_be_ruled(const struct node *node);
 
-/* Consecutive children of a node, as spellings from `first` up to `end`. */
-struct run {
-    uint32_t first, end;
-};
-
 /* For both, `piece` must have room for PIECE_MAX_BYTES. The node ends where it began. */
 void node_to_plain_piece(struct node *node, struct extent extent, struct piece *piece);
-void node_to_ruled_piece(const struct node *node, struct run run, struct extent extent,
+void node_to_ruled_piece(const struct node *node, struct span span, struct extent extent,
                          struct piece *piece);
 
 /* About the most that a reader touches, apart from its copy of a pool's counts. */
@@ -43,6 +38,6 @@ void piece_reader_free(struct piece_reader *reader);
 
 /* The node of a ruled piece, which lasts until the next call. NULL on failure. */
 struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
-                               struct run *run, struct error *error);
+                               struct span *span, struct error *error);
 
 #endif

@@ -43,35 +43,40 @@ void polynomial_add_small(struct polynomial *sum, size_t offset, uint64_t value,
 
 void polynomial_add(struct polynomial *sum, struct polynomial a, size_t capacity) {
     const size_t size = MIN(a.size, capacity);
-    if (!size)
-        return;
-    widen(sum, MAX(sum->size, size) + 1, capacity);
-    if (size == 1)
-        carry_from(sum, 0, a.limb[0]);
-    else
-        carry_from(sum, size, mpn_add_n(sum->limb, sum->limb, a.limb, (mp_size_t)size));
+    if (sum->size < size || sum->size > capacity)
+        widen(sum, MAX(sum->size, size), capacity);
+    /* Most are binomials of a few limbs, which are not worth a call. */
+    __uint128_t carry = 0;
+    for (size_t i = 0; i < size; i++, carry >>= 64)
+        sum->limb[i] = (uint64_t)(carry += (__uint128_t)sum->limb[i] + a.limb[i]);
+    if (carry) {
+        widen(sum, sum->size + 1, capacity);
+        carry_from(sum, size, 1);
+    }
     trim(sum);
 }
 
 size_t polynomial_add_product(struct polynomial *sum, enum sign sign, struct polynomial a,
                               struct polynomial b, size_t capacity) {
-    size_t work = a.size;
     if (!a.size || !b.size)
         return 0;
     widen(sum, sign == PLUS ? MAX(sum->size, a.size + b.size) + 1 : sum->size, capacity);
-    for (size_t i = 0; i < MIN(a.size, sum->size); i++) {
+    struct polynomial out = *sum; /* so that it stays in registers across the calls */
+    size_t work = a.size;
+    for (size_t i = 0; i < MIN(a.size, out.size); i++) {
         if (!a.limb[i])
             continue;
-        const size_t size = MIN(b.size, sum->size - i);
+        const size_t size = MIN(b.size, out.size - i);
         if (sign == PLUS)
-            carry_from(sum, i + size,
-                       mpn_addmul_1(sum->limb + i, b.limb, (mp_size_t)size, a.limb[i]));
+            carry_from(&out, i + size,
+                       mpn_addmul_1(out.limb + i, b.limb, (mp_size_t)size, a.limb[i]));
         else
-            borrow_from(sum, i + size,
-                        mpn_submul_1(sum->limb + i, b.limb, (mp_size_t)size, a.limb[i]));
+            borrow_from(&out, i + size,
+                        mpn_submul_1(out.limb + i, b.limb, (mp_size_t)size, a.limb[i]));
         work += size;
     }
-    trim(sum);
+    trim(&out);
+    sum->size = out.size;
     return work;
 }
 

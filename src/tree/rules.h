@@ -46,10 +46,10 @@ static inline bool rules_filter(const struct line_rules *rules) {
     return rules->demands || rules->limits_length;
 }
 
-/* One of a word's runs of lines: those with one prefix, one suffix and one number of units. */
+/* A word's lines with one prefix, one suffix and one number of units. */
 struct section {
-    uint16_t prefix, suffix; /* indices */
-    uint16_t take;
+    unsigned prefix, suffix; /* indices */
+    unsigned take;
 };
 
 #endif

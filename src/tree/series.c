@@ -77,8 +77,8 @@ static void copy_term(const struct series_space *space, struct term *out,
     polynomial_copy(&out->bytes, series->term[j].bytes, capacity_of(space));
 }
 
-static struct polynomial scaled(const struct series_space *space, struct polynomial times,
-                                struct polynomial a, struct polynomial *storage) {
+static inline struct polynomial scaled(const struct series_space *space, struct polynomial times,
+                                       struct polynomial a, struct polynomial *storage) {
     if (polynomial_is_one(times))
         return a;
     if (polynomial_is_one(a))
@@ -89,8 +89,9 @@ static struct polynomial scaled(const struct series_space *space, struct polynom
 }
 
 /* Only the work on lines is counted, so that a job is within the limit for all calls or none. */
-static void add_product(struct series_space *space, struct term *sum, enum sign sign,
-                        struct polynomial times, const struct term *a, const struct term *b) {
+static inline void add_product(struct series_space *space, struct term *sum, enum sign sign,
+                               struct polynomial times, const struct term *a,
+                               const struct term *b) {
     const size_t capacity = capacity_of(space);
     if (!a->lines.size || !b->lines.size || space->is_halted)
         return;

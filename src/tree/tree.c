@@ -10,19 +10,58 @@ uint32_t tree_find(const struct tree *tree, struct bytes text, uint32_t from) {
     return from;
 }
 
+struct totals_of_stock {
+    uint64_t length, bytes;
+    unsigned shortest, longest, narrowest, widest;
+};
+
+static const struct totals_of_stock no_totals = {.shortest = WORD_MAX_BYTES,
+                                                 .narrowest = WORD_MAX_BYTES};
+
+static inline void add_to_totals(struct totals_of_stock *totals, struct spelling spelling,
+                                 unsigned count) {
+    totals->length += (uint64_t)count * spelling.length;
+    totals->bytes += (uint64_t)count * spelling.width;
+    totals->shortest = MIN(totals->shortest, spelling.length);
+    totals->longest = MAX(totals->longest, spelling.length);
+    totals->narrowest = MIN(totals->narrowest, spelling.width);
+    totals->widest = MAX(totals->widest, spelling.width);
+}
+
+static void keep_totals(struct tree *tree, const struct totals_of_stock *totals, unsigned units) {
+    tree->units = tree->rules->repeat ? tree->kinds * WORD_MAX_UNITS : units;
+    tree->has_repeats = tree->units > tree->kinds;
+    tree->total_length = totals->length;
+    tree->total_bytes = totals->bytes;
+    tree->shortest = totals->shortest;
+    tree->longest = totals->longest;
+    tree->narrowest = totals->narrowest;
+    tree->widest = totals->widest;
+}
+
 static void take_line(struct tree *tree, const struct word *word) {
-    const bool counts_characters = tree->rules->limits_length && !tree->rules->length_is_bytes;
-    tree->spellings = word->kinds;
+    const struct line_rules *rules = tree->rules;
+    const bool counts_characters = rules->limits_length && !rules->length_is_bytes,
+               repeat = rules->repeat;
+    const unsigned kinds = word->kinds;
+    struct totals_of_stock totals = no_totals;
+    for (uint32_t k = 0, start = 0; k < kinds; k++) {
+        const struct kind kind = word->kind[k];
+        const struct bytes unit = {word->text + start, kind.width};
+        const struct spelling only = {start, k, kind.width,
+                                      (uint16_t)text_length(unit, !counts_characters)};
+        tree->own_spelling[k] = only;
+        add_to_totals(&totals, only, repeat ? 1 : kind.count);
+        start += kind.width;
+    }
+    keep_totals(tree, &totals, word->units);
+    while (tree->demanded_kinds) /* of the last word */
+        tree->own_role[tree->demanded_kind[--tree->demanded_kinds]] = 0;
+    tree->spellings = kinds;
     tree->kind = word->kind;
     tree->spelling = tree->own_spelling;
     tree->text = tree->plain_text = word->text;
     tree->role = tree->own_role;
-    for (uint32_t k = 0, start = 0; k < word->kinds; start += word->kind[k++].width) {
-        const struct bytes unit = {word->text + start, word->kind[k].width};
-        tree->own_spelling[k] = (struct spelling){start, k, word->kind[k].width,
-                                                  (uint16_t)text_length(unit, !counts_characters)};
-        tree->own_role[k] = 0;
-    }
 }
 
 static bool take_pool(struct tree *tree, const struct pool *pool) {
@@ -34,8 +73,12 @@ static bool take_pool(struct tree *tree, const struct pool *pool) {
     if (!tree->role)
         return false;
 
+    struct totals_of_stock totals = no_totals;
+    unsigned units = 0;
     size_t plain_bytes = 0;
     for (uint32_t s = 0, next_kind = 0; s < pool->spellings; s++) {
+        const unsigned count = pool->kind[pool->spelling[s].kind].count;
+        add_to_totals(&totals, pool->spelling[s], tree->rules->repeat ? 1 : count);
         if (pool->spelling[s].kind < next_kind) {
             tree->role[pool->spelling[s].kind] = ROLE_SPELLED;
             continue;
@@ -43,37 +86,13 @@ static bool take_pool(struct tree *tree, const struct pool *pool) {
         if (plain_bytes + pool->spelling[s].width <= WORD_MAX_BYTES)
             put_bytes(tree->own_plain_text + plain_bytes, tree_text(tree, s));
         plain_bytes += pool->spelling[s].width;
+        units += count;
         next_kind++;
     }
+    keep_totals(tree, &totals, units);
     const bool is_small = tree->kinds <= WORD_MAX_UNITS && plain_bytes <= WORD_MAX_BYTES;
     tree->plain_text = is_small ? tree->own_plain_text : NULL;
     return true;
-}
-
-static void add_up(struct tree *tree) {
-    const bool repeat = tree->rules->repeat;
-    unsigned units = 0, shortest = WORD_MAX_BYTES, longest = 0, narrowest = WORD_MAX_BYTES,
-             widest = 0;
-    uint64_t length = 0, bytes = 0;
-    for (uint32_t s = 0; s < tree->spellings; s++) {
-        const struct spelling spelling = tree->spelling[s];
-        const unsigned count = repeat ? 1 : tree->kind[spelling.kind].count;
-        length += (uint64_t)count * spelling.length;
-        bytes += (uint64_t)count * spelling.width;
-        shortest = MIN(shortest, spelling.length);
-        longest = MAX(longest, spelling.length);
-        narrowest = MIN(narrowest, spelling.width);
-        widest = MAX(widest, spelling.width);
-        units += s < tree->kinds ? tree_count(tree, s) : 0;
-    }
-    tree->units = units;
-    tree->has_repeats = units > tree->kinds;
-    tree->total_length = length;
-    tree->total_bytes = bytes;
-    tree->shortest = shortest;
-    tree->longest = longest;
-    tree->narrowest = narrowest;
-    tree->widest = widest;
 }
 
 static void give_role(struct tree *tree, uint32_t kind, const struct demand *demand) {
@@ -88,7 +107,7 @@ static enum tree_opening meet_demands(struct tree *tree, const struct stop *stop
                                       struct error *error) {
     const struct line_rules *rules = tree->rules;
     const bool is_pool = tree->word->pool != NULL;
-    tree->demanded_kinds = tree->required_kinds = 0;
+    tree->required_kinds = 0;
     for (unsigned i = 0; i < rules->demands; i++) {
         const struct demand *demand = &rules->demand[i];
         const uint32_t found = tree_find(tree, demand->unit, 0);
@@ -122,7 +141,6 @@ enum tree_opening tree_open(struct tree *tree, const struct word *word,
         fail_memory(error);
         return TREE_FAILED;
     }
-    add_up(tree);
     const enum tree_opening opening = meet_demands(tree, stop, error);
     if (opening != TREE_OPENED || !word->pool)
         return opening;
