@@ -175,10 +175,11 @@ permgen_SOURCES = \
 
 dist_man_MANS = doc/permgen.1
 dist_doc_DATA = COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md doc/file-format.md \
-    doc/library.md doc/long-jobs.md doc/permgen.1 doc/positions.md doc/recipes.md doc/speed.svg
+    doc/library.md doc/long-jobs.md doc/passphrases.md doc/permgen.1 doc/positions.md \
+    doc/recipes.md doc/speed.svg
 examplesdir = $(docdir)/examples
 dist_examples_DATA = doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c \
-    doc/examples/words.txt
+    doc/examples/pieces.txt doc/examples/words.txt
 dist_examples_SCRIPTS = doc/examples/parallel.sh doc/examples/slurm.sh
 
 # The README is installed beside the other pages, so its links lose their folder.

@@ -15,10 +15,11 @@ gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
 program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
     tests/program/files.test tests/program/input.test tests/program/lines.test \
     tests/program/output.test tests/program/usage.test tests/program/manual.test \
-    tests/program/linking.test tests/program/space.test tests/program/stopping.test
+    tests/program/linking.test tests/program/space.test tests/program/stopping.test \
+    tests/program/pools.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
-    tests/program/compare.py tests/program/klauspost.go \
+    tests/program/compare.py tests/program/counts.py tests/program/klauspost.go \
     tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64 \
     tests/data/version1-no-check.base64 tests/data/version2-shard1.base64 \
     tests/data/version2-shard2.base64 tests/data/unicode17-shard2.base64

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 from harness import Bench, Timing, rate
-from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, random_words, workload
+from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, pieces, random_words, workload
 
 MEMORY_LIMIT_MIB = 512 + 64
 
@@ -81,6 +81,20 @@ def against_level_3(bench: Bench, name: str, arguments: str) -> None:
     bench.at_most(f"{name}: size beside --level=3", bench.size("out.zst") / searched, 1.1, "x")
 
 
+def beside_libzstd(name: str, times: float, ratio: float, of_theirs: bool, bench: Bench) -> None:
+    load = workload(bench, name)
+    command = f"permgen -q {load.arguments} --backend=cpu"
+    ours, theirs = bench.time(f"{command} -o out.zst", f"{command} --level=3 -o level3.zst")
+    bench.output("zstd -dc out.zst | cmp - <(zstd -dc level3.zst)")
+    detail = f"{speed(load, ours)}; --level=3 {theirs.seconds:.2f} s"
+    bench.at_least(f"{name}: beside --level=3", theirs.seconds / ours.seconds, times, "x", detail)
+    their_ratio = load.text_bytes / bench.size("level3.zst")
+    target = ratio * their_ratio if of_theirs else ratio
+    measured = load.text_bytes / bench.size("out.zst")
+    bench.at_least(f"{name}: ratio", measured, target, "", f"--level=3 {their_ratio:.3g}")
+    judge_file(bench, load, ours)
+
+
 def large(name: str, ratio: float, bench: Bench) -> None:
     load = workload(bench, name)
     (timing,) = bench.time(f"permgen -q {load.arguments} --backend=cpu -o out.zst")
@@ -140,6 +154,18 @@ def latency(bench: Bench) -> None:
         bench.at_most(name, timing.seconds * 1000, milliseconds, " ms")
     (timing,) = bench.time(shell("! permgen english.txt -o out.zst 2>&1"))
     bench.at_most("refusing a whole dictionary", timing.seconds * 1000, 1000, " ms")
+
+
+def mnemonic(bench: Bench) -> None:
+    options = "--pool -k 24 --min-length=140 --max-length=150"
+    job = f"permgen {from_lines(bench, 'mnemonic', pieces(2048), options).arguments}"
+    far = int(bench.output(f"{job} --count")) * 5 // 7
+    line = bench.output(f"{job} -s {far} -l 1")
+    if int(bench.output(f"{job} --rank={line}")) != far:
+        raise RuntimeError("--rank does not undo --skip")
+    for name, more in ("--count", "--count"), ("a far --skip", f"-s {far} -l 1"), ("--rank", f"--rank={line}"):
+        (timing,) = bench.time(f"{job} {more}")
+        bench.at_most(f"24 of 2,048 words: {name}", timing.seconds * 1000, 1000, " ms")
 
 
 def refusals(bench: Bench) -> None:
@@ -316,11 +342,13 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "tokens": partial(against_baseline, "tokens", 10, 2, True),
     "take": partial(against_baseline, "take", 10, 1.8, True),
     "tiny": partial(against_baseline, "tiny", 1, 0.95, True),
+    "affixed": partial(beside_libzstd, "affixed", 15, 3, True),
     "huge": partial(large, "huge", 260),
     "dict10": partial(large, "dict10", 37),
     "losses": losses,
     "text": text,
     "latency": latency,
+    "mnemonic": mnemonic,
     "refusals": refusals,
     "stopping": stopping,
     "verify": quick_verify,

@@ -16,7 +16,7 @@ LETTERS = string.ascii_lowercase
 @dataclass
 class Workload:
     name: str
-    options: str  # those that the plain generator takes too
+    options: str  # the plain generator takes those of the workloads that meet the baseline
     arguments: str
     text_bytes: int
     estimate: int
@@ -31,6 +31,11 @@ def dictionary(name: str) -> list[str]:
 
 def english(least: int, most: int) -> list[str]:
     return [w for w in dictionary("american-english") if re.fullmatch(f"[a-z]{{{least},{most}}}", w)]
+
+
+def pieces(count: int) -> list[str]:
+    words = english(3, 8)
+    return words[:: len(words) // count][:count]
 
 
 def random_words(count: int) -> str:
@@ -62,6 +67,8 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
             return english(2, 10)[::every], ""
         case "vast":
             return [LETTERS[:15]], f"--limit {'3e7' if quick else '3e11'}"
+        case "affixed":
+            return [LETTERS[: 11 - fewer]], "--prefix=Rex --suffix=2019"
     raise KeyError(name)
 
 

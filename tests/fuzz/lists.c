@@ -1,4 +1,4 @@
-/* The list reader. The first byte picks the rules, and the rest is the list. */
+/* The list reader. The first byte and the size pick the rules, and the rest is the list. */
 #include "fuzz.h"
 #include "input/reader.h"
 
@@ -14,6 +14,20 @@ static void check_word(const struct word *word) {
     INSIST(!memchr(word->text, '\n', stored) && !memchr(word->text, 0, stored));
 }
 
+static void check_pool(struct pool_builder *builder) {
+    static struct word word;
+    struct pool pool = {0};
+    INSIST(pool_finish(builder, &pool, &word, &(struct error){0}) && word.kinds <= word.units);
+    for (unsigned s = 0; s < pool.spellings; s++) {
+        const struct spelling spelling = pool.spelling[s];
+        INSIST(spelling.kind < word.kinds && pool.kind[spelling.kind].count);
+        INSIST(spelling.length && spelling.length <= spelling.width &&
+               spelling.width <= WORD_MAX_BYTES);
+        INSIST(!memchr(pool.text + spelling.start, '\n', spelling.width));
+    }
+    pool_free(&pool);
+}
+
 static void check_oddity(void *context, enum oddity oddity, struct origin origin) {
     INSIST(!context && oddity < ODDITIES && origin.list);
 }
@@ -26,6 +40,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const struct input_rules rules = {
         .bytes = bits & 1,
         .tokens = bits & 6,
+        .pool = size % 3 == 0,
+        .pool_bytes = SIZE_MAX,
+        .keep_order = size % 2,
         .separator = bytes_of(bits & 4 ? ", " : ""),
         .comments = bytes_of(bits % 3 ? "" : "#\nñ\n"),
         .verbatim = bits & 8,
@@ -36,8 +53,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     };
     struct list list;
     INSIST(list_init(&list, LIST_MEMORY, "list", (struct bytes){data + 1, size - 1}, -1));
-    struct reader *reader =
-        reader_new(&(struct reader_setup){&list, 1, &rules, &stop, .on_oddity = check_oddity});
+    struct pool_builder *pool = rules.pool ? pool_builder_new(&rules) : NULL;
+    struct reader *reader = reader_new(
+        &(struct reader_setup){&list, 1, &rules, pool, &stop, .on_oddity = check_oddity});
     const struct word_source source = reader_source(reader);
     const struct word *word;
     struct error error = {0};
@@ -45,6 +63,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int i = 0; i < 10000 && (pulled = source.pull(reader, &word, &error)) == PULL_ITEM; i++)
         check_word(word);
     INSIST((pulled == PULL_FAILED) == (error.message[0] != 0));
+    if (pool && pulled == PULL_END)
+        check_pool(pool);
+    pool_builder_free(pool);
     reader_free(reader);
     list_destroy(&list);
     return 0;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { MOST_DIGITS = 4 }; /* --repeat can make more lines than there is time for */
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *const text = strndup((const char *)data, size), *rest = text;
     permgen_job *job = permgen_new();
@@ -15,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     const char *answer;
     INSIST(!permgen_rank(job, "b-c", &answer) == (answer != NULL));
-    if (permgen_count(job, &answer) == PERMGEN_OK) {
+    if (permgen_count(job, &answer) == PERMGEN_OK && strlen(answer) <= MOST_DIGITS) {
         unsigned long lines = strtoul(answer, NULL, 10);
         permgen_status status;
         while (!(status = permgen_next_lines(job, &answer, &size)) && size)

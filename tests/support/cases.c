@@ -62,9 +62,7 @@ static struct makings *makings_of(const struct piece_case *test) {
 
 /* The lines must be under COUNT_HUGE. */
 static struct extent extent_of(struct makings *made) {
-    const struct piece_text *text = &made->text;
-    const size_t fixed_bytes =
-        text->prefix.size + (made->stock.take - 1) * text->join.size + text->suffix.size + 1;
+    const size_t fixed_bytes = piece_fixed_bytes(&made->text, made->stock.take);
     const uint64_t lines = stock_lines(&made->stock);
     return (struct extent){lines, lines * fixed_bytes + stock_text_bytes(&made->stock, lines)};
 }

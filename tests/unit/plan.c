@@ -115,7 +115,7 @@ static bool ranks_agree(size_t lines) {
     const size_t position = random_below(lines);
     const struct text line = expected_slice(position, 1);
     REQUIRE(sections_next(sections, &error) == PULL_ITEM);
-    node_count(&sections->node, true, &total);
+    node_count(section_node(sections), true, &total);
     big_set(&rank, position);
     REQUIRE(section_bytes_before(sections, &rank, &bytes, &error) &&
             section_go_to_line(sections, &rank, &error) &&
