@@ -30,6 +30,7 @@ libinternal_la_SOURCES = \
     src/tree/node.c src/tree/node.h \
     src/tree/pieces.c src/tree/pieces.h \
     src/tree/polynomial.c src/tree/polynomial.h \
+    src/tree/rows.c src/tree/rows.h \
     src/tree/rules.h \
     src/tree/series.c src/tree/series.h \
     src/tree/sieve.c src/tree/sieve.h \
@@ -58,16 +59,17 @@ libinternal_la_SOURCES = \
     src/plan/takes.c src/plan/takes.h \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
-    src/cpu/stepper.c src/cpu/stepper.h \
+    src/cpu/row_text.c src/cpu/row_text.h \
     src/cpu/subtree.c src/cpu/subtree.h \
     src/cpu/text_output.h \
-    src/cpu/walker.c src/cpu/walker.h \
     src/encode/bits.h \
     src/encode/blocks.c src/encode/blocks.h \
     src/encode/direct.c src/encode/direct.h \
     src/encode/fse.c src/encode/fse.h \
+    src/encode/history.c src/encode/history.h \
     src/encode/libzstd.c src/encode/libzstd.h \
     src/encode/parse.c src/encode/parse.h \
+    src/encode/ragged.c src/encode/ragged.h \
     src/encode/sequences.c src/encode/sequences.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/file/ending.c src/file/ending.h \

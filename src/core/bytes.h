@@ -47,6 +47,16 @@ static inline uint8_t *put_bytes(uint8_t *out, struct bytes from) {
     return out + from.size;
 }
 
+enum { BLOCK_COPY_BYTES = 16 };
+
+/* The same, but it may read and write up to a block too much, which is quicker for short texts. */
+static inline uint8_t *put_blocks(uint8_t *out, struct bytes from) {
+    memcpy(out, from.data, BLOCK_COPY_BYTES);
+    for (size_t at = BLOCK_COPY_BYTES; at < from.size; at += BLOCK_COPY_BYTES)
+        memcpy(out + at, from.data + at, BLOCK_COPY_BYTES);
+    return out + from.size;
+}
+
 static inline uint8_t *put_le(uint8_t *out, uint64_t value, unsigned size) {
     for (unsigned i = 0; i < size; i++)
         out[i] = (uint8_t)(value >> 8 * i);

@@ -22,7 +22,7 @@ struct piece {
         is_ruled : 1; /* tree/pieces.h says what follows; of the rest, only the sizes are set */
     uint32_t label_count;
     uint16_t take;  /* the units in each line, after the prefix */
-    uint16_t units; /* that there are to take from */
+    uint16_t units; /* that there are to take from; if it is ruled, spellings, up to UINT16_MAX */
     uint16_t kinds, join_bytes;
 };
 

@@ -1,9 +1,8 @@
 #include "cpu/enumerator.h"
 
 #include "core/table.h"
-#include "cpu/stepper.h"
+#include "cpu/row_text.h"
 #include "cpu/subtree.h"
-#include "cpu/walker.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -15,9 +14,9 @@ enum {
 
 struct enumerator {
     relabel_fn *relabel;
-    const struct stop *stop;
-    struct piece_reader *reader; /* made for the first ruled piece */
-    struct table table_ends;     /* by shape: where its table ends in `tables` */
+    struct row_walker *walker;
+    struct error *error;     /* of the call in hand */
+    struct table table_ends; /* by shape: where its table ends in `tables` */
     size_t tables_used;
 
     /* Large, and not zeroed. */
@@ -26,7 +25,6 @@ struct enumerator {
     struct text_output output;
     uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
     struct subtree tree;
-    struct stepper stepper;
 };
 
 struct enumerator *enumerator_new(const struct instruction_set *instructions,
@@ -36,26 +34,33 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
         return NULL;
     memset(enumerator, 0, offsetof(struct enumerator, indices));
     enumerator->relabel = instructions->relabel;
-    enumerator->stop = stop;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;
-    return enumerator;
+    enumerator->walker = row_walker_new(stop);
+    if (enumerator->walker)
+        return enumerator;
+    free(enumerator);
+    return NULL;
 }
 
 void enumerator_free(struct enumerator *enumerator) {
     if (!enumerator)
         return;
     table_free(&enumerator->table_ends);
-    piece_reader_free(enumerator->reader);
+    row_walker_free(enumerator->walker);
     free(enumerator);
 }
 
-static void write_by_stepping(struct enumerator *enumerator, const struct piece *piece) {
-    struct stepper *stepper = &enumerator->stepper;
-    stepper_start(stepper, piece, piece_labels(piece));
-    do
-        text_output_advance(&enumerator->output, put_bytes(enumerator->output.next, stepper->line));
-    while (stepper_next(stepper));
+/* Only a ruled piece can fail. */
+static bool write_by_rows(struct enumerator *enumerator, const struct piece *piece,
+                          const uint8_t *labels) {
+    struct text_output *output = &enumerator->output;
+    if (piece->take || piece->is_ruled)
+        return row_walk(enumerator->walker, piece, labels, (struct row_consumer){write_row, output},
+                        enumerator->error);
+    text_output_advance(output,
+                        put_bytes(output->at.next, (struct bytes){labels, piece->label_count}));
+    return true;
 }
 
 /* NULL if memory ran out. */
@@ -69,12 +74,12 @@ static const uint8_t *table_for(struct enumerator *enumerator, const struct piec
     if (!end)
         return NULL;
     if (!*end) {
-        uint8_t *out = enumerator->tables + ROUND_UP(enumerator->tables_used, 64);
-        stepper_start(&enumerator->stepper, piece, enumerator->indices);
-        do
-            out = put_bytes(out, enumerator->stepper.line);
-        while (stepper_next(&enumerator->stepper));
-        *end = enumerator->tables_used = (size_t)(out - enumerator->tables);
+        const struct text_position text = enumerator->output.at;
+        enumerator->output.at = (struct text_position){
+            .next = enumerator->tables + ROUND_UP(enumerator->tables_used, 64)};
+        write_by_rows(enumerator, piece, enumerator->indices);
+        *end = enumerator->tables_used = (size_t)(enumerator->output.at.next - enumerator->tables);
+        enumerator->output.at = text;
     }
     return enumerator->tables + *end - piece->text_bytes;
 }
@@ -82,10 +87,10 @@ static const uint8_t *table_for(struct enumerator *enumerator, const struct piec
 static void write_small_piece(struct enumerator *enumerator, const struct piece *piece) {
     const uint8_t *table = table_for(enumerator, piece);
     if (!table) {
-        write_by_stepping(enumerator, piece);
+        write_by_rows(enumerator, piece, piece_labels(piece));
         return;
     }
-    uint8_t *out = enumerator->output.next;
+    uint8_t *out = enumerator->output.at.next;
     enumerator->relabel(out, table, piece->text_bytes, piece_labels(piece), piece->label_count);
     text_output_advance(&enumerator->output, out + piece->text_bytes);
 }
@@ -102,7 +107,9 @@ static void write_subtree(struct enumerator *enumerator, uint64_t lines) {
         return;
     }
     struct shares shares = shares_of(rest, lines);
-    for (unsigned k = stock_next_kind(rest, 0); k < rest->kinds; k = stock_next_kind(rest, k + 1)) {
+    for (unsigned k = stock_next_kind(rest, 0);
+         k < rest->kinds && !text_output_is_full(&enumerator->output);
+         k = stock_next_kind(rest, k + 1)) {
         const uint64_t child_lines = share(&shares, k);
         subtree_enter(tree, k);
         write_subtree(enumerator, child_lines);
@@ -120,58 +127,61 @@ static size_t most_labels_below(const struct piece *piece) {
     return labels;
 }
 
-static void write_plain_piece(struct enumerator *enumerator, const struct piece *piece) {
+/* A table pays if its lines are short or come in short rows, and if its shape comes again. That is
+ * unlikely where many kinds differ in width. */
+static bool suits_tables(const struct piece *piece) {
+    enum { MOST_CHANGES_OF_WIDTH = 4, LONG_ROW = 4 };
+    const struct kind *kind = piece_kinds(piece);
+    unsigned changes = 0;
+    for (unsigned k = 1; k < piece->kinds; k++)
+        changes += kind[k].width != kind[k - 1].width;
+    return most_labels_below(piece) <= RELABEL_MAX_LABELS &&
+           (changes <= MOST_CHANGES_OF_WIDTH || piece->units - piece->take + 1 < LONG_ROW);
+}
+
+static bool write_piece(struct enumerator *enumerator, const struct piece *piece) {
+    if (piece->is_ruled || !piece->take)
+        return write_by_rows(enumerator, piece, piece_labels(piece));
     if (piece->text_bytes <= TABLE_MAX_BYTES && piece->label_count <= RELABEL_MAX_LABELS) {
         write_small_piece(enumerator, piece);
-    } else if (most_labels_below(piece) <= RELABEL_MAX_LABELS) {
+    } else if (suits_tables(piece)) {
         subtree_of_piece(&enumerator->tree, piece);
         write_subtree(enumerator, piece->lines);
     } else {
-        write_by_stepping(enumerator, piece);
+        return write_by_rows(enumerator, piece, piece_labels(piece));
     }
-}
-
-static bool write_ruled_piece(struct enumerator *enumerator, const struct piece *piece,
-                              struct error *error) {
-    if (!enumerator->reader)
-        enumerator->reader = piece_reader_new(enumerator->stop);
-    if (!enumerator->reader)
-        return fail_memory(error);
-    struct span span;
-    struct node *node = piece_reader_open(enumerator->reader, piece, &span, error);
-    if (!node)
-        return false;
-    walk_span(node, span, &enumerator->output);
-    return node_check(node, error);
+    return true;
 }
 
 static bool write_chunk(struct enumerator *enumerator, const struct chunk *chunk,
-                        struct error *error) {
-    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
-        if (!piece->is_ruled)
-            write_plain_piece(enumerator, piece);
-        else if (!write_ruled_piece(enumerator, piece, error))
+                        struct text_position start, struct error *error) {
+    enumerator->output.at = start;
+    enumerator->error = error;
+    for (const struct piece *piece = chunk_first(chunk);
+         piece && !text_output_is_full(&enumerator->output); piece = chunk_after(chunk, piece))
+        if (!write_piece(enumerator, piece))
             return false;
-    }
     return true;
 }
 
 bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
                     struct error *error) {
-    enumerator->output.is_hashing = false;
-    enumerator->output.next = out;
-    const bool written = write_chunk(enumerator, chunk, error);
-    assert(!written || enumerator->output.next == out + chunk->text_bytes);
+    const bool written = write_chunk(enumerator, chunk, (struct text_position){.next = out}, error);
+    assert(!written || enumerator->output.at.next == out + chunk->text_bytes);
     return written;
+}
+
+bool enumerate_start(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
+                     size_t size, struct error *error) {
+    return write_chunk(enumerator, chunk, (struct text_position){out, .enough = out + size}, error);
 }
 
 bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,
                         uint32_t *checksum, struct error *error) {
     struct text_output *output = &enumerator->output;
-    output->is_hashing = true;
-    output->next = output->slice;
     XXH64_reset(&output->hash, 0);
-    if (!write_chunk(enumerator, chunk, error))
+    if (!write_chunk(enumerator, chunk, (struct text_position){output->slice, .is_hashing = true},
+                     error))
         return false;
     text_output_hash(output);
     *checksum = (uint32_t)XXH64_digest(&output->hash);

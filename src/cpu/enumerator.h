@@ -1,8 +1,8 @@
 /* The CPU back end: turns a chunk into its text, or into the checksum of that text.
  *
  * A plain piece is cut into subtrees of a few kilobytes. The text of each is a table of label
- * indices, built once for its shape, passed through a byte shuffle with the subtree's own labels. A
- * ruled piece is walked a line at a time. */
+ * indices, built once for its shape, passed through a byte shuffle with the subtree's own labels.
+ * Pieces that this does not suit are written a row at a time. */
 #ifndef CPU_ENUMERATOR_H
 #define CPU_ENUMERATOR_H
 
@@ -21,11 +21,15 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
                                   const struct stop *stop);
 void enumerator_free(struct enumerator *enumerator);
 
-/* These two can fail only on a ruled piece, which takes counting. */
+/* These can fail only on a ruled piece, which takes counting. */
 
 /* `out` needs VECTOR_SLACK after the text. */
 bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
                     struct error *error);
+
+/* The same, but it may stop once it has written `size` bytes. */
+bool enumerate_start(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
+                     size_t size, struct error *error);
 
 /* The text is hashed in slices, and never leaves the cache. */
 bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,

@@ -9,22 +9,31 @@
 
 enum { SLICE_BYTES = 2 << 10 }; /* the least text that is worth a call to the hash */
 
+struct text_position {
+    uint8_t *next;         /* has room for the longest line, or a table's text, and VECTOR_SLACK */
+    const uint8_t *enough; /* unless NULL, no more is wanted once `next` has got here */
+    bool is_hashing;       /* if so, `next` points into `slice` */
+};
+
 struct text_output {
-    uint8_t *next;   /* has room for the longest line, or a table's text, and VECTOR_SLACK */
-    bool is_hashing; /* if so, `next` points into `slice` */
+    struct text_position at;
     XXH64_state_t hash;
     uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
 };
 
 static inline void text_output_hash(struct text_output *output) {
-    XXH64_update(&output->hash, output->slice, (size_t)(output->next - output->slice));
-    output->next = output->slice;
+    XXH64_update(&output->hash, output->slice, (size_t)(output->at.next - output->slice));
+    output->at.next = output->slice;
+}
+
+static inline bool text_output_is_full(const struct text_output *output) {
+    return output->at.enough && output->at.next >= output->at.enough;
 }
 
 /* Takes the text from `next` up to `end`. */
 static inline void text_output_advance(struct text_output *output, uint8_t *end) {
-    output->next = end;
-    if (output->is_hashing && end >= output->slice + SLICE_BYTES)
+    output->at.next = end;
+    if (output->at.is_hashing && end >= output->slice + SLICE_BYTES)
         text_output_hash(output);
 }
 

@@ -17,10 +17,15 @@ static inline unsigned floor_log2(uint32_t value) {
     return 31 - (unsigned)__builtin_clz(value);
 }
 
-/* Takes the low `count` bits of `value`. At most 63 bits may be pending. */
-static inline void bits_add(struct bit_writer *writer, uint32_t value, unsigned count) {
-    writer->pending |= (value & (((uint64_t)1 << count) - 1)) << writer->count;
+/* `value` has no bits above the low `count`. At most 63 bits may be pending. */
+static inline void bits_add_clean(struct bit_writer *writer, uint64_t value, unsigned count) {
+    writer->pending |= value << writer->count;
     writer->count += count;
+}
+
+/* Takes the low `count` bits of `value`. */
+static inline void bits_add(struct bit_writer *writer, uint32_t value, unsigned count) {
+    bits_add_clean(writer, value & (((uint64_t)1 << count) - 1), count);
 }
 
 static inline void bits_flush(struct bit_writer *writer) {

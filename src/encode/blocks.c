@@ -1,6 +1,6 @@
 #include "encode/blocks.h"
 
-#include "core/bounds.h"
+#include "tree/rows.h"
 
 #include <assert.h>
 
@@ -11,11 +11,11 @@ enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
 enum { SWAP_OFFSETS = 1 };
 
 void blocks_start(struct block_writer *writer) {
-    *writer = (struct block_writer){.blocks = writer->blocks,
-                                    .gaps = writer->gaps,
-                                    .labels = writer->labels,
-                                    .sequences = writer->sequences};
-    writer->blocks.size = writer->gaps.size = writer->labels.size = writer->sequences.size = 0;
+    writer->out_of_memory = writer->too_large = false;
+    writer->last_header = writer->text_bytes = writer->literals = writer->trailing_literals = 0;
+    memset(writer->repeated_offset, 0, sizeof writer->repeated_offset);
+    writer->blocks.size = writer->gaps.size = writer->labels.size = writer->sequences.size =
+        writer->lines.size = 0;
 }
 
 void blocks_free(struct block_writer *writer) {
@@ -23,6 +23,7 @@ void blocks_free(struct block_writer *writer) {
     buffer_free(&writer->gaps);
     buffer_free(&writer->labels);
     buffer_free(&writer->sequences);
+    buffer_free(&writer->lines);
 }
 
 static void append(struct block_writer *writer, struct buffer *buffer, const void *data,
@@ -58,7 +59,12 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
     memset(out, 0, gap.size);
     out += gap.size;
     if (entries)
-        out = sequences_write((const struct sequence *)writer->sequences.data, entries, out);
+        out = sequences_write(
+            &(struct block_sequences){(const struct sequence *)writer->sequences.data, entries,
+                                      (const struct line_pair *)writer->lines.data,
+                                      writer->lines.size / sizeof(struct line_pair),
+                                      &writer->short_matches},
+            out);
 
     const size_t size = (size_t)(out - content);
     const enum block_type type = entries ? COMPRESSED_BLOCK : RAW_BLOCK;
@@ -68,14 +74,44 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
     writer->blocks.size = (size_t)(out - writer->blocks.data);
 }
 
+/* NULL if memory ran out. */
+static inline void *claim(struct block_writer *writer, struct buffer *buffer, size_t size) {
+    if (size > buffer->capacity - buffer->size) {
+        void *claimed = buffer_extend(buffer, size);
+        writer->out_of_memory |= !claimed;
+        return claimed;
+    }
+    buffer->size += size;
+    return buffer->data + buffer->size - size;
+}
+
+/* The last entry has to be a sequence, so the last line becomes two. */
+static void end_with_sequence(struct block_writer *writer) {
+    struct buffer *entries = &writer->sequences;
+    if (!entries->size ||
+        ((struct sequence *)(entries->data + entries->size))[-1].cycle != LINES_ENTRY)
+        return;
+    struct sequence *pair = claim(writer, entries, 2 * sizeof *pair);
+    if (!pair)
+        return;
+    writer->lines.size -= sizeof(struct line_pair);
+    const struct line_pair *line =
+        (const struct line_pair *)(writer->lines.data + writer->lines.size);
+    pair[-1].repeats--;
+    sequence_set_lengths(&pair[0], 0, line->far_length);
+    sequence_set_lengths(&pair[1], 0, pair[-1].code[MATCH_LENGTH] + (uint32_t)MIN_MATCH);
+    sequence_set_offset(&pair[1], line->near_offset_value);
+}
+
 static void close_block(struct block_writer *writer) {
+    end_with_sequence(writer);
     const size_t bound = 2 * (size_t)BLOCK_HEADER_BYTES + writer->literals +
                          SEQUENCES_BOUND((writer->text_bytes - writer->literals) / MIN_MATCH);
     uint8_t *header = buffer_extend(&writer->blocks, bound);
     writer->out_of_memory |= !header;
     if (!writer->out_of_memory)
         write_block(writer, header);
-    writer->sequences.size = 0;
+    writer->sequences.size = writer->lines.size = 0;
     writer->text_bytes = writer->literals = writer->trailing_literals = 0;
 }
 
@@ -83,8 +119,7 @@ static uint32_t room_left(const struct block_writer *writer) {
     return BLOCK_MAX_BYTES - writer->text_bytes;
 }
 
-void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, uint32_t count) {
-    append(writer, &writer->labels, labels, count * sizeof *labels);
+static void count_literals(struct block_writer *writer, uint32_t count) {
     /* Half full of literals, a block still has room for the sequences between them. */
     enum { MOST_LITERALS = BLOCK_MAX_BYTES / 2 };
     while (count) {
@@ -99,28 +134,42 @@ void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, ui
     }
 }
 
-/* Finds the Offset_Value, and updates the repeated offsets as the decoder will (section
- * 3.1.1.5). */
-static uint32_t offset_value(uint32_t *repeated, uint32_t offset, bool after_literals) {
-    unsigned index = after_literals ? 0 : 1;
-    while (index < 3 && repeated[index] != offset)
-        index++;
-    for (unsigned i = MIN(index, 2); i > 0; i--)
-        repeated[i] = repeated[i - 1];
-    repeated[0] = offset;
-    return index < 3 ? index + after_literals : offset + 3;
+void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, uint32_t count) {
+    append(writer, &writer->labels, labels, count * sizeof *labels);
+    count_literals(writer, count);
 }
 
-static void add_sequence(struct block_writer *writer, struct match match) {
-    const struct sequence sequence = {
-        .literals_length = writer->trailing_literals,
-        .match_length = match.length,
-        .offset_value =
-            offset_value(writer->repeated_offset, match.offset, writer->trailing_literals),
-    };
-    append(writer, &writer->sequences, &sequence, sizeof sequence);
+void blocks_add_label_range(struct block_writer *writer, uint32_t first, uint32_t count) {
+    uint32_t *labels = buffer_extend(&writer->labels, count * sizeof *labels);
+    writer->out_of_memory |= !labels;
+    for (uint32_t i = 0; labels && i < count; i++)
+        labels[i] = first + i;
+    count_literals(writer, count);
+}
+
+/* Finds the Offset_Value, and updates the repeated offsets as the decoder will (section
+ * 3.1.1.5). */
+static inline uint32_t offset_value(uint32_t *repeated, uint32_t offset, bool after_literals) {
+    const uint32_t first = repeated[0], second = repeated[1], third = repeated[2];
+    if (after_literals && offset == first)
+        return 1;
+    repeated[0] = offset;
+    repeated[1] = first;
+    repeated[2] = offset == second ? third : second;
+    const uint32_t otherwise = offset == third ? 2U + after_literals : offset + 3;
+    return offset == second ? 1U + after_literals : otherwise;
+}
+
+static inline void add_sequence(struct block_writer *writer, struct match match) {
+    const uint32_t literals = writer->trailing_literals;
+    const uint32_t value = offset_value(writer->repeated_offset, match.offset, literals);
+    struct sequence *entry = claim(writer, &writer->sequences, sizeof *entry);
     writer->text_bytes += match.length;
     writer->trailing_literals = 0;
+    if (!entry)
+        return;
+    sequence_set_lengths(entry, literals, match.length);
+    sequence_set_offset(entry, value);
 }
 
 void blocks_add_match(struct block_writer *writer, struct match match) {
@@ -137,26 +186,93 @@ void blocks_add_match(struct block_writer *writer, struct match match) {
     add_sequence(writer, match);
 }
 
-void blocks_add_pairs(struct block_writer *writer, struct match first, struct match second,
-                      uint32_t times) {
-    assert(first.offset != second.offset);
-    const uint32_t pair_bytes = first.length + second.length;
+/* Whether the next match, and then one at `second`, would each just swap the two latest offsets. */
+static bool is_in_step(const struct block_writer *writer, uint32_t first, uint32_t second) {
+    return !writer->trailing_literals && writer->repeated_offset[0] == second &&
+           writer->repeated_offset[1] == first;
+}
+
+void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
+                       uint32_t times) {
+    assert(count % 2 == 0 && count <= MOST_CYCLE_SEQUENCES && match[0].offset != match[1].offset);
+    uint32_t cycle_bytes = 0;
+    for (unsigned i = 0; i < count; i++)
+        cycle_bytes += match[i].length;
     while (times) {
-        const bool in_step = !writer->trailing_literals &&
-                             writer->repeated_offset[0] == second.offset &&
-                             writer->repeated_offset[1] == first.offset;
-        const uint32_t pairs = in_step ? MIN(times, room_left(writer) / pair_bytes) : 0;
-        if (pairs) {
-            const struct sequence pair[] = {{0, first.length, SWAP_OFFSETS, 0},
-                                            {0, second.length, SWAP_OFFSETS, pairs - 1}};
-            append(writer, &writer->sequences, pair, sizeof pair);
-            writer->text_bytes += pairs * pair_bytes;
-        } else {
-            blocks_add_match(writer, first);
-            blocks_add_match(writer, second);
+        const uint32_t cycles = is_in_step(writer, match[0].offset, match[1].offset)
+                                    ? MIN(times, room_left(writer) / cycle_bytes)
+                                    : 0;
+        struct sequence *entry =
+            cycles ? claim(writer, &writer->sequences, count * sizeof *entry) : NULL;
+        for (unsigned i = 0; i < count; i++) {
+            if (entry)
+                sequence_set_lengths(&entry[i], 0, match[i].length);
+            else
+                blocks_add_match(writer, match[i]);
         }
-        times -= MAX(pairs, 1);
+        if (entry) {
+            entry[count - 1].cycle = (uint8_t)count;
+            entry[count - 1].repeats = (uint16_t)(cycles - 1);
+            writer->text_bytes += cycles * cycle_bytes;
+        }
+        times -= entry ? cycles : 1;
     }
+}
+
+/* The far offset stays the second of the three that repeat, and the near ones come and go in the
+ * other two. Which it is cannot be predicted, so there is no branch on it. */
+static uint32_t add_lines_in_step(struct block_writer *writer, const struct ragged_lines *lines,
+                                  const uint32_t *unit, uint32_t count) {
+    struct line_pair *line = claim(writer, &writer->lines, count * sizeof *line);
+    struct sequence *entry = claim(writer, &writer->sequences, sizeof *entry);
+    if (!writer->short_matches.is_filled)
+        short_matches_fill(&writer->short_matches);
+    if (entry) {
+        sequence_set_lengths(entry, 0, lines->window);
+        entry->cycle = line ? LINES_ENTRY : 0;
+        entry->repeats = (uint16_t)count;
+    }
+    const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
+    uint32_t latest = writer->repeated_offset[0], earlier = writer->repeated_offset[2], bytes = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t width = fixed_bytes + unit_width(unit[i]);
+        const uint32_t is_latest = -(uint32_t)(width == latest);
+        uint32_t value = width == earlier ? 2 : width + 3;
+        value ^= (value ^ SWAP_OFFSETS) & is_latest;
+        earlier = latest ^ ((latest ^ earlier) & is_latest);
+        latest = width;
+        bytes += width;
+        if (line)
+            line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
+    }
+    writer->repeated_offset[0] = latest;
+    writer->repeated_offset[2] = earlier;
+    writer->text_bytes += bytes;
+    return bytes;
+}
+
+uint32_t blocks_add_ragged_lines(struct block_writer *writer, const struct ragged_lines *lines,
+                                 const uint32_t *unit, uint32_t count) {
+    const uint32_t widest = lines->fixed_bytes + lines->widest_unit;
+    uint32_t bytes = 0;
+    while (count) {
+        uint32_t part = 0;
+        if (widest + 3 < SHORT_MATCHES && lines->window < LEAST_MATCH_WITH_EXTRA_BITS &&
+            is_in_step(writer, lines->far_offset, writer->repeated_offset[0]))
+            part = count * widest <= room_left(writer) ? count : room_left(writer) / widest;
+        if (part) {
+            bytes += add_lines_in_step(writer, lines, unit, part);
+        } else {
+            const uint32_t width = lines->fixed_bytes + unit_width(*unit);
+            blocks_add_match(writer, (struct match){width - lines->window, lines->far_offset});
+            blocks_add_match(writer, (struct match){lines->window, width});
+            bytes += width;
+            part = 1;
+        }
+        unit += part;
+        count -= part;
+    }
+    return bytes;
 }
 
 bool blocks_finish(struct block_writer *writer) {

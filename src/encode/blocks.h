@@ -33,10 +33,12 @@ struct block_writer {
     bool too_large; /* some block came out larger than a block may be */
 
     /* The open block. */
-    struct buffer sequences;
+    struct buffer sequences, lines; /* of struct sequence, and of struct line_pair */
     uint32_t text_bytes, literals;
     uint32_t trailing_literals;  /* those after the last match, which the next sequence will take */
     uint32_t repeated_offset[3]; /* 0 while unknown */
+
+    struct short_matches short_matches;
 };
 
 void blocks_start(struct block_writer *writer);
@@ -44,13 +46,29 @@ void blocks_free(struct block_writer *writer);
 
 void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, uint32_t count);
 
+/* The same, for the labels from `first` on. */
+void blocks_add_label_range(struct block_writer *writer, uint32_t first, uint32_t count);
+
 /* The length is at least MIN_MATCH. */
 void blocks_add_match(struct block_writer *writer, struct match match);
 
-/* Adds two matches of different offsets in turn, `times` over, at a cost that does not grow with
- * `times` until the bits are written. */
-void blocks_add_pairs(struct block_writer *writer, struct match first, struct match second,
-                      uint32_t times);
+/* Adds an even number of matches, whose two offsets take turns, `times` over, at a cost that does
+ * not grow with `times` until the bits are written. */
+void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
+                       uint32_t times);
+
+/* Lines that are `fixed_bytes` and a unit wide. */
+struct ragged_lines {
+    uint32_t fixed_bytes, widest_unit;
+    uint32_t window; /* leaves MIN_MATCH of any line */
+    uint32_t far_offset;
+};
+
+/* For each of the units, as tree/rows.h has them: a far match, and then a near one of `window`
+ * bytes from that unit's line's width back, which together are that wide. Returns the bytes
+ * covered. */
+uint32_t blocks_add_ragged_lines(struct block_writer *writer, const struct ragged_lines *lines,
+                                 const uint32_t *unit, uint32_t count);
 
 /* Closes the last block, without marking it as the frame's last. */
 bool blocks_finish(struct block_writer *writer);

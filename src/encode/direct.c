@@ -3,7 +3,7 @@
 #include "core/frame.h"
 
 /* Each piece pays for its own blocks and tables, which five-letter words cannot repay. */
-enum { LEAST_LINES_A_PIECE = 160 };
+enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
 
 /* libzstd needs about a sequence for each line that is not a copy of an earlier one. */
 enum { CLEAR_WIN_BITS_A_LINE = 6 };
@@ -13,6 +13,7 @@ struct frame_draft {
     uint8_t *last_header; /* of the last block so far */
     struct match repeat;  /* pieces that repeat earlier ones, not yet written */
     uint64_t new_lines;   /* that are not copies of earlier ones */
+    struct error *error;
 };
 
 void direct_encoder_free(struct direct_encoder *encoder) {
@@ -20,8 +21,25 @@ void direct_encoder_free(struct direct_encoder *encoder) {
     blocks_free(&encoder->repeats);
 }
 
+/* A line is two matches, and each unit must come many times to repay spelling it out. */
+static bool suits_parse(const struct piece *piece) {
+    const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
+    return piece->text_bytes >= 2 * MIN_MATCH * piece->lines &&
+           piece->lines >= LEAST_LINES_A_UNIT * units;
+}
+
 bool direct_is_worth_trying(const struct chunk *chunk) {
-    return !chunk->ragged && chunk->lines / LEAST_LINES_A_PIECE >= chunk->pieces;
+    if (chunk->lines / LEAST_LINES_A_PIECE < chunk->pieces)
+        return false;
+    uint32_t suited_lines = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
+        suited_lines += suits_parse(piece) ? piece->lines : 0;
+    return suited_lines >= chunk->lines - chunk->lines / 4;
+}
+
+static enum direct_status out_of_memory(const struct frame_draft *draft) {
+    fail_memory(draft->error);
+    return DIRECT_FAILED;
 }
 
 /* NULL if there is no room. */
@@ -42,7 +60,7 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     blocks_add_match(writer, draft->repeat);
     draft->repeat.length = 0;
     if (!blocks_finish(writer))
-        return DIRECT_OUT_OF_MEMORY;
+        return out_of_memory(draft);
     uint8_t *out = reserve(draft, writer->blocks.size, writer->last_header);
     if (!out)
         return DIRECT_GAVE_UP;
@@ -77,15 +95,15 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
         draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
         return DIRECT_OK;
     }
-    const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, piece);
+    const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, piece, draft->error);
     if (!stamp)
-        return DIRECT_OUT_OF_MEMORY;
+        return DIRECT_FAILED;
     uint8_t *out =
         stamp->is_unusable ? NULL : reserve(draft, stamp->block_bytes, stamp->last_header);
     if (!out)
         return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);
-    draft->new_lines += different_lines(piece);
+    draft->new_lines += piece->is_ruled ? piece->lines : different_lines(piece);
     return DIRECT_OK;
 }
 
@@ -96,9 +114,9 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         uint64_t *earlier_end = table_at(&encoder->piece_ends, piece_record(piece));
         if (!earlier_end)
-            return DIRECT_OUT_OF_MEMORY;
+            return out_of_memory(draft);
         text_end += piece->text_bytes;
-        const bool repeats = *earlier_end && piece->text_bytes >= MIN_MATCH;
+        const bool repeats = *earlier_end && !piece->is_ruled && piece->text_bytes >= MIN_MATCH;
         const enum direct_status status =
             add_piece(encoder, draft, piece, repeats ? text_end - (uint32_t)*earlier_end : 0);
         if (status != DIRECT_OK)
@@ -109,8 +127,10 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
 }
 
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
-                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks) {
-    struct frame_draft draft = {.out = out, .end = out + capacity, .last_header = out};
+                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks,
+                                 struct error *error) {
+    struct frame_draft draft = {
+        .out = out, .end = out + capacity, .last_header = out, .error = error};
     const enum direct_status status = add_pieces(encoder, &draft, chunk);
     if (status != DIRECT_OK)
         return status;

@@ -6,9 +6,9 @@
 #include "core/table.h"
 #include "encode/stamp.h"
 
-/* Finds or builds a piece's stamp, which lasts until the next call. NULL if memory ran out. */
+/* Finds or builds a piece's stamp, which lasts until the next call. NULL on failure. */
 struct stamp_source {
-    const struct stamp *(*get)(void *self, const struct piece *piece);
+    const struct stamp *(*get)(void *self, const struct piece *piece, struct error *error);
     void *self;
 };
 
@@ -21,13 +21,13 @@ struct direct_encoder {
 
 void direct_encoder_free(struct direct_encoder *encoder);
 
-/* Judges by the chunk's totals alone, so it costs next to nothing. */
+/* Judges by the pieces' totals alone, so it costs next to nothing. */
 bool direct_is_worth_trying(const struct chunk *chunk);
 
 enum direct_status {
     DIRECT_OK,
     DIRECT_GAVE_UP, /* a stamp is unusable, or the blocks do not fit */
-    DIRECT_OUT_OF_MEMORY,
+    DIRECT_FAILED,
 };
 
 struct direct_blocks {
@@ -36,8 +36,9 @@ struct direct_blocks {
 };
 
 /* Writes all the blocks of the chunk's frame, in at most `capacity` bytes. The result depends on
- * the chunk and `capacity` alone. The chunk must not be ragged. */
+ * the chunk and `capacity` alone. */
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
-                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks);
+                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks,
+                                 struct error *error);
 
 #endif

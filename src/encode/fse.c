@@ -17,23 +17,39 @@ static unsigned neediest_symbol(const int16_t *cells, const uint32_t *counts) {
     return best;
 }
 
-void fse_normalise(struct fse_distribution *distribution, const uint32_t *counts,
-                   unsigned accuracy_log) {
-    uint32_t total = 0, spare = 1U << accuracy_log;
+/* Gives each symbol a cell, and its share of the rest, rounded down. Returns the few cells that are
+ * left. */
+static uint32_t share_cells(struct fse_distribution *distribution, const uint32_t *counts,
+                            unsigned accuracy_log) {
+    uint32_t total = 0, spare = 1U << accuracy_log, left = spare;
     for (unsigned s = 0; s < FSE_SYMBOLS; s++) {
         total += counts[s];
         spare -= counts[s] != 0;
     }
-    /* Rounding down, with a cell set aside for each symbol, leaves just a few to hand out. */
-    uint32_t left = 1U << accuracy_log;
+    const uint64_t cells_a_count = ((uint64_t)spare << 32) / total;
     for (unsigned s = 0; s < FSE_SYMBOLS; s++) {
-        const uint32_t cells = counts[s] ? MAX(counts[s] * spare / total, 1) : 0;
+        const uint32_t cells = (uint32_t)(counts[s] * cells_a_count >> 32) + (counts[s] != 0);
         distribution->probability[s] = (int16_t)cells;
         left -= cells;
     }
-    while (left--)
-        distribution->probability[neediest_symbol(distribution->probability, counts)]++;
     distribution->accuracy_log = accuracy_log;
+    return left;
+}
+
+void fse_normalise(struct fse_distribution *distribution, const uint32_t *counts,
+                   unsigned accuracy_log) {
+    for (uint32_t left = share_cells(distribution, counts, accuracy_log); left; left--)
+        distribution->probability[neediest_symbol(distribution->probability, counts)]++;
+}
+
+void fse_normalise_roughly(struct fse_distribution *distribution, const uint32_t *counts,
+                           unsigned accuracy_log) {
+    const uint32_t left = share_cells(distribution, counts, accuracy_log);
+    unsigned commonest = 0;
+    for (unsigned s = 1; s < FSE_SYMBOLS; s++)
+        commonest = counts[s] > counts[commonest] ? s : commonest;
+    distribution->probability[commonest] =
+        (int16_t)(distribution->probability[commonest] + (int)left);
 }
 
 /* In 65,536ths. Squaring a number doubles its logarithm, which moves the next bit into view. */

@@ -23,6 +23,10 @@ struct fse_distribution {
 void fse_normalise(struct fse_distribution *distribution, const uint32_t *counts,
                    unsigned accuracy_log);
 
+/* The same, a little worse and in a tenth of the time. */
+void fse_normalise_roughly(struct fse_distribution *distribution, const uint32_t *counts,
+                           unsigned accuracy_log);
+
 /* What the symbols will take, in 65,536ths of a bit; UINT64_MAX if one has no probability. */
 uint64_t fse_cost(const struct fse_distribution *distribution, const uint32_t *counts);
 

@@ -78,7 +78,7 @@ static void add_match_until(struct parser *parser, uint32_t end, uint32_t lines_
 
 /* About the bits that a match of this length needs beside its code. Up to 34, each has its own. */
 static unsigned length_extra_bits(uint32_t length) {
-    return length < 35 ? 0 : floor_log2(length - 32);
+    return length < LEAST_MATCH_WITH_EXTRA_BITS ? 0 : floor_log2(length - 32);
 }
 
 static uint32_t narrowest_window(struct source source) {
@@ -146,7 +146,7 @@ static void add_band(struct parser *parser, uint32_t lines, struct source source
         add_match_until(parser, second_window, source.lines_back);
         assert(parser->covered == second_window);
         blocks_add_match(parser->writer, near);
-        blocks_add_pairs(parser->writer, far, near, lines - 2);
+        blocks_add_cycles(parser->writer, (struct match[]){far, near}, 2, lines - 2);
         parser->covered = start + (lines - 1) * width + window_end;
     }
     parser->last_labels[0] = width > 1 ? parser->label[width - 2] : 0;

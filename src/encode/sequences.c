@@ -3,16 +3,13 @@
 #include "core/bounds.h"
 #include "encode/fse.h"
 
-/* In the order of their tables. */
-enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
-
 enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE };
 
 /* libzstd up to 1.4 refuses a block that ends under this many bytes after its last table starts. */
 enum { LEAST_TAIL_BYTES = 4 };
 
 static const unsigned max_accuracy_log[FIELDS] = {9, 8, 9};
-enum { MOST_CODE_BITS = 9 + 8 + 9 };
+enum { MOST_CODE_BITS = 9 + 8 + 9, MANY_LINES = 500, QUICK_ACCURACY_LOG = 8 };
 
 static const struct fse_distribution predefined[FIELDS] = {
     {6, {4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1,  1,  2,  2,
@@ -23,36 +20,31 @@ static const struct fse_distribution predefined[FIELDS] = {
          1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1}},
 };
 
-/* The codes of one sequence. The extra bits of each are the low bits of its value. */
-struct coded {
-    uint32_t value[FIELDS];
-    uint8_t code[FIELDS], extra_bits[FIELDS];
-};
-
 /* Small lengths are their own codes, and large ones have a code for each power of two. Between
  * them lie codes with these numbers of extra bits. */
-static void code_length(struct coded *coded, enum field field, uint32_t value) {
+void sequence_add_long_length(struct sequence *sequence, enum field field, uint32_t value) {
     static const uint8_t literals_bits[] = {1, 1, 1, 1,  2,  2,  3,  3,  4,  6,
                                             7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
     static const uint8_t match_bits[] = {1, 1, 1, 1,  2,  2,  3,  3,  4,  4, 5,
                                          7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
     const uint8_t *bits = field == MATCH_LENGTH ? match_bits : literals_bits;
-    uint32_t baseline = field == MATCH_LENGTH ? 32 : 16, code = MIN(value, baseline);
-    if (value >= baseline) {
-        for (; value - baseline >= 1U << *bits; code++)
-            baseline += 1U << *bits++;
-        coded->extra_bits[field] = *bits;
-    }
-    coded->value[field] = value;
-    coded->code[field] = (uint8_t)code;
+    uint32_t baseline = field == MATCH_LENGTH ? 32 : 16, code = baseline;
+    for (; value - baseline >= 1U << *bits; code++)
+        baseline += 1U << *bits++;
+    sequence->extra |= (uint64_t)(value - baseline) << sequence->extra_bits;
+    sequence->extra_bits += *bits;
+    sequence->code[field] = (uint8_t)code;
 }
 
-static struct coded code_sequence(const struct sequence *sequence) {
-    struct coded coded = {.value[OFFSET] = sequence->offset_value};
-    coded.code[OFFSET] = coded.extra_bits[OFFSET] = (uint8_t)floor_log2(sequence->offset_value);
-    code_length(&coded, LITERALS_LENGTH, sequence->literals_length);
-    code_length(&coded, MATCH_LENGTH, sequence->match_length - MIN_MATCH);
-    return coded;
+void short_matches_fill(struct short_matches *matches) {
+    for (uint32_t length = MIN_MATCH; length < SHORT_MATCHES; length++) {
+        struct sequence match;
+        sequence_set_lengths(&match, 0, length);
+        matches->of[length].code = match.code[MATCH_LENGTH];
+        matches->of[length].extra_bits = match.extra_bits;
+        matches->of[length].extra = (uint16_t)match.extra;
+    }
+    matches->is_filled = true;
 }
 
 struct histogram {
@@ -60,19 +52,40 @@ struct histogram {
     uint32_t counts[FIELDS][FSE_SYMBOLS];
 };
 
-static void count_codes(struct histogram *histogram, const struct sequence *entries, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const struct coded coded = code_sequence(&entries[i]);
-        const uint32_t times =
-            1 + entries[i].pair_repeats + (i + 1 < count ? entries[i + 1].pair_repeats : 0);
-        histogram->sequences += times;
-        for (enum field field = 0; field < FIELDS; field++)
-            histogram->counts[field][coded.code[field]] += times;
+static inline void count_sequence(struct histogram *histogram, const struct sequence *sequence,
+                                  uint32_t times) {
+#pragma GCC unroll 3
+    for (enum field field = 0; field < FIELDS; field++)
+        histogram->counts[field][sequence->code[field]] += times;
+}
+
+static void count_codes(struct histogram *histogram, const struct block_sequences *block) {
+    const uint32_t lines = (uint32_t)block->lines;
+    uint32_t sequences = 2 * lines;
+    for (const struct sequence *entry = block->entry; entry < block->entry + block->entries;
+         entry++) {
+        if (entry->cycle == LINES_ENTRY) {
+            histogram->counts[MATCH_LENGTH][entry->code[MATCH_LENGTH]] += entry->repeats;
+            continue;
+        }
+        count_sequence(histogram, entry, 1);
+        sequences++;
+        for (size_t i = 0; i < entry->cycle; i++, sequences += entry->repeats)
+            count_sequence(histogram, entry - i, entry->repeats);
     }
+    const struct short_matches *matches = block->short_matches;
+#pragma GCC unroll 4
+    for (const struct line_pair *line = block->line; line < block->line + lines; line++) {
+        histogram->counts[MATCH_LENGTH][matches->of[line->far_length].code]++;
+        histogram->counts[OFFSET][floor_log2(line->near_offset_value)]++;
+    }
+    histogram->counts[LITERALS_LENGTH][0] += 2 * lines;
+    histogram->counts[OFFSET][0] += lines;
+    histogram->sequences = sequences;
 }
 
 /* Picks the cheapest way to code one field, its description included. */
-static enum mode choose_table(enum field field, const uint32_t *counts,
+static enum mode choose_table(enum field field, const uint32_t *counts, bool is_quick,
                               struct fse_distribution *best) {
     unsigned symbols = 0;
     for (unsigned s = 0; s < FSE_SYMBOLS; s++)
@@ -80,6 +93,10 @@ static enum mode choose_table(enum field field, const uint32_t *counts,
     if (symbols == 1) {
         fse_normalise(best, counts, 0);
         return RLE_MODE;
+    }
+    if (is_quick) {
+        fse_normalise_roughly(best, counts, QUICK_ACCURACY_LOG);
+        return FSE_COMPRESSED_MODE;
     }
     enum mode mode = PREDEFINED_MODE;
     *best = predefined[field];
@@ -105,79 +122,116 @@ struct stream {
     uint32_t state[FIELDS];
 };
 
-static inline void add_codes(struct stream *stream, const struct fse_encoder *encoders,
-                             const struct coded *coded) {
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+/* A field in RLE mode has no bits, so it need not be looked at. */
+static ALWAYS_INLINE void put_codes(struct stream *stream,
+                                    const struct fse_encoder *restrict encoders, bool has_literals,
+                                    const unsigned code[FIELDS]) {
     static const enum field order[] = {OFFSET, MATCH_LENGTH, LITERALS_LENGTH};
 #pragma GCC unroll 3
     for (size_t i = 0; i < FIELDS; i++) {
         const enum field field = order[i];
-        stream->state[field] =
-            fse_encode(&encoders[field], stream->state[field], coded->code[field], &stream->writer);
+        if (has_literals || field != LITERALS_LENGTH)
+            stream->state[field] =
+                fse_encode(&encoders[field], stream->state[field], code[field], &stream->writer);
     }
 }
 
-static inline bool has_extra_bits(const struct coded *coded) {
-    return coded->extra_bits[LITERALS_LENGTH] | coded->extra_bits[MATCH_LENGTH] |
-           coded->extra_bits[OFFSET];
-}
-
-static inline void put_extra_bits(struct stream *stream, const struct coded *coded) {
+static ALWAYS_INLINE void put_extra_bits(struct stream *stream, const struct sequence *sequence) {
+    if (sequence->extra_bits > 63 - 7 - MOST_CODE_BITS)
+        bits_flush(&stream->writer);
+    bits_add_clean(&stream->writer, sequence->extra, sequence->extra_bits);
     bits_flush(&stream->writer);
-    bits_add(&stream->writer, coded->value[LITERALS_LENGTH], coded->extra_bits[LITERALS_LENGTH]);
-    bits_add(&stream->writer, coded->value[MATCH_LENGTH], coded->extra_bits[MATCH_LENGTH]);
-    bits_put(&stream->writer, coded->value[OFFSET], coded->extra_bits[OFFSET]);
 }
 
-/* Nearly all sequences come through here. Copies in locals let the compiler keep the three states
- * in registers, where their chains of lookups overlap. */
-__attribute__((noinline)) static void put_plain_pairs(struct stream *shared,
-                                                      const struct fse_encoder *restrict encoders,
-                                                      struct coded first, struct coded second,
-                                                      uint32_t times) {
-    struct stream stream = *shared;
-    while (times--) {
-        add_codes(&stream, encoders, &first);
-        add_codes(&stream, encoders, &second);
-        if (stream.writer.count >= 64 - 2 * MOST_CODE_BITS)
-            bits_flush(&stream.writer);
-    }
-    bits_flush(&stream.writer);
-    *shared = stream;
+static ALWAYS_INLINE void put_sequence(struct stream *stream,
+                                       const struct fse_encoder *restrict encoders,
+                                       bool has_literals, const struct sequence *sequence) {
+    const unsigned code[FIELDS] = {sequence->code[0], sequence->code[1], sequence->code[2]};
+    put_codes(stream, encoders, has_literals, code);
+    put_extra_bits(stream, sequence);
 }
 
-static void put_sequence(struct stream *stream, const struct fse_encoder *encoders,
-                         const struct coded *coded) {
-    add_codes(stream, encoders, coded);
-    put_extra_bits(stream, coded);
+/* Nearly all sequences of ragged lines come through here. With no literals, both of a line's fit
+ * between two flushes: 34 bits of codes, and 9 and 8 extra ones. */
+static ALWAYS_INLINE void put_line(struct stream *stream,
+                                   const struct fse_encoder *restrict encoders, bool has_literals,
+                                   const struct short_matches *restrict matches, unsigned near_code,
+                                   struct line_pair line) {
+    const unsigned offset_code = floor_log2(line.near_offset_value);
+    put_codes(stream, encoders, has_literals,
+              (unsigned[FIELDS]){[OFFSET] = offset_code, [MATCH_LENGTH] = near_code});
+    bits_add(&stream->writer, line.near_offset_value, offset_code);
+    if (has_literals)
+        bits_flush(&stream->writer);
+    put_codes(stream, encoders, has_literals,
+              (unsigned[FIELDS]){[MATCH_LENGTH] = matches->of[line.far_length].code});
+    bits_add_clean(&stream->writer, matches->of[line.far_length].extra,
+                   matches->of[line.far_length].extra_bits);
+    bits_flush(&stream->writer);
 }
 
-/* The decoder reads the stream backwards, so everything is written in reverse. */
-static uint8_t *write_stream(const struct sequence *entries, size_t count,
-                             const struct fse_encoder *encoders, uint8_t *out) {
+/* The decoder reads the stream backwards, so everything is written in reverse. The stream is a
+ * local, so that the states stay in registers, where their chains of lookups overlap. */
+static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
+                                         const struct fse_encoder *restrict encoders,
+                                         bool has_literals, uint8_t *out) {
     struct stream stream = {.writer.out = out};
-    struct coded later = code_sequence(&entries[count - 1]);
+    const struct sequence *const first = block->entry, *entry = first + block->entries - 1;
+    const struct short_matches *matches = block->short_matches;
+    const struct line_pair *line = block->line + block->lines;
     for (enum field field = 0; field < FIELDS; field++)
-        stream.state[field] = encoders[field].first_state[later.code[field]];
-    put_extra_bits(&stream, &later);
+        stream.state[field] = encoders[field].first_state[entry->code[field]];
+    put_extra_bits(&stream, entry);
 
-    for (size_t i = count - 1; i > 0; i--) {
-        const struct coded earlier = code_sequence(&entries[i - 1]);
-        uint32_t repeats = entries[i].pair_repeats;
-        if (repeats && !has_extra_bits(&earlier) && !has_extra_bits(&later)) {
-            put_plain_pairs(&stream, encoders, earlier, later, repeats);
-            repeats = 0;
+    for (;;) {
+        /* Each time round a cycle, from just before its last entry and back to that. */
+        for (uint32_t repeats = entry->cycle == LINES_ENTRY ? 0 : entry->repeats; repeats;
+             repeats--) {
+            for (size_t i = 1; i < entry->cycle; i++)
+                put_sequence(&stream, encoders, has_literals, entry - i);
+            put_sequence(&stream, encoders, has_literals, entry);
         }
-        for (; repeats; repeats--) {
-            put_sequence(&stream, encoders, &earlier);
-            put_sequence(&stream, encoders, &later);
+        if (entry == first)
+            break;
+        if ((--entry)->cycle != LINES_ENTRY) {
+            put_sequence(&stream, encoders, has_literals, entry);
+            continue;
         }
-        put_sequence(&stream, encoders, &earlier);
-        later = earlier;
+        const unsigned near_code = entry->code[MATCH_LENGTH];
+        for (const struct line_pair *start = line - entry->repeats; line > start;)
+            put_line(&stream, encoders, has_literals, matches, near_code, *--line);
     }
+#pragma GCC unroll 3
     for (enum field field = FIELDS; field--;) /* the initial states */
         bits_add(&stream.writer, stream.state[field], encoders[field].accuracy_log);
     bits_add(&stream.writer, 1, 1); /* marks the end, where the decoder starts */
     return bits_finish(&stream.writer);
+}
+
+static ALWAYS_INLINE uint8_t *put_either_stream(const struct block_sequences *block,
+                                                const struct fse_encoder *encoders, uint8_t *out) {
+    return encoders[LITERALS_LENGTH].accuracy_log ? put_stream(block, encoders, true, out)
+                                                  : put_stream(block, encoders, false, out);
+}
+
+#if defined(__x86_64__)
+/* The same code, with shifts by a register that take a third of the steps. */
+__attribute__((target("bmi,bmi2"))) static uint8_t *
+put_stream_bmi2(const struct block_sequences *block, const struct fse_encoder *encoders,
+                uint8_t *out) {
+    return put_either_stream(block, encoders, out);
+}
+#endif
+
+static uint8_t *write_stream(const struct block_sequences *block,
+                             const struct fse_encoder *encoders, uint8_t *out) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+        return put_stream_bmi2(block, encoders, out);
+#endif
+    return put_either_stream(block, encoders, out);
 }
 
 /* Number_of_Sequences, in one to three bytes. */
@@ -198,9 +252,12 @@ static uint8_t only_symbol(const uint32_t *counts) {
 }
 
 /* Repeat mode is never used, so that a block can follow any other. */
-uint8_t *sequences_write(const struct sequence *entries, size_t count, uint8_t *out) {
+uint8_t *sequences_write(const struct block_sequences *block, uint8_t *out) {
+    /* Such a block often serves just once, and the best tables would take as long as all the rest.
+     */
+    const bool is_quick = block->lines >= MANY_LINES;
     struct histogram histogram = {0};
-    count_codes(&histogram, entries, count);
+    count_codes(&histogram, block);
     uint8_t *const modes = write_count(histogram.sequences, out), *last_table = NULL;
     struct fse_encoder encoders[FIELDS];
 
@@ -208,7 +265,8 @@ uint8_t *sequences_write(const struct sequence *entries, size_t count, uint8_t *
     out = modes + 1;
     for (enum field field = 0; field < FIELDS; field++) {
         struct fse_distribution distribution;
-        const enum mode mode = choose_table(field, histogram.counts[field], &distribution);
+        const enum mode mode =
+            choose_table(field, histogram.counts[field], is_quick, &distribution);
         *modes |= (uint8_t)(mode << (6 - 2 * field)); /* Symbol_Compression_Modes: 2 bits each */
         fse_build(&encoders[field], &distribution);
         if (mode == RLE_MODE) {
@@ -218,7 +276,7 @@ uint8_t *sequences_write(const struct sequence *entries, size_t count, uint8_t *
             out = fse_describe(&distribution, out);
         }
     }
-    out = write_stream(entries, count, encoders, out);
+    out = write_stream(block, encoders, out);
     if (!last_table || out - last_table >= LEAST_TAIL_BYTES)
         return out;
 
@@ -226,5 +284,5 @@ uint8_t *sequences_write(const struct sequence *entries, size_t count, uint8_t *
     *modes = PREDEFINED_MODE;
     for (enum field field = 0; field < FIELDS; field++)
         fse_build(&encoders[field], &predefined[field]);
-    return write_stream(entries, count, encoders, modes + 1);
+    return write_stream(block, encoders, modes + 1);
 }

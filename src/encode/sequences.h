@@ -2,22 +2,80 @@
 #ifndef ENCODE_SEQUENCES_H
 #define ENCODE_SEQUENCES_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "encode/bits.h"
 
-enum { MIN_MATCH = 3 };
+enum { MIN_MATCH = 3, LEAST_MATCH_WITH_EXTRA_BITS = 35, MOST_CYCLE_SEQUENCES = 16 };
 
-/* One entry: a sequence, with zstd's three fields. A band's lines, however many, take two
- * entries. */
+/* In the order of their tables. */
+enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
+
+/* One entry: a sequence, with zstd's three fields as codes and extra bits. A band's lines, however
+ * many, take a few entries. */
 struct sequence {
-    uint32_t literals_length, match_length, offset_value;
-    uint32_t pair_repeats; /* this entry and the one before it then follow this many more times */
+    uint64_t extra; /* from the lowest bit: of the literals' length, the match's, and the offset */
+    uint8_t code[FIELDS], extra_bits;
+    uint8_t cycle;    /* this many entries, of which this is the last, */
+    uint16_t repeats; /* then follow this many more times */
 };
+
+/* An entry with this `cycle` is no sequence, but stands for the block's next `repeats` lines. Each
+ * is a far match at the offset before last, and then a near one, whose length's code the entry has.
+ */
+enum { LINES_ENTRY = UINT8_MAX };
+
+struct line_pair {
+    uint16_t far_length, near_offset_value;
+};
+
+enum { SHORT_MATCHES = 512 }; /* a line is narrower than this */
+
+/* By length, with no literals before it. All zeros has to be filled in first. */
+struct short_matches {
+    bool is_filled;
+    struct {
+        uint8_t code, extra_bits;
+        uint16_t extra;
+    } of[SHORT_MATCHES];
+};
+
+void short_matches_fill(struct short_matches *matches);
+
+struct block_sequences {
+    const struct sequence *entry;
+    size_t entries; /* at least 1, and the last is not for lines */
+    const struct line_pair *line;
+    size_t lines;
+    const struct short_matches *short_matches; /* filled in, if there are lines */
+};
+
+/* Appends the extra bits of a length that is not its own code. */
+void sequence_add_long_length(struct sequence *sequence, enum field field, uint32_t value);
+
+/* With an Offset_Value of 1, which has code 0 and no extra bits. */
+static inline void sequence_set_lengths(struct sequence *sequence, uint32_t literals_length,
+                                        uint32_t match_length) {
+    enum { LEAST_LITERALS_WITH_EXTRA_BITS = 16 };
+    memset(sequence, 0, sizeof *sequence);
+    sequence->code[LITERALS_LENGTH] = (uint8_t)literals_length;
+    sequence->code[MATCH_LENGTH] = (uint8_t)(match_length - MIN_MATCH);
+    if (literals_length >= LEAST_LITERALS_WITH_EXTRA_BITS)
+        sequence_add_long_length(sequence, LITERALS_LENGTH, literals_length);
+    if (match_length >= LEAST_MATCH_WITH_EXTRA_BITS)
+        sequence_add_long_length(sequence, MATCH_LENGTH, match_length - MIN_MATCH);
+}
+
+/* After the lengths. */
+static inline void sequence_set_offset(struct sequence *sequence, uint32_t offset_value) {
+    const unsigned code = floor_log2(offset_value);
+    sequence->extra |= (uint64_t)(offset_value ^ 1U << code) << sequence->extra_bits;
+    sequence->code[OFFSET] = (uint8_t)code;
+    sequence->extra_bits = (uint8_t)(sequence->extra_bits + code);
+}
 
 /* The most that a section of `count` sequences takes, with room for the bit writer. */
 #define SEQUENCES_BOUND(count) (320 + 11 * (size_t)(count))
 
-/* Returns the end of the section. `count` is at least 1. */
-uint8_t *sequences_write(const struct sequence *entries, size_t count, uint8_t *out);
+/* Returns the end of the section. */
+uint8_t *sequences_write(const struct block_sequences *block, uint8_t *out);
 
 #endif

@@ -31,24 +31,64 @@ static struct stamp *pack(const struct block_writer *writer) {
     return stamp;
 }
 
-struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece) {
-    if (!builder->parser)
+static struct stock stock_of(const struct piece *piece) {
+    return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,
+                          piece->take};
+}
+
+/* Bands need lines of one width, and are quick to find only where shares take no counting. */
+static bool suits_bands(const struct piece *piece) {
+    const struct stock stock = stock_of(piece);
+    return !piece->is_ruled && !stock_is_ragged(&stock) &&
+           (stock_is_proportional(&stock) || stock_lasting_kinds(&stock));
+}
+
+static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,
+                               struct error *error) {
+    const bool by_bands = suits_bands(piece);
+    if (by_bands && !builder->parser)
         builder->parser = parser_new();
-    if (!builder->parser)
-        return NULL;
-    struct block_writer *writer = &builder->writer;
+    if (!by_bands && !builder->ragged_parser)
+        builder->ragged_parser = ragged_parser_new(builder->stop);
+    if (by_bands ? !builder->parser : !builder->ragged_parser) {
+        fail_memory(error);
+        return PARSE_FAILED;
+    }
+    if (!by_bands)
+        return ragged_parse(builder->ragged_parser, piece, !builder->never_gives_up,
+                            &builder->writer, error);
     const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
+    return parse_piece(builder->parser, piece, effort, &builder->writer) ? PARSED : PARSE_GAVE_UP;
+}
+
+static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *parser) {
+    const uint32_t *label = stamp->labels;
+    for (uint32_t i = 0; i < stamp->gap_count; i++)
+        for (uint32_t at = 0; at < stamp->gaps[i].size; at++)
+            stamp->blocks[stamp->gaps[i].offset + at] = ragged_label(parser, *label++);
+    stamp->gap_count = 0;
+}
+
+struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
+                          struct error *error) {
+    struct block_writer *writer = &builder->writer;
     blocks_start(writer);
-    const bool built = parse_piece(builder->parser, piece, effort, writer) && blocks_finish(writer);
-    if (writer->out_of_memory)
+    const enum parse_result result = parse(builder, piece, error);
+    if (result == PARSE_FAILED)
         return NULL;
-    if (!built)
+    if (!(result == PARSED && blocks_finish(writer)) && !writer->out_of_memory)
         blocks_start(writer);
-    return pack(writer);
+    struct stamp *stamp = writer->out_of_memory ? NULL : pack(writer);
+    if (!stamp)
+        fail_memory(error);
+    else if (piece->is_ruled)
+        fill_in_literals(stamp, builder->ragged_parser);
+    return stamp;
 }
 
 void stamp_builder_free(struct stamp_builder *builder) {
     free(builder->parser);
+    ragged_parser_free(builder->ragged_parser);
     blocks_free(&builder->writer);
 }
 

@@ -4,6 +4,7 @@
 #define ENCODE_STAMP_H
 
 #include "encode/parse.h"
+#include "encode/ragged.h"
 
 /* One allocation, to be freed with free(). It never changes, so threads may share it. */
 struct stamp {
@@ -17,15 +18,20 @@ struct stamp {
     uint8_t *blocks;
 };
 
-/* The scratch space for building stamps, for one thread. All zeros is ready for use. */
+/* The scratch space for building stamps, for one thread. Set `stop`, and leave the rest as zeros.
+ */
 struct stamp_builder {
+    const struct stop *stop;
     struct parser *parser;
+    struct ragged_parser *ragged_parser;
     struct block_writer writer;
     bool never_gives_up; /* however long the parse takes; for tests */
 };
 
-/* NULL if memory ran out. The piece must not be ragged. */
-struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece);
+/* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.
+ */
+struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
+                          struct error *error);
 
 void stamp_builder_free(struct stamp_builder *builder);
 

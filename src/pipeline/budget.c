@@ -51,7 +51,8 @@ static size_t pool_bytes(const struct job *job) {
 /* Ruled pieces are made on the CPU, whatever the back end. */
 static size_t ruled_worker_bytes(const struct job *job) {
     const bool lacks_enumerator = job->resources.gpu_policy == GPU_REQUIRED;
-    return job_has_rules(job) ? PIECE_READER_BYTES + pool_stock_bytes(job) +
+    return job_has_rules(job) ? (job->output.allows_direct ? 2 : 1) *
+                                        (PIECE_READER_BYTES + pool_stock_bytes(job)) +
                                     (lacks_enumerator ? ENUMERATOR_BYTES : 0)
                               : 0;
 }
@@ -90,7 +91,7 @@ bool budget_plan(struct budget *budget, const struct job *job, size_t taken_byte
     const bool may_hash = gpu_could_hash(job) && (gpu_makes_text || spare >= GPU_HASHER_BYTES);
     const size_t hasher_bytes = may_hash ? MIN(GPU_HASHER_BYTES, spare) : 0;
     const size_t part = (spare - hasher_bytes) / SPARE_MEMORY_PARTS;
-    const size_t stamp_cache_bytes = output.allows_direct ? part : 0;
+    size_t stamp_cache_bytes = output.allows_direct ? part : 0;
     fixed_bytes += hasher_bytes + part + stamp_cache_bytes;
 
     unsigned threads = budget_threads(resources, fixed_bytes, thread_bytes, error);
@@ -101,6 +102,13 @@ bool budget_plan(struct budget *budget, const struct job *job, size_t taken_byte
         threads = (unsigned)MIN(threads, MAX((resources->memory - fixed_bytes) / thread_bytes, 1));
     }
     const unsigned workers = output.form == FORM_SINGLE_FRAME ? 1 : threads;
+    /* Ragged lines have many shapes, which come again far apart. So stamps get what is left too. */
+    if (threads && output.allows_direct) {
+        const size_t left =
+            MIN(resources->memory - fixed_bytes - threads * thread_bytes, resources->memory / 4);
+        stamp_cache_bytes += left;
+        fixed_bytes += left;
+    }
     *budget = (struct budget){
         .output = output,
         .limits = {.buffers = workers + SPARE_BUFFERS,

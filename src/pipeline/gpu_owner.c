@@ -1,7 +1,5 @@
 #include "pipeline/gpu_owner.h"
 
-#include "encode/direct.h"
-
 static enum gpu_opening open_gpu(struct gpu_owner *owner, struct error *error) {
     const enum gpu_opening opening = gpu_open(&owner->gpu, owner->rules.max_blocks, error);
     owner->is_open = opening == GPU_OPENED;
@@ -37,9 +35,9 @@ static bool hash_batches(struct gpu_owner *owner, struct gpu_hasher *hasher,
                          struct work_queue *queue, struct error *error) {
     struct chunk **batch = owner->batch;
     for (size_t count; (count = queue_take_to_hash(queue, batch, HASHER_BATCH_CHUNKS));) {
-        size_t wanted = 0; /* libzstd works out the checksums of the others */
+        size_t wanted = 0; /* workers and libzstd see to the others */
         for (size_t i = 0; i < count; i++)
-            if (direct_is_worth_trying(batch[i]))
+            if (gpu_could_hash_chunk(batch[i]))
                 batch[wanted++] = batch[i];
         if (!gpu_checksums(hasher, batch, wanted, error))
             return false;

@@ -9,6 +9,7 @@
 #define PIPELINE_GPU_OWNER_H
 
 #include "cuda/gpu.h"
+#include "encode/direct.h"
 #include "job/caller.h"
 #include "job/job.h"
 #include "pipeline/queue.h"
@@ -41,6 +42,11 @@ void gpu_owner_stop(struct gpu_owner *owner);
 /* Whether the workers are to have their text made by `gpu`. */
 static inline bool gpu_owner_makes_text(const struct gpu_owner *owner) {
     return owner->rules.policy == GPU_REQUIRED;
+}
+
+/* Whether the chunk is likely to need a checksum by itself, and is one that the GPU takes. */
+static inline bool gpu_could_hash_chunk(const struct chunk *chunk) {
+    return !chunk->ragged && direct_is_worth_trying(chunk);
 }
 
 /* Whether the hasher thread should be running, now that so much text to hash has been planned. */

@@ -134,7 +134,7 @@ static void plan(struct pipeline *pipeline, struct planner *planner, struct erro
     uint64_t text_to_hash = 0;
     struct chunk *chunk;
     for (size_t count = 0; planner_next(planner, &chunk, error) == PULL_ITEM; count++) {
-        text_to_hash += direct_is_worth_trying(chunk) ? chunk->text_bytes : 0;
+        text_to_hash += gpu_could_hash_chunk(chunk) ? chunk->text_bytes : 0;
         start_hasher_if_wanted(pipeline, text_to_hash);
         if (count && count < pipeline->budget->workers)
             start_worker(pipeline, count);

@@ -77,7 +77,7 @@ static void offer_work(struct work_queue *queue) {
 /* Guesses from the last buffer whether a chunk needs neither text nor libzstd. Such a chunk takes
  * less time than waking a thread does, so workers get them in batches. */
 static bool needs_only_stamping(const struct work_queue *queue, const struct chunk *chunk) {
-    return (chunk->has_checksum || !queue->limits.needs_checksums) &&
+    return !chunk->ragged && (chunk->has_checksum || !queue->limits.needs_checksums) &&
            queue->last_output.direct_text_bytes == queue->last_output.text_bytes;
 }
 

@@ -75,11 +75,15 @@ static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
     pthread_mutex_unlock(&cache->lock);
 }
 
-static struct cached_stamp *build(struct stamp_user *user, const struct piece *piece) {
+static struct cached_stamp *build(struct stamp_user *user, const struct piece *piece,
+                                  struct error *error) {
     const struct bytes key = piece_shape(piece);
-    struct stamp *stamp = stamp_build(&user->builder, piece);
-    struct cached_stamp *entry = stamp ? malloc(sizeof *entry + key.size) : NULL;
+    struct stamp *stamp = stamp_build(&user->builder, piece, error);
+    if (!stamp)
+        return NULL;
+    struct cached_stamp *entry = malloc(sizeof *entry + key.size);
     if (!entry) {
+        fail_memory(error);
         free(stamp);
         return NULL;
     }
@@ -99,8 +103,12 @@ static void forget_recent(struct stamp_user *user) {
     user->recent_bytes = 0;
 }
 
-static const struct stamp *get_stamp(void *self, const struct piece *piece) {
+static const struct stamp *get_stamp(void *self, const struct piece *piece, struct error *error) {
     struct stamp_user *user = self;
+    if (piece->is_ruled) {
+        free(user->ruled);
+        return user->ruled = stamp_build(&user->builder, piece, error);
+    }
     const struct bytes key = piece_shape(piece);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
     if (*slot && bytes_equal(key, (struct bytes){(*slot)->key, (*slot)->key_size}))
@@ -108,7 +116,7 @@ static const struct stamp *get_stamp(void *self, const struct piece *piece) {
 
     struct cached_stamp *entry = look_up(user->cache, key);
     if (!entry)
-        entry = build(user, piece);
+        entry = build(user, piece, error);
     if (!entry)
         return NULL;
     if (user->recent_bytes > STAMP_USER_BYTES / 4)
@@ -125,5 +133,6 @@ struct stamp_source stamp_user_source(struct stamp_user *user) {
 
 void stamp_user_destroy(struct stamp_user *user) {
     forget_recent(user);
+    free(user->ruled);
     stamp_builder_free(&user->builder);
 }

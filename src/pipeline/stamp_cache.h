@@ -22,13 +22,15 @@ void stamp_cache_destroy(struct stamp_cache *cache);
 /* About the most that one user holds, with its builder. */
 enum { STAMP_USER_BYTES = 4 << 20, RECENT_STAMPS = 128 };
 
-/* One thread's access to the cache. Set `cache`, and leave the rest as zeros. It holds on to recent
- * stamps, so that a list of short words does not take the lock for each. */
+/* One thread's access to the cache. Set `cache` and the builder's `stop`, and leave the rest as
+ * zeros. It holds on to recent stamps, so that a list of short words does not take the lock for
+ * each. */
 struct stamp_user {
     struct stamp_cache *cache;
     struct stamp_builder builder;
     struct cached_stamp *recent[RECENT_STAMPS];
     size_t recent_bytes;
+    struct stamp *ruled; /* the last ruled piece's, which is not worth keeping */
 };
 
 struct stamp_source stamp_user_source(struct stamp_user *user);

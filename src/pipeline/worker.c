@@ -4,9 +4,14 @@
 
 #include <stdlib.h>
 
+/* A trial of libzstd takes this part of a chunk, within these sizes. A chunk too small for one
+ * takes little time either way. */
+enum { TRIAL_PARTS = 16, TRIAL_MIN_BYTES = 16 << 10, TRIAL_MAX_BYTES = 128 << 10 };
+
 void worker_init(struct worker *worker, const struct output_rules *output,
                  struct stamp_cache *stamps, const struct stop *stop) {
-    *worker = (struct worker){.output = output, .stop = stop, .stamps.cache = stamps};
+    *worker =
+        (struct worker){.output = output, .stop = stop, .stamps = {stamps, .builder.stop = stop}};
     worker->direct.stamps = stamp_user_source(&worker->stamps);
 }
 
@@ -98,13 +103,18 @@ static enum add_result add_text(struct worker *worker, const struct chunk *chunk
 
 /* ---- Frames */
 
+static bool need_compressor(struct worker *worker, struct error *error) {
+    const struct output_rules *output = worker->output;
+    if (!worker->compressor)
+        worker->compressor = libzstd_new(output->level, output->has_checksums, error);
+    return worker->compressor && need_buffer(&worker->text, text_capacity(output), error);
+}
+
 static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, struct slot *slot,
                              struct error *error) {
     const struct output_rules *output = worker->output;
     const size_t capacity = text_capacity(output);
-    if (!worker->compressor)
-        worker->compressor = libzstd_new(output->level, output->has_checksums, error);
-    if (!worker->compressor || !need_buffer(&worker->text, capacity, error) ||
+    if (!need_compressor(worker, error) ||
         !prepare_text(worker, chunk, worker->text, capacity, &worker->text_is_pinned, error) ||
         !make_text(worker, chunk, worker->text, error))
         return false;
@@ -122,7 +132,7 @@ struct direct_attempt {
 };
 
 static struct direct_attempt attempt_direct(struct worker *worker, const struct chunk *chunk,
-                                            const struct slot *slot) {
+                                            const struct slot *slot, struct error *error) {
     const bool has_checksum = worker->output->has_checksums;
     const size_t overhead = FRAME_HEADER_BYTES + (has_checksum ? (size_t)FRAME_CHECKSUM_BYTES : 0);
     struct direct_attempt attempt = {0};
@@ -132,7 +142,8 @@ static struct direct_attempt attempt_direct(struct worker *worker, const struct 
     /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
     const size_t capacity = MIN(chunk->text_bytes, slot->room - overhead);
     attempt.was_made = true;
-    attempt.status = direct_encode(&worker->direct, chunk, blocks, capacity, &attempt.blocks);
+    attempt.status =
+        direct_encode(&worker->direct, chunk, blocks, capacity, &attempt.blocks, error);
     attempt.frame_bytes = attempt.blocks.size + overhead;
     return attempt;
 }
@@ -153,25 +164,42 @@ static bool finish_direct(struct worker *worker, const struct chunk *chunk, stru
     return true;
 }
 
+/* Whether libzstd would do better, to judge by the start of the chunk. It does worse there than it
+ * will later, so the direct frame has to win by a margin. */
+static bool libzstd_would_win(struct worker *worker, const struct chunk *chunk, size_t direct_bytes,
+                              bool *would_win, struct error *error) {
+    const size_t size = MIN(chunk->text_bytes / TRIAL_PARTS, (size_t)TRIAL_MAX_BYTES);
+    *would_win = true;
+    if (size < TRIAL_MIN_BYTES)
+        return true;
+    if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
+        !enumerate_start(worker->enumerator, chunk, worker->text, size, error))
+        return false;
+    const struct libzstd_job job = {
+        worker->output->level, worker->output->has_checksums, {worker->text, size}};
+    const size_t searched =
+        libzstd_frame(worker->compressor, job, worker->text + size, worker->stop, error);
+    *would_win = (uint64_t)searched * chunk->text_bytes * 7 < (uint64_t)direct_bytes * size * 8;
+    return searched != 0;
+}
+
 /* The choice of encoder must depend on the chunk alone, and not on the room that happens to be
- * left. So unless the attempt is a clear win, it is made again once there is room for any frame. */
+ * left. So libzstd gets a chunk only once there is room for any frame. */
 static enum add_result add_frame(struct worker *worker, const struct chunk *chunk,
                                  struct slot *slot, struct error *error) {
-    struct direct_attempt attempt = attempt_direct(worker, chunk, slot);
-    const bool has_no_frame = !attempt.was_made || attempt.status == DIRECT_GAVE_UP;
-    if (has_no_frame || (attempt.status == DIRECT_OK && !attempt.blocks.is_clear_win)) {
-        if (slot->room < output_bound(chunk->text_bytes))
-            return CHUNK_NEEDS_ROOM;
-        if (!write_by_libzstd(worker, chunk, slot, error))
-            return CHUNK_FAILED;
-        if (has_no_frame || slot->size <= attempt.frame_bytes)
-            return CHUNK_ADDED;
-        attempt = attempt_direct(worker, chunk, slot); /* libzstd has written over it */
-    }
-    const bool finished = attempt.status == DIRECT_OUT_OF_MEMORY
-                              ? fail_memory(error)
-                              : finish_direct(worker, chunk, slot, attempt.frame_bytes, error);
-    return finished ? CHUNK_ADDED : CHUNK_FAILED;
+    const struct direct_attempt attempt = attempt_direct(worker, chunk, slot, error);
+    bool is_for_libzstd = !attempt.was_made || attempt.status == DIRECT_GAVE_UP;
+    if (!is_for_libzstd &&
+        (attempt.status == DIRECT_FAILED ||
+         (!attempt.blocks.is_clear_win &&
+          !libzstd_would_win(worker, chunk, attempt.frame_bytes, &is_for_libzstd, error))))
+        return CHUNK_FAILED;
+    if (is_for_libzstd && slot->room < output_bound(chunk->text_bytes))
+        return CHUNK_NEEDS_ROOM;
+    const bool added = is_for_libzstd
+                           ? write_by_libzstd(worker, chunk, slot, error)
+                           : finish_direct(worker, chunk, slot, attempt.frame_bytes, error);
+    return added ? CHUNK_ADDED : CHUNK_FAILED;
 }
 
 enum add_result worker_add(struct worker *worker, const struct chunk *chunk,

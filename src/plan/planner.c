@@ -131,7 +131,8 @@ static enum place step(struct planner *planner) {
         return UNPLACED;
     while (!is_at_root(node)) {
         const uint32_t last = node_leave(node);
-        struct children children = children_of(node);
+        struct children children;
+        children_start(&children, node);
         const uint32_t sibling = children_next(&children, last + 1);
         if (sibling < children.end) {
             node_enter(node, sibling);
@@ -218,7 +219,8 @@ static void write_span(struct planner *planner, struct extent extent, struct pie
     }
     const uint64_t most_lines = MIN(planner->lines_left, planner->chunk_size);
     const uint32_t first = node_leave(node);
-    struct children children = children_of(node);
+    struct children children;
+    children_start(&children, node);
     uint32_t last = first;
     for (uint32_t next; (next = children_next(&children, last + 1)) < children.end;) {
         const struct extent more = measure_child(planner, next, most_lines - extent.lines);

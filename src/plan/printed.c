@@ -51,7 +51,8 @@ static enum printed_search try_node(struct search *search) {
 static enum printed_search try_children(struct search *search) {
     struct node *node = search->node;
     const struct tree *tree = node->tree;
-    const struct children children = children_of(node);
+    struct children children;
+    children_start(&children, node);
     const uint32_t *candidate = (const uint32_t *)search->candidates.data;
     const size_t count =
         tree->groups ? search->candidates.size / sizeof *candidate : tree->spellings;

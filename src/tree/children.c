@@ -8,31 +8,6 @@
 /* Trying this many spellings in turn takes about as long as asking the sieve. */
 enum { MISSES_BEFORE_SIEVE = 32 };
 
-static unsigned within_lengths(int64_t length) {
-    return (unsigned)MIN(MAX(length, 0), WORD_MAX_BYTES + 1);
-}
-
-/* Whether the next place has its unit given, and that has one spelling. */
-static bool has_only_child(const struct node *node) {
-    const uint32_t placed = node->placed[node->depth];
-    return placed && !(node->tree->role[placed - 1] & ROLE_SPELLED);
-}
-
-struct children children_of(struct node *node) {
-    const struct tree *tree = node->tree;
-    struct children children = {
-        .node = node, .end = tree->spellings, .most_length = WORD_MAX_BYTES};
-    children.needs_missing_kind = !node->placed[node->depth] && node->missing == node->stock.take;
-    if (has_only_child(node) || node_fit(node) == FIT_ALL)
-        return children;
-    const struct window window = node_window(node);
-    const int64_t later_places = node_open_places(node) - 1;
-    children.least_length = within_lengths(window.least - later_places * tree->longest);
-    children.most_length = within_lengths(window.most - later_places * tree->shortest);
-    children.needs_counting = later_places > 0;
-    return children;
-}
-
 bool children_include(const struct children *children, uint32_t spelling) {
     if (!children_may_include(children, spelling))
         return false;
@@ -61,6 +36,8 @@ static bool group_has_child(const struct children *children, struct group group)
 
 static uint32_t next_in_wanted_group(struct children *children, uint32_t from) {
     const struct groups *groups = children->node->tree->groups;
+    if (!children->has_wanted_groups)
+        children->wanted_groups = (struct group_set){0};
     for (uint32_t g = 0; !children->has_wanted_groups && g < groups->group_count; g++)
         if (!group_set_has(&children->wanted_groups, g) &&
             group_has_child(children, groups->group[g]))
@@ -72,7 +49,7 @@ static uint32_t next_in_wanted_group(struct children *children, uint32_t from) {
 uint32_t children_search(struct children *children, uint32_t from) {
     const struct node *node = children->node;
     const struct groups *groups = node->tree->groups;
-    if (has_only_child(node)) {
+    if (node_has_only_child(node, node->depth)) {
         const uint32_t only = first_spelling(node->tree, node->placed[node->depth] - 1);
         return from <= only ? only : children->end;
     }
@@ -87,7 +64,8 @@ uint32_t children_search(struct children *children, uint32_t from) {
 }
 
 bool node_enter_first(struct node *node, struct error *error) {
-    struct children children = children_of(node);
+    struct children children;
+    children_start(&children, node);
     const uint32_t first = children_next(&children, 0);
     if (!node_check(node, error))
         return false;
@@ -97,7 +75,8 @@ bool node_enter_first(struct node *node, struct error *error) {
 }
 
 bool node_enter_text(struct node *node, struct bytes text) {
-    const struct children children = children_of(node);
+    struct children children;
+    children_start(&children, node);
     uint32_t child = tree_find(node->tree, text, 0);
     while (child < children.end && !children_include(&children, child))
         child = tree_find(node->tree, text, child + 1);

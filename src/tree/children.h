@@ -11,6 +11,7 @@ struct children {
     uint32_t end; /* one past the last spelling */
 
     /* What a child needs at the least. */
+    bool limits_length;
     unsigned least_length, most_length;
     bool needs_missing_kind; /* there is just enough room left for those that are required */
     bool needs_counting;     /* that is not enough: only a count can tell */
@@ -19,7 +20,27 @@ struct children {
     struct group_set wanted_groups; /* that have such children */
 };
 
-struct children children_of(struct node *node);
+static inline unsigned within_unit_lengths(int64_t length) {
+    return (unsigned)MIN(MAX(length, 0), WORD_MAX_BYTES + 1);
+}
+
+static inline void children_start(struct children *children, struct node *node) {
+    const struct tree *tree = node->tree;
+    children->node = node;
+    children->end = tree->spellings;
+    children->least_length = 0;
+    children->most_length = WORD_MAX_BYTES;
+    children->needs_missing_kind = !node->placed[node->depth] && node->missing == node->stock.take;
+    children->needs_counting = children->has_wanted_groups = false;
+    children->limits_length = node_fit(node) != FIT_ALL && !node_has_only_child(node, node->depth);
+    if (!children->limits_length)
+        return;
+    const struct window window = node_window(node);
+    const int64_t later_places = node_open_places(node) - 1;
+    children->least_length = within_unit_lengths(window.least - later_places * tree->longest);
+    children->most_length = within_unit_lengths(window.most - later_places * tree->shortest);
+    children->needs_counting = later_places > 0;
+}
 
 static inline bool children_may_include(const struct children *children, uint32_t spelling) {
     const struct node *node = children->node;
@@ -35,9 +56,12 @@ uint32_t children_search(struct children *children, uint32_t from);
 
 /* The first from `from` on, or `end` if there is none. */
 static inline uint32_t children_next(struct children *children, uint32_t from) {
-    const bool is_next =
-        from < children->end && !children->needs_counting && children_may_include(children, from);
-    return is_next ? from : children_search(children, from);
+    /* Most often it is one of the next few. */
+    for (uint32_t end = children->needs_counting ? 0 : MIN(from + 4, children->end); from < end;
+         from++)
+        if (children_may_include(children, from))
+            return from;
+    return from < children->end ? children_search(children, from) : children->end;
 }
 
 bool node_enter_first(struct node *node, struct error *error);

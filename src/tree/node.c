@@ -31,11 +31,12 @@ static bool load_stock(struct node *node, const struct tree *tree) {
 }
 
 bool node_load(struct node *node, const struct tree *tree) {
-    if (tree->rules->demands)
+    if (node->has_places)
         memset(node->placed, 0, node->section.take * sizeof *node->placed);
     if (node->counts)
         counts_forget(node->counts);
     node->tree = tree;
+    node->has_places = tree->rules->demands;
     node->section.take = 0;
     node->depth = node->touched_kinds = 0;
     node->missing = tree->required_kinds;
@@ -163,7 +164,7 @@ void node_enter(struct node *node, uint32_t spelling) {
         node->known_length += entered.length;
         node->known_bytes += entered.width;
     }
-    uint8_t *end = put_bytes(node->text + node->text_bytes, tree_text(node->tree, spelling));
+    uint8_t *end = put_blocks(node->text + node->text_bytes, tree_text(node->tree, spelling));
     if (!node_is_line(node))
         end = put_bytes(end, node->tree->rules->join);
     node->text_bytes = (size_t)(end - node->text);
@@ -186,6 +187,16 @@ uint32_t node_leave(struct node *node) {
 }
 
 /* ---- What is left */
+
+uint8_t *node_spell_ending(const struct node *node, unsigned depth, uint8_t *out) {
+    const struct tree *tree = node->tree;
+    for (; depth < node->section.take; depth++) {
+        if (depth > node->depth)
+            out = put_bytes(out, tree->rules->join);
+        out = put_bytes(out, tree_text(tree, first_spelling(tree, node->placed[depth] - 1)));
+    }
+    return put_bytes(out, node_suffix(node));
+}
 
 enum fit node_fit_of_lengths(const struct node *node) {
     const struct tree *tree = node->tree;

@@ -22,6 +22,7 @@ struct node {
     struct section section;
     unsigned root_depth; /* where the section's lines start: after the units of --starts-with */
     unsigned last_take;  /* of the word's sections, so that counting can prepare for them; or 0 */
+    bool has_places;     /* the rules may give some */
     bool is_windowed;    /* the limits on length may cut some of the section's lines */
 
     unsigned depth;
@@ -96,6 +97,15 @@ static inline bool node_has_touched(const struct node *node, uint32_t kind) {
 static inline bool node_misses(const struct node *node, uint32_t kind) {
     return node->tree->role[kind] & ROLE_REQUIRED && !node_has_touched(node, kind);
 }
+
+/* Whether a place has its unit given, and that has one spelling. */
+static inline bool node_has_only_child(const struct node *node, unsigned depth) {
+    return node->placed[depth] && !(node->tree->role[node->placed[depth] - 1] & ROLE_SPELLED);
+}
+
+/* Writes how every line goes on after its first `depth` units: such places, each after a join
+ * unless the node's text has that already, and then the suffix. Returns the end. */
+uint8_t *node_spell_ending(const struct node *node, unsigned depth, uint8_t *out);
 
 /* Whether the next place can take the spelling, though that may leave no way to end the line. */
 static inline bool node_may_enter(const struct node *node, uint32_t spelling) {

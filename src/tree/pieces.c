@@ -39,19 +39,11 @@ bool node_is_plain(const struct node *node, uint64_t lines) {
            (node_is_unfiltered(node) || stock_lines(&node->stock) == lines);
 }
 
-/* Writes the suffix after the node's own text, where there is room for it. */
+/* It is written after the node's own text, where there is room for it. */
 static struct bytes spell_suffix(struct node *node) {
-    const struct tree *tree = node->tree;
-    if (end_of_free_places(node) == node->section.take)
-        return node_suffix(node);
-    uint8_t *const start = node->text + node->text_bytes, *end = start;
-    for (unsigned depth = end_of_free_places(node); depth < node->section.take; depth++) {
-        if (depth > node->depth) /* the node's text ends with a join already */
-            end = put_bytes(end, tree->rules->join);
-        end = put_bytes(end, tree_text(tree, first_spelling(tree, node->placed[depth] - 1)));
-    }
-    end = put_bytes(end, node_suffix(node));
-    return (struct bytes){start, (size_t)(end - start)};
+    uint8_t *const start = node->text + node->text_bytes;
+    return (struct bytes){
+        start, (size_t)(node_spell_ending(node, end_of_free_places(node), start) - start)};
 }
 
 void node_to_plain_piece(struct node *node, struct extent extent, struct piece *piece) {
@@ -108,11 +100,14 @@ void node_to_ruled_piece(const struct node *node, struct span span, struct exten
         .text_bytes = (uint32_t)extent.text_bytes,
         .is_ruled = true,
         .label_count = (uint32_t)(end - labels),
+        .units = (uint16_t)MIN(tree->spellings, UINT16_MAX),
         .kinds = (uint16_t)kinds,
     };
 }
 
 struct piece_reader {
+    struct line_rules plain_rules;
+    struct bytes prefix, suffix;
     struct word word;
     struct tree tree;
     struct node node;
@@ -131,16 +126,11 @@ void piece_reader_free(struct piece_reader *reader) {
     free(reader);
 }
 
-/* What the node has counted stays good for as long as the word does. */
 static bool load_word(struct piece_reader *reader, const struct piece *piece, struct bytes text,
                       const struct line_rules *rules, struct error *error) {
     struct word *word = &reader->word;
-    const size_t kind_bytes = piece->kinds * sizeof *word->kind;
-    if (word->kinds == piece->kinds && memcmp(word->kind, piece_kinds(piece), kind_bytes) == 0 &&
-        memcmp(word->text, text.data, text.size) == 0)
-        return true;
     word->kinds = piece->kinds;
-    memcpy(word->kind, piece_kinds(piece), kind_bytes);
+    memcpy(word->kind, piece_kinds(piece), piece->kinds * sizeof *word->kind);
     put_bytes(word->text, text);
     word->units = 0;
     for (unsigned k = 0; k < word->kinds; k++)
@@ -149,27 +139,58 @@ static bool load_word(struct piece_reader *reader, const struct piece *piece, st
            (node_load(&reader->node, &reader->tree) || fail_memory(error));
 }
 
-struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
-                               struct span *span, struct error *error) {
-    struct node *node = &reader->node;
+/* A plain piece is the whole tree of a word, under rules that have only its affixes and join. */
+static bool open_plain(struct piece_reader *reader, const struct piece *piece,
+                       const uint8_t *labels, struct error *error) {
+    const uint32_t join_label = piece_join_label(piece);
+    reader->prefix = (struct bytes){labels, piece->prefix_bytes};
+    reader->suffix = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes};
+    reader->plain_rules = (struct line_rules){.join = {labels + join_label, piece->join_bytes},
+                                              .prefixes = {&reader->prefix, 1},
+                                              .suffixes = {&reader->suffix, 1}};
+    const struct bytes text = {labels + piece->prefix_bytes, join_label - piece->prefix_bytes};
+    if (!load_word(reader, piece, text, &reader->plain_rules, error))
+        return false;
+    node_open(&reader->node, &(struct section){.take = piece->take});
+    return true;
+}
+
+/* What the node has counted stays good for as long as its word does. */
+static bool load_ruled(struct piece_reader *reader, const struct piece *piece, struct bytes text,
+                       const struct ruling *ruling, struct error *error) {
+    const struct word *word = &reader->word;
+    if (ruling->pool_tree)
+        return reader->node.tree == ruling->pool_tree ||
+               node_load(&reader->node, ruling->pool_tree) || fail_memory(error);
+    return (reader->tree.rules == ruling->rules && word->kinds == piece->kinds &&
+            memcmp(word->kind, piece_kinds(piece), piece->kinds * sizeof *word->kind) == 0 &&
+            memcmp(word->text, text.data, text.size) == 0) ||
+           load_word(reader, piece, text, ruling->rules, error);
+}
+
+static bool open_ruled(struct piece_reader *reader, const struct piece *piece, struct span *span,
+                       struct error *error) {
     const struct bytes text = {piece_labels(piece),
                                text_bytes_of(piece_kinds(piece), piece->kinds)};
     const uint8_t *path = text.data + text.size + sizeof(struct ruling);
     struct ruling ruling;
     memcpy(&ruling, text.data + text.size, sizeof ruling);
-
-    const bool is_loaded = !ruling.pool_tree
-                               ? load_word(reader, piece, text, ruling.rules, error)
-                               : node->tree == ruling.pool_tree ||
-                                     node_load(node, ruling.pool_tree) || fail_memory(error);
-    if (!is_loaded)
-        return NULL;
-    node_open(node, &ruling.section);
+    if (!load_ruled(reader, piece, text, &ruling, error))
+        return false;
+    node_open(&reader->node, &ruling.section);
     for (size_t depth = 0; depth < ruling.depth; depth++) {
         uint32_t spelling;
         memcpy(&spelling, path + depth * sizeof spelling, sizeof spelling);
-        node_enter(node, spelling);
+        node_enter(&reader->node, spelling);
     }
     *span = ruling.span;
-    return node;
+    return true;
+}
+
+struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
+                               const uint8_t *labels, struct span *span, struct error *error) {
+    *span = (struct span){0, piece->kinds};
+    const bool is_open = piece->is_ruled ? open_ruled(reader, piece, span, error)
+                                         : open_plain(reader, piece, labels, error);
+    return is_open ? &reader->node : NULL;
 }

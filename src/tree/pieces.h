@@ -36,8 +36,9 @@ struct piece_reader *piece_reader_new(const struct stop *stop);
 /* Accepts NULL. */
 void piece_reader_free(struct piece_reader *reader);
 
-/* The node of a ruled piece, which lasts until the next call. NULL on failure. */
+/* The node whose children in `span` are the piece. It lasts until the next call. A plain piece is
+ * spelled with `labels`. NULL on failure. */
 struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
-                               struct span *span, struct error *error);
+                               const uint8_t *labels, struct span *span, struct error *error);
 
 #endif

@@ -10,8 +10,10 @@
 #include <zstd_errors.h>
 
 static struct piece_case test;
+static const struct stop never;
+static struct error error;
 static struct stamp_cache cache;
-static struct stamp_user stamps = {.cache = &cache, .builder.never_gives_up = true};
+static struct stamp_user stamps = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
 static struct direct_encoder encoder;
 static struct frame_facts facts;
 static FILE *archive;
@@ -34,7 +36,7 @@ static bool frame_matches(size_t block_bytes, const struct text *expected) {
 static bool chunk_matches(struct chunk *chunk, struct text *expected) {
     struct direct_blocks blocks;
     const bool passed = direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES,
-                                      sizeof frame - 64, &blocks) == DIRECT_OK &&
+                                      sizeof frame - 64, &blocks, &error) == DIRECT_OK &&
                         frame_matches(blocks.size, expected);
     if (!passed)
         case_describe(&test);
@@ -68,7 +70,7 @@ static bool random_chunks(void) {
         struct text expected = {0};
         for (uint64_t pieces = 1 + random_below(4); pieces--;) {
             if (!chunk || random_below(3)) /* else the piece repeats */
-                case_at_random(&test, false, round % 20 ? 60000 : 2000000);
+                case_at_random(&test, true, round % 20 ? 60000 : 2000000);
             chunk = case_append(chunk, &test, &expected);
         }
         if (!chunk_matches(chunk, &expected))
@@ -103,7 +105,7 @@ static bool block_of(uint32_t count, bool as_pairs) {
     struct block_writer writer = {0};
     blocks_add_literals(&writer, labels, LENGTH_OF(labels));
     if (as_pairs)
-        blocks_add_pairs(&writer, far, near, count / 2);
+        blocks_add_cycles(&writer, (struct match[]){far, near}, 2, count / 2);
     for (uint32_t i = as_pairs ? count / 2 * 2 : 0; i < count; i++)
         blocks_add_match(&writer, i % 2 ? near : far);
     REQUIRE(blocks_finish(&writer));
@@ -156,9 +158,8 @@ static void test_the_lint(void) {
 static size_t decode_from_worker(const struct chunk *chunk) {
     const struct output_rules rules = {FORM_FRAMES, true, true, DEFAULT_LEVEL, CHUNK_MAX_BYTES};
     struct output_buffer buffer = {.data = frame, .capacity = sizeof frame};
-    struct error error = {0};
     struct worker worker;
-    worker_init(&worker, &rules, &cache, &(struct stop){0});
+    worker_init(&worker, &rules, &cache, &never);
     REQUIRE(worker_add(&worker, chunk, &buffer, &error) == CHUNK_ADDED &&
             buffer.counts.direct_text_bytes);
     worker_destroy(&worker);
@@ -172,7 +173,7 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    encoder.stamps.get(&stamps, chunk_first(chunk))->labels[100] ^= 1;
+    encoder.stamps.get(&stamps, chunk_first(chunk), &error)->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
     free(chunk);

@@ -77,7 +77,7 @@ static bool gpu_memory_is_counted(void) {
         const struct budget without = budget_for(memory, 0, GPU_NEVER);
         hashes = with.gpu.may_hash;
         if (!with.workers != !without.workers || with.total_bytes > memory ||
-            (hashes && with.stamp_cache_bytes + GPU_HASHER_BYTES / 16 > without.stamp_cache_bytes))
+            (hashes && with.limits.plan_bytes + GPU_HASHER_BYTES / 16 > without.limits.plan_bytes))
             return false;
     }
     return hashes == gpu_is_built_in;

@@ -1,0 +1,53 @@
+/* The rows that a parse has passed, and which of them a new row should copy from.
+ *
+ * A source is an earlier row whose lines start with as many bytes. Its lines then lie a constant
+ * distance back, for as long as both rows have the same units. The best is the twin, which has them
+ * all; failing that, the latest such row is a cousin, and lacks a few. */
+#ifndef ENCODE_HISTORY_H
+#define ENCODE_HISTORY_H
+
+#include "tree/rows.h"
+
+enum {
+    HISTORY_MAX_LEVELS = 64,
+    HISTORY_ROWS = 1 << 14,
+    HISTORY_LINES = 1 << 18,
+    HISTORY_PATH_ENTRIES = 1 << 16,
+    HISTORY_WIDTHS = 1 << 10,
+};
+
+struct past_row {
+    uint32_t position;    /* of its first line, in the piece's text */
+    uint32_t start_bytes; /* of each line, before its last unit */
+    uint32_t fork;        /* the bytes that its first line shares with the line before */
+    uint32_t first_line, lines;
+};
+
+/* Call history_start() first. When it is full, it starts afresh. */
+struct history {
+    unsigned levels; /* of a row's path, below the piece's node */
+    uint32_t rows, lines;
+    struct past_row row[HISTORY_ROWS];
+    uint32_t unit[HISTORY_LINES];
+    uint32_t path[HISTORY_PATH_ENTRIES];
+    /* Rows by a hash. What they say is checked, so they are never cleared. */
+    uint16_t by_path[UINT16_MAX + 1], by_width[HISTORY_WIDTHS];
+};
+
+static inline void history_start(struct history *history, unsigned levels) {
+    history->levels = levels;
+    history->rows = history->lines = 0;
+}
+
+/* The row after the source, which may be the new one, is at `row` + 1. */
+struct row_source {
+    const struct past_row *row; /* NULL if there is none */
+    const uint32_t *unit;
+    unsigned first_level, last_level; /* at which the two paths differ */
+};
+
+/* Adds a row, and returns its source. */
+struct row_source history_add(struct history *history, const struct row *row, uint32_t position,
+                              uint32_t fork);
+
+#endif

@@ -1,0 +1,335 @@
+#include "encode/ragged.h"
+
+#include "encode/history.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+enum {
+    KNOWN_UNITS = 1 << 12,
+    TRIAL_ROWS = 256,
+    LEAST_LINES_A_ROW = 3, /* in a ruled piece, whose parse serves only once */
+};
+
+/* Where a unit was last spelled out. */
+struct known_unit {
+    uint32_t spelling, start;
+    uint32_t size; /* with the join, if that came after it; 0 if there is no such place */
+};
+
+/* Positions are offsets in the piece's text, and columns are offsets in a line. Labels are numbered
+ * as a plain piece's are: the prefix, the units, the join and the ending. */
+struct ragged_parser {
+    struct row_walker *walker;
+    struct block_writer *writer;
+    const struct row *row; /* NULL before the first */
+    uint32_t prefix_bytes, join_bytes, ending_bytes, join_label;
+    uint32_t usual_window;
+    bool needs_long_rows, has_given_up;
+
+    uint32_t rows, lines;               /* so far */
+    uint32_t position;                  /* of the next line */
+    uint32_t last_width, last_spelling; /* of the line before */
+    uint32_t covered;                   /* the text before this position has gone to the writer */
+    uint32_t far_offset;                /* of a match that is open from there, or 0 */
+    uint32_t far_overshoot;             /* how far that may go on into a line of the same row */
+
+    uint32_t path[HISTORY_MAX_LEVELS];       /* of the row in hand */
+    uint32_t column[HISTORY_MAX_LEVELS + 1]; /* at which each of its units starts */
+    struct known_unit known[KNOWN_UNITS];
+    struct history history;
+};
+
+struct ragged_parser *ragged_parser_new(const struct stop *stop) {
+    struct ragged_parser *parser = calloc(1, sizeof *parser);
+    if (!parser)
+        return NULL;
+    parser->walker = row_walker_new(stop);
+    if (parser->walker)
+        return parser;
+    free(parser);
+    return NULL;
+}
+
+void ragged_parser_free(struct ragged_parser *parser) {
+    if (parser)
+        row_walker_free(parser->walker);
+    free(parser);
+}
+
+uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label) {
+    const struct node *node = parser->row->node;
+    if (label < parser->prefix_bytes)
+        return node->text[label];
+    if (label < parser->join_label)
+        return node->tree->text[label - parser->prefix_bytes];
+    label -= parser->join_label;
+    return label < parser->join_bytes ? node->tree->rules->join.data[label]
+                                      : parser->row->ending.data[label - parser->join_bytes];
+}
+
+/* ---- Covering the text from left to right */
+
+/* Does nothing if the match would be too short, which leaves its bytes to whatever comes next. */
+static void add_match_until(struct ragged_parser *parser, uint32_t end, uint32_t offset) {
+    if (end < parser->covered + MIN_MATCH)
+        return;
+    assert(offset && offset <= parser->covered);
+    blocks_add_match(parser->writer, (struct match){end - parser->covered, offset});
+    parser->covered = end;
+}
+
+/* The labels from `label` on are the text from `start` up to `end`. Adds what is left of that. */
+static void add_literals(struct ragged_parser *parser, uint32_t label, uint32_t start,
+                         uint32_t end) {
+    if (parser->covered >= end)
+        return;
+    assert(parser->covered >= start);
+    blocks_add_label_range(parser->writer, label + (parser->covered - start),
+                           end - parser->covered);
+    parser->covered = end;
+}
+
+/* Spells what no match could cover of the line before: its ending, and perhaps a unit of one byte.
+ */
+static void end_last_line(struct ragged_parser *parser, uint32_t end) {
+    const uint32_t ending = parser->position - parser->ending_bytes;
+    if (parser->covered >= end)
+        return;
+    add_literals(parser,
+                 parser->prefix_bytes +
+                     parser->row->node->tree->spelling[parser->last_spelling].start,
+                 ending - 1, ending);
+    add_literals(parser, parser->join_label + parser->join_bytes, ending, end);
+}
+
+/* A block with no literals at all is quicker to write and to read, so the join is copied too. */
+static void add_unit(struct ragged_parser *parser, uint32_t spelling, uint32_t start,
+                     uint32_t join_bytes) {
+    const struct spelling *unit = &parser->row->node->tree->spelling[spelling];
+    struct known_unit *known = &parser->known[spelling % KNOWN_UNITS];
+    const uint32_t end = start + unit->width, size = unit->width + join_bytes;
+    const bool is_known = known->size && known->spelling == spelling;
+    if (is_known)
+        add_match_until(parser, start + MIN(size, known->size), start - known->start);
+    add_literals(parser, parser->prefix_bytes + unit->start, start, end);
+    add_literals(parser, parser->join_label, end, end + join_bytes);
+    if (!is_known || size >= known->size)
+        *known = (struct known_unit){spelling, start, size};
+}
+
+/* Spells what is left of the line's start, up to a column where a unit begins. */
+static void add_start_until(struct ragged_parser *parser, uint32_t column) {
+    const uint32_t line = parser->position;
+    if (parser->covered >= line + column)
+        return;
+    add_literals(parser, 0, line, line + parser->prefix_bytes);
+    for (unsigned i = 0; parser->covered < line + column; i++)
+        if (parser->covered < line + parser->column[i + 1])
+            add_unit(parser, parser->path[i], line + parser->column[i], parser->join_bytes);
+}
+
+/* ---- Lines */
+
+/* The columns in which a row differs from its source, and the near match that covers them. */
+struct difference {
+    uint32_t from, to;
+    uint32_t window, window_end;
+};
+
+/* Ends the far match, which may go as far as column `far_limit` of the next line, and covers that
+ * line up to column `end`, to which it equals the line before. */
+static void close_last_line(struct ragged_parser *parser, uint32_t end, uint32_t window,
+                            uint32_t far_limit) {
+    const uint32_t line = parser->position;
+    /* A near match may start in the ending before the line, unless it would then have to copy from
+     * before the piece's first line. */
+    const uint32_t earliest = parser->lines > 1 ? line - parser->ending_bytes : line;
+    if (parser->far_offset) {
+        const uint32_t near_start = line + end - MIN(window, line + end - earliest);
+        uint32_t far_end = MAX(near_start, parser->covered + MIN_MATCH);
+        if (far_end + MIN_MATCH > line + end)
+            far_end = line + MAX(end, far_limit);
+        add_match_until(parser, MIN(far_end, line + far_limit), parser->far_offset);
+    }
+    end_last_line(parser, earliest);
+    add_match_until(parser, line + end, parser->last_width);
+    end_last_line(parser, line);
+    parser->far_offset = 0;
+}
+
+static void pass_line(struct ragged_parser *parser, uint32_t unit) {
+    parser->last_width =
+        (uint32_t)parser->row->node->text_bytes + unit_width(unit) + parser->ending_bytes;
+    parser->last_spelling = unit_spelling(unit);
+    parser->position += parser->last_width;
+    parser->lines++;
+}
+
+/* `shared` is the columns that it has in common with the line before. Its ending is left open. */
+static void add_line_without_source(struct ragged_parser *parser, uint32_t unit, uint32_t shared) {
+    const uint32_t start_bytes = (uint32_t)parser->row->node->text_bytes;
+    if (parser->lines)
+        close_last_line(parser, shared, parser->usual_window, MIN(parser->far_overshoot, shared));
+    add_start_until(parser, start_bytes);
+    add_unit(parser, unit_spelling(unit), parser->position + start_bytes, 0);
+    pass_line(parser, unit);
+}
+
+/* Its far match is left open. */
+static void add_line_from_source(struct ragged_parser *parser, uint32_t unit, uint32_t shared,
+                                 const struct difference *difference, uint32_t offset) {
+    const uint32_t far_limit =
+        offset == parser->far_offset ? difference->from : MIN(parser->far_overshoot, shared);
+    close_last_line(parser, MIN(shared, difference->window_end), difference->window, far_limit);
+    add_match_until(parser, parser->position + difference->from, offset);
+    add_start_until(parser, difference->to);
+    pass_line(parser, unit);
+    parser->far_offset = offset;
+}
+
+/* Covers lines that follow each other in the source too, and returns their bytes. */
+static uint32_t add_lines_from_source(struct ragged_parser *parser, const uint32_t *unit,
+                                      uint32_t count, uint32_t shared,
+                                      const struct difference *difference, uint32_t offset) {
+    const struct node *node = parser->row->node;
+    const uint32_t start = parser->position;
+    uint32_t done = 0;
+    do {
+        add_line_from_source(parser, unit[done++], shared, difference, offset);
+        parser->far_overshoot = difference->from;
+        shared = (uint32_t)node->text_bytes;
+    } while (done < count &&
+             parser->covered + parser->last_width != parser->position + difference->window_end);
+
+    if (done < count) {
+        const struct ragged_lines lines = {(uint32_t)node->text_bytes + parser->ending_bytes,
+                                           node->tree->widest, difference->window, offset};
+        parser->covered +=
+            blocks_add_ragged_lines(parser->writer, &lines, unit + done - 1, count - done);
+        parser->position = parser->covered - difference->window_end;
+        parser->lines += count - done - 1;
+        pass_line(parser, unit[count - 1]);
+    }
+    return parser->position - start;
+}
+
+/* ---- Rows */
+
+/* One length for all near matches costs the fewest bits. False if no window leaves room for a far
+ * match. */
+static bool find_difference(const struct ragged_parser *parser, struct row_source source,
+                            struct difference *difference) {
+    const struct node *node = parser->row->node;
+    const uint32_t from = parser->column[source.first_level];
+    const uint32_t to = parser->column[source.last_level + 1];
+    const uint32_t alike = (uint32_t)node->text_bytes + parser->ending_bytes;
+    const uint32_t room = alike - MIN(alike, MIN_MATCH - MIN(node->tree->narrowest, MIN_MATCH));
+    const uint32_t window = MAX(MIN(parser->usual_window, room), to - from);
+    *difference = (struct difference){
+        from, to, window, MAX(to + parser->ending_bytes, window) - parser->ending_bytes};
+    return window >= MIN_MATCH && window <= room;
+}
+
+static uint32_t equal_units(const uint32_t *a, const uint32_t *b, uint32_t most) {
+    enum { STEP = 4 };
+    uint32_t count = 0;
+    while (count + STEP <= most && memcmp(a + count, b + count, STEP * sizeof *a) == 0)
+        count += STEP;
+    while (count < most && a[count] == b[count])
+        count++;
+    return count;
+}
+
+/* Both rows are in order, so one pass over them finds each line's source, if it has one. */
+static void add_row(struct ragged_parser *parser, struct row_source source, uint32_t shared) {
+    const struct row *row = parser->row;
+    const uint32_t start_bytes = (uint32_t)row->node->text_bytes;
+    struct difference difference = {0};
+    const uint32_t source_lines =
+        source.row && find_difference(parser, source, &difference) ? source.row->lines : 0;
+    uint32_t source_position = source_lines ? source.row->position : 0;
+    for (uint32_t i = 0, j = 0; i < row->lines; shared = start_bytes) {
+        while (j < source_lines && source.unit[j] < row->unit[i])
+            source_position += start_bytes + unit_width(source.unit[j++]) + parser->ending_bytes;
+        if (j == source_lines || source.unit[j] != row->unit[i]) {
+            add_line_without_source(parser, row->unit[i++], shared);
+            continue;
+        }
+        const uint32_t count =
+            equal_units(row->unit + i, source.unit + j, MIN(row->lines - i, source_lines - j));
+        source_position += add_lines_from_source(parser, row->unit + i, count, shared, &difference,
+                                                 parser->position - source_position);
+        i += count;
+        j += count;
+        if (j == source_lines)
+            parser->far_overshoot = MIN(difference.from, source.row[1].fork);
+    }
+}
+
+/* False if the piece is too deep. */
+static bool start_piece(struct ragged_parser *parser, const struct row *row) {
+    const struct node *node = row->node;
+    const struct tree *tree = node->tree;
+    const struct spelling *last = &tree->spelling[tree->spellings - 1];
+    const unsigned levels = node->depth - row->piece_depth;
+    parser->join_bytes = (uint32_t)tree->rules->join.size;
+    parser->ending_bytes = (uint32_t)row->ending.size;
+    parser->prefix_bytes = (uint32_t)node->text_bytes;
+    for (unsigned depth = row->piece_depth; depth < node->depth; depth++)
+        parser->prefix_bytes -= tree->spelling[node->path[depth]].width + parser->join_bytes;
+    parser->join_label = parser->prefix_bytes + last->start + last->width;
+    /* Enough for any twin's pair, or else for any cousin's unit. */
+    parser->usual_window = (levels > 1 ? 2 : 1) * (tree->widest + parser->join_bytes);
+    parser->usual_window = MAX(parser->usual_window, MIN_MATCH);
+    parser->column[0] = parser->prefix_bytes;
+    memset(parser->known, 0, MIN(tree->spellings, KNOWN_UNITS) * sizeof *parser->known);
+    history_start(&parser->history, levels);
+    return levels <= HISTORY_MAX_LEVELS;
+}
+
+/* Takes in the row's path, and returns the column at which it parts from the last row's. */
+static uint32_t follow_path(struct ragged_parser *parser, const struct row *row) {
+    const uint32_t *path = row->node->path + row->piece_depth;
+    const unsigned levels = parser->history.levels;
+    unsigned fork = 0;
+    while (parser->rows && fork < levels && path[fork] == parser->path[fork])
+        fork++;
+    for (unsigned i = fork; i < levels; i++) {
+        parser->path[i] = path[i];
+        parser->column[i + 1] =
+            parser->column[i] + row->node->tree->spelling[path[i]].width + parser->join_bytes;
+    }
+    return parser->column[fork];
+}
+
+static bool take_row(void *self, const struct row *row) {
+    struct ragged_parser *parser = self;
+    parser->row = row;
+    parser->has_given_up = (!parser->rows && !start_piece(parser, row)) ||
+                           (parser->needs_long_rows && parser->rows == TRIAL_ROWS &&
+                            parser->lines < LEAST_LINES_A_ROW * TRIAL_ROWS);
+    if (parser->has_given_up)
+        return false;
+    const uint32_t fork = follow_path(parser, row);
+    add_row(parser, history_add(&parser->history, row, parser->position, fork), fork);
+    parser->rows++;
+    return true;
+}
+
+enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
+                               bool may_give_up, struct block_writer *writer, struct error *error) {
+    parser->writer = writer;
+    parser->needs_long_rows = may_give_up && piece->is_ruled;
+    parser->rows = parser->lines = parser->position = parser->covered = parser->far_offset = 0;
+    if (!row_walk(parser->walker, piece, piece_labels(piece),
+                  (struct row_consumer){take_row, parser}, error))
+        return PARSE_FAILED;
+    if (parser->has_given_up)
+        return PARSE_GAVE_UP;
+    if (parser->far_offset)
+        add_match_until(parser, parser->position, parser->far_offset);
+    end_last_line(parser, parser->position);
+    assert(parser->lines == piece->lines && parser->covered == piece->text_bytes);
+    return PARSED;
+}

@@ -1,0 +1,39 @@
+/* The computed parse for lines of unequal width, and for ruled pieces. It goes a row at a time.
+ *
+ * A row's source (history.h) differs from it in a few columns of the lines' start. As in a band of
+ * parse.h, each line is a near match, from the line before, over a window that covers those
+ * columns, and a far match, from the source, up to the next line's window. The far offset stays as
+ * it is while both rows have the same units; the near one is the last line's width.
+ *
+ *     the source           the row              bytes
+ *     ash elm fig$         ash oak elm$         nnnnuuunuuun    u: a unit, from wherever it last
+ * was ash elm oak$         ash oak fig$         nnnnnnnFFFFF    the far match starts ash elm tulip$
+ * ash oak tulip$       FFFFnnnFFFFFFF  "oak" was passed, so a new offset ash elm up$          ash
+ * oak up$          FFFFnnnFFFF */
+#ifndef ENCODE_RAGGED_H
+#define ENCODE_RAGGED_H
+
+#include "core/piece.h"
+#include "core/stop.h"
+#include "encode/blocks.h"
+
+/* For one thread at a time, and the pieces of one pass. */
+struct ragged_parser;
+
+/* NULL if memory ran out. */
+struct ragged_parser *ragged_parser_new(const struct stop *stop);
+
+/* Accepts NULL. */
+void ragged_parser_free(struct ragged_parser *parser);
+
+enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
+
+/* Feeds the writer all of a piece that has a unit to place. If `may_give_up`, it does so early on
+ * finding that rows are too short to pay. */
+enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
+                               bool may_give_up, struct block_writer *writer, struct error *error);
+
+/* A ruled piece has no labels of its own. This gives the byte for one that the last parse wrote. */
+uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label);
+
+#endif

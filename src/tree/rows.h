@@ -1,0 +1,64 @@
+/* Any piece as rows: lines that follow each other, and differ only in their last open place.
+ *
+ *     start       unit     ending
+ *     "red-fox-"  "ash"    "!\n"
+ *                 "elm"
+ *                 "up"
+ *
+ * Text and the parse of ragged lines are both made a row at a time. */
+#ifndef TREE_ROWS_H
+#define TREE_ROWS_H
+
+#include "core/piece.h"
+#include "tree/node.h"
+
+enum {
+    ROW_MAX_LINES =
+        1024, /* a node with more children gives a row for each such block of spellings */
+    ROW_WIDTH_BITS = 12,
+};
+
+/* A line's last unit is one number, so that rows are quick to compare. These sort as spellings do.
+ */
+static inline uint32_t row_unit(uint32_t spelling, unsigned width) {
+    return spelling << ROW_WIDTH_BITS | (width - 1);
+}
+
+static inline uint32_t unit_spelling(uint32_t unit) {
+    return unit >> ROW_WIDTH_BITS;
+}
+
+static inline uint32_t unit_width(uint32_t unit) {
+    return unit % (1 << ROW_WIDTH_BITS) + 1;
+}
+
+/* Both texts have VECTOR_SLACK after them. */
+struct row {
+    const struct node *node; /* the lines are its children, and its text is their start */
+    unsigned piece_depth;    /* of the node at which the piece starts */
+    struct bytes ending;     /* with the newline; the same for the whole piece */
+    unsigned lines;
+    uint32_t unit[ROW_MAX_LINES];
+};
+
+/* Returns false if it wants no more. */
+struct row_consumer {
+    bool (*take)(void *self, const struct row *row);
+    void *self;
+};
+
+/* For one thread, and the pieces of one pass. */
+struct row_walker;
+
+/* NULL if memory ran out. */
+struct row_walker *row_walker_new(const struct stop *stop);
+
+/* Accepts NULL. */
+void row_walker_free(struct row_walker *walker);
+
+/* A plain piece is spelled with `labels`, and must have a unit to place. Only a ruled one can
+ * fail. */
+bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_t *labels,
+              struct row_consumer consumer, struct error *error);
+
+#endif
