@@ -85,9 +85,9 @@ libinternal_la_SOURCES = \
     src/job/caller.c src/job/caller.h \
     src/job/job.h \
     src/job/kept_pool.h \
+    src/job/line_options.c src/job/line_options.h \
     src/job/options.c src/job/options.h \
     src/job/resolve.c src/job/resolve.h \
-    src/job/sets.c src/job/sets.h \
     src/job/values.c src/job/values.h \
     src/pipeline/budget.c src/pipeline/budget.h \
     src/pipeline/gpu_owner.c src/pipeline/gpu_owner.h \

@@ -10,40 +10,48 @@
 struct finder {
     struct sections *sections;
     struct error *error;
-    struct big *position;
+    bool has_affixes; /* so the two readings can be lines with different text */
 
     struct error split_error; /* why the line cannot be a word, if it cannot */
     struct phrase phrase;
     bool is_found;
+    struct big position;
 
     struct bytes text, normal;   /* as it was given, and in NFC */
     enum printed_search printed; /* what has come of that reading so far */
+    struct big printed_position;
 };
 
-static bool take_position(struct finder *finder) {
-    if (!section_rank_here(finder->sections, finder->position, finder->error))
+static bool find_position(struct finder *finder, struct big *position) {
+    if (!section_rank_here(finder->sections, position, finder->error))
         return false;
-    big_add(finder->position, finder->position, tally_total(&finder->sections->start));
+    big_add(position, position, tally_total(&finder->sections->start));
     return true;
 }
 
-/* A position found by the text is kept only until the units are found in a later section. */
+static bool wants_printed(const struct finder *finder) {
+    return finder->printed == PRINTED_ABSENT && (!finder->is_found || finder->has_affixes);
+}
+
 static bool search_section(struct finder *finder) {
-    if (!finder->split_error.status && section_find(finder->sections, &finder->phrase)) {
+    if (!finder->is_found && !finder->split_error.status &&
+        section_find(finder->sections, &finder->phrase)) {
         finder->is_found = true;
-        return take_position(finder);
+        if (!find_position(finder, &finder->position))
+            return false;
     }
-    if (finder->printed != PRINTED_ABSENT)
+    if (!wants_printed(finder))
         return true;
     finder->printed = section_find_printed(finder->sections, finder->text, finder->error);
     if (finder->printed == PRINTED_ABSENT && !bytes_equal(finder->normal, finder->text))
         finder->printed = section_find_printed(finder->sections, finder->normal, finder->error);
-    return finder->printed == PRINTED_FOUND ? take_position(finder)
+    return finder->printed == PRINTED_FOUND ? find_position(finder, &finder->printed_position)
                                             : finder->printed != PRINTED_FAILED;
 }
 
+/* The units come first, even if they are found in a later section than the text. */
 static bool search(struct finder *finder) {
-    while (!finder->is_found) {
+    while (!finder->is_found || wants_printed(finder)) {
         const enum pull pulled = sections_next(finder->sections, finder->error);
         if (pulled != PULL_ITEM)
             return pulled == PULL_END;
@@ -53,7 +61,17 @@ static bool search(struct finder *finder) {
     return true;
 }
 
-static bool conclude(const struct finder *finder) {
+static bool conclude(const struct finder *finder, const struct caller *caller,
+                     struct big *position) {
+    char digits[BIG_TEXT_BYTES];
+    if (finder->is_found && finder->has_affixes && finder->printed == PRINTED_FOUND &&
+        big_compare(&finder->position, &finder->printed_position) != 0)
+        caller_note(
+            caller, true,
+            "--rank: took LINE as the units alone, with no prefix or suffix; the line that is "
+            "printed just so is at %s",
+            big_format(&finder->printed_position, digits));
+    big_copy(position, finder->is_found ? &finder->position : &finder->printed_position);
     if (finder->is_found || finder->printed == PRINTED_FOUND)
         return true;
     if (finder->printed == PRINTED_TOO_AMBIGUOUS)
@@ -65,8 +83,8 @@ static bool conclude(const struct finder *finder) {
     return fail(finder->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
 }
 
-static bool has_more_than_units(const struct line_rules *rules) {
-    return rules->join.size || rules->prefixes.text[0].size || rules->prefixes.count > 1 ||
+static bool has_affixes(const struct line_rules *rules) {
+    return rules->prefixes.text[0].size || rules->prefixes.count > 1 ||
            rules->suffixes.text[0].size || rules->suffixes.count > 1;
 }
 
@@ -76,7 +94,7 @@ static bool read_line(struct finder *finder, const struct job *job, const char *
                       char *normal) {
     finder->text = finder->normal = bytes_of(line);
     if (!argument_split(&job->input, "rank", finder->text, &finder->phrase, &finder->split_error))
-        return (has_more_than_units(&job->lines) &&
+        return ((job->lines.join.size || finder->has_affixes) &&
                 finder->split_error.status == PERMGEN_BAD_USAGE) ||
                fail_with(finder->error, &finder->split_error);
     if (!argument_normalise(&job->input, "rank", line, normal, finder->error))
@@ -87,8 +105,9 @@ static bool read_line(struct finder *finder, const struct job *job, const char *
 
 bool rank_line(const struct job *job, struct caller *caller, const char *line,
                struct big *position) {
-    struct finder finder = {
-        .error = &caller->error, .position = position, .printed = PRINTED_ABSENT};
+    struct finder finder = {.error = &caller->error,
+                            .has_affixes = has_affixes(&job->lines),
+                            .printed = PRINTED_ABSENT};
     struct pass pass = {0};
     char *normal = malloc(3 * strlen(line) + 1);
     bool searched =
@@ -103,5 +122,5 @@ bool rank_line(const struct job *job, struct caller *caller, const char *line,
     }
     pass_close(&pass);
     free(normal);
-    return searched && conclude(&finder);
+    return searched && conclude(&finder, caller, position);
 }

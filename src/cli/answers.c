@@ -31,13 +31,20 @@ static const char *lines_noun(const char *digits) {
     return strcmp(digits, "1") == 0 ? "line" : "lines";
 }
 
-/* `context` counts the rows printed. The table fits 60 columns. */
+struct table {
+    bool is_pool; /* so a row is a number of units taken */
+    size_t rows;  /* printed so far */
+};
+
+/* The table fits 60 columns. */
 static void print_table_row(void *context, const permgen_row *row) {
+    struct table *table = context;
     static const char layout[] = "%6s %7s %11s %9s %11s %10s\n";
     char length[16], words[24], text[5][COUNT_TEXT_BYTES];
     progress_erase();
-    if (!(*(size_t *)context)++)
-        printf(layout, "length", "words", "lines", "text", "total lines", "total text");
+    if (!table->rows++)
+        printf(layout, table->is_pool ? "take" : "length", "words", "lines", "text", "total lines",
+               "total text");
     snprintf(length, sizeof length, "%u", row->word_length);
     snprintf(words, sizeof words, "%" PRIu64, row->words);
     printf(layout, length, count_text(words, 6, text[0]), count_text(row->lines, 9, text[1]),
@@ -49,14 +56,14 @@ static void print_json_row(void *context, const permgen_row *row) {
     progress_erase();
     printf("%s{\"length\": %u, \"words\": \"%" PRIu64 "\", \"lines\": \"%s\", "
            "\"text_bytes\": \"%s\"}",
-           (*(size_t *)context)++ ? ", " : "{\"lengths\": [", row->word_length, row->words,
-           row->lines, row->text_bytes);
+           ((struct table *)context)->rows++ ? ", " : "{\"lengths\": [", row->word_length,
+           row->words, row->lines, row->text_bytes);
 }
 
-permgen_status print_dry_run(permgen_job *job, const char *path, bool json) {
-    size_t rows = 0;
+permgen_status print_dry_run(permgen_job *job, const char *path, bool json, bool is_pool) {
+    struct table table = {is_pool, 0};
     const permgen_status status =
-        permgen_measure(job, path, json ? print_json_row : print_table_row, &rows);
+        permgen_measure(job, path, json ? print_json_row : print_table_row, &table);
     progress_erase();
     if (status)
         return status;
@@ -67,10 +74,11 @@ permgen_status print_dry_run(permgen_job *job, const char *path, bool json) {
     if (json) {
         printf(
             "%s], \"lines\": \"%s\", \"text_bytes\": \"%s\", \"estimated_file_bytes\": \"%s\"}\n",
-            rows ? "" : "{\"lengths\": [", lines, text_bytes, file_bytes);
+            table.rows ? "" : "{\"lengths\": [", lines, text_bytes, file_bytes);
         return status;
     }
-    printf("%s%s %s, %s bytes of text\n", rows ? "\n" : "", lines, lines_noun(lines), text_bytes);
+    printf("%s%s %s, %s bytes of text\n", table.rows ? "\n" : "", lines, lines_noun(lines),
+           text_bytes);
     if (strcmp(file_bytes, text_bytes) == 0)
         printf("file size: %s\n", permgen_size_text(file_bytes, size));
     else

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-permgen_status print_dry_run(permgen_job *job, const char *path, bool json);
+permgen_status print_dry_run(permgen_job *job, const char *path, bool json, bool is_pool);
 
 void print_verified(const permgen_job *job, size_t files, bool json);
 

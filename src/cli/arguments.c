@@ -120,6 +120,7 @@ static permgen_status apply(struct parser *parser, const struct option *option, 
     if (!command->job_option && (option->effect == FOR_JOB || option->effect == ADD_WORD))
         command->job_option = option->name;
 
+    command->is_pool |= strcmp(option->name, "pool") == 0;
     if (option->effect == FOR_VERIFY)
         command->verify_option = option->name;
 

@@ -17,6 +17,7 @@ struct command {
     const char *line;   /* for RANK */
     const char **files; /* has room for every argument */
     size_t file_count;
+    bool is_pool;
     bool has_words, json, quiet, verbose;
     const char *job_option;    /* the first option given that describes words or lines */
     const char *verify_option; /* one that needs --verify */

@@ -67,7 +67,7 @@ static permgen_status act(const struct command *command, permgen_job *job) {
     case MERGE:
         return write_output(command, job);
     case DRY_RUN:
-        return print_dry_run(job, output_path(command), command->json);
+        return print_dry_run(job, output_path(command), command->json, command->is_pool);
     case COUNT:
         status = permgen_count(job, &answer);
         break;

@@ -14,10 +14,11 @@ struct source {
 struct pool_builder {
     const struct input_rules *rules;
     struct buffer line;
-    unsigned units, kinds, count; /* the last is of the spellings */
+    unsigned units, kinds, spelling_count;
     struct origin first_line;
 
-    /* In the order in which they came. A spelling's `length` is unset, and serves as a mark. */
+    /* In the order in which they came. A spelling's `length` is not known yet, and line_equals()
+     * uses it to mark those that it has met. */
     struct buffer text, spellings, kind_list;
     struct buffer sources; /* by kind, if the lines have tokens */
 
@@ -59,9 +60,7 @@ static struct bytes text_of(const struct pool_builder *builder, const struct spe
 static bool refuse_size(struct origin origin, struct error *error) {
     char where[PATH_MAX];
     return fail_input(
-        error,
-        "%s: the pool is over its limit of 1,048,576 spellings and 16 MiB; shorten the "
-        "list, or leave lines out with --max-word-length",
+        error, "%s: the pool is over its limit of 1,048,576 spellings and 16 MiB; shorten the list",
         origin_text(origin, where, sizeof where));
 }
 
@@ -69,12 +68,14 @@ static bool refuse_size(struct origin origin, struct error *error) {
 static bool check_size(const struct pool_builder *builder, struct origin origin,
                        struct error *error) {
     enum { BYTES_A_SPELLING = 48 };
-    if (builder->count > POOL_MAX_SPELLINGS || builder->text.size > POOL_MAX_BYTES)
+    if (builder->spelling_count > POOL_MAX_SPELLINGS || builder->text.size > POOL_MAX_BYTES)
         return refuse_size(origin, error);
-    const size_t memory = 2 * builder->text.size + (size_t)builder->count * BYTES_A_SPELLING +
+    const size_t memory = 2 * builder->text.size +
+                          (size_t)builder->spelling_count * BYTES_A_SPELLING +
                           builder->sources.size + builder->line.size;
     return memory <= builder->rules->pool_bytes ||
-           fail_usage(error, "--memory: too little for the pool; the default holds any");
+           fail_usage(error, "--memory: too little for the pool; the largest needs 128M, and the "
+                             "default is 512M");
 }
 
 /* ---- Lines */
@@ -106,14 +107,14 @@ static struct spelling *find(const struct pool_builder *builder, struct bytes te
 }
 
 static bool index_last_spelling(struct pool_builder *builder) {
-    uint32_t first = builder->count - 1;
-    if (2 * (size_t)builder->count > builder->slots) {
+    uint32_t first = builder->spelling_count - 1;
+    if (2 * (size_t)builder->spelling_count > builder->slots) {
         free(builder->slot);
         builder->slots = MAX(2 * builder->slots, 64);
         builder->slot = calloc(builder->slots, sizeof *builder->slot);
         first = 0;
     }
-    for (uint32_t s = first; builder->slot && s < builder->count; s++)
+    for (uint32_t s = first; builder->slot && s < builder->spelling_count; s++)
         *find_slot(builder, text_of(builder, &spellings_of(builder)[s])) = s + 1;
     return builder->slot != NULL;
 }
@@ -122,7 +123,7 @@ static bool add_spelling(struct pool_builder *builder, struct bytes text, struct
                          struct error *error) {
     const struct spelling spelling = {(uint32_t)builder->text.size, builder->kinds,
                                       (uint16_t)text.size, 0};
-    builder->count++;
+    builder->spelling_count++;
     if (!buffer_append(&builder->text, text.data, text.size) ||
         !buffer_append(&builder->spellings, &spelling, sizeof spelling))
         return fail_memory(error);
@@ -147,16 +148,17 @@ static bool refuse_shared(const struct pool_builder *builder, const struct spell
 }
 
 static bool add_kind(struct pool_builder *builder, struct origin origin, struct error *error) {
-    const uint32_t first = builder->count;
+    const uint32_t first = builder->spelling_count;
     for (struct bytes rest = {builder->line.data, builder->line.size}; rest.size;) {
         const struct bytes text = bytes_take_item(&rest);
-        const struct spelling *known = builder->count > first ? find(builder, text) : NULL;
+        /* The first is known to be new, or is to be kept apart from its equals. */
+        const struct spelling *known = builder->spelling_count > first ? find(builder, text) : NULL;
         if (known && known->kind != builder->kinds)
             return refuse_shared(builder, known, origin, error);
         if (!known && !add_spelling(builder, text, origin, error))
             return false;
     }
-    const struct source source = {origin, builder->count - first};
+    const struct source source = {origin, builder->spelling_count - first};
     builder->kinds++;
     return (buffer_append(&builder->kind_list, &(struct kind){.count = 1}, sizeof(struct kind)) &&
             (!builder->rules->tokens ||
@@ -227,10 +229,11 @@ bool pool_finish(struct pool_builder *builder, struct pool *pool, struct word *w
     free(builder->slot);
     builder->slot = NULL;
     if (!builder->rules->keep_order)
-        qsort_r(builder->spellings.data, builder->count, sizeof(struct spelling), compare_spellings,
-                builder);
+        qsort_r(builder->spellings.data, builder->spelling_count, sizeof(struct spelling),
+                compare_spellings, builder);
 
-    *pool = (struct pool){builder->count, spellings_of(builder), malloc(builder->kind_list.size),
+    *pool = (struct pool){builder->spelling_count, spellings_of(builder),
+                          malloc(builder->kind_list.size),
                           calloc(1, builder->text.size + VECTOR_SLACK)};
     builder->spellings = (struct buffer){0};
     uint32_t *new_kind = calloc(builder->kinds, sizeof *new_kind); /* from 1 */

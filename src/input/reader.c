@@ -78,6 +78,22 @@ static struct origin current_origin(const struct reader *reader) {
                            reader->list->type == LIST_WORD ? 0 : reader->line_number};
 }
 
+static const char *too_long_message(const struct input_rules *rules) {
+    if (rules->pool)
+        return rules->tokens
+                   ? "has a spelling of over 4,096 bytes; leave the line out with --skip-bad-lines"
+                   : "is over 4,096 bytes, and a pool takes a whole line as one unit; put each "
+                     "piece "
+                     "on a line of its own, or leave it out with --max-word-length or "
+                     "--skip-bad-lines";
+    return rules->tokens ? "the word is over 1,024 units or 4,096 bytes; leave it out with "
+                           "--max-word-length or "
+                           "--skip-bad-lines, or put each token on a line of its own and use --pool"
+                         : "the word is over 1,024 units or 4,096 bytes; leave it out with "
+                           "--max-word-length or "
+                           "--skip-bad-lines";
+}
+
 static void describe_fault(const struct reader *reader, enum line_fault fault,
                            struct error *error) {
     const struct decoder *decoder = &reader->lines.decoder;
@@ -85,13 +101,7 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
     char where[PATH_MAX];
     origin_text(current_origin(reader), where, sizeof where);
     if (fault == FAULT_TOO_LONG)
-        fail_input(error, "%s: %s; leave it out with --max-word-length or --skip-bad-lines%s",
-                   where,
-                   rules->pool ? "has a unit of over 4,096 bytes"
-                               : "the word is over 1,024 units or 4,096 bytes",
-                   rules->tokens && !rules->pool
-                       ? ", or put each token on a line of its own and use --pool"
-                       : "");
+        fail_input(error, "%s: %s", where, too_long_message(rules));
     else if (fault == FAULT_NUL)
         fail_input(
             error,

@@ -4,7 +4,7 @@
 #include "encode/libzstd.h"
 #include "input/units.h"
 #include "job/arguments.h"
-#include "job/sets.h"
+#include "job/line_options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

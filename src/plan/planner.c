@@ -15,8 +15,8 @@ enum {
 };
 
 /* Where the sections' node stands. */
-enum place {
-    UNPLACED,     /* nowhere yet: the next line has to be sought */
+enum standing {
+    UNSOUGHT,     /* nowhere yet: the next line has to be sought */
     AT_NEXT_LINE, /* on the largest subtree that starts with the next line */
     PAST_SECTION, /* past the section's last line */
 };
@@ -25,7 +25,7 @@ struct planner {
     struct sections *sections;
     const struct selection *selection;
     size_t chunk_size;
-    enum place place;
+    enum standing standing;
     struct tally offset;  /* of the next line, within the selection */
     uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
     enum pull ending;     /* PULL_ITEM until the input has ended or failed */
@@ -57,7 +57,7 @@ void planner_jump(struct planner *planner, const struct big *offset) {
     big_subtract(&left, &left, offset);
     planner->lines_left = selection->range.bounded ? big_clamp(&left) : UINT64_MAX;
     planner->offset = (struct tally){.carried = *offset};
-    planner->place = UNPLACED;
+    planner->standing = UNSOUGHT;
 }
 
 const struct big *planner_offset(struct planner *planner) {
@@ -125,10 +125,10 @@ void planner_jump_near(struct planner *planner, const struct big *offset) {
 }
 
 /* Moves to the subtree that follows the current one. */
-static enum place step(struct planner *planner) {
+static enum standing step(struct planner *planner) {
     struct node *node = &planner->sections->node;
     if (planner->selection->is_sampled)
-        return UNPLACED;
+        return UNSOUGHT;
     while (!is_at_root(node)) {
         const uint32_t last = node_leave(node);
         struct children children;
@@ -174,7 +174,7 @@ static bool narrow(struct planner *planner, struct extent *extent, bool *is_rule
     do {
         *extent = measure(planner, MIN(planner->lines_left, planner->chunk_size));
         if (extent->text_bytes > planner->chunk_size && extent->lines > 1)
-            continue;
+            continue; /* too large, so on down to its first child */
         if (node_is_plain(node, extent->lines)) {
             *is_ruled = is_better_in_span(planner, extent->lines);
             return node_check(node, &planner->failure);
@@ -278,7 +278,7 @@ static bool add_subtree(struct planner *planner) {
     else
         node_to_plain_piece(node, extent, next_piece(planner));
     const bool is_ragged = is_ruled || stock_is_ragged(&node->stock);
-    planner->place = step(planner);
+    planner->standing = step(planner);
     if (node_check(node, &planner->failure))
         keep_piece(planner, is_ragged);
     else
@@ -298,23 +298,23 @@ static bool add_piece(struct planner *planner) {
         return false;
     section_to_piece(sections, extent, next_piece(planner));
     keep_piece(planner, false);
-    planner->place = PAST_SECTION;
+    planner->standing = PAST_SECTION;
     return true;
 }
 
 static void fill_draft(struct planner *planner) {
     while (planner->lines_left && planner->ending == PULL_ITEM) {
-        if (planner->place == AT_NEXT_LINE) {
+        if (planner->standing == AT_NEXT_LINE) {
             if (!add_piece(planner))
                 return;
             continue;
         }
         struct big rank;
-        const enum pull pulled = planner->place == UNPLACED
+        const enum pull pulled = planner->standing == UNSOUGHT
                                      ? seek(planner, &rank)
                                      : sections_next(planner->sections, &planner->failure);
         if (pulled == PULL_ITEM)
-            planner->place = AT_NEXT_LINE;
+            planner->standing = AT_NEXT_LINE;
         else if (pulled != PULL_WAITING)
             planner->ending = pulled;
         else if (planner->draft->pieces)

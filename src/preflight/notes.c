@@ -48,10 +48,10 @@ void note_findings(const struct caller *caller, const struct findings *findings)
 }
 
 /* NULL if the sections were there, and were all cut. */
-static const char *why_empty(const struct selection_rules *selection,
-                             const struct findings *findings) {
+static const char *why_empty(const struct job *job, const struct findings *findings) {
     const struct input_report *report = &findings->input;
     const struct unused_words *unused = &findings->unused;
+    const struct selection_rules *selection = &job->selection;
     if (selection->range.bounded && big_is_zero(&selection->range.lines))
         return "--limit is 0";
     if (selection->is_sampled && big_is_zero(&selection->sample_lines))
@@ -68,6 +68,10 @@ static const char *why_empty(const struct selection_rules *selection,
         return unused->too_short
                    ? "no word that --take allows has all the units that --require and --place name"
                    : "no word has all the units that --require and --place name";
+    if (job->lines.repeat)
+        return "--take=K- ends at the number of units that there are, which is under K; give an "
+               "end, as in "
+               "--take=K-M";
     return findings->is_pool ? "the pool has fewer units than --take asks for; see --repeat"
                              : "every word is shorter than --take asks for";
 }
@@ -75,10 +79,12 @@ static const char *why_empty(const struct selection_rules *selection,
 static const char *why_cut(const struct line_rules *rules, enum cut cut) {
     if (cut == CUT_BY_START)
         return "none starts as --starts-with asks";
-    if (cut == CUT_BY_PLACE)
-        return "--place asks for a place past the end of the line, two units in one place, or a "
-               "unit "
-               "more often than it can be used";
+    if (cut == CUT_BY_PLACE_OUTSIDE)
+        return "--place names a place that the line does not have";
+    if (cut == CUT_BY_SHARED_PLACE)
+        return "--place puts two units in one place, counting from both ends";
+    if (cut == CUT_BY_UNIT_PLACED_TOO_OFTEN)
+        return "--place uses a unit more often than it occurs (see --repeat)";
     if (cut == CUT_BY_REQUIRE)
         return "--take leaves no room for all the units that --require asks for";
     if (rules->max_length == LENGTH_UNLIMITED)
@@ -89,16 +95,17 @@ static const char *why_cut(const struct line_rules *rules, enum cut cut) {
 
 void note_why_empty(const struct caller *caller, const struct job *job,
                     const struct findings *findings) {
-    const char *why = why_empty(&job->selection, findings);
+    const char *why = why_empty(job, findings);
     if (why) {
         caller_note(caller, false, "no lines: %s", why);
         return;
     }
-    char reasons[512] = "";
+    char reasons[1024] = "";
     size_t size = 0;
-    for (unsigned cut = CUT_BY_START; cut <= CUT_BY_LENGTH; cut *= 2)
+    for (unsigned cut = CUT_BY_START; cut; cut /= 2) /* what came nearest to a line first */
         if (findings->unused.cuts & cut)
             size += (size_t)snprintf(reasons + size, sizeof reasons - size, "%s%s",
-                                     size ? "; of the rest, " : "", why_cut(&job->lines, cut));
+                                     size ? "; for other takes or words, " : "",
+                                     why_cut(&job->lines, cut));
     caller_note(caller, false, "no lines: %s", reasons);
 }

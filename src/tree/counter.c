@@ -8,14 +8,16 @@
 /* In products of limbs: a second or two. The manual states it. */
 #define MOST_WORK ((uint64_t)2000000000)
 
-enum { WHOLE, PARENT, CHILD, DEMANDED, SERIES };
+/* The series that a counter keeps: of the whole stock, after the path but for its last draw, after
+ * that one too, and of the demanded kinds. */
+enum { WHOLE, PARENT, CHILD, DEMANDED, SERIES_KEPT };
 
 enum { MOST_DEMAND_STATE = MOST_DEMANDS + WORD_MAX_UNITS };
 
 struct counter {
     bool is_windowed;
     struct series_space space;
-    struct series series[SERIES];
+    struct series series[SERIES_KEPT];
     struct buffer memory;
 
     /* How far each series is good. With no columns, it is not good at all. */
@@ -55,12 +57,16 @@ static bool covers(struct series_size have, struct series_size need) {
     return have.places >= need.places && have.columns >= need.columns;
 }
 
-/* There are at most spellings^places lines, and the cube gives its logarithm to a third of a bit.
- * Bytes take 22 bits more, and a product on the way to a quotient 11. */
+/* A coefficient is at most spellings^places lines. log2(spellings) is taken as a third of the bits
+ * of its cube, which rounds up by less. */
 static size_t stride_for(const struct tree *tree, unsigned places) {
+    enum {
+        LINE_BITS = 22,  /* for bytes: a line has at most 2^10 units of 2^12 */
+        SCALE_BITS = 11, /* series_add_kinds() multiplies before it divides by up to 2^10 */
+    };
     const uint64_t spellings = tree->spellings;
     const size_t cube_bits = 64 - (size_t)__builtin_clzll(spellings * spellings * spellings);
-    return (places * cube_bits / 3 + 1 + 22 + 11) / 64 + 1;
+    return (places * cube_bits / 3 + 1 + LINE_BITS + SCALE_BITS) / 64 + 1;
 }
 
 static size_t all_columns(const struct tree *tree, unsigned places) {
@@ -70,7 +76,7 @@ static size_t all_columns(const struct tree *tree, unsigned places) {
 size_t counter_memory(const struct tree *tree, unsigned places) {
     const size_t columns = MIN(all_columns(tree, places), (size_t)tree->rules->max_length + 1);
     return series_memory((struct series_size){places, columns, stride_for(tree, places)}, false,
-                         SERIES);
+                         SERIES_KEPT);
 }
 
 /* The columns of the node's lines. Some line must be short enough. */
@@ -118,7 +124,7 @@ static void add_spellings(struct counter *counter, const struct tree *tree, uint
     }
 }
 
-static void take_up_kind(struct counter *counter, const struct tree *tree, uint32_t kind) {
+static void set_spellings(struct counter *counter, const struct tree *tree, uint32_t kind) {
     series_clear_spellings(&counter->space);
     add_spellings(counter, tree, kind, 1);
 }
@@ -154,19 +160,16 @@ static void count_whole_stock(struct counter *counter, const struct tree *tree) 
         const unsigned count = tree_count(tree, class.first_kind);
         if (tree->role[class.first_kind] & ROLE_DEMANDED || count >= space->size.places)
             continue;
-        take_up_kind(counter, tree, class.first_kind);
+        set_spellings(counter, tree, class.first_kind);
         series_add_kinds(space, &counter->series[WHOLE], class.kinds, count,
                          &counter->series[PARENT]);
     }
 }
 
-static bool refuse(const struct counter *counter, const struct node *node, const char *cause,
-                   const char *way_out, struct error *error) {
-    return fail_input(error, "counting the lines would take %s; lower --take%s%s", cause,
-                      counter->is_windowed         ? ", or do without --min-length and --max-length"
-                      : node->tree->required_kinds ? ", or use fewer of --require"
-                                                   : "",
-                      way_out);
+static const char *way_out(const struct counter *counter, const struct node *node) {
+    return counter->is_windowed ? "lower --take, or do without --min-length and --max-length"
+           : node->tree->required_kinds ? "lower --take, or use fewer of --require"
+                                        : "lower --take";
 }
 
 /* Words without filters or spellings take seconds at the worst, and are never refused. */
@@ -185,17 +188,20 @@ static bool need_whole_stock(struct counter *counter, const struct node *node,
     size.columns = MAX(size.columns, counter->whole_size.columns);
     size.stride = stride_for(tree, size.places);
     /* Whichever this one is, a call may need a counter with bytes and one without. */
-    if (is_limited(node) && series_memory(size, true, SERIES) + series_memory(size, false, SERIES) >
-                                tree->rules->counting_bytes)
-        return refuse(counter, node, "too much memory", ", or raise --memory", error);
+    const size_t needed =
+        series_memory(size, true, SERIES_KEPT) + series_memory(size, false, SERIES_KEPT);
+    if (is_limited(node) && needed > tree->rules->counting_bytes)
+        return fail_input(error, "counting the lines would need --memory=%zuM; %s",
+                          needed * COUNTING_MEMORY_PARTS / MIB + 1, way_out(counter, node));
 
     counter_forget(counter);
     counter->memory.size = 0;
-    void *memory = buffer_extend(&counter->memory, series_memory(size, space->with_bytes, SERIES));
+    void *memory =
+        buffer_extend(&counter->memory, series_memory(size, space->with_bytes, SERIES_KEPT));
     if (!memory)
         return fail_memory(error);
     space->size = counter->whole_size = size;
-    series_lay_out(space, memory, counter->series, SERIES);
+    series_lay_out(space, memory, counter->series, SERIES_KEPT);
     count_whole_stock(counter, tree);
     return true;
 }
@@ -213,7 +219,7 @@ static const struct series *after_draw(struct counter *counter, const struct nod
     if (node->tree->role[kind_at(node, depth)] & ROLE_DEMANDED ||
         count > counter->space.size.places)
         return series;
-    take_up_kind(counter, node->tree, kind_at(node, depth));
+    set_spellings(counter, node->tree, kind_at(node, depth));
     series_draw(&counter->space, out, series, count, first);
     return out;
 }
@@ -272,12 +278,12 @@ static void need_demanded(struct counter *counter, const struct node *node,
     work_at(counter, size);
     series_set_empty(demanded);
     for (size_t i = tree->demanded_kinds; i < counter->demand_state_size; i++) {
-        take_up_kind(counter, tree, counter->demand_state[i]);
+        set_spellings(counter, tree, counter->demand_state[i]);
         series_add_choice(&counter->space, demanded);
     }
     for (unsigned i = 0; i < tree->demanded_kinds; i++) {
         const uint32_t kind = tree->demanded_kind[i];
-        take_up_kind(counter, tree, kind);
+        set_spellings(counter, tree, kind);
         series_add_kind(&counter->space, demanded, node->stock.kind[kind].count,
                         node_misses(node, kind));
     }
@@ -315,7 +321,8 @@ bool counter_count(struct counter *counter, const struct node *node, struct amou
     const struct term *term = series_combine(space, demanded, others);
     if (space->is_halted)
         return space->work > space->work_limit
-                   ? refuse(counter, node, "over 2e9 multiplications", "", error)
+                   ? fail_input(error, "counting the lines would take over 2e9 multiplications; %s",
+                                way_out(counter, node))
                    : stop_explain(node->stop, error);
     read_amount(counter, node, term, amount);
     return true;

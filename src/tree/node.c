@@ -13,14 +13,14 @@ void node_init(struct node *node, const struct stop *stop) {
 
 void node_destroy(struct node *node) {
     counts_free(node->counts);
-    free(node->pool_kind);
+    free(node->many_kinds);
 }
 
 static bool load_stock(struct node *node, const struct tree *tree) {
-    struct kind *kind = node->own_kind;
+    struct kind *kind = node->few_kinds;
     if (tree->kinds > WORD_MAX_UNITS) {
-        free(node->pool_kind);
-        kind = node->pool_kind = malloc(tree->kinds * sizeof *kind);
+        free(node->many_kinds);
+        kind = node->many_kinds = malloc(tree->kinds * sizeof *kind);
         if (!kind)
             return false;
     }
@@ -86,27 +86,28 @@ static void clear_places(struct node *node) {
     }
 }
 
-/* False if a place lies outside the line, has two units, or needs more of one than there are. The
- * places that are left filled have then been drawn from the stock all the same. */
-static bool fill_places(struct node *node) {
+/* Even if it cuts the section, the places that it leaves filled have been drawn from the stock. */
+static enum cut fill_places(struct node *node) {
     const struct tree *tree = node->tree;
     const int take = (int)node->section.take;
-    bool is_possible = true;
+    enum cut cut = CUT_NONE;
     for (unsigned i = 0; i < tree->rules->demands; i++) {
         const int place = tree->rules->demand[i].place,
                   depth = place > 0 ? place - 1 : take + place;
         const uint32_t placed = tree->kind_of_demand[i] + 1;
         if (place == ANYWHERE)
             continue;
-        if (depth < 0 || depth >= take || (node->placed[depth] && node->placed[depth] != placed))
-            is_possible = false;
+        if (depth < 0 || depth >= take)
+            cut = CUT_BY_PLACE_OUTSIDE;
+        else if (node->placed[depth] && node->placed[depth] != placed)
+            cut = cut ? cut : CUT_BY_SHARED_PLACE;
         else
             node->placed[depth] = placed;
     }
     for (unsigned depth = 0; depth < node->section.take; depth++) {
         if (node->placed[depth] && !node->stock.kind[node->placed[depth] - 1].count) {
             node->placed[depth] = FREE_PLACE;
-            is_possible = false;
+            cut = cut ? cut : CUT_BY_UNIT_PLACED_TOO_OFTEN;
         }
         if (!node->placed[depth])
             continue;
@@ -116,7 +117,7 @@ static bool fill_places(struct node *node) {
         node->known_length += is_choice(node, depth) ? 0 : spelling.length;
         node->known_bytes += is_choice(node, depth) ? 0 : spelling.width;
     }
-    return is_possible;
+    return cut;
 }
 
 static int64_t length_of(const struct line_rules *rules, struct bytes text) {
@@ -140,8 +141,9 @@ enum cut node_open(struct node *node, const struct section *section) {
     node->known_bytes = (int64_t)(prefix.size + joins * rules->join.size + suffix.size + 1);
     node->known_length =
         length_of(rules, prefix) + joins * length_of(rules, rules->join) + length_of(rules, suffix);
-    if (rules->demands && !fill_places(node))
-        return CUT_BY_PLACE;
+    const enum cut cut = rules->demands ? fill_places(node) : CUT_NONE;
+    if (cut)
+        return cut;
     if (node->missing > node->stock.take)
         return CUT_BY_REQUIRE;
     const enum fit fit = rules->limits_length ? node_fit_of_lengths(node) : FIT_ALL;

@@ -1,7 +1,10 @@
 /* A place in a tree that can be moved down and up: the start of a line, and what is left to end it.
  *
  * A unit that --place puts somewhere is taken out of the stock as the section opens, and the stock
- * fills the other places, the free ones. count.h says how many lines are below a node, children.h
+ * fills the other places, the free ones. A given place whose unit has several spellings is a
+ * choice. The open places are the free ones and the choices: those whose text is not known.
+ *
+ * count.h says how many lines are below a node, children.h
  * which children have any, and pieces.h how a worker is told of it. */
 #ifndef TREE_NODE_H
 #define TREE_NODE_H
@@ -40,14 +43,14 @@ struct node {
     /* Counting takes time and memory, so it can fail. All counts are 0 from then on. */
     const struct stop *stop;
     bool has_failed;
-    struct counts *counts; /* made when it is first needed */
-    struct kind *pool_kind;
+    struct counts *counts;   /* made when it is first needed */
+    struct kind *many_kinds; /* the stock's, if there are more than fit the array below */
 
     uint32_t placed[WORD_MAX_UNITS];       /* by depth: 1 more than the kind, or FREE_PLACE */
     uint32_t path[WORD_MAX_UNITS];         /* the spellings so far */
     uint16_t count_before[WORD_MAX_UNITS]; /* of the kind, as each of them was drawn */
     uint32_t touched_kind[WORD_MAX_UNITS]; /* those with fewer left than a full stock has */
-    struct kind own_kind[WORD_MAX_UNITS];
+    struct kind few_kinds[WORD_MAX_UNITS];
     struct error failure;
     /* The prefix and the path, with joins. A child may be entered just to find it too long. */
     uint8_t text[LINE_MAX_BYTES + WORD_MAX_BYTES + VECTOR_SLACK];
@@ -59,13 +62,15 @@ void node_destroy(struct node *node);
 /* Turns to another tree, or to the same one opened anew. False if memory ran out. */
 bool node_load(struct node *node, const struct tree *tree);
 
-/* Why a section has no lines, as bits. */
+/* Why a section has no lines, as bits, in the order in which they are checked. */
 enum cut {
     CUT_NONE = 0,
-    CUT_BY_START = 1 << 0,
-    CUT_BY_PLACE = 1 << 1,
-    CUT_BY_REQUIRE = 1 << 2,
-    CUT_BY_LENGTH = 1 << 3,
+    CUT_BY_PLACE_OUTSIDE = 1 << 0,
+    CUT_BY_SHARED_PLACE = 1 << 1,
+    CUT_BY_UNIT_PLACED_TOO_OFTEN = 1 << 2,
+    CUT_BY_REQUIRE = 1 << 3,
+    CUT_BY_LENGTH = 1 << 4,
+    CUT_BY_START = 1 << 5,
 };
 
 /* Goes to the root of a section, whose take the stock must have enough units for. If nothing is

@@ -19,6 +19,14 @@ struct demand {
     struct bytes unit;
 };
 
+static inline bool refuse_two_units(int place, struct error *error) {
+    return fail_usage(
+        error,
+        "--place: place %d is given two units; for a choice, make them spellings on one "
+        "line of a --pool with --tokens",
+        place);
+}
+
 struct affixes {
     const struct bytes *text;
     unsigned count; /* at least 1: a job with none has one that is empty */

@@ -39,7 +39,7 @@ static void keep_totals(struct tree *tree, const struct totals_of_stock *totals,
     tree->widest = totals->widest;
 }
 
-static void take_line(struct tree *tree, const struct word *word) {
+static void load_word(struct tree *tree, const struct word *word) {
     const struct line_rules *rules = tree->rules;
     const bool counts_characters = rules->limits_length && !rules->length_is_bytes,
                repeat = rules->repeat;
@@ -64,7 +64,7 @@ static void take_line(struct tree *tree, const struct word *word) {
     tree->role = tree->own_role;
 }
 
-static bool take_pool(struct tree *tree, const struct pool *pool) {
+static bool load_pool(struct tree *tree, const struct pool *pool) {
     tree->spellings = pool->spellings;
     tree->kind = pool->kind;
     tree->spelling = pool->spelling;
@@ -103,6 +103,15 @@ static void give_role(struct tree *tree, uint32_t kind, const struct demand *dem
     *role |= demand->place == ANYWHERE ? ROLE_DEMANDED | ROLE_REQUIRED : ROLE_DEMANDED;
 }
 
+static bool check_place(const struct tree *tree, unsigned index, struct error *error) {
+    const struct demand *demand = tree->rules->demand;
+    for (unsigned i = 0; demand[index].place != ANYWHERE && i < index; i++)
+        if (demand[i].place == demand[index].place &&
+            tree->kind_of_demand[i] != tree->kind_of_demand[index])
+            return refuse_two_units(demand[i].place, error);
+    return true;
+}
+
 static enum tree_opening meet_demands(struct tree *tree, const struct stop *stop,
                                       struct error *error) {
     const struct line_rules *rules = tree->rules;
@@ -121,9 +130,9 @@ static enum tree_opening meet_demands(struct tree *tree, const struct stop *stop
                        (const char *)demand->unit.data);
             return TREE_FAILED;
         }
-        if (is_pool && !stop_check(stop, error))
-            return TREE_FAILED;
         tree->kind_of_demand[i] = tree->spelling[found].kind;
+        if (is_pool && !(check_place(tree, i, error) && stop_check(stop, error)))
+            return TREE_FAILED;
         give_role(tree, tree->kind_of_demand[i], demand);
     }
     return TREE_OPENED;
@@ -136,8 +145,8 @@ enum tree_opening tree_open(struct tree *tree, const struct word *word,
     tree->word = word;
     tree->kinds = word->kinds;
     if (!word->pool) {
-        take_line(tree, word);
-    } else if (!take_pool(tree, word->pool)) {
+        load_word(tree, word);
+    } else if (!load_pool(tree, word->pool)) {
         fail_memory(error);
         return TREE_FAILED;
     }

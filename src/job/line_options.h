@@ -1,7 +1,7 @@
 /* Resolves the options whose values are sets: the affixes, and the units that lines must hold. Each
  * value's `number` is set to its hash, for the identity. */
-#ifndef JOB_SETS_H
-#define JOB_SETS_H
+#ifndef JOB_LINE_OPTIONS_H
+#define JOB_LINE_OPTIONS_H
 
 #include "job/job.h"
 #include "job/values.h"

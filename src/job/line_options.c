@@ -1,4 +1,4 @@
-#include "job/sets.h"
+#include "job/line_options.h"
 
 #include "core/hash.h"
 #include "job/arguments.h"
@@ -12,8 +12,9 @@ static struct bytes texts_of(const struct value *value) {
 /* An affix is checked as text, but is written just as it was given. */
 bool resolve_affixes(const struct input_rules *rules, const char *option, struct value *value,
                      struct buffer *storage, struct affixes *affixes, struct error *error) {
-    struct bytes rest = value->is_given ? bytes_of(value->text) : bytes_of("\n");
-    value->number = rest.size > 1 ? XXH64(rest.data, rest.size, 0) : 0;
+    const struct bytes one_empty_affix = bytes_of("\n"); /* which is the same as none */
+    struct bytes rest = value->is_given ? bytes_of(value->text) : one_empty_affix;
+    value->number = bytes_equal(rest, one_empty_affix) ? 0 : XXH64(rest.data, rest.size, 0);
     for (affixes->count = 0; rest.size; affixes->count++) {
         const struct bytes affix = bytes_take_item(&rest);
         if (affix.size && !argument_check(rules, option, affix, error))
@@ -32,7 +33,12 @@ static bool read_unit(const struct input_rules *rules, const char *option, struc
     if (phrase->units == 1)
         return true;
     if (!phrase->units)
-        return fail_usage(error, "--%s: has only blanks (see --verbatim)", option);
+        return fail_usage(error, "--%s: has only %s", option,
+                          rules->separator.size ? "separators or blanks"
+                                                : "blanks (see --verbatim)");
+    if (rules->pool)
+        return fail_usage(error, "--%s: '%.*s' is %u spellings; any one of them names its unit",
+                          option, (int)MIN(text.size, 200), (const char *)text.data, phrase->units);
     return fail_usage(error, "--%s: '%.*s' is %u units; give the option once for each%s", option,
                       (int)MIN(text.size, 200), (const char *)text.data, phrase->units,
                       rules->tokens ? "" : ", or move whole pieces with --tokens or --pool");
@@ -61,10 +67,7 @@ static bool check_places(const struct demand *demand, unsigned count, struct err
     for (unsigned i = 0; i < count; i++)
         for (unsigned j = 0; demand[i].place != ANYWHERE && j < i; j++)
             if (demand[i].place == demand[j].place && !bytes_equal(demand[i].unit, demand[j].unit))
-                return fail_usage(error,
-                                  "--place: place %d is given two units; for a choice, make them "
-                                  "spellings on one line of a --pool with --tokens",
-                                  demand[i].place);
+                return refuse_two_units(demand[i].place, error);
     return true;
 }
 
@@ -82,5 +85,6 @@ bool resolve_demands(struct job *job, struct value *require, struct value *place
     for (unsigned i = 0; i < job->lines.demands; text += demand[i++].unit.size)
         demand[i].unit.data = text;
     job->lines.demand = demand;
-    return check_places(demand, job->lines.demands, error);
+    /* Two spellings may name one unit, and only the pool can tell. */
+    return (job->pool && job->input.tokens) || check_places(demand, job->lines.demands, error);
 }
