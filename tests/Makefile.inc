@@ -80,7 +80,7 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/l
 EXTRA_PROGRAMS = tests/ceilings tests/stopwatch
 CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += tests/bench/bench.py tests/bench/chart.py tests/bench/harness.py \
-    tests/bench/rows.py tests/bench/workloads.py
+    tests/bench/rows.py tests/bench/sweep.py tests/bench/workloads.py
 tests_ceilings_SOURCES = tests/bench/ceilings.c
 tests_ceilings_LDADD = libinternal.la
 tests_stopwatch_SOURCES = tests/bench/stopwatch.c

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    TABLE_MAX_BYTES = 12 << 10, /* a table and its text together stay in the first-level cache */
+    TABLE_MAX_BYTES = 16 << 10, /* a table and its text together stay in the first-level cache */
     TABLES_BYTES = 2 << 20,
 };
 

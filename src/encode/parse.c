@@ -5,8 +5,13 @@
 #include <assert.h>
 #include <stdlib.h>
 
-/* Splitting a band costs a few bytes for each part, and can save two bits a line. */
-enum { LEAST_LINES_WORTH_SPLITTING = 96 };
+enum {
+    /* Splitting a band takes time and a few bits for each part, and can save two bits a line. */
+    LEAST_LINES_WORTH_SPLITTING = 12,
+    /* A longer drift needs more columns that the lines share, so fewer bands could have it. */
+    LONGEST_DRIFT = 3,
+    LEAST_DRIFTING_WIDTH = 9,
+};
 
 /* Earlier lines that equal the lines in hand, except in the columns from `from` up to `to`. */
 struct source {
@@ -18,8 +23,9 @@ struct source {
 struct parser {
     struct block_writer *writer;
     const struct piece *piece;
-    uint32_t width;      /* of a line, with its newline */
-    int64_t effort_left; /* literals and nodes, before it gives up */
+    uint32_t width;        /* of a line, with its newline */
+    uint32_t ending_bytes; /* the suffix and the newline */
+    int64_t effort_left;   /* literals and nodes, before it gives up */
 
     uint32_t rank;           /* of the next line */
     uint32_t fork;           /* the column at which it parts from the line before */
@@ -86,18 +92,34 @@ static uint32_t narrowest_window(struct source source) {
 }
 
 /* If both matches are half a line long, there is one length and it costs next to nothing. Two
- * lengths that take turns cost a bit each. */
+ * lengths that take turns cost a bit each. With an odd width, halves leave a byte over, and cost
+ * about a bit a line between them. */
 static bool halves_pay(const struct parser *parser, struct source source) {
     const uint32_t half = parser->width / 2, narrow = narrowest_window(source);
-    return parser->width % 2 == 0 && narrow <= half &&
-           2 * length_extra_bits(half) < 2 + length_extra_bits(parser->width - narrow);
+    return narrow <= half && parser->width % 2 + 2 * length_extra_bits(half) <
+                                 2 + length_extra_bits(parser->width - narrow);
 }
 
-/* The width of the near match. It must lie within the first `fixed` columns, which the band's lines
- * share, and the newline before them. */
-static uint32_t choose_window(const struct parser *parser, struct source source, uint32_t fixed) {
-    const uint32_t half = parser->width / 2;
-    return halves_pay(parser, source) && fixed + 1 >= half ? half : narrowest_window(source);
+/* The near match of a band's lines. One that drifts ends a column further left in each line, and is
+ * put back after `period` lines. */
+struct window {
+    uint32_t width;
+    uint32_t end; /* as far left as it can be, so that it stays put when a band is split */
+    uint32_t period;
+};
+
+/* It must lie within the first `fixed` columns, which the band's lines share, and the ending before
+ * them. */
+static struct window choose_window(const struct parser *parser, struct source source,
+                                   uint32_t fixed) {
+    const uint32_t half = parser->width / 2, ending = parser->ending_bytes;
+    const bool is_half = halves_pay(parser, source) && fixed + ending >= half;
+    const uint32_t width = is_half ? half : narrowest_window(source);
+    const uint32_t end = MAX(source.to + ending, width) - ending;
+    const uint32_t last_end = MIN(source.from + width, fixed);
+    const bool drifts = is_half && parser->width % 2 && parser->width >= LEAST_DRIFTING_WIDTH;
+    return (struct window){width, end,
+                           drifts ? MIN(last_end - end + 1, (uint32_t)LONGEST_DRIFT) : 1};
 }
 
 /* Ends the far match of the line before, and covers the next line as far as column `end`, up to
@@ -105,9 +127,9 @@ static uint32_t choose_window(const struct parser *parser, struct source source,
 static void close_previous_line(struct parser *parser, uint32_t end) {
     const uint32_t start = line_start(parser);
     const struct source pending = parser->pending;
-    /* A near match may start at the newline before the line, unless it would then have to copy from
+    /* A near match may start in the ending before the line, unless it would then have to copy from
      * before the piece's first line. */
-    const uint32_t earliest = parser->rank > 1 ? start - 1 : start;
+    const uint32_t earliest = parser->rank > 1 ? start - parser->ending_bytes : start;
 
     if (pending.lines_back) {
         /* The far match may go on into this line, where it copies from the line after its source.
@@ -122,37 +144,49 @@ static void close_previous_line(struct parser *parser, uint32_t end) {
     add_match_until(parser, start + end, 1);
 }
 
+/* Covers `lines` lines after the one at `start`, up to the end of the last one's window. */
+static void add_later_lines(struct parser *parser, uint32_t start, uint32_t lines,
+                            uint32_t lines_back, struct window window) {
+    const uint32_t width = parser->width, period = window.period;
+    const struct match near = {window.width, width};
+    struct match cycle[2 * LONGEST_DRIFT];
+    for (size_t i = 0; i < period; i++) {
+        const uint32_t length = width - window.width + (i + 1 < period ? 0 : period) - 1;
+        cycle[2 * i] = (struct match){length, lines_back * width};
+        cycle[2 * i + 1] = near;
+    }
+    const uint32_t second_window = start + width + window.end + period - 1 - window.width;
+    add_match_until(parser, second_window, lines_back);
+    assert(parser->covered == second_window);
+    blocks_add_match(parser->writer, near);
+    blocks_add_cycles(parser->writer, cycle, 2 * period, (lines - 1) / period);
+    const uint32_t over = (lines - 1) % period;
+    for (uint32_t i = 0; i < 2 * over; i++)
+        blocks_add_match(parser->writer, cycle[i]);
+    parser->covered = start + lines * width + window.end + period - 1 - over;
+}
+
 /* Covers the next `lines` lines, which share their first `fixed` columns. The last one's far match
  * is left open. A single line may have no source, and is then literals after its near match. */
 static void add_band(struct parser *parser, uint32_t lines, struct source source, uint32_t fixed) {
     const uint32_t start = line_start(parser), width = parser->width;
-    const uint32_t window = source.lines_back ? choose_window(parser, source, fixed) : 0;
-    /* As far left as it can be, so that it stays put when a band is split. */
-    const uint32_t window_end = source.lines_back ? MAX(source.to, window - 1) : width;
+    const struct window window =
+        source.lines_back ? choose_window(parser, source, fixed) : (struct window){.end = width};
 
     assert(source.lines_back <= parser->rank && source.from <= source.to && source.to <= fixed);
-    assert(lines == 1 || (source.lines_back >= lines && window + MIN_MATCH <= width));
+    assert(lines == 1 || (source.lines_back >= lines && window.width + MIN_MATCH <= width));
 
     if (parser->rank)
-        close_previous_line(parser, MIN(parser->fork, window_end));
+        close_previous_line(parser, MIN(parser->fork, window.end));
     if (source.lines_back && parser->covered >= start)
         add_match_until(parser, start + source.from, source.lines_back);
     add_literals_until(parser, start + (source.lines_back ? source.to : width));
-
-    if (lines > 1) {
-        const struct match near = {window, width};
-        const struct match far = {width - window, source.lines_back * width};
-        const uint32_t second_window = start + width + window_end - window;
-        add_match_until(parser, second_window, source.lines_back);
-        assert(parser->covered == second_window);
-        blocks_add_match(parser->writer, near);
-        blocks_add_cycles(parser->writer, (struct match[]){far, near}, 2, lines - 2);
-        parser->covered = start + (lines - 1) * width + window_end;
-    }
+    if (lines > 1)
+        add_later_lines(parser, start, lines - 1, source.lines_back, window);
     parser->last_labels[0] = width > 1 ? parser->label[width - 2] : 0;
     parser->rank += lines;
     parser->pending = source;
-    parser->pending_window = window;
+    parser->pending_window = window.width;
 }
 
 /* ---- Walking the tree */
@@ -241,11 +275,13 @@ static bool is_whole_band(const struct parser *parser, unsigned depth, struct so
         return true;
     if (!source.lines_back || fixed + MIN_MATCH > width)
         return false;
-    const uint32_t window = choose_window(parser, source, fixed);
-    if (window + MIN_MATCH > width)
+    const struct window window = choose_window(parser, source, fixed);
+    if (window.width + MIN_MATCH > width)
         return false;
-    return !halves_pay(parser, source) || window == width / 2 ||
-           parser->node_lines[depth] < LEAST_LINES_WORTH_SPLITTING;
+    /* Further down, more columns are fixed, and the window may be better. */
+    const struct window best = choose_window(parser, source, width);
+    return parser->node_lines[depth] < LEAST_LINES_WORTH_SPLITTING ||
+           (window.width == best.width && window.period == best.period);
 }
 
 /* A node inherits its parent's source, if that has one. The depth is at most WORD_MAX_UNITS, and
@@ -280,13 +316,14 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     parser->writer = writer;
     parser->piece = piece;
     parser->width = piece_width(piece);
+    parser->ending_bytes = piece->suffix_bytes + 1U;
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);
     assert(!stock_is_ragged(&parser->units.stock));
     parser->column[0] = piece->prefix_bytes;
     for (uint32_t i = 0; i < piece->prefix_bytes; i++)
         parser->label[i] = i;
-    for (uint32_t i = 1; i <= piece->suffix_bytes + 1U; i++)
+    for (uint32_t i = 1; i <= parser->ending_bytes; i++)
         parser->label[parser->width - i] = piece->label_count - i;
     parser->last_labels[1] = piece->label_count - 1;
 

@@ -4,7 +4,7 @@
 
 #include "encode/bits.h"
 
-enum { MIN_MATCH = 3, LEAST_MATCH_WITH_EXTRA_BITS = 35, MOST_CYCLE_SEQUENCES = 16 };
+enum { MIN_MATCH = 3, LEAST_MATCH_WITH_EXTRA_BITS = 35 };
 
 /* In the order of their tables. */
 enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };

@@ -164,23 +164,34 @@ static bool finish_direct(struct worker *worker, const struct chunk *chunk, stru
     return true;
 }
 
-/* Whether libzstd would do better, to judge by the start of the chunk. It does worse there than it
- * will later, so the direct frame has to win by a margin. */
-static bool libzstd_would_win(struct worker *worker, const struct chunk *chunk, size_t direct_bytes,
-                              bool *would_win, struct error *error) {
-    const size_t size = MIN(chunk->text_bytes / TRIAL_PARTS, (size_t)TRIAL_MAX_BYTES);
-    *would_win = true;
-    if (size < TRIAL_MIN_BYTES)
-        return true;
+/* What libzstd would make of the whole chunk, if it did no better than on the first `size` bytes.
+ */
+static bool try_libzstd(struct worker *worker, const struct chunk *chunk, size_t size,
+                        uint64_t *bytes, struct error *error) {
     if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
         !enumerate_start(worker->enumerator, chunk, worker->text, size, error))
         return false;
     const struct libzstd_job job = {
         worker->output->level, worker->output->has_checksums, {worker->text, size}};
-    const size_t searched =
-        libzstd_frame(worker->compressor, job, worker->text + size, worker->stop, error);
-    *would_win = (uint64_t)searched * chunk->text_bytes * 7 < (uint64_t)direct_bytes * size * 8;
-    return searched != 0;
+    *bytes = libzstd_frame(worker->compressor, job, worker->text + size, worker->stop, error) *
+             chunk->text_bytes / size;
+    return *bytes != 0;
+}
+
+/* It does worse at the start of a chunk than it will later, so the direct frame has to win by a
+ * margin: a wide one on a very short trial, or else a narrow one on a longer. */
+static bool libzstd_would_win(struct worker *worker, const struct chunk *chunk, size_t direct_bytes,
+                              bool *would_win, struct error *error) {
+    const size_t size = MIN(chunk->text_bytes / TRIAL_PARTS, (size_t)TRIAL_MAX_BYTES);
+    uint64_t searched = 0;
+    *would_win = true;
+    if (size < TRIAL_MIN_BYTES)
+        return true;
+    if (!try_libzstd(worker, chunk, TRIAL_MIN_BYTES, &searched, error) ||
+        (searched < 3 * direct_bytes && !try_libzstd(worker, chunk, size, &searched, error)))
+        return false;
+    *would_win = searched < direct_bytes + direct_bytes / 7;
+    return true;
 }
 
 /* The choice of encoder must depend on the chunk alone, and not on the room that happens to be

@@ -47,7 +47,7 @@ bool node_load(struct node *node, const struct tree *tree) {
 
 /* ---- The stock */
 
-static void draw(struct node *node, struct spelling spelling) {
+static inline void draw(struct node *node, struct spelling spelling) {
     if (!node_has_touched(node, spelling.kind)) {
         node->missing -= node_misses(node, spelling.kind);
         node->touched_kind[node->touched_kinds++] = spelling.kind;
@@ -58,7 +58,7 @@ static void draw(struct node *node, struct spelling spelling) {
 }
 
 /* Undoes the last draw. */
-static void put_back(struct node *node, struct spelling spelling) {
+static inline void put_back(struct node *node, struct spelling spelling) {
     stock_put_back(&node->stock, spelling.kind);
     node->stock_length += spelling.length;
     node->stock_bytes += spelling.width;

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 from harness import Bench, Timing, rate
+from sweep import sweep
 from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, pieces, random_words, workload
 
 MEMORY_LIMIT_MIB = 512 + 64
@@ -135,6 +136,28 @@ def text(bench: Bench) -> None:
     bench.at_least("long: into a pipe", zeros.seconds / ours.seconds, 1, "x", detail)
 
 
+def peers(bench: Bench) -> None:
+    """Lines a second, as text on one thread. princeprocessor's rate on one job is the peer of three."""
+    bench.need("mp64")
+    bench.need("princeprocessor")
+    masks, chains = ("?l" * 4, 2) if bench.quick else ("?l" * 6, 3)
+    prince = f"princeprocessor --save-pos-disable --elem-cnt-min={chains} --elem-cnt-max={chains} --pw-max=24 chains.txt"
+
+    def lines_of(name: str) -> int:
+        return int(bench.output(f"permgen {workload(bench, name).arguments} --count"))
+
+    for name, peer, peer_lines, times in (
+        ("product", f"mp64 '{masks}'", lines_of("product"), 5),
+        ("chains", prince, lines_of("chains"), 6),
+        ("policy", prince, lines_of("chains"), 3),
+        ("pairs", prince, lines_of("chains"), 5),
+    ):
+        ours, theirs = bench.time(f"permgen {workload(bench, name).arguments} --backend=cpu -T1", peer)
+        own_rate, peer_rate = lines_of(name) / ours.seconds, peer_lines / theirs.seconds
+        detail = f"{own_rate / 1e6:.0f} million lines a second; the peer {peer_rate / 1e6:.0f}"
+        bench.at_least(f"{name}: text beside {peer.split()[0]}", own_rate / peer_rate, times, "x", detail)
+
+
 def latency(bench: Bench) -> None:
     from_lines(bench, "english", dictionary("american-english"))
     deck = "--tokens -w '" + " ".join(r + s for r in "23456789TJQKA" for s in "CDHS") + "'"
@@ -146,6 +169,7 @@ def latency(bench: Bench) -> None:
         ("a jump in a deck of cards", f"{deck} -s 4e67 -l 1", 1000),
         ("a jump in 1,024 units", f"{repeats} -s {middle} -l 1", 1000),
         ("a jump in 500 of 1,024 units", f"{repeats} -k 500 -s 1e700 -l 1", 1000),
+        ("a million sampled alphabets", f"-w {LETTERS} --sample={'1e4' if bench.quick else '1e6'} --seed=1", 1000),
         ("100,000 sampled decks", f"{deck} --sample=1e5 --seed=1", 2000),
     ):
         if not bench.output(f"permgen {arguments} | sed -n 1p"):
@@ -176,6 +200,16 @@ def refusals(bench: Bench) -> None:
     bench.output("! permgen many.txt -o refused.zst 2>refusal && grep many.txt: refusal")
     (timing,) = bench.time(shell("! permgen many.txt -o refused.zst 2>&1"))
     bench.at_most("refusing 2 million words for one long line", timing.seconds, 2, " s")
+
+
+def anagrams(bench: Bench) -> None:
+    count = 20_000 if bench.quick else 20_000_000
+    letters = bytearray(random.Random(8).randbytes(10 * count).translate((LETTERS * 10).encode()[:256]))
+    letters[9::10] = b"\n" * count
+    (bench.scratch / "anagrams.txt").write_bytes(letters)
+    (timing,) = bench.time("permgen anagrams.txt --skip-anagrams --count")
+    bench.at_most("--skip-anagrams on 20 million words", timing.seconds, 10, " s")
+    bench.at_most("--skip-anagrams on 20 million words: memory", timing.peak_bytes / 1e9, 1, " GB")
 
 
 def stopping(bench: Bench) -> None:
@@ -336,20 +370,34 @@ def gpu_libzstd(bench: Bench) -> None:
 
 
 ROWS: dict[str, Callable[[Bench], None]] = {
-    "long": partial(against_baseline, "long", 20, 43, False),
+    "long": partial(against_baseline, "long", 20, 57, False),
     "dict8": partial(against_baseline, "dict8", 15, 18, False),
     "cyrillic": partial(against_baseline, "cyrillic", 10, 2, True),
     "tokens": partial(against_baseline, "tokens", 10, 2, True),
     "take": partial(against_baseline, "take", 10, 1.8, True),
     "tiny": partial(against_baseline, "tiny", 1, 0.95, True),
+    "phrase": partial(beside_libzstd, "phrase", 8, 113, False),
+    "five": partial(beside_libzstd, "five", 5, 18, False),
+    "three": partial(beside_libzstd, "three", 5, 13, False),
+    "some": partial(beside_libzstd, "some", 4, 28, False),
+    "accent": partial(beside_libzstd, "accent", 8, 12.5, False),
+    "german": partial(beside_libzstd, "german", 8, 9, False),
+    "six": partial(beside_libzstd, "six", 8, 6, False),
+    "product": partial(beside_libzstd, "product", 10, 19, False),
+    "policy": partial(beside_libzstd, "policy", 3, 1, True),
+    "prose": partial(beside_libzstd, "prose", 0.9, 0.91, True),
+    "long-level3": partial(beside_libzstd, "long", 25, 57, False),
     "affixed": partial(beside_libzstd, "affixed", 15, 3, True),
     "huge": partial(large, "huge", 260),
-    "dict10": partial(large, "dict10", 37),
+    "dict10": partial(large, "dict10", 46),
     "losses": losses,
+    "sweep": sweep,
     "text": text,
+    "peers": peers,
     "latency": latency,
     "mnemonic": mnemonic,
     "refusals": refusals,
+    "anagrams": anagrams,
     "stopping": stopping,
     "verify": quick_verify,
     "scaling": scaling,

@@ -38,6 +38,11 @@ def pieces(count: int) -> list[str]:
     return words[:: len(words) // count][:count]
 
 
+def prose(chance: random.Random, lines: int) -> list[str]:
+    words = english(1, 9)
+    return [" ".join(chance.choices(words, k=20))[:80].strip() for _ in range(lines)]
+
+
 def random_words(count: int) -> str:
     letters = bytearray(random.Random(1).choices(LETTERS.encode(), k=5 * count))
     letters[4::5] = b"\n" * count
@@ -67,6 +72,31 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
             return english(2, 10)[::every], ""
         case "vast":
             return [LETTERS[:15]], f"--limit {'3e7' if quick else '3e11'}"
+        case "phrase":
+            return pieces(12), f"--pool --join=' ' -l {'1e5' if quick else '5e7'}"
+        case "five":
+            return pieces(40), f"--pool -k {3 if quick else 5}"
+        case "three":
+            return pieces(500), f"--pool -k {2 if quick else 3} --join=' '"
+        case "some":
+            return pieces(12), f"--pool -k 1-{8 - fewer} --join=' '"
+        case "accent":
+            return [LETTERS + "é"], f"-k {4 if quick else 6}"
+        case "german":
+            return [w for w in dictionary("ngerman") if len(w) == 9 and not w.isascii()][::every], "-k 6"
+        case "six":
+            chance = random.Random(6)
+            return ["".join(chance.choices(LETTERS, k=6)) for _ in range(300_000 // every)], ""
+        case "product":
+            return [LETTERS], f"--repeat -k {4 if quick else 6}"
+        case "policy":
+            return pieces(40), f"--pool -k 1-{3 if quick else 8} --min-length=16 --max-length=32"
+        case "chains":
+            return pieces(500), f"--pool --repeat -k {2 if quick else 3}"
+        case "pairs":
+            return dictionary("american-english"), f"--pool -k 2 -l {'1e6' if quick else '2e8'}"
+        case "prose":
+            return prose(random.Random(7), 1000 // every), "-k 3"
         case "affixed":
             return [LETTERS[: 11 - fewer]], "--prefix=Rex --suffix=2019"
     raise KeyError(name)

@@ -1,0 +1,92 @@
+"""Seeded jobs over all the options, to find any on which the default loses to --level=3."""
+
+import random
+import shlex
+import string
+
+from harness import Bench
+from workloads import LETTERS, dictionary, english, prose
+
+TEXT_BYTES = 60_000_000  # about, for each job
+
+
+def draw_list(chance: random.Random) -> tuple[list[str], list[str], list[str]]:
+    """The lines, some units that they have, and the options that say what a unit is."""
+    size = chance.choice([8, 10, 12, 16, 26, 40, 100, 500, 3000])
+    match chance.randrange(9):
+        case 0:
+            least = chance.randint(5, 10)
+            return chance.choices(english(least, least + chance.randrange(3)), k=20000), list("aeist"), []
+        case 1:
+            return chance.sample([w for w in dictionary("ngerman") if len(w) in (8, 9, 10)], 20000), list("enä"), []
+        case 2:
+            letters = chance.sample(LETTERS + string.digits + "éñ語🙂", min(size, 40))
+            return ["".join(letters)], letters, []
+        case 3:
+            return prose(chance, 1000), list("aeist"), []
+        case 4:
+            return prose(chance, 1000), [], ["--tokens"]
+        case 5:
+            numbers = [str(n) for n in range(chance.choice([0, 1900]), 5000)][:size]
+            return numbers, numbers, ["--pool"]
+        case 6:
+            words = chance.sample(english(2, 9), size)
+            lines = [chance.choice([w, f"{w} {w.title()}", f"{w} {w.upper()} {w}1"]) for w in words]
+            return lines, words, ["--pool", "--tokens"]
+        case _:
+            words = chance.sample(english(1, chance.choice([4, 8, 16])), size // 2)
+            return words + chance.choices(words, k=chance.choice([0, 0, 3])), words, ["--pool"]
+
+
+def draw_options(chance: random.Random, units: list[str]) -> list[str]:
+    take, length = chance.randint(2, 9), chance.randint(5, 40)
+    choices = [
+        (0.8, [chance.choice([f"-k{take}", f"-k{take}", f"-k1-{take}"])]),
+        (0.3, ["--join=" + chance.choice([" ", "-", ", and then "])]),
+        (0.2, ["--repeat"]),
+        (0.15, ["--keep-order"]),
+        (0.1, ["--keep-duplicates"]),
+        (0.15, ["--prefix=" + chance.choice(["x", "https://example.org/"])]),
+        (0.2, [f"--suffix={n}" for n in range(chance.choice([1, 3, 100]))]),
+        (0.2, [f"--min-length={length}", f"--max-length={length + chance.randrange(12)}"]),
+        (0.05, ["--chunk-size=" + chance.choice(["64K", "1M"])]),
+    ]
+    if units:
+        choices += [
+            (0.15, [f"--require={chance.choice(units)}"]),
+            (0.15, [f"--place={chance.choice([1, 2, 3, -1, -2])}:{chance.choice(units)}"]),
+        ]
+    return [option for odds, options in choices if chance.random() < odds for option in options]
+
+
+def draw_job(bench: Bench, chance: random.Random, text_bytes: int) -> str:
+    """Draws until a job is allowed and large enough, and cuts a part out of it."""
+    while True:
+        lines, units, options = draw_list(chance)
+        (bench.scratch / "sweep.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        job = f"sweep.txt {shlex.join(options + draw_options(chance, units))}"
+        total = int(bench.output(f"permgen -q {job} --count 2>/dev/null || echo 0"))
+        if total < 1000:
+            continue
+        middle = f"-s {total * chance.randrange(50) // 100}"
+        wanted = text_bytes * 100 // int(bench.output(f"permgen -q {job} {middle} -l 100 | wc -c"))
+        if total >= 2 * wanted:
+            return f"{job} {middle} -l {wanted}"
+
+
+def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
+    chance = random.Random(seed)
+    speeds, sizes = [], []
+    for number in range(3 if bench.quick else jobs):
+        job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1))
+        command = f"permgen -q {job} --backend=cpu"
+        ours, theirs = bench.time(f"{command} -o out.zst", f"{command} --level=3 -o level3.zst")
+        bench.output(f"zstd -dc out.zst | cmp - <({command})")
+        name = f"job {number}: {job[len('sweep.txt ') :][:90]}"
+        speeds.append((theirs.seconds / ours.seconds, name))
+        sizes.append((bench.size("out.zst") / bench.size("level3.zst"), name))
+    for gain, name in sorted(speeds)[:5]:
+        bench.at_least("sweep: speed beside --level=3", gain, 0.9, "x", name)
+    for growth, name in sorted(sizes, reverse=True)[:5]:
+        bench.at_most("sweep: size beside --level=3", growth, 1.1, "x", name)
+    bench.note("sweep: the median speed beside --level=3", f"{sorted(speeds)[len(speeds) // 2][0]:.3g}x")
