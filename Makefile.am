@@ -17,6 +17,7 @@ libinternal_la_SOURCES = \
     src/core/frame.h \
     src/core/hash.h \
     src/core/io.c src/core/io.h \
+    src/core/pages.c src/core/pages.h \
     src/core/piece.c src/core/piece.h \
     src/core/size_text.c src/core/size_text.h \
     src/core/stock.c src/core/stock.h \
@@ -37,9 +38,9 @@ libinternal_la_SOURCES = \
     src/tree/tree.c src/tree/tree.h \
     src/os/clock.h \
     src/os/cores.c src/os/cores.h \
-    src/os/pages.c src/os/pages.h \
     src/os/threads.c src/os/threads.h \
     src/os/write_signals.c src/os/write_signals.h \
+    src/input/anagrams.c src/input/anagrams.h \
     src/input/decoder.c src/input/decoder.h \
     src/input/keys.c src/input/keys.h \
     src/input/lines.c src/input/lines.h \

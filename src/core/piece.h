@@ -35,6 +35,12 @@ static inline const struct kind *piece_kinds(const struct piece *piece) {
     return (const struct kind *)(piece + 1);
 }
 
+/* For the functions that draw nothing from a stock. */
+static inline struct stock piece_stock(const struct piece *piece) {
+    return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,
+                          piece->take};
+}
+
 static inline const uint8_t *piece_labels(const struct piece *piece) {
     return (const uint8_t *)(piece_kinds(piece) + piece->kinds);
 }

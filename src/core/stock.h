@@ -40,9 +40,6 @@ static inline unsigned stock_next_kind(const struct stock *stock, unsigned from)
  * below it. They are if every unit is used, or if none repeats. */
 bool stock_is_proportional(const struct stock *stock);
 
-/* The kinds that are left, if none of them can run out before the line ends; otherwise 0. */
-unsigned stock_lasting_kinds(const struct stock *stock);
-
 /* Whether the lines differ in width. */
 bool stock_is_ragged(const struct stock *stock);
 

@@ -27,20 +27,13 @@ static bool is_full(const struct table *table) {
     return 2 * table->count >= table->capacity;
 }
 
-bool table_make_room(struct table *table, const struct stop *stop, struct error *error) {
-    enum { SLOTS_A_CHECK = 1 << 16 };
-    if (!is_full(table))
-        return true;
+static bool grow(struct table *table) {
     struct table grown = *table;
     grown.capacity = MAX(2 * table->capacity, 16);
     grown.slots = calloc(grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
-        return fail_memory(error);
+        return false;
     for (size_t i = 0; i < table->capacity; i++) {
-        if (i % SLOTS_A_CHECK == 0 && !stop_check(stop, error)) {
-            free(grown.slots);
-            return false;
-        }
         const struct table_slot *old = &table->slots[i];
         if (old->key_size) {
             const struct bytes key = {table->keys.data + old->key_offset, old->key_size};
@@ -50,14 +43,6 @@ bool table_make_room(struct table *table, const struct stop *stop, struct error 
     free(table->slots);
     *table = grown;
     return true;
-}
-
-/* Not inlined, so that table_at() needs no room on the stack for the error. */
-__attribute__((noinline)) static bool grow(struct table *table) {
-    static const struct stop never;
-    struct error ignored;
-    error_clear(&ignored);
-    return table_make_room(table, &never, &ignored);
 }
 
 uint64_t *table_at(struct table *table, struct bytes key) {

@@ -3,7 +3,6 @@
 #define CORE_TABLE_H
 
 #include "core/bytes.h"
-#include "core/stop.h"
 
 /* All zeros is an empty table. */
 struct table {
@@ -15,10 +14,6 @@ struct table {
 /* The value for `key`, which starts as 0 when the key is new; NULL if memory ran out.
  * The pointer lasts until the next call. */
 uint64_t *table_at(struct table *table, struct bytes key);
-
-/* Makes room for one more key. table_at() does that too, but cannot be stopped, and a table of
- * millions takes seconds to grow. */
-bool table_make_room(struct table *table, const struct stop *stop, struct error *error);
 
 /* The memory that the entries need, for callers that keep to a budget. */
 size_t table_bytes(const struct table *table);

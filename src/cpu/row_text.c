@@ -1,9 +1,9 @@
 #include "cpu/row_text.h"
 
 /* A row of up to this much text is written with no look at the output between its lines. */
-enum { QUICK_ROW_BYTES = 64 << 10 };
+enum { QUICK_ROW_BYTES = 128 << 10 };
 
-/* For short units and a short ending. `start_blocks` is a constant at each call, so that the start
+/* For a short start and ending. `start_blocks` is a constant at each call, so that the start
  * stays in registers, and a line is a few stores that overlap. */
 static inline __attribute__((always_inline)) uint8_t *put_lines(uint8_t *out, const struct row *row,
                                                                 size_t start_blocks) {
@@ -20,8 +20,8 @@ static inline __attribute__((always_inline)) uint8_t *put_lines(uint8_t *out, co
         for (size_t i = 0; i < start_blocks; i++)
             memcpy(out + i * sizeof *start, &start[i], sizeof *start);
         out += start_bytes;
-        memcpy(out, units + spelling[unit_spelling(last)].start, BLOCK_COPY_BYTES);
-        out += unit_width(last);
+        out = put_blocks(
+            out, (struct bytes){units + spelling[unit_spelling(last)].start, unit_width(last)});
         memcpy(out, &ending, sizeof ending);
         out += ending_bytes;
     }
@@ -39,9 +39,9 @@ static uint8_t *put_short_lines(uint8_t *out, const struct row *row) {
 bool write_row(void *output, const struct row *row) {
     struct text_output *out = output;
     const struct node *node = row->node;
-    if (node->tree->widest <= BLOCK_COPY_BYTES && row->ending.size <= BLOCK_COPY_BYTES &&
-        node->text_bytes <= VECTOR_SLACK &&
-        row->lines * (node->text_bytes + 2 * (size_t)BLOCK_COPY_BYTES) <= QUICK_ROW_BYTES) {
+    if (row->ending.size <= BLOCK_COPY_BYTES && node->text_bytes <= VECTOR_SLACK &&
+        row->lines * (node->text_bytes + node->tree->widest + row->ending.size) <=
+            QUICK_ROW_BYTES) {
         text_output_advance(out, put_short_lines(out->at.next, row));
         return !text_output_is_full(out);
     }

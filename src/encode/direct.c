@@ -5,14 +5,15 @@
 /* Each piece pays for its own blocks and tables, which five-letter words cannot repay. */
 enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
 
-/* libzstd needs about a sequence for each line that is not a copy of an earlier one. */
-enum { CLEAR_WIN_BITS_A_LINE = 6 };
+/* libzstd needs about a sequence for each line that is not a copy of an earlier one. Those are
+ * cheap where rows repeat each other, and nearly free where lines do. */
+enum { CLEAR_WIN_BITS_A_LINE = 6, CLEAR_WIN_BITS_WITH_REPEATS = 2 };
 
 struct frame_draft {
-    uint8_t *out, *end;   /* the room that is left */
-    uint8_t *last_header; /* of the last block so far */
-    struct match repeat;  /* pieces that repeat earlier ones, not yet written */
-    uint64_t new_lines;   /* that are not copies of earlier ones */
+    uint8_t *out, *end;      /* the room that is left */
+    uint8_t *last_header;    /* of the last block so far */
+    struct match repeat;     /* pieces that repeat earlier ones, not yet written */
+    uint64_t clear_win_bits; /* for the pieces that are not copies of earlier ones */
     struct error *error;
 };
 
@@ -68,19 +69,29 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
-/* About how many of the lines differ. With --keep-duplicates, equal units are separate kinds, and
- * n of them make each line n! times. */
-static uint32_t different_lines(const struct piece *piece) {
-    const uint8_t *text = piece_labels(piece) + piece->prefix_bytes;
-    struct bytes previous = {text, 0};
-    uint32_t lines = piece->lines, equal = 1;
-    for (unsigned k = 0; k < piece->kinds; k++) {
-        const struct bytes unit = {previous.data + previous.size, piece_kinds(piece)[k].width};
-        equal = unit.data[0] == previous.data[0] && bytes_equal(unit, previous) ? equal + 1 : 1;
-        lines /= equal;
-        previous = unit;
+/* With --keep-duplicates, equal units are separate kinds. */
+static bool has_equal_kinds(const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
+    uint64_t seen[4] = {0}; /* first bytes */
+    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].width) {
+        const bool may_be_known = seen[*unit / 64] >> *unit % 64 & 1;
+        const uint8_t *other = first;
+        for (unsigned j = 0; may_be_known && j < k; other += kind[j++].width)
+            if (kind[j].width == kind[k].width && memcmp(unit, other, kind[k].width) == 0)
+                return true;
+        seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
     }
-    return lines;
+    return false;
+}
+
+static uint64_t clear_win_bits(const struct piece *piece) {
+    const struct stock stock = piece_stock(piece);
+    if (!piece->is_ruled && has_equal_kinds(piece))
+        return 0;
+    const bool rows_differ = !piece->is_ruled && stock_is_proportional(&stock);
+    return (uint64_t)piece->lines *
+           (rows_differ ? CLEAR_WIN_BITS_A_LINE : CLEAR_WIN_BITS_WITH_REPEATS);
 }
 
 /* `repeat_offset` is the distance back to a piece with the same text, or 0 if there is none. */
@@ -103,7 +114,7 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
     if (!out)
         return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);
-    draft->new_lines += piece->is_ruled ? piece->lines : different_lines(piece);
+    draft->clear_win_bits += clear_win_bits(piece);
     return DIRECT_OK;
 }
 
@@ -136,6 +147,6 @@ enum direct_status direct_encode(struct direct_encoder *encoder, const struct ch
         return status;
     *draft.last_header |= LAST_BLOCK_FLAG;
     blocks->size = (size_t)(draft.out - out);
-    blocks->is_clear_win = blocks->size * 8 <= draft.new_lines * CLEAR_WIN_BITS_A_LINE;
+    blocks->is_clear_win = blocks->size * 8 <= draft.clear_win_bits;
     return DIRECT_OK;
 }

@@ -1,5 +1,9 @@
 #include "encode/history.h"
 
+static void copy_numbers(uint32_t *out, const uint32_t *in, size_t count) {
+    put_blocks((uint8_t *)out, (struct bytes){(const uint8_t *)in, count * sizeof *in});
+}
+
 static uint32_t block_of(const uint32_t *unit) {
     return unit_spelling(*unit) / ROW_MAX_LINES;
 }
@@ -17,7 +21,7 @@ static uint16_t *path_slot(struct history *history, const struct row *row, const
 
 static struct row_source source_at(const struct history *history, const struct row *row,
                                    const uint32_t *path, uint32_t index) {
-    const struct past_row *past = &history->row[index];
+    const struct past_row *past = &history->row[index % HISTORY_ROWS];
     if (index >= history->rows || past->start_bytes != row->node->text_bytes ||
         block_of(history->unit + past->first_line) != block_of(row->unit))
         return (struct row_source){0};
@@ -45,8 +49,41 @@ static struct row_source find_twin(struct history *history, const struct row *ro
     return is_twin ? twin : (struct row_source){0};
 }
 
+static bool has_same_units(struct row_source source, const struct row *row) {
+    return source.row && source.row->lines == row->lines &&
+           equal_units(source.unit, row->unit, row->lines) == row->lines;
+}
+
+/* Where units do not run out, all that is below a node is below its last sibling too. A source
+ * there stays at one distance for longer than a twin does. */
+static struct row_source find_below_sibling(const struct history *history, const struct row *row,
+                                            const uint32_t *path, unsigned fork_level) {
+    const struct row_source last = history->last_source;
+    struct row_source source = {0};
+    if (last.row)
+        source = source_at(history, row, path, (uint32_t)(last.row + 1 - history->row));
+    if (source.first_level == last.first_level && source.last_level == last.last_level &&
+        has_same_units(source, row))
+        return source;
+    if (fork_level < history->levels)
+        source = source_at(history, row, path, history->first_row[fork_level]);
+    return source.first_level == source.last_level && has_same_units(source, row)
+               ? source
+               : (struct row_source){0};
+}
+
+static struct row_source find_source(struct history *history, const struct row *row,
+                                     const uint32_t *path, unsigned fork_level, uint32_t cousin) {
+    struct row_source source = {0};
+    if (row->node->tree->has_repeats)
+        source = find_below_sibling(history, row, path, fork_level);
+    if (!source.row)
+        source = find_twin(history, row, path);
+    return source.row ? source : source_at(history, row, path, cousin);
+}
+
 struct row_source history_add(struct history *history, const struct row *row, uint32_t position,
-                              uint32_t fork) {
+                              unsigned fork_level, uint32_t fork) {
     const uint32_t *path = row->node->path + row->piece_depth;
     const uint32_t start_bytes = (uint32_t)row->node->text_bytes;
     const size_t levels = history->levels;
@@ -56,15 +93,15 @@ struct row_source history_add(struct history *history, const struct row *row, ui
 
     uint16_t *same_width =
         &history->by_width[(start_bytes + 37 * block_of(row->unit)) % HISTORY_WIDTHS];
-    struct row_source source = find_twin(history, row, path);
-    if (!source.row)
-        source = source_at(history, row, path, *same_width);
-
-    *same_width = *path_slot(history, row, path, history->levels) = (uint16_t)history->rows;
-    for (size_t i = 0; i < levels; i++)
-        history->path[history->rows * levels + i] = path[i];
-    memcpy(history->unit + history->lines, row->unit, row->lines * sizeof *row->unit);
-    history->row[history->rows++] =
+    const struct row_source source = find_source(history, row, path, fork_level, *same_width);
+    const uint32_t index = history->rows++;
+    history->last_source = source;
+    *same_width = *path_slot(history, row, path, history->levels) = (uint16_t)index;
+    for (size_t i = index ? fork_level : 0; i < levels; i++)
+        history->first_row[i] = index;
+    copy_numbers(history->path + index * levels, path, levels);
+    copy_numbers(history->unit + history->lines, row->unit, row->lines);
+    history->row[index] =
         (struct past_row){position, start_bytes, fork, history->lines, row->lines};
     history->lines += row->lines;
     return source;

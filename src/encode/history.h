@@ -1,8 +1,9 @@
 /* The rows that a parse has passed, and which of them a new row should copy from.
  *
  * A source is an earlier row whose lines start with as many bytes. Its lines then lie a constant
- * distance back, for as long as both rows have the same units. The best is the twin, which has them
- * all; failing that, the latest such row is a cousin, and lacks a few. */
+ * distance back, for as long as both rows have the same units. The best has them all: the twin or,
+ * where units repeat, a row below the last sibling. Failing that, the latest such row is a cousin,
+ * and lacks a few. */
 #ifndef ENCODE_HISTORY_H
 #define ENCODE_HISTORY_H
 
@@ -16,28 +17,23 @@ enum {
     HISTORY_WIDTHS = 1 << 10,
 };
 
+/* How many units two rows have in common from the start, up to `most`. */
+static inline uint32_t equal_units(const uint32_t *a, const uint32_t *b, uint32_t most) {
+    enum { STEP = 4 };
+    uint32_t count = 0;
+    while (count + STEP <= most && memcmp(a + count, b + count, STEP * sizeof *a) == 0)
+        count += STEP;
+    while (count < most && a[count] == b[count])
+        count++;
+    return count;
+}
+
 struct past_row {
     uint32_t position;    /* of its first line, in the piece's text */
     uint32_t start_bytes; /* of each line, before its last unit */
     uint32_t fork;        /* the bytes that its first line shares with the line before */
     uint32_t first_line, lines;
 };
-
-/* Call history_start() first. When it is full, it starts afresh. */
-struct history {
-    unsigned levels; /* of a row's path, below the piece's node */
-    uint32_t rows, lines;
-    struct past_row row[HISTORY_ROWS];
-    uint32_t unit[HISTORY_LINES];
-    uint32_t path[HISTORY_PATH_ENTRIES];
-    /* Rows by a hash. What they say is checked, so they are never cleared. */
-    uint16_t by_path[UINT16_MAX + 1], by_width[HISTORY_WIDTHS];
-};
-
-static inline void history_start(struct history *history, unsigned levels) {
-    history->levels = levels;
-    history->rows = history->lines = 0;
-}
 
 /* The row after the source, which may be the new one, is at `row` + 1. */
 struct row_source {
@@ -46,8 +42,28 @@ struct row_source {
     unsigned first_level, last_level; /* at which the two paths differ */
 };
 
-/* Adds a row, and returns its source. */
+/* Call history_start() first. When it is full, it starts afresh. */
+struct history {
+    unsigned levels; /* of a row's path, below the piece's node */
+    uint32_t rows, lines;
+    struct row_source last_source;
+    uint32_t first_row[HISTORY_MAX_LEVELS]; /* by level: below the last row's unit there */
+    struct past_row row[HISTORY_ROWS];
+    uint32_t unit[HISTORY_LINES + BLOCK_COPY_BYTES];
+    uint32_t path[HISTORY_PATH_ENTRIES + BLOCK_COPY_BYTES];
+    /* Rows by a hash. What they say is checked, so they are never cleared. */
+    uint16_t by_path[UINT16_MAX + 1], by_width[HISTORY_WIDTHS];
+};
+
+static inline void history_start(struct history *history, unsigned levels) {
+    history->levels = levels;
+    history->rows = history->lines = 0;
+    history->last_source = (struct row_source){0};
+}
+
+/* Adds a row, and returns its source. Its path parts from the last row's at `fork_level`, which is
+ * column `fork`. */
 struct row_source history_add(struct history *history, const struct row *row, uint32_t position,
-                              uint32_t fork);
+                              unsigned fork_level, uint32_t fork);
 
 #endif

@@ -8,7 +8,7 @@
 enum {
     KNOWN_UNITS = 1 << 12,
     TRIAL_ROWS = 256,
-    LEAST_LINES_A_ROW = 3, /* in a ruled piece, whose parse serves only once */
+    LEAST_LINES_A_ROW = 5, /* in a ruled piece, whose parse serves only once */
 };
 
 /* Where a unit was last spelled out. */
@@ -231,16 +231,6 @@ static bool find_difference(const struct ragged_parser *parser, struct row_sourc
     return window >= MIN_MATCH && window <= room;
 }
 
-static uint32_t equal_units(const uint32_t *a, const uint32_t *b, uint32_t most) {
-    enum { STEP = 4 };
-    uint32_t count = 0;
-    while (count + STEP <= most && memcmp(a + count, b + count, STEP * sizeof *a) == 0)
-        count += STEP;
-    while (count < most && a[count] == b[count])
-        count++;
-    return count;
-}
-
 /* Both rows are in order, so one pass over them finds each line's source, if it has one. */
 static void add_row(struct ragged_parser *parser, struct row_source source, uint32_t shared) {
     const struct row *row = parser->row;
@@ -282,14 +272,18 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     /* Enough for any twin's pair, or else for any cousin's unit. */
     parser->usual_window = (levels > 1 ? 2 : 1) * (tree->widest + parser->join_bytes);
     parser->usual_window = MAX(parser->usual_window, MIN_MATCH);
+    /* Two halves of a line are one length. */
+    const uint32_t width = (uint32_t)node->text_bytes + tree->widest + parser->ending_bytes;
+    if (tree->narrowest == tree->widest && width / 2 < LEAST_MATCH_WITH_EXTRA_BITS)
+        parser->usual_window = MAX(parser->usual_window, width / 2);
     parser->column[0] = parser->prefix_bytes;
     memset(parser->known, 0, MIN(tree->spellings, KNOWN_UNITS) * sizeof *parser->known);
     history_start(&parser->history, levels);
     return levels <= HISTORY_MAX_LEVELS;
 }
 
-/* Takes in the row's path, and returns the column at which it parts from the last row's. */
-static uint32_t follow_path(struct ragged_parser *parser, const struct row *row) {
+/* Takes in the row's path, and returns the level at which it parts from the last row's. */
+static unsigned follow_path(struct ragged_parser *parser, const struct row *row) {
     const uint32_t *path = row->node->path + row->piece_depth;
     const unsigned levels = parser->history.levels;
     unsigned fork = 0;
@@ -300,7 +294,7 @@ static uint32_t follow_path(struct ragged_parser *parser, const struct row *row)
         parser->column[i + 1] =
             parser->column[i] + row->node->tree->spelling[path[i]].width + parser->join_bytes;
     }
-    return parser->column[fork];
+    return fork;
 }
 
 static bool take_row(void *self, const struct row *row) {
@@ -311,8 +305,9 @@ static bool take_row(void *self, const struct row *row) {
                             parser->lines < LEAST_LINES_A_ROW * TRIAL_ROWS);
     if (parser->has_given_up)
         return false;
-    const uint32_t fork = follow_path(parser, row);
-    add_row(parser, history_add(&parser->history, row, parser->position, fork), fork);
+    const unsigned level = follow_path(parser, row);
+    const uint32_t fork = parser->column[level];
+    add_row(parser, history_add(&parser->history, row, parser->position, level, fork), fork);
     parser->rows++;
     return true;
 }

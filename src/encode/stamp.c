@@ -31,16 +31,10 @@ static struct stamp *pack(const struct block_writer *writer) {
     return stamp;
 }
 
-static struct stock stock_of(const struct piece *piece) {
-    return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,
-                          piece->take};
-}
-
 /* Bands need lines of one width, and are quick to find only where shares take no counting. */
 static bool suits_bands(const struct piece *piece) {
-    const struct stock stock = stock_of(piece);
-    return !piece->is_ruled && !stock_is_ragged(&stock) &&
-           (stock_is_proportional(&stock) || stock_lasting_kinds(&stock));
+    const struct stock stock = piece_stock(piece);
+    return !piece->is_ruled && !stock_is_ragged(&stock) && stock_is_proportional(&stock);
 }
 
 static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,

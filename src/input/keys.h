@@ -13,7 +13,7 @@ struct words_hash {
     uint8_t bytes[16];
 };
 
-/* For a word that is no pool. It is equal for anagrams whose units are sorted. */
+/* For a word that is no pool. */
 static inline struct bytes key_write(const struct word *word, uint8_t out[KEY_MAX_BYTES]) {
     uint8_t *end = out;
     size_t text_bytes = 0;

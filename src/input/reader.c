@@ -1,6 +1,6 @@
 #include "input/reader.h"
 
-#include "core/table.h"
+#include "input/anagrams.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -20,16 +20,15 @@ struct reader {
     unsigned oddities_met;
     bool inside_comment; /* that is too long to hold */
     bool inside_pool_line;
-    bool may_be_plain;       /* the rules allow the quick way for plain words */
-    bool has_long_word;      /* one of more than one unit */
-    struct table seen_words; /* by key, for --skip-anagrams */
-    size_t key_bytes;        /* of the keys that wait in `keys` to be hashed */
+    bool may_be_plain;  /* the rules allow the quick way for plain words */
+    bool has_long_word; /* one of more than one unit */
+    struct anagrams anagrams;
+    size_t key_bytes; /* of the keys that wait in `keys` to be hashed */
     struct input_report report;
 
     /* Large, and not zeroed. */
     uint8_t keys[KEY_BATCH_BYTES + KEY_MAX_BYTES];
     struct word word, sorted_word;
-    uint8_t sorted_key[KEY_MAX_BYTES];
     struct phrase phrase;
     struct line_splitter lines;
     struct splitter splitter;
@@ -59,7 +58,7 @@ static void close_list(struct reader *reader) {
 void reader_free(struct reader *reader) {
     if (reader) {
         close_list(reader);
-        table_free(&reader->seen_words);
+        anagrams_free(&reader->anagrams);
     }
     free(reader);
 }
@@ -134,28 +133,23 @@ static void meet_oddities(struct reader *reader, unsigned oddities, struct origi
 
 enum verdict { ACCEPTED, PASSED_OVER, REFUSED };
 
-static struct bytes anagram_key(struct reader *reader, struct bytes own_key) {
+static const struct word *sorted_word(struct reader *reader) {
     if (!reader->setup.rules->keep_order)
-        return own_key;
-    sort_phrase(&reader->phrase, reader->setup.rules->keep_duplicates, &reader->sorted_word);
-    return key_write(&reader->sorted_word, reader->sorted_key);
+        return &reader->word;
+    sort_phrase(&reader->phrase, false, &reader->sorted_word);
+    return &reader->sorted_word;
 }
 
 static enum verdict accept_word(struct reader *reader, struct error *error) {
-    const struct bytes key = key_write(&reader->word, reader->keys + reader->key_bytes);
-    if (reader->setup.rules->skip_anagrams) {
-        if (!table_make_room(&reader->seen_words, reader->setup.stop, error))
-            return REFUSED;
-        uint64_t *seen = table_at(&reader->seen_words, anagram_key(reader, key));
-        if (!seen) {
-            fail_memory(error);
-            return REFUSED;
-        }
-        if ((*seen)++) {
-            reader->report.anagrams++;
-            return PASSED_OVER;
-        }
+    bool is_new = true;
+    if (reader->setup.rules->skip_anagrams &&
+        !anagrams_add(&reader->anagrams, sorted_word(reader), &is_new, reader->setup.stop, error))
+        return REFUSED;
+    if (!is_new) {
+        reader->report.anagrams++;
+        return PASSED_OVER;
     }
+    const struct bytes key = key_write(&reader->word, reader->keys + reader->key_bytes);
     reader->key_bytes += key.size;
     if (reader->key_bytes > KEY_BATCH_BYTES)
         hash_keys(reader);

@@ -1,6 +1,6 @@
 #include "pipeline/worker.h"
 
-#include "os/pages.h"
+#include "core/pages.h"
 
 #include <stdlib.h>
 
@@ -190,7 +190,9 @@ static bool libzstd_would_win(struct worker *worker, const struct chunk *chunk, 
     if (!try_libzstd(worker, chunk, TRIAL_MIN_BYTES, &searched, error) ||
         (searched < 3 * direct_bytes && !try_libzstd(worker, chunk, size, &searched, error)))
         return false;
-    *would_win = searched < direct_bytes + direct_bytes / 7;
+    /* Text that takes so few bits has repeats which only the whole chunk would show. */
+    const bool is_regular = direct_bytes < chunk->lines;
+    *would_win = searched < direct_bytes + direct_bytes / (is_regular ? 2 : 7);
     return true;
 }
 

@@ -9,6 +9,7 @@
 enum {
     /* A plain piece this large repays its own stamp or table. Smaller ones are better in a span. */
     LEAST_PLAIN_LINES = 160,
+    LEAST_LINES_A_KIND = 24,
     /* A ruled piece keeps its chunk from the direct encoder and the GPU. So this part of a chunk,
      * if it is plain, is kept apart from ruled pieces. */
     PLAIN_CHUNK_PARTS = 8,
@@ -156,11 +157,16 @@ static bool leads_to_plain(struct planner *planner, uint64_t lines) {
     return lines >= least_lines;
 }
 
-/* Whether a plain node is small, and is one of many siblings that may not be plain. */
+/* Whether a plain node is too small to be worth a piece of its own: it is ragged, and has few lines
+ * for the units that it would have to copy; or it is short, and has siblings that may not be plain.
+ */
 static bool is_better_in_span(struct planner *planner, uint64_t lines) {
     struct node *node = &planner->sections->node;
-    if (lines >= LEAST_PLAIN_LINES || is_at_root(node) || planner->selection->is_sampled ||
-        !node_may_be_ruled(node))
+    if (is_at_root(node) || planner->selection->is_sampled || !node_may_be_ruled(node))
+        return false;
+    if (lines < (uint64_t)LEAST_LINES_A_KIND * node->stock.kinds && stock_is_ragged(&node->stock))
+        return true;
+    if (lines >= LEAST_PLAIN_LINES)
         return false;
     const uint32_t child = node_leave(node);
     const bool parent_is_plain = node_is_plain(node, node_lines(node));

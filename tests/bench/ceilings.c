@@ -1,7 +1,7 @@
 /* Measures what no version of permgen could beat, in bytes a second: "ceilings xxh64|pcie". */
 #include "core/hash.h"
+#include "core/pages.h"
 #include "os/clock.h"
-#include "os/pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>

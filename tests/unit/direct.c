@@ -1,10 +1,13 @@
 /* The direct encoder, with every shape forced through it, against the reference.
  *
  * Given a file name, it also writes there all the frames that it made, for other decoders. */
+#include "api/handle.h"
 #include "core/hash.h"
 #include "pipeline/worker.h"
+#include "preflight/pass.h"
 #include "support/cases.h"
 #include "support/lint_frames.h"
+#include "support/trial.h"
 
 #include <stdlib.h>
 #include <zstd_errors.h>
@@ -61,6 +64,88 @@ static bool all_patterns(size_t letters, bool every_take) {
                         return false;
     }
     return true;
+}
+
+/* Each kind is 1, 2 or 5 bytes wide, and comes once or more often than a line can use it. */
+static bool all_ragged_patterns(size_t kinds) {
+    static const size_t widths[] = {1, 2, 5};
+    size_t patterns = 1;
+    for (size_t k = 0; k < kinds; k++)
+        patterns *= 2 * LENGTH_OF(widths);
+    for (size_t pattern = 0; pattern < patterns; pattern++) {
+        case_of_pattern(&test, 0, 0);
+        for (size_t k = 0, rest = pattern; k < kinds; k++, rest /= 2 * LENGTH_OF(widths))
+            case_add(&test, (char)('a' + k), widths[rest / 2 % LENGTH_OF(widths)],
+                     rest % 2 ? 2 + pattern % 3 : 1);
+        test.prefix_bytes = random_below(5);
+        test.suffix_bytes = random_below(3);
+        test.join = random_below(3) ? "" : "-";
+        for (test.take = 1; test.take <= MIN(test.count, 5); test.take++)
+            if (!case_matches())
+                return false;
+    }
+    return true;
+}
+
+/* So many rows, or lines, that the parse's history starts afresh. */
+static bool large_ragged_piece(size_t kinds, size_t take, size_t widest) {
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < kinds; k++)
+        case_add(&test, (char)('!' + k), 1 + random_below(widest), 1);
+    test.take = take;
+    return case_matches();
+}
+
+static void test_ragged(void) {
+    seed_random(5);
+    for (size_t kinds = 1; kinds <= (is_quick() || archive ? 4 : 5); kinds++)
+        ok(all_ragged_patterns(kinds), "every pattern of widths and repeats of %zu kinds", kinds);
+    ok(large_ragged_piece(11, 6, 3) && large_ragged_piece(80, 3, 6) &&
+           large_ragged_piece(20, 3, 200),
+       "ragged pieces of many rows, of long ones, and of wide lines");
+}
+
+/* Plans a random job, and forces each of its chunks, ruled or plain, through the encoder. */
+static bool job_matches(const struct trial *trial) {
+    struct stamp_user user = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
+    struct pass pass;
+    struct caller *caller = &trial->job->caller;
+    const struct selection everything = {0};
+    REQUIRE(call_begin(trial->job, CALL_ITERATE, NULL) &&
+            pass_open(&pass, trial->job->resolved, caller, PASS_ONCE) &&
+            pass_plan(&pass, &everything, random_below(2) ? CHUNK_MAX_BYTES : 20000, &error));
+    encoder.stamps = stamp_user_source(&user);
+    bool passed = true;
+    size_t size = 0;
+    for (struct chunk *chunk; passed && planner_next(pass.planner, &chunk, &error) == PULL_ITEM;
+         free(chunk)) {
+        const struct text expected = {.data = trial->all.data + size, .size = chunk->text_bytes};
+        struct direct_blocks blocks;
+        size += chunk->text_bytes;
+        passed = size <= trial->all.size &&
+                 direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES, sizeof frame - 64,
+                               &blocks, &error) == DIRECT_OK &&
+                 frame_matches(blocks.size, &expected);
+    }
+    encoder.stamps = stamp_user_source(&stamps);
+    stamp_user_destroy(&user);
+    pass_close(&pass);
+    call_end(trial->job);
+    return passed && size == trial->all.size;
+}
+
+static bool random_jobs(void) {
+    bool passed = true;
+    seed_random(6);
+    for (int round = 1; passed && round <= (is_quick() ? 100 : 1500); round++) {
+        struct trial trial;
+        trial_draw(&trial, round % 100 == 0 ? TRIAL_VAST : round % 3 ? TRIAL_SMALL : TRIAL_WIDE);
+        passed = job_matches(&trial);
+        if (!passed)
+            trial_describe();
+        trial_free(&trial);
+    }
+    return passed;
 }
 
 static bool random_chunks(void) {
@@ -190,6 +275,8 @@ int main(int count, char **arguments) {
         ok(all_patterns(letters, letters < most_letters),
            "every pattern of repeats of %zu letters, with short affixes", letters);
     ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
+    test_ragged();
+    ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     test_extremes();
     test_sequence_counts();
     test_the_lint();

@@ -1,6 +1,6 @@
 /* Memory for large buffers. */
-#ifndef OS_PAGES_H
-#define OS_PAGES_H
+#ifndef CORE_PAGES_H
+#define CORE_PAGES_H
 
 #include <stddef.h>
 #include <stdint.h>
