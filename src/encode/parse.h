@@ -21,7 +21,8 @@
  *       30  abdecfg$   nnnLLFFF    6 back     a band starts: the descent is e c, the twin abdce
  *       31  abdecgf$   FnnnnFFF    6 back     the window has moved right, to cover the pair
  *
- * A far match runs on into the next line, so it is written only when that line is reached. */
+ * A far match runs on into the next line, so it is written only when that line is reached. Where
+ * the width is odd, the window drifts within a band, so that most matches have one length. */
 #ifndef ENCODE_PARSE_H
 #define ENCODE_PARSE_H
 
