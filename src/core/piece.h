@@ -16,14 +16,15 @@
 
 struct piece {
     uint32_t lines, text_bytes;
-    uint32_t prefix_bytes;      /* with the join that follows it, if any */
-    uint32_t suffix_bytes : 31; /* without the newline */
-    uint32_t
-        is_ruled : 1; /* tree/pieces.h says what follows; of the rest, only the sizes are set */
+    uint32_t prefix_bytes; /* with the join that follows it, if any */
+    uint32_t suffix_bytes; /* without the newline */
     uint32_t label_count;
     uint16_t take;  /* the units in each line, after the prefix */
     uint16_t units; /* that there are to take from; if it is ruled, spellings, up to UINT16_MAX */
     uint16_t kinds, join_bytes;
+    /* If so, tree/pieces.h says what follows, and only the sizes are set. It is as wide as it is so
+     * that a shape has no padding. */
+    uint32_t is_ruled;
 };
 
 enum {

@@ -194,10 +194,11 @@ static bool is_in_step(const struct block_writer *writer, uint32_t first, uint32
 
 void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
                        uint32_t times) {
-    assert(count % 2 == 0 && count < LINES_ENTRY && match[0].offset != match[1].offset);
+    assert(count && count % 2 == 0 && count < LINES_ENTRY && match[0].offset != match[1].offset);
     uint32_t cycle_bytes = 0;
     for (unsigned i = 0; i < count; i++)
         cycle_bytes += match[i].length;
+    assert(cycle_bytes);
     while (times) {
         const uint32_t cycles = is_in_step(writer, match[0].offset, match[1].offset)
                                     ? MIN(times, room_left(writer) / cycle_bytes)

@@ -149,6 +149,7 @@ static void add_later_lines(struct parser *parser, uint32_t start, uint32_t line
                             uint32_t lines_back, struct window window) {
     const uint32_t width = parser->width, period = window.period;
     const struct match near = {window.width, width};
+    assert(period && period <= LONGEST_DRIFT);
     struct match cycle[2 * LONGEST_DRIFT];
     for (size_t i = 0; i < period; i++) {
         const uint32_t length = width - window.width + (i + 1 < period ? 0 : period) - 1;

@@ -3,6 +3,7 @@
 #include "tree/children.h"
 #include "tree/pieces.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* So few spellings fit the bits of one number. */
@@ -135,6 +136,7 @@ static bool walk_last_two(struct row_walker *walker, struct span span) {
     struct node *node = walker->node;
     const struct kind *kind = node->stock.kind;
     struct row *row = &walker->row;
+    assert(span.first < span.end && span.end && span.end <= FEW_SPELLINGS);
     uint64_t in_stock = 0;
     for (unsigned k = 0; k < node->stock.kinds; k++)
         in_stock |= (uint64_t)(kind[k].count != 0) << k;

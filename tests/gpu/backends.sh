@@ -46,5 +46,9 @@ check_backends() {
     check 'tokens agree' agree_in_every_form --tokens -w 'one two three four five six seven one'
     check '--take agrees' agree_in_every_form -k 4 -w abcdefghijklmnopqrstuvwxyzaaee -l $((5 * scale * scale))e3
     check '--keep-duplicates agrees' agree_in_every_form --keep-duplicates --join=- -w bookkeep
+    check 'affixes and given places agree' \
+        agree_in_every_form -w abcdefghi --prefix=Rex --suffix=2019 --suffix= --place=1:c --place=-1:a --join=-
+    check '--repeat agrees' agree_in_every_form -w abcdefghij --repeat -k 5 -l "${scale}e4"
+    check 'a pool agrees' agree_in_every_form --pool --keep-order -w up -w red -w fox -w a -w to -w be -w or
     check 'a slice agrees' agree_in_every_form -w abcdefghijklmnopqrstuvwxyz -s 1e20 -l "${scale}e5"
 }
