@@ -23,13 +23,13 @@ struct enumerator {
     uint8_t indices[RELABEL_MAX_LABELS]; /* 0, 1, 2...: the labels that spell a table */
     uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK]; /* the subtree in hand */
     struct text_output output;
-    uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
+    _Alignas(VECTOR_ALIGNMENT) uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
     struct subtree tree;
 };
 
 struct enumerator *enumerator_new(const struct instruction_set *instructions,
                                   const struct stop *stop) {
-    struct enumerator *enumerator = malloc(sizeof *enumerator);
+    struct enumerator *enumerator = aligned_alloc(_Alignof(struct enumerator), sizeof *enumerator);
     if (!enumerator)
         return NULL;
     memset(enumerator, 0, offsetof(struct enumerator, indices));
@@ -76,7 +76,7 @@ static const uint8_t *table_for(struct enumerator *enumerator, const struct piec
     if (!*end) {
         const struct text_position text = enumerator->output.at;
         enumerator->output.at = (struct text_position){
-            .next = enumerator->tables + ROUND_UP(enumerator->tables_used, 64)};
+            .next = enumerator->tables + ROUND_UP(enumerator->tables_used, VECTOR_ALIGNMENT)};
         write_by_rows(enumerator, piece, enumerator->indices);
         *end = enumerator->tables_used = (size_t)(enumerator->output.at.next - enumerator->tables);
         enumerator->output.at = text;
@@ -84,8 +84,8 @@ static const uint8_t *table_for(struct enumerator *enumerator, const struct piec
     return enumerator->tables + *end - piece->text_bytes;
 }
 
-static void write_small_piece(struct enumerator *enumerator, const struct piece *piece) {
-    const uint8_t *table = table_for(enumerator, piece);
+static void write_with_table(struct enumerator *enumerator, const struct piece *piece,
+                             const uint8_t *table) {
     if (!table) {
         write_by_rows(enumerator, piece, piece_labels(piece));
         return;
@@ -93,6 +93,44 @@ static void write_small_piece(struct enumerator *enumerator, const struct piece 
     uint8_t *out = enumerator->output.at.next;
     enumerator->relabel(out, table, piece->text_bytes, piece_labels(piece), piece->label_count);
     text_output_advance(&enumerator->output, out + piece->text_bytes);
+}
+
+/* Whether the node's children are small, and all of one shape: its kinds are alike, and come once.
+ */
+static bool has_alike_children(const struct subtree *tree, uint64_t text_bytes) {
+    const struct stock *rest = &tree->rest.stock;
+    const uint16_t width = rest->kind[stock_next_kind(rest, 0)].width;
+    for (unsigned k = 0; k < rest->kinds; k++)
+        if (rest->kind[k].count > 1 || (rest->kind[k].count && rest->kind[k].width != width))
+            return false;
+    return rest->take > 1 && text_bytes <= (uint64_t)TABLE_MAX_BYTES * rest->units;
+}
+
+/* The labels of each child are those of the one before, with two units changing places: the one in
+ * the prefix goes back to the stock, where the next one was. */
+static void write_alike_children(struct enumerator *enumerator, uint64_t lines,
+                                 uint64_t text_bytes) {
+    struct subtree *tree = &enumerator->tree;
+    struct piece *piece = (struct piece *)enumerator->small_piece;
+    const unsigned children = tree->rest.stock.units;
+    const size_t drawn_at = tree->prefix_bytes;
+    subtree_enter(tree, stock_next_kind(&tree->rest.stock, 0));
+    subtree_to_piece(tree, lines / children, text_bytes / children, piece);
+    subtree_leave(tree);
+
+    const uint8_t *table = table_for(enumerator, piece);
+    const size_t width = piece_kinds(piece)->width;
+    uint8_t *const labels = (uint8_t *)piece_labels(piece), *next = labels + piece->prefix_bytes;
+    write_with_table(enumerator, piece, table);
+    for (unsigned child = 1; child < children; child++) {
+        for (uint8_t *drawn = labels + drawn_at; drawn < labels + drawn_at + width;
+             drawn++, next++) {
+            const uint8_t held = *drawn;
+            *drawn = *next;
+            *next = held;
+        }
+        write_with_table(enumerator, piece, table);
+    }
 }
 
 /* The depth is bounded by the number of labels. NOLINTNEXTLINE(misc-no-recursion) */
@@ -103,7 +141,11 @@ static void write_subtree(struct enumerator *enumerator, uint64_t lines) {
     if (text_bytes <= TABLE_MAX_BYTES) {
         struct piece *piece = (struct piece *)enumerator->small_piece;
         subtree_to_piece(tree, lines, text_bytes, piece);
-        write_small_piece(enumerator, piece);
+        write_with_table(enumerator, piece, table_for(enumerator, piece));
+        return;
+    }
+    if (has_alike_children(tree, text_bytes)) {
+        write_alike_children(enumerator, lines, text_bytes);
         return;
     }
     struct shares shares = shares_of(rest, lines);
@@ -143,7 +185,7 @@ static bool write_piece(struct enumerator *enumerator, const struct piece *piece
     if (piece->is_ruled || !piece->take)
         return write_by_rows(enumerator, piece, piece_labels(piece));
     if (piece->text_bytes <= TABLE_MAX_BYTES && piece->label_count <= RELABEL_MAX_LABELS) {
-        write_small_piece(enumerator, piece);
+        write_with_table(enumerator, piece, table_for(enumerator, piece));
     } else if (suits_tables(piece)) {
         subtree_of_piece(&enumerator->tree, piece);
         write_subtree(enumerator, piece->lines);

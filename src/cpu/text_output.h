@@ -7,7 +7,10 @@
 
 #include <stdbool.h>
 
-enum { SLICE_BYTES = 2 << 10 }; /* the least text that is worth a call to the hash */
+enum {
+    SLICE_BYTES = 2 << 10, /* the least text that is worth a call to the hash */
+    VECTOR_ALIGNMENT = 64, /* so that no vector lies across two lines of the cache */
+};
 
 struct text_position {
     uint8_t *next;         /* has room for the longest line, or a table's text, and VECTOR_SLACK */
@@ -18,7 +21,7 @@ struct text_position {
 struct text_output {
     struct text_position at;
     XXH64_state_t hash;
-    uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
+    _Alignas(VECTOR_ALIGNMENT) uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
 };
 
 static inline void text_output_hash(struct text_output *output) {

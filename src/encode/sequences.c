@@ -153,6 +153,32 @@ static ALWAYS_INLINE void put_sequence(struct stream *stream,
     put_extra_bits(stream, sequence);
 }
 
+static bool is_plain_cycle(const struct sequence *last) {
+    unsigned extra_bits = 0;
+    for (size_t i = 0; i < last->cycle; i++)
+        extra_bits |= (last - i)->extra_bits;
+    return !extra_bits;
+}
+
+/* Nearly all sequences of bands come through here. They differ only in the length of every other
+ * match, and take so few bits that a flush is seldom needed. */
+static ALWAYS_INLINE void put_plain_cycles(struct stream *stream,
+                                           const struct fse_encoder *restrict encoders,
+                                           bool has_literals, const struct sequence *last) {
+    const unsigned near_code = last->code[MATCH_LENGTH];
+    for (uint32_t repeats = last->repeats; repeats; repeats--) {
+        for (size_t back = 1; back < last->cycle; back += 2) {
+            put_codes(stream, encoders, has_literals,
+                      (unsigned[FIELDS]){[MATCH_LENGTH] = (last - back)->code[MATCH_LENGTH]});
+            put_codes(stream, encoders, has_literals,
+                      (unsigned[FIELDS]){[MATCH_LENGTH] = near_code});
+            if (stream->writer.count >= 64 - 2 * MOST_CODE_BITS)
+                bits_flush(&stream->writer);
+        }
+    }
+    bits_flush(&stream->writer);
+}
+
 /* Nearly all sequences of ragged lines come through here. With no literals, both of a line's fit
  * between two flushes: 34 bits of codes, and 9 and 8 extra ones. */
 static ALWAYS_INLINE void put_line(struct stream *stream,
@@ -187,8 +213,12 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
 
     for (;;) {
         /* Each time round a cycle, from just before its last entry and back to that. */
-        for (uint32_t repeats = entry->cycle == LINES_ENTRY ? 0 : entry->repeats; repeats;
-             repeats--) {
+        uint32_t repeats = entry->cycle == LINES_ENTRY ? 0 : entry->repeats;
+        if (repeats && is_plain_cycle(entry)) {
+            put_plain_cycles(&stream, encoders, has_literals, entry);
+            repeats = 0;
+        }
+        for (; repeats; repeats--) {
             for (size_t i = 1; i < entry->cycle; i++)
                 put_sequence(&stream, encoders, has_literals, entry - i);
             put_sequence(&stream, encoders, has_literals, entry);

@@ -14,7 +14,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { FLUSH_BYTES = 4 << 20, MOST_LINKS = 40 };
+enum { LEAST_FLUSH_BYTES = 512 << 10, MOST_FLUSH_BYTES = 4 << 20, MOST_LINKS = 40 };
 
 static const char *directory_of(const char *path, char scratch[PATH_MAX]) {
     snprintf(scratch, PATH_MAX, "%s", path);
@@ -171,9 +171,12 @@ static bool write_to_disk(struct output *output, struct bytes data, size_t *writ
         return false;
     *written += data.size;
     output->unflushed += data.size;
-    if (output->type == OUTPUT_ATOMIC && output->unflushed >= FLUSH_BYTES) {
+    /* The last sync waits for one such step, which must be small beside the whole file. */
+    const uint64_t step = MIN(MAX(output->flushed / 16, LEAST_FLUSH_BYTES), MOST_FLUSH_BYTES);
+    if (output->type == OUTPUT_ATOMIC && output->unflushed >= step) {
         /* Gets the disk started, so that the last sync is short. That one reports any failure. */
         sync_file_range(output->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        output->flushed += output->unflushed;
         output->unflushed = 0;
     }
     return true;
