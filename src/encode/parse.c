@@ -10,7 +10,7 @@ enum {
     LEAST_LINES_WORTH_SPLITTING = 12,
     /* A longer drift needs more columns that the lines share, so fewer bands could have it. */
     LONGEST_DRIFT = 3,
-    LEAST_DRIFTING_WIDTH = 9,
+    LEAST_UNITS_AFTER_DRIFT = 4,
 };
 
 /* Earlier lines that equal the lines in hand, except in the columns from `from` up to `to`. */
@@ -25,7 +25,8 @@ struct parser {
     const struct piece *piece;
     uint32_t width;        /* of a line, with its newline */
     uint32_t ending_bytes; /* the suffix and the newline */
-    int64_t effort_left;   /* literals and nodes, before it gives up */
+    bool may_drift;
+    int64_t effort_left; /* literals and nodes, before it gives up */
 
     uint32_t rank;           /* of the next line */
     uint32_t fork;           /* the column at which it parts from the line before */
@@ -96,8 +97,9 @@ static uint32_t narrowest_window(struct source source) {
  * about a bit a line between them. */
 static bool halves_pay(const struct parser *parser, struct source source) {
     const uint32_t half = parser->width / 2, narrow = narrowest_window(source);
-    return narrow <= half && parser->width % 2 + 2 * length_extra_bits(half) <
-                                 2 + length_extra_bits(parser->width - narrow);
+    return narrow <= half && (parser->width % 2 == 0 || parser->may_drift) &&
+           parser->width % 2 + 2 * length_extra_bits(half) <
+               2 + length_extra_bits(parser->width - narrow);
 }
 
 /* The near match of a band's lines. One that drifts ends a column further left in each line, and is
@@ -117,7 +119,7 @@ static struct window choose_window(const struct parser *parser, struct source so
     const uint32_t width = is_half ? half : narrowest_window(source);
     const uint32_t end = MAX(source.to + ending, width) - ending;
     const uint32_t last_end = MIN(source.from + width, fixed);
-    const bool drifts = is_half && parser->width % 2 && parser->width >= LEAST_DRIFTING_WIDTH;
+    const bool drifts = is_half && parser->width % 2;
     return (struct window){width, end,
                            drifts ? MIN(last_end - end + 1, (uint32_t)LONGEST_DRIFT) : 1};
 }
@@ -311,6 +313,16 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
     }
 }
 
+/* A drifting window needs the columns up to just past half the line to be shared. That pays only if
+ * enough units come after those for bands to be long. */
+static bool drift_pays(const struct parser *parser) {
+    const struct piece *piece = parser->piece;
+    const uint32_t moving = parser->width - piece->prefix_bytes - parser->ending_bytes;
+    const uint32_t after =
+        parser->width - MIN(parser->width, parser->width / 2 + LONGEST_DRIFT - 1);
+    return after * piece->take >= LEAST_UNITS_AFTER_DRIFT * moving;
+}
+
 bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
                  struct block_writer *writer) {
     memset(parser, 0, offsetof(struct parser, path));
@@ -318,6 +330,7 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     parser->piece = piece;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;
+    parser->may_drift = drift_pays(parser);
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);
     assert(!stock_is_ragged(&parser->units.stock));
