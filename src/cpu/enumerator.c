@@ -12,18 +12,17 @@ enum {
     TABLES_BYTES = 2 << 20,
 };
 
+/* Large, and not zeroed. */
 struct enumerator {
-    relabel_fn *relabel;
-    struct row_walker *walker;
-    struct error *error;     /* of the call in hand */
-    struct table table_ends; /* by shape: where its table ends in `tables` */
-    size_t tables_used;
-
-    /* Large, and not zeroed. */
-    uint8_t indices[RELABEL_MAX_LABELS]; /* 0, 1, 2...: the labels that spell a table */
-    uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK]; /* the subtree in hand */
     struct text_output output;
     _Alignas(VECTOR_ALIGNMENT) uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
+    struct table table_ends; /* by shape: where its table ends in `tables` */
+    size_t tables_used;
+    relabel_fn *relabel;
+    struct row_walker *walker;
+    struct error *error;                 /* of the call in hand */
+    uint8_t indices[RELABEL_MAX_LABELS]; /* 0, 1, 2...: the labels that spell a table */
+    uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK]; /* the subtree in hand */
     struct subtree tree;
 };
 
@@ -32,7 +31,8 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
     struct enumerator *enumerator = aligned_alloc(_Alignof(struct enumerator), sizeof *enumerator);
     if (!enumerator)
         return NULL;
-    memset(enumerator, 0, offsetof(struct enumerator, indices));
+    enumerator->table_ends = (struct table){0};
+    enumerator->tables_used = 0;
     enumerator->relabel = instructions->relabel;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;

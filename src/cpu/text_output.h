@@ -19,9 +19,9 @@ struct text_position {
 };
 
 struct text_output {
+    _Alignas(VECTOR_ALIGNMENT) uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
     struct text_position at;
     XXH64_state_t hash;
-    _Alignas(VECTOR_ALIGNMENT) uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
 };
 
 static inline void text_output_hash(struct text_output *output) {

@@ -5,11 +5,11 @@
  * columns, and a far match, from the source, up to the next line's window. The far offset stays as
  * it is while both rows have the same units; the near one is the last line's width.
  *
- *     the source           the row
- *     ash elm fig$         ash oak elm$       the source has no elm, so that comes from its last
- * use ash elm oak$         ash oak fig$       the far match starts ash elm tulip$       ash oak
- * tulip$     the source's oak is passed, so the far offset changes ash elm up$          ash oak up$
- * far: "tulip$ash ", near: "oak ", far: "up$" */
+ *     the source        the row
+ *     ash elm fig$      ash oak elm$      the source has no elm, which comes from its last use
+ *     ash elm oak$      ash oak fig$      the far match starts
+ *     ash elm tulip$    ash oak tulip$    the source's oak is passed, so the far offset changes
+ *     ash elm up$       ash oak up$       far: "tulip$ash ", near: "oak ", far: "up$" */
 #ifndef ENCODE_RAGGED_H
 #define ENCODE_RAGGED_H
 

@@ -185,10 +185,11 @@ static bool libzstd_would_win(struct worker *worker, const struct chunk *chunk, 
     const size_t size = MIN(chunk->text_bytes / TRIAL_PARTS, (size_t)TRIAL_MAX_BYTES);
     uint64_t searched = 0;
     *would_win = true;
-    if (size < TRIAL_MIN_BYTES)
+    if (chunk->text_bytes < 2 * (size_t)TRIAL_MIN_BYTES)
         return true;
     if (!try_libzstd(worker, chunk, TRIAL_MIN_BYTES, &searched, error) ||
-        (searched < 3 * direct_bytes && !try_libzstd(worker, chunk, size, &searched, error)))
+        (searched < 3 * direct_bytes && size > TRIAL_MIN_BYTES &&
+         !try_libzstd(worker, chunk, size, &searched, error)))
         return false;
     /* Text that takes so few bits has repeats which only the whole chunk would show. */
     const bool is_regular = direct_bytes < chunk->lines;

@@ -10,8 +10,8 @@ enum {
     /* A plain piece this large repays its own stamp or table. Smaller ones are better in a span. */
     LEAST_PLAIN_LINES = 160,
     LEAST_LINES_A_KIND = 24,
-    /* A ruled piece keeps its chunk from the direct encoder and the GPU. So this part of a chunk,
-     * if it is plain, is kept apart from ruled pieces. */
+    /* A ruled piece keeps its chunk from the GPU, and may send it to libzstd. So this part of a
+     * chunk, if it is plain, is kept apart from ruled pieces. */
     PLAIN_CHUNK_PARTS = 8,
 };
 

@@ -86,6 +86,22 @@ static unsigned longest_within(const struct adviser *adviser, unsigned too_long,
     return length - 1;
 }
 
+/* The guess was last corrected by a job that was too large, so one that only just fits may have
+ * been passed over. */
+static bool try_one_longer(struct adviser *adviser, unsigned too_long) {
+    const double correction =
+        big_to_double(&adviser->weight.file_bytes) / guess_bytes(adviser, adviser->length);
+    const unsigned length =
+        longest_within(adviser, too_long, 1.5 * (double)adviser->free_bytes / correction);
+    if (length <= adviser->length)
+        return true;
+    if (!weigh_shorter(adviser, length))
+        return false;
+    if (is_within(&adviser->weight.file_bytes, 1, 1, adviser->free_bytes))
+        adviser->length = length;
+    return true;
+}
+
 /* Each trial takes a pass, so there are few. Each takes the longest limit whose guess is within
  * some multiple of the free space: a large one first, since the guess may be well too high. A trial
  * that fails corrects the guess, and the next multiple is smaller. */
@@ -103,7 +119,7 @@ static bool try_lengths(struct adviser *adviser) {
             return false;
         if (is_within(&adviser->weight.file_bytes, 1, 1, adviser->free_bytes)) {
             adviser->length = big_is_zero(&adviser->weight.text_bytes) ? 0 : length;
-            return true;
+            return !i || !adviser->length || try_one_longer(adviser, too_long);
         }
         correction = big_to_double(&adviser->weight.file_bytes) / guess_bytes(adviser, length);
         too_long = length;

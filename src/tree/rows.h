@@ -18,8 +18,7 @@ enum {
     ROW_WIDTH_BITS = 12,
 };
 
-/* A line's last unit is one number, so that rows are quick to compare. These sort as spellings do.
- */
+/* A line's last unit as one number, which sorts as its spelling does. */
 static inline uint32_t row_unit(uint32_t spelling, unsigned width) {
     return spelling << ROW_WIDTH_BITS | (width - 1);
 }
