@@ -83,7 +83,7 @@ static struct row_source find_source(struct history *history, const struct row *
 }
 
 struct row_source history_add(struct history *history, const struct row *row, uint32_t position,
-                              unsigned fork_level, uint32_t fork) {
+                              unsigned fork_level) {
     const uint32_t *path = row->node->path + row->piece_depth;
     const uint32_t start_bytes = (uint32_t)row->node->text_bytes;
     const size_t levels = history->levels;
@@ -101,8 +101,7 @@ struct row_source history_add(struct history *history, const struct row *row, ui
         history->first_row[i] = index;
     copy_numbers(history->path + index * levels, path, levels);
     copy_numbers(history->unit + history->lines, row->unit, row->lines);
-    history->row[index] =
-        (struct past_row){position, start_bytes, fork, history->lines, row->lines};
+    history->row[index] = (struct past_row){position, start_bytes, history->lines, row->lines};
     history->lines += row->lines;
     return source;
 }

@@ -31,11 +31,9 @@ static inline uint32_t equal_units(const uint32_t *a, const uint32_t *b, uint32_
 struct past_row {
     uint32_t position;    /* of its first line, in the piece's text */
     uint32_t start_bytes; /* of each line, before its last unit */
-    uint32_t fork;        /* the bytes that its first line shares with the line before */
     uint32_t first_line, lines;
 };
 
-/* The row after the source, which may be the new one, is at `row` + 1. */
 struct row_source {
     const struct past_row *row; /* NULL if there is none */
     const uint32_t *unit;
@@ -61,9 +59,8 @@ static inline void history_start(struct history *history, unsigned levels) {
     history->last_source = (struct row_source){0};
 }
 
-/* Adds a row, and returns its source. Its path parts from the last row's at `fork_level`, which is
- * column `fork`. */
+/* Adds a row, and returns its source. Its path parts from the last row's at `fork_level`. */
 struct row_source history_add(struct history *history, const struct row *row, uint32_t position,
-                              unsigned fork_level, uint32_t fork);
+                              unsigned fork_level);
 
 #endif

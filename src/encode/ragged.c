@@ -32,7 +32,7 @@ struct ragged_parser {
     uint32_t last_width, last_spelling; /* of the line before */
     uint32_t covered;                   /* the text before this position has gone to the writer */
     uint32_t far_offset;                /* of a match that is open from there, or 0 */
-    uint32_t far_overshoot;             /* how far that may go on into a line of the same row */
+    uint32_t far_overshoot; /* the columns that its source shares, and so every line in between */
 
     uint32_t path[HISTORY_MAX_LEVELS];       /* of the row in hand */
     uint32_t column[HISTORY_MAX_LEVELS + 1]; /* at which each of its units starts */
@@ -252,8 +252,6 @@ static void add_row(struct ragged_parser *parser, struct row_source source, uint
                                                  parser->position - source_position);
         i += count;
         j += count;
-        if (j == source_lines)
-            parser->far_overshoot = MIN(difference.from, source.row[1].fork);
     }
 }
 
@@ -307,7 +305,7 @@ static bool take_row(void *self, const struct row *row) {
         return false;
     const unsigned level = follow_path(parser, row);
     const uint32_t fork = parser->column[level];
-    add_row(parser, history_add(&parser->history, row, parser->position, level, fork), fork);
+    add_row(parser, history_add(&parser->history, row, parser->position, level), fork);
     parser->rows++;
     return true;
 }
