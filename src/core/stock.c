@@ -5,6 +5,8 @@ static uint64_t saturate(__uint128_t count) {
 }
 
 static uint64_t binomial(unsigned n, unsigned k) {
+    if (k == 2) /* by far the most common, and worth having without a division */
+        return (uint64_t)n * (n - 1) / 2;
     uint64_t ways = 1;
     for (unsigned i = 1; i <= MIN(k, n - k) && ways < COUNT_HUGE; i++)
         ways = ways * (n - i + 1) / i;

@@ -1,5 +1,9 @@
 /* The words met so far, for --skip-anagrams. A list may have tens of millions, so each takes only
- * its units and about 16 bytes, where core/table.h would take 100. */
+ * its units and about 16 bytes, where core/table.h would take 100.
+ *
+ * A set of that size is in no cache, and waiting for memory would take most of the time. So a
+ * word's hash is the sum of its units' hashes: as their order does not matter, a line that has not
+ * been sorted, or even split off, already tells which slot to fetch. */
 #ifndef INPUT_ANAGRAMS_H
 #define INPUT_ANAGRAMS_H
 
@@ -8,15 +12,20 @@
 
 /* All zeros has none. */
 struct anagrams {
-    uint64_t
-        *slot; /* the top bits of a key's hash, and its place in `keys`, from 1; 0 if it is free */
+    /* Each has the top bits of a key's hash, and its place in `keys`, from 1. A free one is 0. */
+    uint64_t *slot;
     size_t slots, count;
     struct buffer keys;
+    uint64_t byte_hash[256]; /* of the units of one byte; set with the first slots */
 };
 
 /* The word's kinds must be sorted. */
 bool anagrams_add(struct anagrams *anagrams, const struct word *word, bool *is_new,
                   const struct stop *stop, struct error *error);
+
+/* Starts to fetch what the first few lines of `text` will need, if their units are its bytes.
+ * Returns how many lines that was. It changes nothing but the speed, so the text may be any. */
+size_t anagrams_prefetch(const struct anagrams *anagrams, struct bytes text);
 
 void anagrams_free(struct anagrams *anagrams);
 

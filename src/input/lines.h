@@ -39,6 +39,11 @@ static inline void lines_cut_part(struct line_splitter *lines, struct line *part
     part->text.size = size;
 }
 
+/* What has been read, and not yet handed out. */
+static inline struct bytes lines_ahead(const struct line_splitter *lines) {
+    return (struct bytes){lines->text + lines->from, lines->to - lines->from};
+}
+
 enum pull lines_next(struct line_splitter *lines, struct line *line, struct error *error);
 
 #endif

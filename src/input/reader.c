@@ -23,7 +23,8 @@ struct reader {
     bool may_be_plain;  /* the rules allow the quick way for plain words */
     bool has_long_word; /* one of more than one unit */
     struct anagrams anagrams;
-    size_t key_bytes; /* of the keys that wait in `keys` to be hashed */
+    size_t prefetched_lines; /* those ahead that `anagrams` has been told of */
+    size_t key_bytes;        /* of the keys that wait in `keys` to be hashed */
     struct input_report report;
 
     /* Large, and not zeroed. */
@@ -78,19 +79,16 @@ static struct origin current_origin(const struct reader *reader) {
 }
 
 static const char *too_long_message(const struct input_rules *rules) {
+    if (rules->pool && rules->tokens)
+        return "has a spelling of over 4,096 bytes; leave the line out with --skip-bad-lines";
     if (rules->pool)
-        return rules->tokens
-                   ? "has a spelling of over 4,096 bytes; leave the line out with --skip-bad-lines"
-                   : "is over 4,096 bytes, and a pool takes a whole line as one unit; put each "
-                     "piece "
-                     "on a line of its own, or leave it out with --max-word-length or "
-                     "--skip-bad-lines";
-    return rules->tokens ? "the word is over 1,024 units or 4,096 bytes; leave it out with "
-                           "--max-word-length or "
-                           "--skip-bad-lines, or put each token on a line of its own and use --pool"
-                         : "the word is over 1,024 units or 4,096 bytes; leave it out with "
-                           "--max-word-length or "
-                           "--skip-bad-lines";
+        return "is over 4,096 bytes, and a pool takes a whole line as one unit; put each piece on "
+               "a line of its own, or leave it out with --max-word-length or --skip-bad-lines";
+    if (rules->tokens)
+        return "the word is over 1,024 units or 4,096 bytes; leave it out with --max-word-length "
+               "or --skip-bad-lines, or put each token on a line of its own and use --pool";
+    return "the word is over 1,024 units or 4,096 bytes; leave it out with --max-word-length or "
+           "--skip-bad-lines";
 }
 
 static void describe_fault(const struct reader *reader, enum line_fault fault,
@@ -282,7 +280,10 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
     reader->line_number += starts;
     if (!starts || !reader->may_be_plain || !units_are_plain(rules, line))
         return take_any_line(reader, *line, error);
-    sort_bytes(line->text, rules->keep_duplicates, &reader->word);
+    if (rules->skip_anagrams && reader->prefetched_lines-- <= 1)
+        reader->prefetched_lines =
+            anagrams_prefetch(&reader->anagrams, lines_ahead(&reader->lines));
+    sort_ascii(line->text, rules->keep_duplicates, &reader->word);
     return filter_word(reader, (struct split){.units = line->text.size}, error);
 }
 

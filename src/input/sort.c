@@ -2,27 +2,26 @@
 
 #include <stdlib.h>
 
-/* An insertion sort that compares each byte with all those before it, and never stops early. That
- * is more steps, but leaves no branch to mispredict, which is what costs in a list of millions. */
-void sort_bytes(struct bytes text, bool keep_duplicates, struct word *word) {
-    unsigned sorted[SORT_BYTES_MAX];
+/* A counting sort, with a bit for each byte that is there, so that the others cost nothing. */
+void sort_ascii(struct bytes text, bool keep_duplicates, struct word *word) {
+    uint8_t count[128] = {0};
+    uint64_t low = 0, high = 0;
     for (size_t i = 0; i < text.size; i++) {
-        unsigned carried = text.data[i];
-        for (size_t j = 0; j < i; j++) {
-            const unsigned here = sorted[j];
-            sorted[j] = MIN(here, carried);
-            carried = MAX(here, carried);
-        }
-        sorted[i] = carried;
+        const unsigned byte = text.data[i];
+        count[byte]++;
+        low |= (uint64_t)(byte < 64) << byte % 64;
+        high |= (uint64_t)(byte >= 64) << byte % 64;
     }
 
-    unsigned kinds = 0, count = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        const bool is_new = i == 0 || keep_duplicates || sorted[i] != sorted[i - 1];
-        kinds += is_new;
-        count = is_new ? 1 : count + 1;
-        word->kind[kinds - 1] = (struct kind){(uint16_t)count, 1};
-        word->text[kinds - 1] = (uint8_t)sorted[i];
+    unsigned kinds = 0;
+    for (unsigned first = 0; first < 128; first += 64) {
+        for (uint64_t bits = first ? high : low; bits;) {
+            const unsigned byte = first + (unsigned)__builtin_ctzll(bits);
+            word->kind[kinds] = (struct kind){keep_duplicates ? 1 : count[byte], 1};
+            word->text[kinds++] = (uint8_t)byte;
+            if (!keep_duplicates || !--count[byte])
+                bits &= bits - 1;
+        }
     }
     word->units = (unsigned)text.size;
     word->kinds = kinds;

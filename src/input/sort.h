@@ -4,10 +4,10 @@
 
 #include "core/word.h"
 
-enum { SORT_BYTES_MAX = 24 };
+enum { SORT_ASCII_MAX = UINT8_MAX };
 
-/* The quick way for a short word of one-byte units. */
-void sort_bytes(struct bytes text, bool keep_duplicates, struct word *word);
+/* The quick way for a word of up to that many ASCII characters. */
+void sort_ascii(struct bytes text, bool keep_duplicates, struct word *word);
 
 /* Leaves the kinds in the order in which they first come. */
 void keep_phrase_order(const struct phrase *phrase, bool keep_duplicates, struct word *word);

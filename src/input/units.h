@@ -58,7 +58,7 @@ size_t units_last_break(const struct input_rules *rules, struct bytes text);
  * and the first bytes of lines that get a note, come no later in ASCII than '$'. */
 static inline bool units_are_plain(const struct input_rules *rules, const struct line *line) {
     const size_t size = line->text.size;
-    return line->is_ascii && !rules->tokens && size && size <= SORT_BYTES_MAX &&
+    return line->is_ascii && !rules->tokens && size && size <= SORT_ASCII_MAX &&
            line->text.data[0] > '$' && !is_blank(line->text.data[size - 1]);
 }
 
