@@ -32,6 +32,7 @@ libinternal_la_SOURCES = \
     src/tree/pieces.c src/tree/pieces.h \
     src/tree/polynomial.c src/tree/polynomial.h \
     src/tree/rows.c src/tree/rows.h \
+    src/tree/last_places.c src/tree/last_places.h \
     src/tree/rules.h \
     src/tree/series.c src/tree/series.h \
     src/tree/sieve.c src/tree/sieve.h \

@@ -13,8 +13,8 @@
 #include "tree/node.h"
 
 enum {
-    ROW_MAX_LINES =
-        1024, /* a node with more children gives a row for each such block of spellings */
+    /* A node with more children gives a row for each such block of spellings. */
+    ROW_MAX_LINES = 1024,
     ROW_WIDTH_BITS = 12,
 };
 
@@ -31,13 +31,24 @@ static inline uint32_t unit_width(uint32_t unit) {
     return unit % (1 << ROW_WIDTH_BITS) + 1;
 }
 
+/* Returns how many. Which kinds are left cannot be predicted, so there is no branch on it. */
+static inline unsigned list_in_stock(const struct kind *kind, struct span span, uint32_t *unit) {
+    unsigned lines = 0;
+#pragma GCC unroll 4
+    for (uint32_t k = span.first; k < span.end; k++) {
+        unit[lines] = row_unit(k, kind[k].width);
+        lines += kind[k].count != 0;
+    }
+    return lines;
+}
+
 /* Both texts have VECTOR_SLACK after them. */
 struct row {
-    const struct node *node; /* the lines are its children, and its text is their start */
+    const struct node *node; /* for its tree, path and text, which is the lines' start */
     unsigned piece_depth;    /* of the node at which the piece starts */
     struct bytes ending;     /* with the newline; the same for the whole piece */
     unsigned lines;
-    uint32_t unit[ROW_MAX_LINES];
+    const uint32_t *unit; /* a few more may be read after the last */
 };
 
 /* Returns false if it wants no more. */

@@ -1,0 +1,142 @@
+#include "tree/last_places.h"
+
+#include <assert.h>
+
+void last_places_start(struct last_places *last, struct node *node, struct row *row,
+                       struct row_consumer consumer) {
+    const struct tree *tree = node->tree;
+    last->node = node;
+    last->row = row;
+    last->consumer = consumer;
+    last->has_sets =
+        node->is_windowed && tree->spellings <= FEW_SPELLINGS && tree->longest < FEW_LENGTHS;
+    if (!last->has_sets)
+        return;
+    memset(last->shorter_than, 0, sizeof last->shorter_than);
+    for (uint32_t s = 0; s < tree->spellings; s++) {
+        last->unit_of[s] = row_unit(s, tree->spelling[s].width);
+        last->shorter_than[tree->spelling[s].length + 1] |= (uint64_t)1 << s;
+    }
+    for (size_t length = 1; length <= FEW_LENGTHS; length++)
+        last->shorter_than[length] |= last->shorter_than[length - 1];
+}
+
+/* With limits on length, a child may turn out to have no lines. So close to the rows, finding that
+ * out costs less than a count. */
+bool last_places_suit(const struct last_places *last) {
+    const struct node *node = last->node;
+    const unsigned places = node->stock.take;
+    if (places < 2 || places > LAST_PLACES || node->missing ||
+        !tree_has_one_spelling_each(node->tree) || node->tree->spellings > ROW_MAX_LINES)
+        return false;
+    return node_fit(node) == FIT_ALL || (last->has_sets && places == 2);
+}
+
+/* ---- Moving */
+
+static inline void go_down(struct node *node, uint32_t spelling) {
+    uint8_t *end = put_blocks(node->text + node->text_bytes, tree_text(node->tree, spelling));
+    const struct bytes join = node->tree->rules->join;
+    if (join.size == 1)
+        *end++ = *join.data;
+    else if (join.size)
+        end = put_bytes(end, join);
+    node->text_bytes = (size_t)(end - node->text);
+    node->path[node->depth++] = spelling;
+    node->stock.kind[spelling].count--;
+}
+
+static inline void go_up(struct node *node, uint32_t spelling, size_t text_bytes) {
+    node->text_bytes = text_bytes;
+    node->depth--;
+    node->stock.kind[spelling].count++;
+}
+
+static inline bool give_row(struct last_places *last, const uint32_t *unit, unsigned lines) {
+    last->row->unit = unit;
+    last->row->lines = lines;
+    return !lines || last->consumer.take(last->consumer.self, last->row);
+}
+
+/* ---- Where every line counts. A child's units are its parent's, less the one that it used up.
+ * From one child to the next that gap moves along by one, so a row costs the same at any length. */
+
+/* The depth is at most LAST_PLACES. NOLINTNEXTLINE(misc-no-recursion) */
+static bool walk_lists(struct last_places *last, const uint32_t *unit, unsigned count,
+                       struct span among, unsigned places) {
+    struct node *node = last->node;
+    const size_t text_bytes = node->text_bytes;
+    uint32_t *others = last->in_stock[places - 2];
+    memcpy(others, unit, among.first * sizeof *unit);
+    memcpy(others + among.first, unit + among.first + 1, (count - among.first - 1) * sizeof *unit);
+    bool wants_more = true;
+    for (unsigned i = among.first; wants_more && i < among.end; i++) {
+        const uint32_t spelling = unit_spelling(unit[i]);
+        go_down(node, spelling);
+        const bool is_used_up = !node->stock.kind[spelling].count;
+        const uint32_t *rest = is_used_up ? others : unit;
+        const unsigned left = count - is_used_up;
+        wants_more = places == 2 ? give_row(last, rest, left)
+                                 : walk_lists(last, rest, left, (struct span){0, left}, places - 1);
+        go_up(node, spelling, text_bytes);
+        others[i] = unit[i];
+    }
+    return wants_more;
+}
+
+static bool walk_every_line(struct last_places *last, struct span span) {
+    const struct stock *stock = &last->node->stock;
+    uint32_t *unit = last->in_stock[stock->take - 1];
+    const unsigned first = list_in_stock(stock->kind, (struct span){0, span.first}, unit);
+    const unsigned end = first + list_in_stock(stock->kind, span, unit + first);
+    const unsigned count =
+        end + list_in_stock(stock->kind, (struct span){span.end, stock->kinds}, unit + end);
+    return first == end || walk_lists(last, unit, count, (struct span){first, end}, stock->take);
+}
+
+/* ---- Where lengths are limited. The spellings that may come next are a set of bits, so those that
+ * may not are never looked at. */
+
+/* Those that could be next, with so many more to follow. */
+static inline uint64_t of_fitting_length(const struct last_places *last, struct window window,
+                                         int64_t later_places) {
+    const struct tree *tree = last->node->tree;
+    const int64_t least = window.least - later_places * tree->longest;
+    const int64_t end = window.most - later_places * tree->shortest + 1;
+    return last->shorter_than[MIN(MAX(end, 0), FEW_LENGTHS)] &
+           ~last->shorter_than[MIN(MAX(least, 0), FEW_LENGTHS)];
+}
+
+static bool walk_fitting_lines(struct last_places *last, struct span span) {
+    struct node *node = last->node;
+    const struct kind *kind = node->stock.kind;
+    const size_t text_bytes = node->text_bytes;
+    const struct window window = node_window(node);
+    assert(span.first < span.end && span.end && span.end <= FEW_SPELLINGS);
+    uint64_t in_stock = 0;
+    for (unsigned k = 0; k < node->stock.kinds; k++)
+        in_stock |= (uint64_t)(kind[k].count != 0) << k;
+    const uint64_t in_span =
+        (UINT64_MAX >> (FEW_SPELLINGS - span.end)) & (UINT64_MAX << span.first);
+    bool wants_more = true;
+    for (uint64_t firsts = in_stock & in_span & of_fitting_length(last, window, 1);
+         wants_more && firsts; firsts &= firsts - 1) {
+        const unsigned first = (unsigned)__builtin_ctzll(firsts);
+        const int64_t length = node->tree->spelling[first].length;
+        const struct window rest = {window.least - length, window.most - length};
+        go_down(node, first);
+        uint64_t lasts =
+            in_stock & ~((uint64_t)!kind[first].count << first) & of_fitting_length(last, rest, 0);
+        unsigned lines = 0;
+        for (; lasts; lasts &= lasts - 1)
+            last->in_stock[0][lines++] = last->unit_of[__builtin_ctzll(lasts)];
+        wants_more = give_row(last, last->in_stock[0], lines);
+        go_up(node, first, text_bytes);
+    }
+    return wants_more;
+}
+
+bool last_places_walk(struct last_places *last, struct span span) {
+    return node_fit(last->node) == FIT_ALL ? walk_every_line(last, span)
+                                           : walk_fitting_lines(last, span);
+}

@@ -1,0 +1,37 @@
+/* The rows below a node that has only a few free places left, where nearly all of a walk's time
+ * goes. Nothing is counted there, and of the node only its text and path are kept up. */
+#ifndef TREE_LAST_PLACES_H
+#define TREE_LAST_PLACES_H
+
+#include "tree/rows.h"
+
+enum {
+    LAST_PLACES = 4,
+    FEW_SPELLINGS = 64, /* so few fit the bits of one number */
+    FEW_LENGTHS = 64,
+};
+
+struct last_places {
+    struct node *node;
+    struct row *row;
+    struct row_consumer consumer;
+
+    uint32_t in_stock[LAST_PLACES][ROW_MAX_LINES]; /* units, by the places left less 1 */
+
+    /* For a tree with few spellings, and limits on length. */
+    bool has_sets;
+    uint64_t shorter_than[FEW_LENGTHS + 1]; /* by length: the spellings that are */
+    uint32_t unit_of[FEW_SPELLINGS];
+};
+
+/* For each piece. The row has all but its lines. */
+void last_places_start(struct last_places *last, struct node *node, struct row *row,
+                       struct row_consumer consumer);
+
+/* Whether it can walk the node, given that the places up to the rows' own are all free. */
+bool last_places_suit(const struct last_places *last);
+
+/* Gives the rows below the node's children in `span`. False if the consumer wants no more. */
+bool last_places_walk(struct last_places *last, struct span span);
+
+#endif
