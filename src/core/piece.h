@@ -14,6 +14,8 @@
 
 #include "core/stock.h"
 
+enum { TRIM_BITS = 15, TRIM_MAX_BYTES = (1 << TRIM_BITS) - 1 };
+
 struct piece {
     uint32_t lines, text_bytes;
     uint32_t prefix_bytes; /* with the join that follows it, if any */
@@ -22,9 +24,12 @@ struct piece {
     uint16_t take;  /* the units in each line, after the prefix */
     uint16_t units; /* that there are to take from; if it is ruled, spellings, up to UINT16_MAX */
     uint16_t kinds, join_bytes;
+    /* Unless both are 0, the piece is trimmed: lines of other sizes are left out. The newline does
+     * not count. */
+    uint32_t least_line_bytes : TRIM_BITS, most_line_bytes : TRIM_BITS;
     /* If so, tree/pieces.h says what follows, and only the sizes are set. It is as wide as it is so
      * that a shape has no padding. */
-    uint32_t is_ruled;
+    uint32_t is_ruled : 32 - 2 * TRIM_BITS;
 };
 
 enum {
@@ -34,6 +39,11 @@ enum {
 
 static inline const struct kind *piece_kinds(const struct piece *piece) {
     return (const struct kind *)(piece + 1);
+}
+
+/* Whether it has each arrangement of its units, so that its size can be told from its stock. */
+static inline bool piece_is_whole(const struct piece *piece) {
+    return !piece->is_ruled && !piece->most_line_bytes;
 }
 
 /* For the functions that draw nothing from a stock. */

@@ -177,7 +177,7 @@ static bool suits_tables(const struct piece *piece) {
     unsigned changes = 0;
     for (unsigned k = 1; k < piece->kinds; k++)
         changes += kind[k].width != kind[k - 1].width;
-    return most_labels_below(piece) <= RELABEL_MAX_LABELS &&
+    return piece_is_whole(piece) && most_labels_below(piece) <= RELABEL_MAX_LABELS &&
            (changes <= MOST_CHANGES_OF_WIDTH || piece->units - piece->take + 1 < LONG_ROW);
 }
 

@@ -9,6 +9,9 @@ enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
  * cheap where rows repeat each other, and nearly free where lines do. */
 enum { CLEAR_WIN_BITS_A_LINE = 6, CLEAR_WIN_BITS_WITH_REPEATS = 2 };
 
+/* Long lines of unequal width cost it two sequences, whose lengths and offsets keep changing. */
+enum { CLEAR_WIN_BITS_WITH_WORDS = 13, LEAST_LINE_OF_WORDS = 20 };
+
 struct frame_draft {
     uint8_t *out, *end;      /* the room that is left */
     uint8_t *last_header;    /* of the last block so far */
@@ -69,8 +72,20 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
+static bool has_ascending_kinds(const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
+    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width)
+        if (bytes_compare((struct bytes){unit, kind[k].width},
+                          (struct bytes){unit + kind[k].width, kind[k + 1].width}) >= 0)
+            return false;
+    return true;
+}
+
 /* With --keep-duplicates, equal units are separate kinds. */
 static bool has_equal_kinds(const struct piece *piece) {
+    if (has_ascending_kinds(piece))
+        return false;
     const struct kind *kind = piece_kinds(piece);
     const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
     uint64_t seen[4] = {0}; /* first bytes */
@@ -90,8 +105,11 @@ static uint64_t clear_win_bits(const struct piece *piece) {
     if (!piece->is_ruled && has_equal_kinds(piece))
         return 0;
     const bool rows_differ = !piece->is_ruled && stock_is_proportional(&stock);
-    return (uint64_t)piece->lines *
-           (rows_differ ? CLEAR_WIN_BITS_A_LINE : CLEAR_WIN_BITS_WITH_REPEATS);
+    const bool has_words = piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
+                           stock_is_ragged(&stock);
+    return (uint64_t)piece->lines * (!rows_differ ? CLEAR_WIN_BITS_WITH_REPEATS
+                                     : has_words  ? CLEAR_WIN_BITS_WITH_WORDS
+                                                  : CLEAR_WIN_BITS_A_LINE);
 }
 
 /* `repeat_offset` is the distance back to a piece with the same text, or 0 if there is none. */

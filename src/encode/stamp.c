@@ -34,7 +34,7 @@ static struct stamp *pack(const struct block_writer *writer) {
 /* Bands need lines of one width, and are quick to find only where shares take no counting. */
 static bool suits_bands(const struct piece *piece) {
     const struct stock stock = piece_stock(piece);
-    return !piece->is_ruled && !stock_is_ragged(&stock) && stock_is_proportional(&stock);
+    return piece_is_whole(piece) && !stock_is_ragged(&stock) && stock_is_proportional(&stock);
 }
 
 static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,

@@ -10,6 +10,7 @@ enum {
     /* A plain piece this large repays its own stamp or table. Smaller ones are better in a span. */
     LEAST_PLAIN_LINES = 160,
     LEAST_LINES_A_KIND = 24,
+    LEAST_TRIMMED_LINES = 2000,
     /* A ruled piece keeps its chunk from the GPU, and may send it to libzstd. So this part of a
      * chunk, if it is plain, is kept apart from ruled pieces. */
     PLAIN_CHUNK_PARTS = 8,
@@ -174,19 +175,29 @@ static bool is_better_in_span(struct planner *planner, uint64_t lines) {
     return !parent_is_plain;
 }
 
+/* For a node that is not plain. Unlike a span, a trimmed piece shares its stamp with others. */
+static bool is_better_trimmed(const struct node *node, uint64_t lines) {
+    return lines >= MAX((uint64_t)LEAST_LINES_A_KIND * node->stock.kinds,
+                        (uint64_t)LEAST_TRIMMED_LINES) &&
+           node_may_be_trimmed(node);
+}
+
+enum piece_form { PLAIN_PIECE, TRIMMED_PIECE, RULED_PIECE };
+
 /* Goes down to the first subtree that may be a piece, or start a span. One line always may. */
-static bool narrow(struct planner *planner, struct extent *extent, bool *is_ruled) {
+static bool narrow(struct planner *planner, struct extent *extent, enum piece_form *form) {
     struct node *node = &planner->sections->node;
     do {
         *extent = measure(planner, MIN(planner->lines_left, planner->chunk_size));
         if (extent->text_bytes > planner->chunk_size && extent->lines > 1)
             continue; /* too large, so on down to its first child */
         if (node_is_plain(node, extent->lines)) {
-            *is_ruled = is_better_in_span(planner, extent->lines);
+            *form = is_better_in_span(planner, extent->lines) ? RULED_PIECE : PLAIN_PIECE;
             return node_check(node, &planner->failure);
         }
-        *is_ruled = true;
-        if (node_may_be_ruled(node) && !leads_to_plain(planner, extent->lines))
+        *form = is_better_trimmed(node, extent->lines) ? TRIMMED_PIECE : RULED_PIECE;
+        if (*form == TRIMMED_PIECE ||
+            (node_may_be_ruled(node) && !leads_to_plain(planner, extent->lines)))
             return node_check(node, &planner->failure);
     } while (node_enter_first(node, &planner->failure));
     return false;
@@ -198,7 +209,7 @@ static bool is_large_and_plain(const struct planner *planner, struct extent exte
            node_line_bytes(&planner->sections->node);
 }
 
-/* As measure(), for a child. One that is to be a plain piece by itself is said to be huge too. */
+/* As measure(), for a child. One that is to be a piece by itself is said to be huge too. */
 static struct extent measure_child(const struct planner *planner, uint32_t child,
                                    uint64_t most_lines) {
     struct node *node = &planner->sections->node;
@@ -209,7 +220,7 @@ static struct extent measure_child(const struct planner *planner, uint32_t child
     node_enter(node, child);
     struct extent extent = measure(planner, most_lines);
     if (extent.lines <= most_lines && extent.lines >= LEAST_PLAIN_LINES &&
-        is_large_and_plain(planner, extent))
+        (is_large_and_plain(planner, extent) || is_better_trimmed(node, extent.lines)))
         extent.text_bytes = COUNT_HUGE;
     node_leave(node);
     return extent;
@@ -263,7 +274,7 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
     draft->lines += piece->lines;
     draft->text_bytes += piece->text_bytes;
     draft->ragged |= is_ragged;
-    planner->draft_is_ruled |= piece->is_ruled;
+    planner->draft_is_ruled |= !piece_is_whole(piece);
     tally_add(&planner->offset, piece->lines);
     planner->lines_left -= piece->lines;
 }
@@ -272,18 +283,20 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
 static bool add_subtree(struct planner *planner) {
     struct node *node = section_node(planner->sections);
     struct extent extent;
-    bool is_ruled;
-    if (!narrow(planner, &extent, &is_ruled)) {
+    enum piece_form form;
+    if (!narrow(planner, &extent, &form)) {
         planner->ending = PULL_FAILED;
         return false;
     }
-    if (!draft_has_room(planner, extent, is_ruled))
+    if (!draft_has_room(planner, extent, form != PLAIN_PIECE))
         return false;
-    if (is_ruled)
+    if (form == RULED_PIECE)
         write_span(planner, extent, next_piece(planner));
+    else if (form == TRIMMED_PIECE)
+        node_to_trimmed_piece(node, extent, next_piece(planner));
     else
         node_to_plain_piece(node, extent, next_piece(planner));
-    const bool is_ragged = is_ruled || stock_is_ragged(&node->stock);
+    const bool is_ragged = form != PLAIN_PIECE || stock_is_ragged(&node->stock);
     planner->standing = step(planner);
     if (node_check(node, &planner->failure))
         keep_piece(planner, is_ragged);

@@ -2,14 +2,25 @@
 
 #include <assert.h>
 
+static bool has_few_spellings(const struct tree *tree) {
+    return tree->spellings <= FEW_SPELLINGS && tree->longest < FEW_LENGTHS &&
+           tree_has_one_spelling_each(tree);
+}
+
+bool node_has_wide_window(const struct node *node) {
+    const struct tree *tree = node->tree;
+    const struct window window = node_window(node);
+    return has_few_spellings(tree) &&
+           window.most - window.least >= (int64_t)tree->longest - tree->shortest - 1;
+}
+
 void last_places_start(struct last_places *last, struct node *node, struct row *row,
                        struct row_consumer consumer) {
     const struct tree *tree = node->tree;
     last->node = node;
     last->row = row;
     last->consumer = consumer;
-    last->has_sets =
-        node->is_windowed && tree->spellings <= FEW_SPELLINGS && tree->longest < FEW_LENGTHS;
+    last->has_sets = node->is_windowed && has_few_spellings(tree);
     if (!last->has_sets)
         return;
     memset(last->shorter_than, 0, sizeof last->shorter_than);
@@ -21,15 +32,17 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
         last->shorter_than[length] |= last->shorter_than[length - 1];
 }
 
-/* With limits on length, a child may turn out to have no lines. So close to the rows, finding that
- * out costs less than a count. */
+/* In a narrow window, a child may turn out to have no lines. Just above the rows, finding that out
+ * costs less than a count. */
 bool last_places_suit(const struct last_places *last) {
     const struct node *node = last->node;
     const unsigned places = node->stock.take;
-    if (places < 2 || places > LAST_PLACES || node->missing ||
-        !tree_has_one_spelling_each(node->tree) || node->tree->spellings > ROW_MAX_LINES)
+    if (places < 2 || node->missing)
         return false;
-    return node_fit(node) == FIT_ALL || (last->has_sets && places == 2);
+    if (node_fit(node) != FIT_ALL)
+        return last->has_sets && (places == 2 || node_has_wide_window(node));
+    return places <= LISTED_PLACES && tree_has_one_spelling_each(node->tree) &&
+           node->tree->spellings <= ROW_MAX_LINES;
 }
 
 /* ---- Moving */
@@ -61,7 +74,7 @@ static inline bool give_row(struct last_places *last, const uint32_t *unit, unsi
 /* ---- Where every line counts. A child's units are its parent's, less the one that it used up.
  * From one child to the next that gap moves along by one, so a row costs the same at any length. */
 
-/* The depth is at most LAST_PLACES. NOLINTNEXTLINE(misc-no-recursion) */
+/* The depth is at most LISTED_PLACES. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk_lists(struct last_places *last, const uint32_t *unit, unsigned count,
                        struct span among, unsigned places) {
     struct node *node = last->node;
@@ -97,43 +110,70 @@ static bool walk_every_line(struct last_places *last, struct span span) {
 /* ---- Where lengths are limited. The spellings that may come next are a set of bits, so those that
  * may not are never looked at. */
 
-/* Those that could be next, with so many more to follow. */
+/* Of the stock's first so many units, going by length from `length` in steps of `step`. */
+static inline int64_t length_of_first(const struct last_places *last, unsigned units,
+                                      int64_t length, int64_t step) {
+    int64_t sum = 0;
+    for (; units; length += step) {
+        const unsigned part = MIN(units, last->of_length[length]);
+        sum += part * length;
+        units -= part;
+    }
+    return sum;
+}
+
+/* The spellings that could be next, with so many more units to follow. */
 static inline uint64_t of_fitting_length(const struct last_places *last, struct window window,
-                                         int64_t later_places) {
+                                         unsigned later) {
     const struct tree *tree = last->node->tree;
-    const int64_t least = window.least - later_places * tree->longest;
-    const int64_t end = window.most - later_places * tree->shortest + 1;
+    const int64_t least = window.least - length_of_first(last, later, tree->longest, -1);
+    const int64_t end = window.most - length_of_first(last, later, tree->shortest, 1) + 1;
     return last->shorter_than[MIN(MAX(end, 0), FEW_LENGTHS)] &
            ~last->shorter_than[MIN(MAX(least, 0), FEW_LENGTHS)];
 }
 
-static bool walk_fitting_lines(struct last_places *last, struct span span) {
+static inline bool give_set(struct last_places *last, uint64_t spellings) {
+    unsigned lines = 0;
+    for (; spellings; spellings &= spellings - 1)
+        last->in_stock[0][lines++] = last->unit_of[__builtin_ctzll(spellings)];
+    return give_row(last, last->in_stock[0], lines);
+}
+
+/* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
+static bool walk_sets(struct last_places *last, uint64_t in_stock, uint64_t among,
+                      struct window window, unsigned places) {
     struct node *node = last->node;
-    const struct kind *kind = node->stock.kind;
     const size_t text_bytes = node->text_bytes;
-    const struct window window = node_window(node);
-    assert(span.first < span.end && span.end && span.end <= FEW_SPELLINGS);
-    uint64_t in_stock = 0;
-    for (unsigned k = 0; k < node->stock.kinds; k++)
-        in_stock |= (uint64_t)(kind[k].count != 0) << k;
-    const uint64_t in_span =
-        (UINT64_MAX >> (FEW_SPELLINGS - span.end)) & (UINT64_MAX << span.first);
     bool wants_more = true;
-    for (uint64_t firsts = in_stock & in_span & of_fitting_length(last, window, 1);
-         wants_more && firsts; firsts &= firsts - 1) {
-        const unsigned first = (unsigned)__builtin_ctzll(firsts);
-        const int64_t length = node->tree->spelling[first].length;
-        const struct window rest = {window.least - length, window.most - length};
-        go_down(node, first);
-        uint64_t lasts =
-            in_stock & ~((uint64_t)!kind[first].count << first) & of_fitting_length(last, rest, 0);
-        unsigned lines = 0;
-        for (; lasts; lasts &= lasts - 1)
-            last->in_stock[0][lines++] = last->unit_of[__builtin_ctzll(lasts)];
-        wants_more = give_row(last, last->in_stock[0], lines);
-        go_up(node, first, text_bytes);
+    for (uint64_t next = in_stock & among & of_fitting_length(last, window, places - 1);
+         wants_more && next; next &= next - 1) {
+        const unsigned spelling = (unsigned)__builtin_ctzll(next);
+        const int64_t length = node->tree->spelling[spelling].length;
+        const struct window left = {window.least - length, window.most - length};
+        go_down(node, spelling);
+        const uint64_t rest = in_stock & ~((uint64_t)!node->stock.kind[spelling].count << spelling);
+        last->of_length[length]--;
+        wants_more = places == 2 ? give_set(last, rest & of_fitting_length(last, left, 0))
+                                 : walk_sets(last, rest, UINT64_MAX, left, places - 1);
+        last->of_length[length]++;
+        go_up(node, spelling, text_bytes);
     }
     return wants_more;
+}
+
+static bool walk_fitting_lines(struct last_places *last, struct span span) {
+    const struct node *node = last->node;
+    const struct stock *stock = &node->stock;
+    assert(span.first < span.end && span.end && span.end <= FEW_SPELLINGS);
+    uint64_t in_stock = 0;
+    memset(last->of_length, 0, sizeof last->of_length);
+    for (unsigned k = 0; k < stock->kinds; k++) {
+        in_stock |= (uint64_t)(stock->kind[k].count != 0) << k;
+        last->of_length[node->tree->spelling[k].length] += stock->kind[k].count;
+    }
+    const uint64_t in_span =
+        (UINT64_MAX >> (FEW_SPELLINGS - span.end)) & (UINT64_MAX << span.first);
+    return walk_sets(last, in_stock, in_span, node_window(node), stock->take);
 }
 
 bool last_places_walk(struct last_places *last, struct span span) {

@@ -1,12 +1,12 @@
-/* The rows below a node that has only a few free places left, where nearly all of a walk's time
- * goes. Nothing is counted there, and of the node only its text and path are kept up. */
+/* The rows below a node that has only free places left, where nearly all of a walk's time goes.
+ * Nothing is counted there, and of the node only its text and path are kept up. */
 #ifndef TREE_LAST_PLACES_H
 #define TREE_LAST_PLACES_H
 
 #include "tree/rows.h"
 
 enum {
-    LAST_PLACES = 4,
+    LISTED_PLACES = 4,
     FEW_SPELLINGS = 64, /* so few fit the bits of one number */
     FEW_LENGTHS = 64,
 };
@@ -16,13 +16,18 @@ struct last_places {
     struct row *row;
     struct row_consumer consumer;
 
-    uint32_t in_stock[LAST_PLACES][ROW_MAX_LINES]; /* units, by the places left less 1 */
+    uint32_t in_stock[LISTED_PLACES][ROW_MAX_LINES]; /* units, by the places left less 1 */
 
     /* For a tree with few spellings, and limits on length. */
     bool has_sets;
     uint64_t shorter_than[FEW_LENGTHS + 1]; /* by length: the spellings that are */
     uint32_t unit_of[FEW_SPELLINGS];
+    uint32_t of_length[FEW_LENGTHS]; /* how many units the stock has */
 };
+
+/* Whether bounds alone tell which nodes below have lines of a fitting length. They do if exchanging
+ * one unit for another can never jump over all such lengths. */
+bool node_has_wide_window(const struct node *node);
 
 /* For each piece. The row has all but its lines. */
 void last_places_start(struct last_places *last, struct node *node, struct row *row,

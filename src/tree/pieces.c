@@ -2,6 +2,7 @@
 
 #include "tree/count.h"
 #include "tree/groups.h"
+#include "tree/last_places.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -13,8 +14,14 @@ static unsigned end_of_free_places(const struct node *node) {
     return node->depth + node->stock.take;
 }
 
-static bool stock_suits_plain_piece(const struct node *node) {
+/* Given places at the end of the line go into the piece's suffix, but no others can. */
+static bool suits_plain_piece(const struct node *node) {
     const struct stock *stock = &node->stock;
+    if (!node->tree->plain_text || node->choices)
+        return false;
+    for (unsigned depth = node->depth; depth < end_of_free_places(node); depth++)
+        if (node->placed[depth])
+            return false;
     unsigned units = 0;
     for (unsigned k = 0; k < stock->kinds; k++) {
         if (stock->kind[k].count && node->tree->role[k] & ROLE_SPELLED)
@@ -29,14 +36,22 @@ bool node_is_plain(const struct node *node, uint64_t lines) {
     if (!node_open_places(node) ||
         (!tree->groups && !tree->rules->repeat && !rules_filter(tree->rules)))
         return true;
-    if (!tree->plain_text || node->choices)
-        return false;
-    /* Given places at the end of the line go into the piece's suffix. */
-    for (unsigned depth = node->depth; depth < end_of_free_places(node); depth++)
-        if (node->placed[depth])
-            return false;
-    return stock_suits_plain_piece(node) &&
+    return suits_plain_piece(node) &&
            (node_is_unfiltered(node) || stock_lines(&node->stock) == lines);
+}
+
+/* A shape knows the units' widths, and not their lengths. */
+bool node_may_be_trimmed(const struct node *node) {
+    if (!node->is_windowed || node->missing || node->stock.take < 2 || !node_has_wide_window(node))
+        return false;
+    /* With a unit to spare, so that the window stays wide even if it is cut short. */
+    if (node->known_bytes + (node->stock.take + 1) * (int64_t)node->tree->longest > TRIM_MAX_BYTES)
+        return false;
+    const struct spelling *spelling = node->tree->spelling;
+    for (unsigned k = 0; k < node->stock.kinds; k++)
+        if (node->stock.kind[k].count && spelling[k].length != spelling[k].width)
+            return false;
+    return suits_plain_piece(node);
 }
 
 /* It is written after the node's own text, where there is room for it. */
@@ -52,6 +67,14 @@ void node_to_plain_piece(struct node *node, struct extent extent, struct piece *
                                     spell_suffix(node),
                                     node->tree->plain_text};
     piece_write(piece, &node->stock, &text, extent);
+}
+
+void node_to_trimmed_piece(struct node *node, struct extent extent, struct piece *piece) {
+    const struct window window = node_window(node);
+    const int64_t known_bytes = node->known_bytes - 1;
+    node_to_plain_piece(node, extent, piece);
+    piece->least_line_bytes = (known_bytes + window.least) & TRIM_MAX_BYTES;
+    piece->most_line_bytes = MIN(known_bytes + window.most, TRIM_MAX_BYTES) & TRIM_MAX_BYTES;
 }
 
 /* ---- Ruled pieces */
@@ -139,7 +162,7 @@ static bool load_word(struct piece_reader *reader, const struct piece *piece, st
            (node_load(&reader->node, &reader->tree) || fail_memory(error));
 }
 
-/* A plain piece is the whole tree of a word, under rules that have only its affixes and join. */
+/* A plain piece is the whole tree of a word, under rules that say no more than it does. */
 static bool open_plain(struct piece_reader *reader, const struct piece *piece,
                        const uint8_t *labels, struct error *error) {
     const uint32_t join_label = piece_join_label(piece);
@@ -147,7 +170,11 @@ static bool open_plain(struct piece_reader *reader, const struct piece *piece,
     reader->suffix = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes};
     reader->plain_rules = (struct line_rules){.join = {labels + join_label, piece->join_bytes},
                                               .prefixes = {&reader->prefix, 1},
-                                              .suffixes = {&reader->suffix, 1}};
+                                              .suffixes = {&reader->suffix, 1},
+                                              .limits_length = piece->most_line_bytes != 0,
+                                              .length_is_bytes = true,
+                                              .min_length = piece->least_line_bytes,
+                                              .max_length = piece->most_line_bytes};
     const struct bytes text = {labels + piece->prefix_bytes, join_label - piece->prefix_bytes};
     if (!load_word(reader, piece, text, &reader->plain_rules, error))
         return false;

@@ -1,7 +1,8 @@
 /* Writes a node as a piece, for a worker, and takes a worker's own node there.
  *
- * Where no rule can cut anything, the piece is plain, as core/piece.h draws it. Otherwise it is
- * ruled: it says where some of a node's children are in the tree, and the worker walks them.
+ * Where no rule can cut anything, the piece is plain, as core/piece.h draws it. A trimmed piece is
+ * a plain one with limits on the size of a line. Any other is ruled: it says where some of a node's
+ * children are in the tree, and the worker walks them.
  *
  *     struct piece | struct kind[kinds] | each kind's bytes | struct ruling | the path
  *                   `--- the word, unless it is a pool ---'
@@ -16,11 +17,16 @@
 /* Given the node's lines. If they are COUNT_HUGE, it may be wrong. */
 bool node_is_plain(const struct node *node, uint64_t lines);
 
+/* For a node that is not plain: whether it would be, but for limits on length that its shape can
+ * hold. Then node_to_trimmed_piece() can write it. */
+bool node_may_be_trimmed(const struct node *node);
+
 /* Whether a worker could walk the node and its siblings within PIECE_READER_BYTES. */
 bool node_may_be_ruled(const struct node *node);
 
-/* For both, `piece` must have room for PIECE_MAX_BYTES. The node ends where it began. */
+/* For each, `piece` must have room for PIECE_MAX_BYTES. The node ends where it began. */
 void node_to_plain_piece(struct node *node, struct extent extent, struct piece *piece);
+void node_to_trimmed_piece(struct node *node, struct extent extent, struct piece *piece);
 void node_to_ruled_piece(const struct node *node, struct span span, struct extent extent,
                          struct piece *piece);
 
