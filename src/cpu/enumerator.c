@@ -91,7 +91,9 @@ static void write_with_table(struct enumerator *enumerator, const struct piece *
         return;
     }
     uint8_t *out = enumerator->output.at.next;
-    enumerator->relabel(out, table, piece->text_bytes, piece_labels(piece), piece->label_count);
+    enumerator->relabel(out, (struct bytes){table, piece->text_bytes},
+                        (struct bytes){piece_labels(piece), piece->label_count},
+                        text_output_hash(&enumerator->output));
     text_output_advance(&enumerator->output, out + piece->text_bytes);
 }
 
@@ -221,11 +223,10 @@ bool enumerate_start(struct enumerator *enumerator, const struct chunk *chunk, u
 bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,
                         uint32_t *checksum, struct error *error) {
     struct text_output *output = &enumerator->output;
-    XXH64_reset(&output->hash, 0);
+    output->hash = text_hash_start(output->slice);
     if (!write_chunk(enumerator, chunk, (struct text_position){output->slice, .is_hashing = true},
                      error))
         return false;
-    text_output_hash(output);
-    *checksum = (uint32_t)XXH64_digest(&output->hash);
+    *checksum = (uint32_t)text_hash_finish(output->hash, output->at.next, chunk->text_bytes);
     return true;
 }

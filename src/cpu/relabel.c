@@ -15,11 +15,11 @@ static bool always(void) {
     return true;
 }
 
-static void relabel_portable(uint8_t *out, const uint8_t *indices, size_t size,
-                             const uint8_t *labels, size_t label_count) {
-    (void)label_count;
-    for (size_t i = 0; i < size; i++)
-        out[i] = labels[indices[i]];
+static void relabel_portable(uint8_t *out, struct bytes indices, struct bytes labels,
+                             struct text_hash *hash) {
+    (void)hash;
+    for (size_t i = 0; i < indices.size; i++)
+        out[i] = labels.data[indices.data[i]];
 }
 
 #if defined(__x86_64__)
@@ -37,14 +37,15 @@ static ALWAYS_INLINE __m128i group_table(const uint8_t *labels, size_t group) {
 }
 
 FOR_TARGET("ssse3")
-static void relabel_ssse3(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
-                          size_t label_count) {
-    __m128i table[MAX_GROUPS] = {group_table(labels, 0)};
-    const size_t groups = (label_count + GROUP - 1) / GROUP;
+static void relabel_ssse3(uint8_t *out, struct bytes indices, struct bytes labels,
+                          struct text_hash *hash) {
+    (void)hash;
+    __m128i table[MAX_GROUPS] = {group_table(labels.data, 0)};
+    const size_t groups = (labels.size + GROUP - 1) / GROUP;
     for (size_t g = 1; g < groups; g++)
-        table[g] = group_table(labels, g);
-    for (size_t i = 0; i < size; i += sizeof(__m128i)) {
-        __m128i index = _mm_loadu_si128((const __m128i *)(indices + i));
+        table[g] = group_table(labels.data, g);
+    for (size_t i = 0; i < indices.size; i += sizeof(__m128i)) {
+        __m128i index = _mm_loadu_si128((const __m128i *)(indices.data + i));
         __m128i text = _mm_shuffle_epi8(table[0], index);
         for (size_t g = 1; g < groups; g++) {
             index = _mm_sub_epi8(index, _mm_set1_epi8(GROUP));
@@ -54,51 +55,85 @@ static void relabel_ssse3(uint8_t *out, const uint8_t *indices, size_t size, con
     }
 }
 
+/* The hash stays this far behind, so that it never waits for a store. */
+enum { HASH_LAG_BYTES = 512 };
+
+FOR_TARGET("avx2")
+static ALWAYS_INLINE void relabel_256(uint8_t *out, const uint8_t *indices, const __m256i *table,
+                                      size_t groups) {
+    __m256i index = _mm256_loadu_si256((const __m256i *)indices);
+    __m256i text = _mm256_shuffle_epi8(table[0], index);
+#pragma GCC unroll 8
+    for (size_t g = 1; g < groups; g++) {
+        index = _mm256_sub_epi8(index, _mm256_set1_epi8(GROUP));
+        text = _mm256_xor_si256(text, _mm256_shuffle_epi8(table[g], index));
+    }
+    _mm256_storeu_si256((__m256i *)out, text);
+}
+
 /* `groups` is a constant at each call, so that the tables stay in registers. */
 FOR_TARGET("avx2")
-static ALWAYS_INLINE void relabel_groups(uint8_t *out, const uint8_t *indices, size_t size,
-                                         const uint8_t *labels, size_t groups) {
+static ALWAYS_INLINE void relabel_groups(uint8_t *out, struct bytes indices, const uint8_t *labels,
+                                         size_t groups, struct text_hash *hash) {
     __m256i table[MAX_GROUPS];
 #pragma GCC unroll 8
     for (size_t g = 0; g < groups; g++)
         table[g] = _mm256_broadcastsi128_si256(group_table(labels, g));
+    const size_t lead = hash ? MIN(indices.size, HASH_LAG_BYTES) : indices.size;
 #pragma GCC unroll 2
-    for (size_t i = 0; i < size; i += sizeof(__m256i)) {
-        __m256i index = _mm256_loadu_si256((const __m256i *)(indices + i));
-        __m256i text = _mm256_shuffle_epi8(table[0], index);
-#pragma GCC unroll 8
-        for (size_t g = 1; g < groups; g++) {
-            index = _mm256_sub_epi8(index, _mm256_set1_epi8(GROUP));
-            text = _mm256_xor_si256(text, _mm256_shuffle_epi8(table[g], index));
-        }
-        _mm256_storeu_si256((__m256i *)(out + i), text);
+    for (size_t i = 0; i < lead; i += sizeof(__m256i))
+        relabel_256(out + i, indices.data + i, table, groups);
+    if (lead == indices.size)
+        return;
+    struct text_hash local = *hash;
+    for (size_t i = lead; i < indices.size; i += sizeof(__m256i)) {
+        relabel_256(out + i, indices.data + i, table, groups);
+        text_hash_stripe(&local);
     }
+    *hash = local;
 }
 
 FOR_TARGET("avx2")
-static void relabel_avx2(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
-                         size_t label_count) {
-    const size_t groups = (label_count + GROUP - 1) / GROUP;
+static void relabel_avx2(uint8_t *out, struct bytes indices, struct bytes labels,
+                         struct text_hash *hash) {
+    const size_t groups = (labels.size + GROUP - 1) / GROUP;
     if (groups == 1)
-        relabel_groups(out, indices, size, labels, 1);
+        relabel_groups(out, indices, labels.data, 1, hash);
     else if (groups == 2)
-        relabel_groups(out, indices, size, labels, 2);
+        relabel_groups(out, indices, labels.data, 2, hash);
     else if (groups <= 4)
-        relabel_groups(out, indices, size, labels, 4);
+        relabel_groups(out, indices, labels.data, 4, hash);
+    else if (groups <= 6)
+        relabel_groups(out, indices, labels.data, 6, hash);
     else
-        relabel_groups(out, indices, size, labels, MAX_GROUPS);
+        relabel_groups(out, indices, labels.data, MAX_GROUPS, hash);
 }
 
 FOR_TARGET("avx512bw,avx512vbmi")
-static void relabel_avx512(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
-                           size_t label_count) {
-    const __m512i low = _mm512_loadu_si512(labels), high = _mm512_loadu_si512(labels + 64);
-    for (size_t i = 0; i < size; i += sizeof(__m512i)) {
-        const __m512i index = _mm512_loadu_si512(indices + i);
-        _mm512_storeu_si512(out + i, label_count <= 64
-                                         ? _mm512_permutexvar_epi8(index, low)
-                                         : _mm512_permutex2var_epi8(low, index, high));
+static ALWAYS_INLINE void relabel_512(uint8_t *out, const uint8_t *indices, __m512i low,
+                                      __m512i high, size_t label_count) {
+    const __m512i index = _mm512_loadu_si512(indices);
+    _mm512_storeu_si512(out, label_count <= 64 ? _mm512_permutexvar_epi8(index, low)
+                                               : _mm512_permutex2var_epi8(low, index, high));
+}
+
+FOR_TARGET("avx512bw,avx512vbmi")
+static void relabel_avx512(uint8_t *out, struct bytes indices, struct bytes labels,
+                           struct text_hash *hash) {
+    const __m512i low = _mm512_loadu_si512(labels.data),
+                  high = _mm512_loadu_si512(labels.data + 64);
+    const size_t lead = hash ? MIN(indices.size, HASH_LAG_BYTES) : indices.size;
+    for (size_t i = 0; i < lead; i += sizeof(__m512i))
+        relabel_512(out + i, indices.data + i, low, high, labels.size);
+    if (lead == indices.size)
+        return;
+    struct text_hash local = *hash;
+    for (size_t i = lead; i < indices.size; i += sizeof(__m512i)) {
+        relabel_512(out + i, indices.data + i, low, high, labels.size);
+        text_hash_stripe(&local);
+        text_hash_stripe(&local);
     }
+    *hash = local;
 }
 
 static bool has_ssse3(void) {
@@ -115,14 +150,15 @@ static bool has_avx512(void) {
 
 #elif defined(__aarch64__)
 
-static void relabel_neon(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
-                         size_t label_count) {
-    const uint8x16x4_t low = vld1q_u8_x4(labels), high = vld1q_u8_x4(labels + 64);
-    for (size_t i = 0; i < size; i += sizeof(uint8x16_t)) {
-        const uint8x16_t index = vld1q_u8(indices + i);
+static void relabel_neon(uint8_t *out, struct bytes indices, struct bytes labels,
+                         struct text_hash *hash) {
+    (void)hash;
+    const uint8x16x4_t low = vld1q_u8_x4(labels.data), high = vld1q_u8_x4(labels.data + 64);
+    for (size_t i = 0; i < indices.size; i += sizeof(uint8x16_t)) {
+        const uint8x16_t index = vld1q_u8(indices.data + i);
         uint8x16_t text =
-            label_count <= 16 ? vqtbl1q_u8(low.val[0], index) : vqtbl4q_u8(low, index);
-        if (label_count > 64)
+            labels.size <= 16 ? vqtbl1q_u8(low.val[0], index) : vqtbl4q_u8(low, index);
+        if (labels.size > 64)
             text = vqtbx4q_u8(text, high, vsubq_u8(index, vdupq_n_u8(64)));
         vst1q_u8(out + i, text);
     }

@@ -2,15 +2,15 @@
 #ifndef CPU_RELABEL_H
 #define CPU_RELABEL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "core/bytes.h"
+#include "cpu/text_hash.h"
 
 enum { RELABEL_MAX_LABELS = 128 };
 
-/* Works in whole vectors, so all three arrays need VECTOR_SLACK after them. */
-typedef void relabel_fn(uint8_t *out, const uint8_t *indices, size_t size, const uint8_t *labels,
-                        size_t label_count);
+/* Works in whole vectors, so all three arrays need VECTOR_SLACK after them. Unless `hash`
+ * is NULL, it has not passed `out`, and may be moved on through some of the text. */
+typedef void relabel_fn(uint8_t *out, struct bytes indices, struct bytes labels,
+                        struct text_hash *hash);
 
 struct instruction_set {
     const char *name;

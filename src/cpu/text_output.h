@@ -3,12 +3,12 @@
 #define CPU_TEXT_OUTPUT_H
 
 #include "core/bounds.h"
-#include "core/hash.h"
+#include "cpu/text_hash.h"
 
 #include <stdbool.h>
 
 enum {
-    SLICE_BYTES = 2 << 10, /* the least text that is worth a call to the hash */
+    SLICE_BYTES = 8 << 10, /* after so much text, the hash catches up and the slice starts again */
     VECTOR_ALIGNMENT = 64, /* so that no vector lies across two lines of the cache */
 };
 
@@ -21,12 +21,24 @@ struct text_position {
 struct text_output {
     _Alignas(VECTOR_ALIGNMENT) uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
     struct text_position at;
-    XXH64_state_t hash;
+    struct text_hash hash;
 };
 
-static inline void text_output_hash(struct text_output *output) {
-    XXH64_update(&output->hash, output->slice, (size_t)(output->at.next - output->slice));
-    output->at.next = output->slice;
+/* For a writer that can hash earlier text as it goes. NULL if no hash is wanted. */
+static inline struct text_hash *text_output_hash(struct text_output *output) {
+    return output->at.is_hashing ? &output->hash : NULL;
+}
+
+/* How many whole stripes have been written and are still to be hashed. */
+static inline size_t text_output_stripes_due(const struct text_output *output) {
+    return output->at.is_hashing ? (size_t)(output->at.next - output->hash.next) / STRIPE_BYTES : 0;
+}
+
+static inline void text_output_rewind(struct text_output *output) {
+    text_hash_until(&output->hash, output->at.next);
+    output->at.next = output->slice + (output->at.next - output->hash.next);
+    memcpy(output->slice, output->hash.next, STRIPE_BYTES);
+    output->hash.next = output->slice;
 }
 
 static inline bool text_output_is_full(const struct text_output *output) {
@@ -37,7 +49,7 @@ static inline bool text_output_is_full(const struct text_output *output) {
 static inline void text_output_advance(struct text_output *output, uint8_t *end) {
     output->at.next = end;
     if (output->at.is_hashing && end >= output->slice + SLICE_BYTES)
-        text_output_hash(output);
+        text_output_rewind(output);
 }
 
 #endif
