@@ -174,7 +174,7 @@ static size_t most_labels_below(const struct piece *piece) {
 /* A table pays if its lines are short or come in short rows, and if its shape comes again. That is
  * unlikely where many kinds differ in width. */
 static bool suits_tables(const struct piece *piece) {
-    enum { MOST_CHANGES_OF_WIDTH = 4, LONG_ROW = 4 };
+    enum { MOST_CHANGES_OF_WIDTH = 4, LONG_ROW = 6 };
     const struct kind *kind = piece_kinds(piece);
     unsigned changes = 0;
     for (unsigned k = 1; k < piece->kinds; k++)

@@ -10,7 +10,7 @@
 struct bit_writer {
     uint8_t *out;
     uint64_t pending;
-    unsigned count;
+    size_t count;
 };
 
 static inline unsigned floor_log2(uint32_t value) {
@@ -18,13 +18,13 @@ static inline unsigned floor_log2(uint32_t value) {
 }
 
 /* `value` has no bits above the low `count`. At most 63 bits may be pending. */
-static inline void bits_add_clean(struct bit_writer *writer, uint64_t value, unsigned count) {
+static inline void bits_add_clean(struct bit_writer *writer, uint64_t value, size_t count) {
     writer->pending |= value << writer->count;
     writer->count += count;
 }
 
 /* Takes the low `count` bits of `value`. */
-static inline void bits_add(struct bit_writer *writer, uint32_t value, unsigned count) {
+static inline void bits_add(struct bit_writer *writer, uint64_t value, size_t count) {
     bits_add_clean(writer, value & (((uint64_t)1 << count) - 1), count);
 }
 
@@ -32,7 +32,7 @@ static inline void bits_flush(struct bit_writer *writer) {
     const uint64_t word = htole64(writer->pending);
     memcpy(writer->out, &word, sizeof word);
     writer->out += writer->count / 8;
-    writer->pending >>= writer->count & ~7U;
+    writer->pending >>= writer->count & 56;
     writer->count %= 8;
 }
 

@@ -127,7 +127,7 @@ static void spread(const struct fse_distribution *distribution, uint8_t *symbol_
 
 void fse_build(struct fse_encoder *encoder, const struct fse_distribution *distribution) {
     const unsigned log = distribution->accuracy_log, size = 1U << log;
-    uint32_t next_cell[FSE_SYMBOLS], cell = 0;
+    uint32_t next_cell[FSE_SYMBOLS], cell = size;
     encoder->accuracy_log = log;
     for (unsigned s = 0; s < FSE_SYMBOLS; s++) {
         const uint32_t cells = cells_of(distribution, s);
@@ -135,9 +135,9 @@ void fse_build(struct fse_encoder *encoder, const struct fse_distribution *distr
         if (!cells)
             continue;
         /* Enough bits go to bring the state below twice `cells`: this many, or one fewer. */
-        const unsigned most_bits = log - floor_log2(cells);
-        encoder->step[s] = (struct fse_step){(most_bits << 16) - (cells << most_bits),
-                                             (int32_t)cell - (int32_t)cells};
+        const size_t most_bits = log - floor_log2(cells);
+        encoder->step[s] = (struct fse_step){(most_bits << 16) - ((size_t)cells << most_bits),
+                                             encoder->next_states + cell - cells};
         cell += cells;
     }
 
@@ -146,6 +146,6 @@ void fse_build(struct fse_encoder *encoder, const struct fse_distribution *distr
     for (unsigned position = 0; position < size; position++) {
         const unsigned symbol = symbol_at[position];
         encoder->first_state[symbol] = (uint16_t)(size + position);
-        encoder->next_state[next_cell[symbol]++] = (uint16_t)(size + position);
+        encoder->next_states[next_cell[symbol]++] = (uint16_t)(size + position);
     }
 }

@@ -34,8 +34,8 @@ uint64_t fse_cost(const struct fse_distribution *distribution, const uint32_t *c
 uint8_t *fse_describe(const struct fse_distribution *distribution, uint8_t *out);
 
 struct fse_step {
-    uint32_t bits_delta; /* (state + this) >> 16 is the number of bits to write */
-    int32_t state_delta; /* (state >> those bits) + this is the place in `next_state` */
+    size_t bits_delta;          /* (state + this) >> 16 is the number of bits to write */
+    const uint16_t *next_state; /* by what is left of the state without those bits */
 };
 
 /* States go from the table's size up to twice that. */
@@ -43,18 +43,19 @@ struct fse_encoder {
     unsigned accuracy_log;
     struct fse_step step[FSE_SYMBOLS];
     uint16_t first_state[FSE_SYMBOLS];
-    uint16_t next_state[1 << FSE_MAX_LOG];
+    uint16_t
+        next_states[2 << FSE_MAX_LOG]; /* from the table's size on, so that steps point inside */
 };
 
 void fse_build(struct fse_encoder *encoder, const struct fse_distribution *distribution);
 
 /* Symbols go in last to first. Start from the last one's first_state, and encode the others. */
-static inline uint32_t fse_encode(const struct fse_encoder *encoder, uint32_t state,
-                                  unsigned symbol, struct bit_writer *writer) {
-    const struct fse_step step = encoder->step[symbol];
-    const unsigned bits = (state + step.bits_delta) >> 16;
+static inline size_t fse_encode(const struct fse_encoder *encoder, size_t state, size_t symbol,
+                                struct bit_writer *writer) {
+    const struct fse_step *step = &encoder->step[symbol];
+    const size_t bits = (state + step->bits_delta) >> 16;
     bits_add(writer, state, bits);
-    return encoder->next_state[(int32_t)(state >> bits) + step.state_delta];
+    return step->next_state[state >> bits];
 }
 
 #endif

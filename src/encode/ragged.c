@@ -103,30 +103,34 @@ static void end_last_line(struct ragged_parser *parser, uint32_t end) {
     add_literals(parser, parser->join_label + parser->join_bytes, ending, end);
 }
 
-/* A block with no literals at all is quicker to write and to read, so the join is copied too. */
+/* A block with no literals at all is quicker to write and to read, so the join is copied too, if it
+ * came after the unit before. If not, it is left uncovered. */
 static void add_unit(struct ragged_parser *parser, uint32_t spelling, uint32_t start,
                      uint32_t join_bytes) {
     const struct spelling *unit = &parser->row->node->tree->spelling[spelling];
     struct known_unit *known = &parser->known[spelling % KNOWN_UNITS];
-    const uint32_t end = start + unit->width, size = unit->width + join_bytes;
+    const uint32_t size = unit->width + join_bytes;
     const bool is_known = known->size && known->spelling == spelling;
     if (is_known)
         add_match_until(parser, start + MIN(size, known->size), start - known->start);
-    add_literals(parser, parser->prefix_bytes + unit->start, start, end);
-    add_literals(parser, parser->join_label, end, end + join_bytes);
+    add_literals(parser, parser->prefix_bytes + unit->start, start, start + unit->width);
     if (!is_known || size >= known->size)
         *known = (struct known_unit){spelling, start, size};
 }
 
-/* Spells what is left of the line's start, up to a column where a unit begins. */
+/* Spells what is left of the line's start, up to a column where a unit begins or ends. */
 static void add_start_until(struct ragged_parser *parser, uint32_t column) {
     const uint32_t line = parser->position;
     if (parser->covered >= line + column)
         return;
     add_literals(parser, 0, line, line + parser->prefix_bytes);
-    for (unsigned i = 0; parser->covered < line + column; i++)
-        if (parser->covered < line + parser->column[i + 1])
-            add_unit(parser, parser->path[i], line + parser->column[i], parser->join_bytes);
+    for (unsigned i = 0; parser->covered < line + column; i++) {
+        const uint32_t end = line + parser->column[i + 1];
+        if (parser->covered >= end)
+            continue;
+        add_unit(parser, parser->path[i], line + parser->column[i], parser->join_bytes);
+        add_literals(parser, parser->join_label, end - parser->join_bytes, MIN(end, line + column));
+    }
 }
 
 /* ---- Lines */
@@ -183,7 +187,7 @@ static void add_line_from_source(struct ragged_parser *parser, uint32_t unit, ui
         offset == parser->far_offset ? difference->from : MIN(parser->far_overshoot, shared);
     close_last_line(parser, MIN(shared, difference->window_end), difference->window, far_limit);
     add_match_until(parser, parser->position + difference->from, offset);
-    add_start_until(parser, difference->to);
+    add_start_until(parser, difference->to - parser->join_bytes); /* the source has the join */
     pass_line(parser, unit);
     parser->far_offset = offset;
 }

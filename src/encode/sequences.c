@@ -44,6 +44,8 @@ void short_matches_fill(struct short_matches *matches) {
         matches->of[length].extra_bits = match.extra_bits;
         matches->of[length].extra = (uint16_t)match.extra;
     }
+    for (uint32_t value = 1; value < SHORT_MATCHES; value++)
+        matches->offset_code[value] = (uint8_t)floor_log2(value);
     matches->is_filled = true;
 }
 
@@ -77,7 +79,7 @@ static void count_codes(struct histogram *histogram, const struct block_sequence
 #pragma GCC unroll 4
     for (const struct line_pair *line = block->line; line < block->line + lines; line++) {
         histogram->counts[MATCH_LENGTH][matches->of[line->far_length].code]++;
-        histogram->counts[OFFSET][floor_log2(line->near_offset_value)]++;
+        histogram->counts[OFFSET][matches->offset_code[line->near_offset_value]]++;
     }
     histogram->counts[LITERALS_LENGTH][0] += 2 * lines;
     histogram->counts[OFFSET][0] += lines;
@@ -119,7 +121,7 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
 
 struct stream {
     struct bit_writer writer;
-    uint32_t state[FIELDS];
+    size_t state[FIELDS];
 };
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
@@ -185,7 +187,7 @@ static ALWAYS_INLINE void put_line(struct stream *stream,
                                    const struct fse_encoder *restrict encoders, bool has_literals,
                                    const struct short_matches *restrict matches, unsigned near_code,
                                    struct line_pair line) {
-    const unsigned offset_code = floor_log2(line.near_offset_value);
+    const unsigned offset_code = matches->offset_code[line.near_offset_value];
     put_codes(stream, encoders, has_literals,
               (unsigned[FIELDS]){[OFFSET] = offset_code, [MATCH_LENGTH] = near_code});
     bits_add(&stream->writer, line.near_offset_value, offset_code);

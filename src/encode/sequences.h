@@ -36,6 +36,7 @@ struct short_matches {
         uint8_t code, extra_bits;
         uint16_t extra;
     } of[SHORT_MATCHES];
+    uint8_t offset_code[SHORT_MATCHES]; /* by Offset_Value; quicker than counting zeros */
 };
 
 void short_matches_fill(struct short_matches *matches);
