@@ -21,8 +21,21 @@ static void carry_into(struct big *a, size_t size, uint64_t carry) {
     trim(a, size + 1);
 }
 
+static void set_wide(struct big *out, __uint128_t value) {
+    const uint64_t low = (uint64_t)value, high = (uint64_t)(value >> 64);
+    out->limb[0] = low;
+    out->limb[1] = high;
+    out->size = high ? 2 : low != 0;
+}
+
+/* Whether it is below 2^127, so that the sum of two fits 128 bits. */
+static bool is_narrow(const struct big *a) {
+    return a->size < 2 || (a->size == 2 && !(a->limb[1] >> 63));
+}
+
 void big_from_limbs(struct big *out, const uint64_t *limb, size_t size) {
-    memmove(out->limb, limb, size * sizeof *limb);
+    for (size_t i = 0; i < size; i++)
+        out->limb[i] = limb[i];
     trim(out, size);
 }
 
@@ -36,10 +49,17 @@ double big_to_double(const struct big *a) {
 int big_compare(const struct big *a, const struct big *b) {
     if (a->size != b->size)
         return a->size < b->size ? -1 : 1;
-    return mpn_cmp(a->limb, b->limb, (mp_size_t)a->size);
+    for (size_t i = a->size; i--;)
+        if (a->limb[i] != b->limb[i])
+            return a->limb[i] < b->limb[i] ? -1 : 1;
+    return 0;
 }
 
 void big_add(struct big *out, const struct big *a, const struct big *b) {
+    if (is_narrow(a) && is_narrow(b)) {
+        set_wide(out, big_to_wide(a) + big_to_wide(b));
+        return;
+    }
     const struct big *longer = a->size < b->size ? b : a, *shorter = longer == a ? b : a;
     carry_into(out, longer->size,
                mpn_add(out->limb, longer->limb, (mp_size_t)longer->size, shorter->limb,
@@ -47,17 +67,21 @@ void big_add(struct big *out, const struct big *a, const struct big *b) {
 }
 
 void big_add_small(struct big *sum, uint64_t value) {
-    carry_into(sum, sum->size,
-               sum->size ? mpn_add_1(sum->limb, sum->limb, (mp_size_t)sum->size, value) : value);
+    if (is_narrow(sum))
+        set_wide(sum, big_to_wide(sum) + value);
+    else
+        carry_into(sum, sum->size, mpn_add_1(sum->limb, sum->limb, (mp_size_t)sum->size, value));
 }
 
 void big_subtract(struct big *out, const struct big *a, const struct big *b) {
     if (big_compare(a, b) <= 0) {
         big_set(out, 0);
-        return;
+    } else if (a->size <= 2) {
+        set_wide(out, big_to_wide(a) - big_to_wide(b));
+    } else {
+        mpn_sub(out->limb, a->limb, (mp_size_t)a->size, b->limb, (mp_size_t)b->size);
+        trim(out, a->size);
     }
-    mpn_sub(out->limb, a->limb, (mp_size_t)a->size, b->limb, (mp_size_t)b->size);
-    trim(out, a->size);
 }
 
 /* Returns the remainder. */
@@ -68,8 +92,12 @@ static uint64_t divide(struct big *a, uint64_t over) {
 }
 
 void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over) {
-    carry_into(out, a->size,
-               a->size ? mpn_mul_1(out->limb, a->limb, (mp_size_t)a->size, times) : 0);
+    __uint128_t product;
+    if (a->size <= 2 && multiply_wide(big_to_wide(a), times, &product)) {
+        set_wide(out, over == 1 ? product : product / over);
+        return;
+    }
+    carry_into(out, a->size, mpn_mul_1(out->limb, a->limb, (mp_size_t)a->size, times));
     if (over != 1)
         divide(out, over);
 }
@@ -83,6 +111,8 @@ void big_add_scaled(struct big *sum, const struct big *a, uint64_t times) {
 uint64_t big_quotient(const struct big *a, const struct big *b) {
     if (a->size < b->size)
         return 0;
+    if (a->size <= 2)
+        return (uint64_t)(big_to_wide(a) / big_to_wide(b));
     uint64_t quotient[BIG_LIMBS], remainder[BIG_LIMBS];
     mpn_tdiv_qr(quotient, remainder, 0, a->limb, (mp_size_t)a->size, b->limb, (mp_size_t)b->size);
     return quotient[0];

@@ -2,7 +2,7 @@
  *
  * They sit on GMP's low-level functions with storage of a fixed size, because GMP's own integers
  * abort the process when memory runs out. All zeros is the number 0, assignment copies, and a
- * result may be one of the operands. */
+ * result may be one of the operands. Most numbers fit 128 bits, and those do without GMP. */
 #ifndef CORE_BIG_H
 #define CORE_BIG_H
 
@@ -46,6 +46,26 @@ static inline void big_copy(struct big *out, const struct big *a) {
     out->size = a->size;
     for (size_t i = 0; i < a->size; i++)
         out->limb[i] = a->limb[i];
+}
+
+/* For a number that fits 128 bits. */
+static inline __uint128_t big_to_wide(const struct big *a) {
+    return (__uint128_t)(a->size > 1 ? a->limb[1] : 0) << 64 | (a->size ? a->limb[0] : 0);
+}
+
+/* False if the product does not fit. */
+static inline bool multiply_wide(__uint128_t a, uint64_t times, __uint128_t *product) {
+    const __uint128_t low = (__uint128_t)(uint64_t)a * times;
+    const __uint128_t high = (a >> 64) * times + (low >> 64);
+    *product = high << 64 | (uint64_t)low;
+    return !(high >> 64);
+}
+
+/* Its limbs, with zeros after them up to `size`. */
+static inline const uint64_t *big_padded(struct big *a, size_t size) {
+    for (size_t i = a->size; i < size; i++)
+        a->limb[i] = 0;
+    return a->limb;
 }
 
 void big_from_limbs(struct big *out, const uint64_t *limb, size_t size);

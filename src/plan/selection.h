@@ -21,7 +21,7 @@ void range_shard(struct range *range, uint64_t index, uint64_t parts);
 struct sample {
     uint64_t *values; /* `limbs` each, holding the offset plus 1 */
     size_t count, limbs;
-    uint64_t steps; /* for progress: each value is drawn, and then sorted */
+    uint64_t steps; /* for progress: the values drawn so far */
 };
 
 /* The memory that sample_draw() needs, up to SIZE_MAX. */

@@ -59,7 +59,7 @@ static bool draw_sample(struct preflight *preflight) {
         return fail_usage(error, "--sample: its positions need %s%zuM, which is over --memory",
                           memory == SIZE_MAX ? "more than " : "", memory / MIB + 1);
     selection->is_sampled = true;
-    caller_begin_phase(preflight->caller, PERMGEN_SAMPLING, &selection->sample.steps, 2 * count);
+    caller_begin_phase(preflight->caller, PERMGEN_SAMPLING, &selection->sample.steps, count);
     const bool drawn =
         sample_draw(&selection->sample, count, lines, rules->seed, &preflight->caller->stop, error);
     caller_end_phase(preflight->caller);
