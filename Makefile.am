@@ -54,11 +54,13 @@ libinternal_la_SOURCES = \
     src/plan/planner.c src/plan/planner.h \
     src/plan/printed.c src/plan/printed.h \
     src/plan/ranks.c src/plan/ranks.h \
+    src/plan/sampled_pieces.c src/plan/sampled_pieces.h \
     src/plan/sections.c src/plan/sections.h \
     src/plan/selection.c src/plan/selection.h \
     src/plan/shares.c src/plan/shares.h \
     src/plan/sizes.c src/plan/sizes.h \
     src/plan/takes.c src/plan/takes.h \
+    src/plan/unrank.c src/plan/unrank.h \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
     src/cpu/row_text.c src/cpu/row_text.h \

@@ -1,6 +1,7 @@
 #include "core/big.h"
 
 #include <assert.h>
+#include <assert.h>
 #include <gmp.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -109,6 +110,7 @@ void big_add_scaled(struct big *sum, const struct big *a, uint64_t times) {
 }
 
 uint64_t big_quotient(const struct big *a, const struct big *b) {
+    assert(!big_is_zero(b));
     if (a->size < b->size)
         return 0;
     if (a->size <= 2)

@@ -2,6 +2,7 @@
 
 #include "os/threads.h"
 #include "pipeline/worker.h"
+#include "plan/sampled_pieces.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ struct thread {
 struct worker_thread {
     struct thread thread;
     struct pipeline *pipeline;
+    struct expander expander;
     struct worker worker;
 };
 
@@ -46,14 +48,21 @@ static bool may_go_on(struct pipeline *pipeline) {
 
 /* ---- The threads */
 
+static enum add_result add_chunk(struct worker_thread *self, struct chunk *chunk,
+                                 struct output_buffer *buffer, struct error *error) {
+    return expand_chunk(&self->expander, chunk, &self->pipeline->caller->stop, error)
+               ? worker_add(&self->worker, chunk, buffer, error)
+               : CHUNK_FAILED;
+}
+
 static bool fill_task(struct worker_thread *self, struct task *task) {
     struct pipeline *pipeline = self->pipeline;
     struct error error;
     error_clear(&error);
-    for (const struct chunk *chunk = task->chunks; chunk;) {
+    for (struct chunk *chunk = task->chunks; chunk;) {
         if (!may_go_on(pipeline))
             return false;
-        switch (worker_add(&self->worker, chunk, &task->buffer, &error)) {
+        switch (add_chunk(self, chunk, &task->buffer, &error)) {
         case CHUNK_ADDED:
             chunk = chunk->next;
             break;
@@ -152,7 +161,7 @@ static void work_alone(struct pipeline *pipeline, struct planner *planner, struc
          free(chunk)) {
         buffer->counts = (struct output_counts){0};
         going = stop_check(&pipeline->caller->stop, error) &&
-                worker_add(&pipeline->workers->worker, chunk, buffer, error) == CHUNK_ADDED &&
+                add_chunk(pipeline->workers, chunk, buffer, error) == CHUNK_ADDED &&
                 consumer.take(consumer.self, buffer, error);
     }
 }
@@ -162,6 +171,7 @@ bool pipeline_run(struct pipeline *pipeline, struct planner *planner,
     struct caller *caller = pipeline->caller;
     struct error own_error = {0};
     pipeline->consumer = consumer;
+    planner_allow_sampled_pieces(planner);
     if (start(pipeline, &pipeline->writer, writer_main, pipeline) && start_worker(pipeline, 0))
         plan(pipeline, planner, &own_error);
     else
@@ -206,8 +216,10 @@ void pipeline_free(struct pipeline *pipeline) {
     if (!pipeline)
         return;
     gpu_owner_stop(&pipeline->gpu); /* first, since it may have pinned the buffers */
-    for (size_t i = 0; i < pipeline->budget->workers; i++)
+    for (size_t i = 0; i < pipeline->budget->workers; i++) {
+        expander_destroy(&pipeline->workers[i].expander);
         worker_destroy(&pipeline->workers[i].worker);
+    }
     queue_destroy(&pipeline->queue);
     stamp_cache_destroy(&pipeline->stamps);
     free(pipeline);

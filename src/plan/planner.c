@@ -1,6 +1,8 @@
 #include "plan/planner.h"
 
 #include "plan/ranks.h"
+#include "plan/sampled_pieces.h"
+#include "plan/unrank.h"
 #include "tree/children.h"
 #include "tree/pieces.h"
 
@@ -14,6 +16,8 @@ enum {
     /* A ruled piece keeps its chunk from the GPU, and may send it to libzstd. So this part of a
      * chunk, if it is plain, is kept apart from ruled pieces. */
     PLAIN_CHUNK_PARTS = 8,
+    /* Fewer sampled lines are found sooner than a worker is told of their section. */
+    LEAST_SAMPLED_LINES = 16,
 };
 
 /* Where the sections' node stands. */
@@ -27,6 +31,7 @@ struct planner {
     struct sections *sections;
     const struct selection *selection;
     size_t chunk_size;
+    bool may_write_sampled_pieces;
     enum standing standing;
     struct tally offset;  /* of the next line, within the selection */
     uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
@@ -51,6 +56,10 @@ struct planner *planner_new(struct sections *sections, const struct selection *s
     return planner;
 }
 
+void planner_allow_sampled_pieces(struct planner *planner) {
+    planner->may_write_sampled_pieces = true;
+}
+
 void planner_jump(struct planner *planner, const struct big *offset) {
     const struct selection *selection = planner->selection;
     struct big left = selection->range.lines;
@@ -67,21 +76,14 @@ const struct big *planner_offset(struct planner *planner) {
 }
 
 static enum pull seek(struct planner *planner, struct big *rank) {
-    const struct selection *selection = planner->selection;
     struct sections *sections = planner->sections;
     struct big position;
-    if (selection->is_sampled)
-        selection_sampled(selection, big_clamp(planner_offset(planner)), &position);
-    else
-        big_add(&position, &selection->range.first, planner_offset(planner));
-
+    big_add(&position, &planner->selection->range.first, planner_offset(planner));
     const enum pull pulled = sections_seek(sections, &position, rank, &planner->failure);
     if (pulled != PULL_ITEM)
         return pulled;
-    const bool found =
-        stop_check(sections->stop, &planner->failure) &&
-        (selection->is_sampled ? section_go_to_line(sections, rank, &planner->failure)
-                               : section_go_to(sections, rank, &planner->failure));
+    const bool found = stop_check(sections->stop, &planner->failure) &&
+                       section_go_to(sections, rank, &planner->failure);
     return found ? PULL_ITEM : PULL_FAILED;
 }
 
@@ -129,8 +131,6 @@ void planner_jump_near(struct planner *planner, const struct big *offset) {
 /* Moves to the subtree that follows the current one. */
 static enum standing step(struct planner *planner) {
     struct node *node = &planner->sections->node;
-    if (planner->selection->is_sampled)
-        return UNSOUGHT;
     while (!is_at_root(node)) {
         const uint32_t last = node_leave(node);
         struct children children;
@@ -163,7 +163,7 @@ static bool leads_to_plain(struct planner *planner, uint64_t lines) {
  */
 static bool is_better_in_span(struct planner *planner, uint64_t lines) {
     struct node *node = &planner->sections->node;
-    if (is_at_root(node) || planner->selection->is_sampled || !node_may_be_ruled(node))
+    if (is_at_root(node) || !node_may_be_ruled(node))
         return false;
     if (lines < (uint64_t)LEAST_LINES_A_KIND * node->stock.kinds && stock_is_ragged(&node->stock))
         return true;
@@ -341,11 +341,70 @@ static void fill_draft(struct planner *planner) {
     }
 }
 
+/* ---- Samples */
+
+/* How many more lines of this size fit the draft, if each is a piece. */
+static size_t room_for_lines(const struct planner *planner, size_t line_bytes) {
+    const struct chunk *draft = planner->draft;
+    const size_t plan_limit = chunk_plan_limit(planner->chunk_size);
+    if (draft->text_bytes > planner->chunk_size || draft->plan_bytes > plan_limit)
+        return 0;
+    return MIN((planner->chunk_size - draft->text_bytes) / line_bytes,
+               (plan_limit - draft->plan_bytes) / line_piece_stride(line_bytes) + 1);
+}
+
+/* False if the planner had better find the next line itself. */
+static bool add_sampled_piece(struct planner *planner, size_t first) {
+    struct sections *sections = planner->sections;
+    if (!planner->may_write_sampled_pieces)
+        return false;
+    struct big end;
+    section_end(sections, &end);
+    size_t lines = selection_sampled_until(planner->selection, first, &end);
+    if (lines < LEAST_SAMPLED_LINES || !section_may_be_sampled_piece(sections))
+        return false;
+    const size_t room = room_for_lines(planner, section_line_bound(sections));
+    lines = MIN(lines, room);
+    if (lines < LEAST_SAMPLED_LINES)
+        return false;
+    section_to_sampled_piece(sections, planner->selection, first, lines, next_piece(planner));
+    keep_piece(planner, true);
+    planner->draft->has_sampled_pieces = true;
+    return true;
+}
+
+static void fill_draft_with_sample(struct planner *planner) {
+    struct sections *sections = planner->sections;
+    while (planner->lines_left && planner->ending == PULL_ITEM) {
+        const size_t index = big_clamp(planner_offset(planner));
+        struct big position, rank;
+        selection_sampled(planner->selection, index, &position);
+        planner->ending = sections_seek(sections, &position, &rank, &planner->failure);
+        if (planner->ending != PULL_ITEM || add_sampled_piece(planner, index))
+            continue;
+        struct bytes line;
+        if (!stop_check(sections->stop, &planner->failure) ||
+            !section_line_at(sections, &rank, &line, &planner->failure)) {
+            planner->ending = PULL_FAILED;
+            return;
+        }
+        if (planner->draft->pieces && !room_for_lines(planner, line.size + 1))
+            return;
+        line_to_piece(line, next_piece(planner));
+        keep_piece(planner, false);
+    }
+}
+
+/* ---- Chunks */
+
 enum pull planner_next(struct planner *planner, struct chunk **chunk, struct error *error) {
     struct chunk *draft = planner->draft;
     memset(draft, 0, sizeof *draft);
     planner->draft_is_ruled = false;
-    fill_draft(planner);
+    if (planner->selection->is_sampled)
+        fill_draft_with_sample(planner);
+    else
+        fill_draft(planner);
     if (!draft->pieces) {
         if (planner->ending != PULL_FAILED)
             return PULL_END;

@@ -4,7 +4,7 @@
  * ends within the selection; where rules are still cutting lines, its next siblings join it in a
  * span. The ends of a range thus need no pieces of a special sort, and chunks depend on nothing but
  * the job and the position at which they start, which is what lets a resumed run repeat an unbroken
- * one. */
+ * one. A sample has a piece for each line. */
 #ifndef PLAN_PLANNER_H
 #define PLAN_PLANNER_H
 
@@ -17,6 +17,9 @@ struct planner;
 /* Borrows `sections` and `selection`. NULL if memory ran out. Free it with free(). */
 struct planner *planner_new(struct sections *sections, const struct selection *selection,
                             size_t chunk_size);
+
+/* For a caller that will expand each chunk, as plan/sampled_pieces.h says. */
+void planner_allow_sampled_pieces(struct planner *planner);
 
 /* Has the next chunk start `offset` lines into the selection, which must not be behind the word
  * that the planner has reached. */

@@ -1,6 +1,6 @@
 #include "plan/ranks.h"
 
-#include "tree/children.h"
+#include "plan/unrank.h"
 
 static struct descent *start_at_root(struct sections *sections) {
     struct big lines;
@@ -8,12 +8,6 @@ static struct descent *start_at_root(struct sections *sections) {
     section_lines(sections, &lines);
     descent_start(&sections->descent, &lines);
     return &sections->descent;
-}
-
-/* With shares in proportion, a whole descent takes less than a millisecond. */
-static bool may_step(const struct descent *descent, struct error *error) {
-    return node_check(descent->node, error) &&
-           (descent->is_proportional || stop_check(descent->node->stop, error));
 }
 
 /* Unless `before` is NULL, it gets what is passed on the way. */
@@ -25,9 +19,8 @@ static bool descend(struct sections *sections, const struct big *rank, struct am
         const uint32_t child = descent_locate(descent, &rest);
         if (before)
             descent_add_children(descent, child, true, before);
-        if (!may_step(descent, error))
+        if (!descent_step(descent, child, error))
             return false;
-        descent_enter(descent, child);
     }
     return node_check(descent->node, error);
 }
@@ -36,13 +29,9 @@ bool section_go_to(struct sections *sections, const struct big *rank, struct err
     return descend(sections, rank, NULL, error);
 }
 
-bool section_go_to_line(struct sections *sections, const struct big *rank, struct error *error) {
-    if (!descend(sections, rank, NULL, error))
-        return false;
-    while (!node_is_line(&sections->node))
-        if (!node_enter_first(&sections->node, error))
-            return false;
-    return true;
+bool section_line_at(struct sections *sections, const struct big *rank, struct bytes *line,
+                     struct error *error) {
+    return unrank(start_at_root(sections), rank, line, error);
 }
 
 bool section_rank_here(struct sections *sections, struct big *rank, struct error *error) {
@@ -54,9 +43,8 @@ bool section_rank_here(struct sections *sections, struct big *rank, struct error
     big_set(&before.lines, 0);
     for (struct descent *descent = start_at_root(sections); node->depth < depth;) {
         descent_add_children(descent, path[node->depth], false, &before);
-        if (!may_step(descent, error))
+        if (!descent_step(descent, path[node->depth], error))
             return false;
-        descent_enter(descent, path[node->depth]);
     }
     big_copy(rank, &before.lines);
     return node_check(node, error);

@@ -218,6 +218,11 @@ void section_lines(const struct sections *sections, struct big *lines) {
         big_set(lines, sections->lines);
 }
 
+void section_end(struct sections *sections, struct big *position) {
+    section_lines(sections, position);
+    big_add(position, position, tally_total(&sections->start));
+}
+
 enum pull sections_seek(struct sections *sections, const struct big *position, struct big *rank,
                         struct error *error) {
     big_subtract(rank, position, tally_total(&sections->start));

@@ -62,6 +62,9 @@ enum pull sections_seek(struct sections *sections, const struct big *position, s
 
 void section_lines(const struct sections *sections, struct big *lines);
 
+/* The position after its last line. */
+void section_end(struct sections *sections, struct big *position);
+
 /* Its row in a table of sizes: the word's length or, for a pool, the units taken. */
 static inline unsigned section_row(const struct sections *sections) {
     return sections->word->pool ? sections->section.take : sections->word->units;

@@ -200,6 +200,25 @@ void selection_sampled(const struct selection *selection, size_t index, struct b
     big_add(position, position, &selection->range.first);
 }
 
+static bool is_before(const struct selection *selection, size_t index, const struct big *position) {
+    struct big sampled;
+    selection_sampled(selection, index, &sampled);
+    return big_compare(&sampled, position) < 0;
+}
+
+/* For a result that is known to lie from `low` to `high`. */
+static size_t sampled_before(const struct selection *selection, const struct big *position,
+                             size_t low, size_t high) {
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (is_before(selection, middle, position))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void selection_lines_before(const struct selection *selection, const struct big *position,
                             struct big *lines) {
     if (!selection->is_sampled) {
@@ -208,14 +227,16 @@ void selection_lines_before(const struct selection *selection, const struct big 
             big_copy(lines, &selection->range.lines);
         return;
     }
-    size_t low = 0;
-    for (size_t high = selection->sample.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        selection_sampled(selection, middle, lines);
-        if (big_compare(lines, position) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    big_set(lines, low);
+    big_set(lines, sampled_before(selection, position, 0, selection->sample.count));
+}
+
+/* The search widens from `first`, since most sections of a long list have few lines or none. */
+size_t selection_sampled_until(const struct selection *selection, size_t first,
+                               const struct big *end) {
+    size_t reach = 1;
+    while (first + reach < selection->sample.count && is_before(selection, first + reach - 1, end))
+        reach *= 2;
+    return sampled_before(selection, end, first + reach / 2,
+                          MIN(first + reach, selection->sample.count)) -
+           first;
 }

@@ -48,6 +48,10 @@ struct selection {
 /* The position of the sample's line number `index`. */
 void selection_sampled(const struct selection *selection, size_t index, struct big *position);
 
+/* How many of the sample's lines, from number `first` on, come before the position `end`. */
+size_t selection_sampled_until(const struct selection *selection, size_t first,
+                               const struct big *end);
+
 /* How many of the selected lines come before a position of the job. */
 void selection_lines_before(const struct selection *selection, const struct big *position,
                             struct big *lines);

@@ -116,17 +116,21 @@ static void add_share(struct descent *descent, uint32_t child, uint32_t times, b
         big_add_scaled(&sum->bytes, &share.bytes, times);
 }
 
-void descent_enter(struct descent *descent, uint32_t child) {
-    struct amount share;
-    if (descent->is_proportional) {
+bool descent_step(struct descent *descent, uint32_t child, struct error *error) {
+    struct node *node = descent->node;
+    if (!node_check(node, error))
+        return false;
+    if (descent->is_proportional) { /* the rest then takes less than a millisecond */
         lines_in_proportion(descent, child, &descent->lines);
-        node_enter(descent->node, child);
+        node_enter(node, child);
         forget_shares(descent);
-        return;
+        return true;
     }
+    struct amount share;
     find_share(descent, child, false, &share);
-    node_enter(descent->node, child);
+    node_enter(node, child);
     descent_start(descent, &share.lines);
+    return node_check(node, error) && stop_check(node->stop, error);
 }
 
 /* ---- Many children */

@@ -22,8 +22,8 @@ void descent_free(struct descent *descent);
 /* Starts from where the node is now. */
 void descent_start(struct descent *descent, const struct big *lines);
 
-/* The child must have lines. */
-void descent_enter(struct descent *descent, uint32_t child);
+/* Enters a child, which must have lines. Fails if counting has, or if a stop is due. */
+bool descent_step(struct descent *descent, uint32_t child, struct error *error);
 
 /* Adds the lines of the children before `end`, and their bytes if those are asked for. */
 void descent_add_children(struct descent *descent, uint32_t end, bool with_bytes,

@@ -83,25 +83,38 @@ static bool count_range(struct counter *counter) {
     return true;
 }
 
-static bool count_sample(struct counter *counter) {
+/* Adds the size of each of the sample's next `count` lines, which has to be found for that. */
+static bool add_ragged_sample(struct counter *counter, size_t count, struct big *bytes) {
     enum { LINES_A_CHECK = 64 };
     struct sections *sections = counter->sections;
-    const uint64_t line_bytes = section_line_bytes(sections);
-    uint64_t *next = &counter->sizes->sampled_lines;
-    struct big lines, rank, one, bytes;
-    section_lines(sections, &lines);
-    big_set(&one, 1);
-    for (; *next < counter->selection->sample.count; ++*next) {
+    for (uint64_t *next = &counter->sizes->sampled_lines; count--; ++*next) {
+        struct big rank;
+        struct bytes line;
         selection_sampled(counter->selection, *next, &rank);
         big_subtract(&rank, &rank, tally_total(&sections->start));
-        if (big_compare(&rank, &lines) >= 0)
-            break;
         if ((*next % LINES_A_CHECK == 0 && !stop_check(sections->stop, counter->error)) ||
-            (!line_bytes && !section_go_to_line(sections, &rank, counter->error)))
+            !section_line_at(sections, &rank, &line, counter->error))
             return false;
-        big_set(&bytes, line_bytes ? line_bytes : node_line_bytes(&sections->node));
-        record(counter, &one, &bytes);
+        big_add_small(bytes, line.size + 1);
     }
+    return true;
+}
+
+static bool count_sample(struct counter *counter) {
+    uint64_t *next = &counter->sizes->sampled_lines;
+    struct big end, lines, bytes;
+    section_end(counter->sections, &end);
+    const size_t count = selection_sampled_until(counter->selection, *next, &end);
+    if (!count)
+        return true;
+    const uint64_t line_bytes = section_line_bytes(counter->sections);
+    big_set(&lines, count);
+    big_scale(&bytes, &lines, line_bytes, 1);
+    if (line_bytes)
+        *next += count;
+    else if (!add_ragged_sample(counter, count, &bytes))
+        return false;
+    record(counter, &lines, &bytes);
     return true;
 }
 

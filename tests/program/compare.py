@@ -52,12 +52,26 @@ for _ in range(40):
     kept = list(map("".join, itertools.permutations(sorted(word), take)))
     assert permgen("-w", word, f"-k{take}", "--keep-duplicates") == kept, (word, take)
 
-for length, count in (3, 5), (5, 100), (20, 9), (21, 9), (60, 9):
+for length, count in {3: 5, 5: 100, 7: 5000, 8: 9000, 20: 9, 21: 9, 33: 40, 34: 40, 60: 9}.items():
     word = "".join(chr(0x30 + i) for i in range(length))
     seed = chance.getrandbits(64)
     positions = draw(count, math.factorial(length), seed)
     lines = ["".join(nth_permutation(word, length, p)) for p in positions]
     assert permgen("-w", word, f"--sample={count}", f"--seed={seed}") == lines, length
+
+# A jump finds its line by other means than a sample does. All of these have over 2^128 lines.
+pool = "".join(f"w{i}\n" for i in range(1500))
+for stdin, *options in (
+    ("a" * 30 + "b" * 25 + "ccccddeefghijklmnñ", "--place=3:b", "--join=-"),
+    ("mississippi" * 8, "-k80", "--starts-with=sip"),
+    ("abcdeñ", "--repeat", "-k60", "--place=-2:ñ", "--suffix=!", "--suffix=?"),
+    (pool, "--pool", "-k15", "--place=14:w700", "--require=w3"),
+):
+    (total,) = permgen(*options, "--count", stdin=stdin)
+    assert int(total) > 2**128, options
+    positions = draw(40, int(total), 5)
+    lines = [permgen(*options, f"--skip={p}", "--limit=1", stdin=stdin)[0] for p in positions]
+    assert permgen(*options, "--sample=40", "--seed=5", stdin=stdin) == lines, options
 
 
 def bytes_before(counts: dict[str, int], take: int, rank: int) -> int:

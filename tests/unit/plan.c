@@ -3,6 +3,7 @@
 #include "input/sort.h"
 #include "plan/planner.h"
 #include "plan/ranks.h"
+#include "plan/sampled_pieces.h"
 #include "plan/sizes.h"
 #include "support/cases.h"
 
@@ -112,19 +113,19 @@ static bool ranks_agree(size_t lines) {
     struct error error = {0};
     struct big rank, back, bytes;
     struct amount total;
+    struct bytes found;
     const size_t position = random_below(lines);
     const struct text line = expected_slice(position, 1);
     REQUIRE(sections_next(sections, &error) == PULL_ITEM);
     node_count(section_node(sections), true, &total);
     big_set(&rank, position);
     REQUIRE(section_bytes_before(sections, &rank, &bytes, &error) &&
-            section_go_to_line(sections, &rank, &error) &&
-            section_rank_here(sections, &back, &error));
+            section_go_to(sections, &rank, &error) && section_rank_here(sections, &back, &error) &&
+            section_line_at(sections, &rank, &found, &error));
     const bool passed = sections->lines == lines && big_clamp(&total.lines) == lines &&
                         big_clamp(&total.bytes) == expected.size && big_clamp(&back) == position &&
                         big_clamp(&bytes) == (size_t)(line.data - expected.data) &&
-                        sections->node.text_bytes == line.size - 1 &&
-                        memcmp(sections->node.text, line.data, line.size - 1) == 0;
+                        bytes_equal(found, (struct bytes){(uint8_t *)line.data, line.size - 1});
     sections_free(sections);
     return passed;
 }
@@ -199,6 +200,60 @@ static bool chunks_tile(size_t lines) {
     return passed && same_text(text, size, &wanted);
 }
 
+static struct text sampled_text(const struct selection *selection) {
+    struct text text = {0};
+    const char *line = expected.data;
+    for (size_t i = 0, at = 0; i < selection->sample.count; i++) {
+        struct big position;
+        for (selection_sampled(selection, i, &position); at < big_clamp(&position); at++)
+            line = (const char *)rawmemchr(line, '\n') + 1;
+        text_add(&text, line, (size_t)((const char *)rawmemchr(line, '\n') + 1 - line));
+    }
+    return text;
+}
+
+static size_t expanded_chunks;
+
+static bool expands_in_place(struct expander *expander, struct chunk *chunk) {
+    const uint32_t text_bytes = chunk->text_bytes, plan_bytes = chunk->plan_bytes;
+    expanded_chunks += chunk->has_sampled_pieces;
+    return expand_chunk(expander, chunk, &never, &(struct error){0}) &&
+           chunk->pieces == chunk->lines && chunk->text_bytes <= text_bytes &&
+           chunk->plan_bytes <= plan_bytes;
+}
+
+static bool sampled_chunks_tile(size_t lines) {
+    struct selection selection = draw_range(lines);
+    const size_t chunk_size = 1 + random_below(20000);
+    const size_t count = 1 + random_below(big_clamp(&selection.range.lines));
+    struct error error = {0};
+    selection.is_sampled = true;
+    REQUIRE(sample_draw(&selection.sample, count, &selection.range.lines, count, &never, &error));
+    struct sections *sections = open_sections();
+    struct planner *planner = planner_new(sections, &selection, chunk_size);
+    REQUIRE(planner);
+    planner_allow_sampled_pieces(planner);
+    struct expander expander = {0};
+    struct text got = {0}, wanted = sampled_text(&selection);
+    bool passed = true;
+    for (struct chunk *chunk; passed && planner_next(planner, &chunk, &error) == PULL_ITEM;
+         free(chunk)) {
+        passed = (chunk->text_bytes <= chunk_size || chunk->lines == 1) &&
+                 expands_in_place(&expander, chunk);
+        for (const struct piece *piece = chunk_first(chunk); passed && piece;
+             piece = chunk_after(chunk, piece))
+            text_add(&got, piece_labels(piece), piece->label_count);
+    }
+    passed = passed && same_text(got.data, got.size, &wanted);
+    text_free(&got);
+    text_free(&wanted);
+    expander_destroy(&expander);
+    free(planner);
+    sections_free(sections);
+    sample_free(&selection.sample);
+    return passed;
+}
+
 static bool large_sample_is_sorted(const char *total) {
     struct selection selection = {.is_sampled = true};
     struct big lines, last, position;
@@ -230,9 +285,11 @@ int main(void) {
     ok(holds(sizes_agree), "a range's lines and bytes are exact");
     ok(holds(chunks_tile),
        "chunks tile a range, keep to their size, and depend only on their start");
+    ok(holds(sampled_chunks_tile) && expanded_chunks,
+       "a sample's lines are left to the workers, and expand within their chunk");
     ok(large_sample_is_sorted("100001") && large_sample_is_sorted("131072") &&
            large_sample_is_sorted("18446744073709551616") && large_sample_is_sorted("1e40"),
-       "a sample that is sorted in parts is in order, with no position twice");
+       "a large sample is in order, with no position twice");
     text_free(&expected);
     return done_testing();
 }

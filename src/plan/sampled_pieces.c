@@ -1,0 +1,135 @@
+#include "plan/sampled_pieces.h"
+
+#include "plan/unrank.h"
+#include "tree/pieces.h"
+
+enum { LINES_A_CHECK = 64 };
+
+struct sampling {
+    const struct selection *selection;
+    size_t first; /* of the sample's lines */
+    size_t start_limbs;
+};
+
+static uint8_t *record_end(const struct piece *piece) {
+    return (uint8_t *)piece + piece_record(piece).size;
+}
+
+/* ---- The planner's side */
+
+bool section_may_be_sampled_piece(struct sections *sections) {
+    const struct node *node = section_root(sections);
+    return node_is_proportional(node) ||
+           counter_memory(node->tree, node_open_places(node)) <= PIECE_READER_BYTES / 2;
+}
+
+size_t section_line_bound(struct sections *sections) {
+    const struct node *node = section_root(sections);
+    const size_t line_bytes = node_line_bytes(node);
+    const size_t widest =
+        (size_t)node->known_bytes + (size_t)node_open_places(node) * node->tree->widest;
+    return line_bytes ? line_bytes : MIN(widest, (size_t)LINE_MAX_BYTES);
+}
+
+void section_to_sampled_piece(struct sections *sections, const struct selection *selection,
+                              size_t first, size_t lines, struct piece *piece) {
+    const size_t line_bytes = section_line_bound(sections);
+    const struct node *node = section_root(sections);
+    node_to_ruled_piece(node, (struct span){0, node->tree->spellings},
+                        (struct extent){lines, lines * line_bytes}, piece);
+
+    const struct big *start = tally_total(&sections->start);
+    const struct sampling sampling = {selection, first, start->size};
+    const size_t start_bytes = start->size * sizeof *start->limb;
+    const size_t size = MAX(piece_record(piece).size + start_bytes + sizeof sampling,
+                            lines * line_piece_stride(line_bytes));
+    piece->label_count = (uint32_t)(size - piece_shape(piece).size);
+    uint8_t *const at_sampling = record_end(piece) - sizeof sampling;
+    memcpy(at_sampling, &sampling, sizeof sampling);
+    memcpy(at_sampling - start_bytes, start->limb, start_bytes);
+}
+
+/* ---- A worker's side */
+
+void expander_destroy(struct expander *expander) {
+    descent_free(&expander->descent);
+    piece_reader_free(expander->reader);
+}
+
+static struct sampling read_sampling(const struct piece *piece, struct big *start) {
+    struct sampling sampling;
+    const uint8_t *const at_sampling = record_end(piece) - sizeof sampling;
+    memcpy(&sampling, at_sampling, sizeof sampling);
+    const size_t start_bytes = sampling.start_limbs * sizeof *start->limb;
+    start->size = sampling.start_limbs;
+    memcpy(start->limb, at_sampling - start_bytes, start_bytes);
+    return sampling;
+}
+
+static struct piece *end_of_plan(struct chunk *chunk) {
+    return (struct piece *)((uint8_t *)chunk->plan + chunk->plan_bytes);
+}
+
+static void keep_line(struct chunk *chunk) {
+    const struct piece *piece = end_of_plan(chunk);
+    chunk->text_bytes += piece->text_bytes;
+    chunk->plan_bytes += (uint32_t)piece_stride(piece);
+    chunk->pieces++;
+}
+
+/* The lines overwrite the piece, so all that it says is read first. */
+static bool expand_piece(struct expander *expander, const struct piece *piece, struct chunk *chunk,
+                         struct error *error) {
+    struct big start, rank;
+    const struct sampling sampling = read_sampling(piece, &start);
+    const size_t lines = piece->lines;
+    struct span span;
+    struct node *node = piece_reader_open(expander->reader, piece, NULL, &span, error);
+    if (!node)
+        return false;
+    const unsigned root_depth = node->depth;
+    struct amount section;
+    node_count(node, false, &section);
+    if (!node_check(node, error))
+        return false;
+
+    expander->descent.node = node;
+    for (size_t i = 0; i < lines; i++) {
+        selection_sampled(sampling.selection, sampling.first + i, &rank);
+        big_subtract(&rank, &rank, &start);
+        node_rewind(node, root_depth);
+        descent_start(&expander->descent, &section.lines);
+        struct bytes line;
+        if ((i % LINES_A_CHECK == 0 && !stop_check(node->stop, error)) ||
+            !unrank(&expander->descent, &rank, &line, error))
+            return false;
+        line_to_piece(line, end_of_plan(chunk));
+        keep_line(chunk);
+    }
+    return true;
+}
+
+bool expand_chunk(struct expander *expander, struct chunk *chunk, const struct stop *stop,
+                  struct error *error) {
+    if (!chunk->has_sampled_pieces)
+        return true;
+    if (!expander->reader)
+        expander->reader = piece_reader_new(stop);
+    if (!expander->reader)
+        return fail_memory(error);
+
+    const uint8_t *next = (const uint8_t *)chunk->plan, *const end = next + chunk->plan_bytes;
+    chunk->text_bytes = chunk->plan_bytes = chunk->pieces = 0;
+    chunk->has_sampled_pieces = chunk->ragged = false;
+    while (next < end) {
+        const struct piece *piece = (const struct piece *)next;
+        next += piece_stride(piece);
+        if (!piece->is_ruled) {
+            memmove(end_of_plan(chunk), piece, piece_stride(piece));
+            keep_line(chunk);
+        } else if (!expand_piece(expander, piece, chunk, error)) {
+            return false;
+        }
+    }
+    return true;
+}
