@@ -220,23 +220,34 @@ void blocks_add_cycles(struct block_writer *writer, const struct match *match, u
     }
 }
 
+/* One entry serves for as long as the window stays the same. */
+static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32_t count) {
+    struct buffer *entries = &writer->sequences;
+    struct sequence *entry =
+        entries->size ? (struct sequence *)(entries->data + entries->size) - 1 : NULL;
+    if (!entry || entry->cycle != LINES_ENTRY || entry->code[MATCH_LENGTH] != window - MIN_MATCH) {
+        entry = claim(writer, entries, sizeof *entry);
+        if (!entry)
+            return;
+        *entry = (struct sequence){.code[MATCH_LENGTH] = (uint8_t)(window - MIN_MATCH),
+                                   .cycle = LINES_ENTRY};
+    }
+    entry->repeats = (uint16_t)(entry->repeats + count);
+}
+
 /* The far offset stays the second of the three that repeat, and the near ones come and go in the
  * other two. Which it is cannot be predicted, so there is no branch on it. */
-static uint32_t add_lines_in_step(struct block_writer *writer, const struct ragged_lines *lines,
+static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lines *lines,
                                   const uint32_t *unit, uint32_t count) {
     struct line_pair *line = claim(writer, &writer->lines, count * sizeof *line);
-    struct sequence *entry = claim(writer, &writer->sequences, sizeof *entry);
     if (!writer->short_matches.is_filled)
         short_matches_fill(&writer->short_matches);
-    if (entry) {
-        sequence_set_lengths(entry, 0, lines->window);
-        entry->cycle = line ? LINES_ENTRY : 0;
-        entry->repeats = (uint16_t)count;
-    }
+    if (line)
+        add_lines_entry(writer, lines->window, count);
     const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
     uint32_t latest = writer->repeated_offset[0], earlier = writer->repeated_offset[2], bytes = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t width = fixed_bytes + unit_width(unit[i]);
+    uint32_t width = lines->width_before;
+    for (uint32_t i = 0; i < count; width = fixed_bytes + unit_width(unit[i++])) {
         const uint32_t is_latest = -(uint32_t)(width == latest);
         uint32_t value = width == earlier ? 2 : width + 3;
         value ^= (value ^ SWAP_OFFSETS) & is_latest;
@@ -246,15 +257,16 @@ static uint32_t add_lines_in_step(struct block_writer *writer, const struct ragg
         if (line)
             line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
     }
+    lines->width_before = width;
     writer->repeated_offset[0] = latest;
     writer->repeated_offset[2] = earlier;
     writer->text_bytes += bytes;
     return bytes;
 }
 
-uint32_t blocks_add_ragged_lines(struct block_writer *writer, const struct ragged_lines *lines,
+uint32_t blocks_add_ragged_lines(struct block_writer *writer, struct ragged_lines *lines,
                                  const uint32_t *unit, uint32_t count) {
-    const uint32_t widest = lines->fixed_bytes + lines->widest_unit;
+    const uint32_t widest = MAX(lines->fixed_bytes + lines->widest_unit, lines->width_before);
     uint32_t bytes = 0;
     while (count) {
         uint32_t part = 0;
@@ -264,9 +276,10 @@ uint32_t blocks_add_ragged_lines(struct block_writer *writer, const struct ragge
         if (part) {
             bytes += add_lines_in_step(writer, lines, unit, part);
         } else {
-            const uint32_t width = lines->fixed_bytes + unit_width(*unit);
+            const uint32_t width = lines->width_before;
             blocks_add_match(writer, (struct match){width - lines->window, lines->far_offset});
             blocks_add_match(writer, (struct match){lines->window, width});
+            lines->width_before = lines->fixed_bytes + unit_width(*unit);
             bytes += width;
             part = 1;
         }

@@ -10,13 +10,14 @@ enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
 enum { CLEAR_WIN_BITS_A_LINE = 6, CLEAR_WIN_BITS_WITH_REPEATS = 2 };
 
 /* Long lines of unequal width cost it two sequences, whose lengths and offsets keep changing. */
-enum { CLEAR_WIN_BITS_WITH_WORDS = 13, LEAST_LINE_OF_WORDS = 20 };
+enum { CLEAR_WIN_BITS_WITH_WORDS = 15, LEAST_LINE_OF_WORDS = 20 };
 
 struct frame_draft {
     uint8_t *out, *end;      /* the room that is left */
     uint8_t *last_header;    /* of the last block so far */
     struct match repeat;     /* pieces that repeat earlier ones, not yet written */
     uint64_t clear_win_bits; /* for the pieces that are not copies of earlier ones */
+    bool has_few_ruled_lines;
     struct error *error;
 };
 
@@ -39,6 +40,13 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         suited_lines += suits_parse(piece) ? piece->lines : 0;
     return suited_lines >= chunk->lines - chunk->lines / 4;
+}
+
+static bool has_few_ruled_lines(const struct chunk *chunk) {
+    uint32_t ruled_lines = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
+        ruled_lines += piece->is_ruled ? piece->lines : 0;
+    return ruled_lines <= chunk->lines / 4;
 }
 
 static enum direct_status out_of_memory(const struct frame_draft *draft) {
@@ -124,7 +132,8 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
         draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
         return DIRECT_OK;
     }
-    const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, piece, draft->error);
+    const struct stamp *stamp =
+        encoder->stamps.get(encoder->stamps.self, piece, draft->has_few_ruled_lines, draft->error);
     if (!stamp)
         return DIRECT_FAILED;
     uint8_t *out =
@@ -158,8 +167,11 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
                                  uint8_t *out, size_t capacity, struct direct_blocks *blocks,
                                  struct error *error) {
-    struct frame_draft draft = {
-        .out = out, .end = out + capacity, .last_header = out, .error = error};
+    struct frame_draft draft = {.out = out,
+                                .end = out + capacity,
+                                .last_header = out,
+                                .has_few_ruled_lines = has_few_ruled_lines(chunk),
+                                .error = error};
     const enum direct_status status = add_pieces(encoder, &draft, chunk);
     if (status != DIRECT_OK)
         return status;

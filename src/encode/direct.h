@@ -6,9 +6,10 @@
 #include "core/table.h"
 #include "encode/stamp.h"
 
-/* Finds or builds a piece's stamp, which lasts until the next call. NULL on failure. */
+/* Finds or builds a piece's stamp, as stamp_build() does. It lasts until the next call. */
 struct stamp_source {
-    const struct stamp *(*get)(void *self, const struct piece *piece, struct error *error);
+    const struct stamp *(*get)(void *self, const struct piece *piece, bool is_minor,
+                               struct error *error);
     void *self;
 };
 

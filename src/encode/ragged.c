@@ -192,27 +192,33 @@ static void add_line_from_source(struct ragged_parser *parser, uint32_t unit, ui
     parser->far_offset = offset;
 }
 
+/* Whether the next line takes just two matches: the far one that is open, and a whole window. */
+static bool is_in_step(const struct ragged_parser *parser, uint32_t shared,
+                       const struct difference *difference, uint32_t offset) {
+    return offset == parser->far_offset && shared >= difference->window_end &&
+           parser->covered + parser->last_width == parser->position + difference->window_end &&
+           parser->last_width >= difference->window + MIN_MATCH;
+}
+
 /* Covers lines that follow each other in the source too, and returns their bytes. */
 static uint32_t add_lines_from_source(struct ragged_parser *parser, const uint32_t *unit,
                                       uint32_t count, uint32_t shared,
                                       const struct difference *difference, uint32_t offset) {
     const struct node *node = parser->row->node;
     const uint32_t start = parser->position;
-    uint32_t done = 0;
-    do {
-        add_line_from_source(parser, unit[done++], shared, difference, offset);
+    for (; count && !is_in_step(parser, shared, difference, offset); count--) {
+        add_line_from_source(parser, *unit++, shared, difference, offset);
         parser->far_overshoot = difference->from;
         shared = (uint32_t)node->text_bytes;
-    } while (done < count &&
-             parser->covered + parser->last_width != parser->position + difference->window_end);
-
-    if (done < count) {
-        const struct ragged_lines lines = {(uint32_t)node->text_bytes + parser->ending_bytes,
-                                           node->tree->widest, difference->window, offset};
-        parser->covered +=
-            blocks_add_ragged_lines(parser->writer, &lines, unit + done - 1, count - done);
+    }
+    if (count) {
+        struct ragged_lines lines = {(uint32_t)node->text_bytes + parser->ending_bytes,
+                                     node->tree->widest, parser->last_width, difference->window,
+                                     offset};
+        parser->covered += blocks_add_ragged_lines(parser->writer, &lines, unit, count);
         parser->position = parser->covered - difference->window_end;
-        parser->lines += count - done - 1;
+        parser->far_overshoot = difference->from;
+        parser->lines += count - 1;
         pass_line(parser, unit[count - 1]);
     }
     return parser->position - start;

@@ -18,8 +18,7 @@ struct stamp {
     uint8_t *blocks;
 };
 
-/* The scratch space for building stamps, for one thread. Set `stop`, and leave the rest as zeros.
- */
+/* One thread's space for building stamps. Set `stop`, and leave the rest as zeros. */
 struct stamp_builder {
     const struct stop *stop;
     struct parser *parser;
@@ -29,8 +28,8 @@ struct stamp_builder {
 };
 
 /* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.
- */
-struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
+ * If such pieces are a minor part of their chunk, a poor parse is better than none. */
+struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece, bool is_minor,
                           struct error *error);
 
 void stamp_builder_free(struct stamp_builder *builder);

@@ -258,7 +258,7 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    encoder.stamps.get(&stamps, chunk_first(chunk), &error)->labels[100] ^= 1;
+    encoder.stamps.get(&stamps, chunk_first(chunk), false, &error)->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
     free(chunk);
