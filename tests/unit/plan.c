@@ -254,17 +254,29 @@ static bool sampled_chunks_tile(size_t lines) {
     return passed;
 }
 
-static bool large_sample_is_sorted(const char *total) {
+static bool sample_is_sorted(const char *total, size_t count, uint64_t seed) {
     struct selection selection = {.is_sampled = true};
     struct big lines, last, position;
     REQUIRE(big_parse(&lines, total) &&
-            sample_draw(&selection.sample, 100000, &lines, 1, &never, &(struct error){0}));
+            sample_draw(&selection.sample, count, &lines, seed, &never, &(struct error){0}));
     bool passed = true;
     for (size_t i = 0; passed && i < selection.sample.count; i++, last = position) {
         selection_sampled(&selection, i, &position);
         passed = (!i || big_compare(&last, &position) < 0) && big_compare(&position, &lines) < 0;
     }
     sample_free(&selection.sample);
+    return passed;
+}
+
+static bool large_sample_is_sorted(const char *total) {
+    return sample_is_sorted(total, 100000, 1);
+}
+
+/* These often crowd the last slots of the set that they are drawn into. */
+static bool small_samples_are_sorted(void) {
+    bool passed = true;
+    for (uint64_t seed = 0; passed && seed < 3000; seed++)
+        passed = sample_is_sorted(seed % 2 ? "60" : "1e30", 1 + seed % 13, seed);
     return passed;
 }
 
@@ -290,6 +302,7 @@ int main(void) {
     ok(large_sample_is_sorted("100001") && large_sample_is_sorted("131072") &&
            large_sample_is_sorted("18446744073709551616") && large_sample_is_sorted("1e40"),
        "a large sample is in order, with no position twice");
+    ok(small_samples_are_sorted(), "so are small ones");
     text_free(&expected);
     return done_testing();
 }
