@@ -265,6 +265,31 @@ static void add_row(struct ragged_parser *parser, struct row_source source, uint
     }
 }
 
+/* The width that three in four of the row's units have, or else 0. */
+static uint32_t usual_width(const struct row *row) {
+    uint32_t width = 0, lead = 0, count = 0;
+    for (uint32_t i = 0; i < row->lines; i++) {
+        width = lead ? width : unit_width(row->unit[i]);
+        lead = width == unit_width(row->unit[i]) ? lead + 1 : lead - 1;
+    }
+    for (uint32_t i = 0; i < row->lines; i++)
+        count += width == unit_width(row->unit[i]);
+    return 4 * count >= 3 * row->lines ? width : 0;
+}
+
+/* It is enough for any twin's pair, or else for any cousin's unit. It is wider where that saves
+ * bits: two halves of a line are one length, and a short far match has no extra bits. */
+static uint32_t choose_window(const struct ragged_parser *parser, const struct row *row,
+                              unsigned levels) {
+    enum { LONGEST_PLAIN_MATCH = LEAST_MATCH_WITH_EXTRA_BITS - 1 };
+    const uint32_t widest = row->node->tree->widest, usual = usual_width(row);
+    const uint32_t least = MAX((levels > 1 ? 2 : 1) * (widest + parser->join_bytes), MIN_MATCH);
+    const uint32_t width = parser->prefix_bytes + levels * parser->join_bytes +
+                           (levels + 1) * (usual ? usual : widest) + parser->ending_bytes;
+    const uint32_t best = usual ? width / 2 : width - MIN(width, LONGEST_PLAIN_MATCH);
+    return MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
+}
+
 /* False if the piece is too deep. */
 static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     const struct node *node = row->node;
@@ -277,13 +302,7 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     for (unsigned depth = row->piece_depth; depth < node->depth; depth++)
         parser->prefix_bytes -= tree->spelling[node->path[depth]].width + parser->join_bytes;
     parser->join_label = parser->prefix_bytes + last->start + last->width;
-    /* Enough for any twin's pair, or else for any cousin's unit. */
-    parser->usual_window = (levels > 1 ? 2 : 1) * (tree->widest + parser->join_bytes);
-    parser->usual_window = MAX(parser->usual_window, MIN_MATCH);
-    /* Two halves of a line are one length. */
-    const uint32_t width = (uint32_t)node->text_bytes + tree->widest + parser->ending_bytes;
-    if (tree->narrowest == tree->widest && width / 2 < LEAST_MATCH_WITH_EXTRA_BITS)
-        parser->usual_window = MAX(parser->usual_window, width / 2);
+    parser->usual_window = choose_window(parser, row, levels);
     parser->column[0] = parser->prefix_bytes;
     memset(parser->known, 0, MIN(tree->spellings, KNOWN_UNITS) * sizeof *parser->known);
     history_start(&parser->history, levels);
