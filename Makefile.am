@@ -73,6 +73,7 @@ libinternal_la_SOURCES = \
     src/encode/fse.c src/encode/fse.h \
     src/encode/history.c src/encode/history.h \
     src/encode/libzstd.c src/encode/libzstd.h \
+    src/encode/odds.c src/encode/odds.h \
     src/encode/parse.c src/encode/parse.h \
     src/encode/ragged.c src/encode/ragged.h \
     src/encode/sequences.c src/encode/sequences.h \

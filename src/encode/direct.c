@@ -1,52 +1,32 @@
 #include "encode/direct.h"
 
 #include "core/frame.h"
+#include "encode/odds.h"
 
-/* Each piece pays for its own blocks and tables, which five-letter words cannot repay. */
-enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
-
-/* libzstd needs about a sequence for each line that is not a copy of an earlier one. Those are
- * cheap where rows repeat each other, and nearly free where lines do. */
-enum { CLEAR_WIN_BITS_A_LINE = 6, CLEAR_WIN_BITS_WITH_REPEATS = 2 };
-
-/* Long lines of unequal width cost it two sequences, whose lengths and offsets keep changing. */
-enum { CLEAR_WIN_BITS_WITH_WORDS = 15, LEAST_LINE_OF_WORDS = 20 };
+/* The encoders are compared after this part of a chunk, so that little work is ever lost. */
+enum { PROBE_PARTS = 8 };
 
 struct frame_draft {
-    uint8_t *out, *end;      /* the room that is left */
-    uint8_t *last_header;    /* of the last block so far */
-    struct match repeat;     /* pieces that repeat earlier ones, not yet written */
-    uint64_t clear_win_bits; /* for the pieces that are not copies of earlier ones */
-    bool has_few_ruled_lines;
+    const struct chunk *chunk;
+    const struct rival *rival;
+    const uint8_t *start;
+    uint8_t *out, *end;   /* the room that is left */
+    uint8_t *last_header; /* of the last block so far */
+    struct match repeat;  /* pieces that repeat earlier ones, not yet written */
     struct error *error;
+
+    /* Of the pieces so far. */
+    uint32_t text_bytes, text_with_equal_kinds;
+    uint64_t clear_win_bits; /* for those that are not copies of earlier ones */
+
+    bool has_few_ruled_lines; /* then a poor parse of those is better than none */
+    bool is_probed;
+    enum direct_status verdict;
 };
 
 void direct_encoder_free(struct direct_encoder *encoder) {
     table_free(&encoder->piece_ends);
     blocks_free(&encoder->repeats);
-}
-
-/* A line is two matches, and each unit must come many times to repay spelling it out. */
-static bool suits_parse(const struct piece *piece) {
-    const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
-    return piece->text_bytes >= 2 * MIN_MATCH * piece->lines &&
-           piece->lines >= LEAST_LINES_A_UNIT * units;
-}
-
-bool direct_is_worth_trying(const struct chunk *chunk) {
-    if (chunk->lines / LEAST_LINES_A_PIECE < chunk->pieces)
-        return false;
-    uint32_t suited_lines = 0;
-    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        suited_lines += suits_parse(piece) ? piece->lines : 0;
-    return suited_lines >= chunk->lines - chunk->lines / 4;
-}
-
-static bool has_few_ruled_lines(const struct chunk *chunk) {
-    uint32_t ruled_lines = 0;
-    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        ruled_lines += piece->is_ruled ? piece->lines : 0;
-    return ruled_lines <= chunk->lines / 4;
 }
 
 static enum direct_status out_of_memory(const struct frame_draft *draft) {
@@ -80,44 +60,29 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
-static bool has_ascending_kinds(const struct piece *piece) {
-    const struct kind *kind = piece_kinds(piece);
-    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
-    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width)
-        if (bytes_compare((struct bytes){unit, kind[k].width},
-                          (struct bytes){unit + kind[k].width, kind[k + 1].width}) >= 0)
-            return false;
-    return true;
+/* Judges the chunk by its pieces so far and, if there is more text, the start of the next. */
+static enum direct_status compare(struct frame_draft *draft, uint32_t more_text,
+                                  size_t more_bytes) {
+    /* Repeats that lie beyond a trial's reach may save libzstd this many times its bytes. */
+    enum { GAIN_FROM_EQUAL_KINDS = 2 };
+    const uint64_t bytes = (size_t)(draft->out - draft->start) + more_bytes;
+    const uint64_t text_bytes = draft->text_bytes + more_text;
+    if (!draft->rival || bytes * 8 <= draft->clear_win_bits)
+        return DIRECT_OK;
+    const unsigned handicap =
+        draft->text_with_equal_kinds > text_bytes / 2 ? GAIN_FROM_EQUAL_KINDS : 1;
+    return draft->rival->compare(
+        draft->rival->self, handicap * bytes * draft->chunk->text_bytes / text_bytes, draft->error);
 }
 
-/* With --keep-duplicates, equal units are separate kinds. */
-static bool has_equal_kinds(const struct piece *piece) {
-    if (has_ascending_kinds(piece))
-        return false;
-    const struct kind *kind = piece_kinds(piece);
-    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
-    uint64_t seen[4] = {0}; /* first bytes */
-    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].width) {
-        const bool may_be_known = seen[*unit / 64] >> *unit % 64 & 1;
-        const uint8_t *other = first;
-        for (unsigned j = 0; may_be_known && j < k; other += kind[j++].width)
-            if (kind[j].width == kind[k].width && memcmp(unit, other, kind[k].width) == 0)
-                return true;
-        seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
+static bool passes_probe(void *self, uint32_t more_text, size_t more_bytes) {
+    struct frame_draft *draft = self;
+    if (!draft->is_probed &&
+        draft->text_bytes + more_text > draft->chunk->text_bytes / PROBE_PARTS) {
+        draft->is_probed = true;
+        draft->verdict = compare(draft, more_text, more_bytes);
     }
-    return false;
-}
-
-static uint64_t clear_win_bits(const struct piece *piece) {
-    const struct stock stock = piece_stock(piece);
-    if (!piece->is_ruled && has_equal_kinds(piece))
-        return 0;
-    const bool rows_differ = !piece->is_ruled && stock_is_proportional(&stock);
-    const bool has_words = piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
-                           stock_is_ragged(&stock);
-    return (uint64_t)piece->lines * (!rows_differ ? CLEAR_WIN_BITS_WITH_REPEATS
-                                     : has_words  ? CLEAR_WIN_BITS_WITH_WORDS
-                                                  : CLEAR_WIN_BITS_A_LINE);
+    return draft->verdict == DIRECT_OK;
 }
 
 /* `repeat_offset` is the distance back to a piece with the same text, or 0 if there is none. */
@@ -132,51 +97,58 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
         draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
         return DIRECT_OK;
     }
-    const struct stamp *stamp =
-        encoder->stamps.get(encoder->stamps.self, piece, draft->has_few_ruled_lines, draft->error);
-    if (!stamp)
+    const struct parse_judge judge = {passes_probe, draft};
+    const struct stamp *stamp = encoder->stamps.get(
+        encoder->stamps.self, piece, draft->has_few_ruled_lines ? NULL : &judge, draft->error);
+    if (!stamp || draft->verdict == DIRECT_FAILED)
         return DIRECT_FAILED;
     uint8_t *out =
         stamp->is_unusable ? NULL : reserve(draft, stamp->block_bytes, stamp->last_header);
     if (!out)
         return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);
-    draft->clear_win_bits += clear_win_bits(piece);
+    if (has_equal_kinds(piece))
+        draft->text_with_equal_kinds += piece->text_bytes;
+    else
+        draft->clear_win_bits += (uint64_t)piece->lines * least_bits_a_line(piece);
     return DIRECT_OK;
 }
 
-static enum direct_status add_pieces(struct direct_encoder *encoder, struct frame_draft *draft,
-                                     const struct chunk *chunk) {
-    uint32_t text_end = 0;
+static enum direct_status add_pieces(struct direct_encoder *encoder, struct frame_draft *draft) {
+    const struct chunk *chunk = draft->chunk;
     table_clear(&encoder->piece_ends);
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         uint64_t *earlier_end = table_at(&encoder->piece_ends, piece_record(piece));
         if (!earlier_end)
             return out_of_memory(draft);
-        text_end += piece->text_bytes;
+        const uint32_t text_end = draft->text_bytes + piece->text_bytes;
         const bool repeats = *earlier_end && !piece->is_ruled && piece->text_bytes >= MIN_MATCH;
         const enum direct_status status =
             add_piece(encoder, draft, piece, repeats ? text_end - (uint32_t)*earlier_end : 0);
         if (status != DIRECT_OK)
             return status;
-        *earlier_end = text_end;
+        *earlier_end = draft->text_bytes = text_end;
+        if (!passes_probe(draft, 0, 0))
+            return draft->verdict;
     }
     return flush_repeat(encoder, draft);
 }
 
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
-                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks,
+                                 const struct rival *rival, uint8_t *out, size_t *size,
                                  struct error *error) {
-    struct frame_draft draft = {.out = out,
-                                .end = out + capacity,
+    struct frame_draft draft = {.chunk = chunk,
+                                .rival = rival,
+                                .start = out,
+                                .out = out,
+                                .end = out + *size,
                                 .last_header = out,
-                                .has_few_ruled_lines = has_few_ruled_lines(chunk),
-                                .error = error};
-    const enum direct_status status = add_pieces(encoder, &draft, chunk);
+                                .error = error,
+                                .has_few_ruled_lines = has_few_ruled_lines(chunk)};
+    const enum direct_status status = add_pieces(encoder, &draft);
     if (status != DIRECT_OK)
         return status;
     *draft.last_header |= LAST_BLOCK_FLAG;
-    blocks->size = (size_t)(draft.out - out);
-    blocks->is_clear_win = blocks->size * 8 <= draft.clear_win_bits;
-    return DIRECT_OK;
+    *size = (size_t)(draft.out - out);
+    return compare(&draft, 0, 0);
 }

@@ -1,4 +1,4 @@
-/* Writes a chunk's blocks from stamps, and says whether libzstd might do better. */
+/* Writes a chunk's blocks from stamps, unless libzstd would do better. */
 #ifndef ENCODE_DIRECT_H
 #define ENCODE_DIRECT_H
 
@@ -8,8 +8,21 @@
 
 /* Finds or builds a piece's stamp, as stamp_build() does. It lasts until the next call. */
 struct stamp_source {
-    const struct stamp *(*get)(void *self, const struct piece *piece, bool is_minor,
-                               struct error *error);
+    const struct stamp *(*get)(void *self, const struct piece *piece,
+                               const struct parse_judge *judge, struct error *error);
+    void *self;
+};
+
+enum direct_status {
+    DIRECT_OK,
+    DIRECT_GAVE_UP, /* libzstd would do better, a stamp is unusable, or the blocks do not fit */
+    DIRECT_FAILED,
+};
+
+/* Says DIRECT_OK unless libzstd would come close to `bytes` for the chunk in hand. That takes a
+ * trial, so it is not asked about a clear win. */
+struct rival {
+    enum direct_status (*compare)(void *self, uint64_t bytes, struct error *error);
     void *self;
 };
 
@@ -22,24 +35,10 @@ struct direct_encoder {
 
 void direct_encoder_free(struct direct_encoder *encoder);
 
-/* Judges by the pieces' totals alone, so it costs next to nothing. */
-bool direct_is_worth_trying(const struct chunk *chunk);
-
-enum direct_status {
-    DIRECT_OK,
-    DIRECT_GAVE_UP, /* a stamp is unusable, or the blocks do not fit */
-    DIRECT_FAILED,
-};
-
-struct direct_blocks {
-    size_t size;
-    bool is_clear_win; /* libzstd would do no better, or not by much */
-};
-
-/* Writes all the blocks of the chunk's frame, in at most `capacity` bytes. The result depends on
- * the chunk and `capacity` alone. */
+/* Writes all the blocks of the chunk's frame, in at most `*size` bytes, and sets that to their
+ * size. The result depends on the chunk and that room alone. `rival` may be NULL. */
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
-                                 uint8_t *out, size_t capacity, struct direct_blocks *blocks,
+                                 const struct rival *rival, uint8_t *out, size_t *size,
                                  struct error *error);
 
 #endif

@@ -7,8 +7,8 @@
 
 enum {
     KNOWN_UNITS = 1 << 12,
-    TRIAL_ROWS = 256,
-    LEAST_LINES_A_ROW = 5, /* in a ruled piece, whose parse serves only once */
+    ROWS_A_REVIEW = 128,
+    LEAST_LINES_A_ROW = 12, /* for a parse that serves only once to be quicker than libzstd */
 };
 
 /* Where a unit was last spelled out. */
@@ -25,7 +25,8 @@ struct ragged_parser {
     const struct row *row; /* NULL before the first */
     uint32_t prefix_bytes, join_bytes, ending_bytes, join_label;
     uint32_t usual_window;
-    bool needs_long_rows, has_given_up;
+    const struct parse_judge *judge;
+    bool has_given_up;
 
     uint32_t rows, lines;               /* so far */
     uint32_t position;                  /* of the next line */
@@ -324,12 +325,22 @@ static unsigned follow_path(struct ragged_parser *parser, const struct row *row)
     return fork;
 }
 
+/* Literals are mostly the first use of each unit, so they say little of what is to come. */
+static bool is_worth_going_on(const struct ragged_parser *parser) {
+    const struct parse_judge *judge = parser->judge;
+    const struct block_writer *writer = parser->writer;
+    const size_t literals = writer->labels.size / sizeof(uint32_t) - writer->literals;
+    return !judge || (parser->lines >= LEAST_LINES_A_ROW * parser->rows &&
+                      judge->approves(judge->self, parser->covered - writer->text_bytes,
+                                      writer->blocks.size - MIN(literals, writer->blocks.size)));
+}
+
 static bool take_row(void *self, const struct row *row) {
     struct ragged_parser *parser = self;
     parser->row = row;
-    parser->has_given_up = (!parser->rows && !start_piece(parser, row)) ||
-                           (parser->needs_long_rows && parser->rows == TRIAL_ROWS &&
-                            parser->lines < LEAST_LINES_A_ROW * TRIAL_ROWS);
+    parser->has_given_up = parser->rows
+                               ? parser->rows % ROWS_A_REVIEW == 0 && !is_worth_going_on(parser)
+                               : !start_piece(parser, row);
     if (parser->has_given_up)
         return false;
     const unsigned level = follow_path(parser, row);
@@ -340,9 +351,10 @@ static bool take_row(void *self, const struct row *row) {
 }
 
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               bool may_give_up, struct block_writer *writer, struct error *error) {
+                               const struct parse_judge *judge, struct block_writer *writer,
+                               struct error *error) {
     parser->writer = writer;
-    parser->needs_long_rows = may_give_up && piece->is_ruled;
+    parser->judge = judge;
     parser->rows = parser->lines = parser->position = parser->covered = parser->far_offset = 0;
     if (!row_walk(parser->walker, piece, piece_labels(piece),
                   (struct row_consumer){take_row, parser}, error))

@@ -28,10 +28,17 @@ void ragged_parser_free(struct ragged_parser *parser);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
-/* Feeds the writer all of a piece that has a unit to place. If `may_give_up`, it does so early on
- * finding that rows are too short to pay. */
+/* Asked now and then whether a parse is worth going on with, given its blocks so far. */
+struct parse_judge {
+    bool (*approves)(void *self, uint32_t text_bytes, size_t block_bytes);
+    void *self;
+};
+
+/* Feeds the writer all of a piece that has a unit to place. With a judge, which may be NULL, it
+ * gives up if that says so or if rows are too short to pay. */
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               bool may_give_up, struct block_writer *writer, struct error *error);
+                               const struct parse_judge *judge, struct block_writer *writer,
+                               struct error *error);
 
 /* A ruled piece has no labels of its own. This gives the byte for one that the last parse wrote. */
 uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label);

@@ -38,7 +38,7 @@ static bool suits_bands(const struct piece *piece) {
 }
 
 static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,
-                               bool is_minor, struct error *error) {
+                               const struct parse_judge *judge, struct error *error) {
     const bool by_bands = suits_bands(piece);
     if (by_bands && !builder->parser)
         builder->parser = parser_new();
@@ -49,7 +49,7 @@ static enum parse_result parse(struct stamp_builder *builder, const struct piece
         return PARSE_FAILED;
     }
     if (!by_bands)
-        return ragged_parse(builder->ragged_parser, piece, !is_minor && !builder->never_gives_up,
+        return ragged_parse(builder->ragged_parser, piece, builder->never_gives_up ? NULL : judge,
                             &builder->writer, error);
     const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
     return parse_piece(builder->parser, piece, effort, &builder->writer) ? PARSED : PARSE_GAVE_UP;
@@ -63,11 +63,11 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
     stamp->gap_count = 0;
 }
 
-struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece, bool is_minor,
-                          struct error *error) {
+struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
+                          const struct parse_judge *judge, struct error *error) {
     struct block_writer *writer = &builder->writer;
     blocks_start(writer);
-    const enum parse_result result = parse(builder, piece, is_minor, error);
+    const enum parse_result result = parse(builder, piece, judge, error);
     if (result == PARSE_FAILED)
         return NULL;
     if (!(result == PARSED && blocks_finish(writer)) && !writer->out_of_memory)

@@ -28,9 +28,9 @@ struct stamp_builder {
 };
 
 /* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.
- * If such pieces are a minor part of their chunk, a poor parse is better than none. */
-struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece, bool is_minor,
-                          struct error *error);
+ * Only such a piece may have a judge, since a shape's stamp depends on the shape alone. */
+struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
+                          const struct parse_judge *judge, struct error *error);
 
 void stamp_builder_free(struct stamp_builder *builder);
 

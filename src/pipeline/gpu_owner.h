@@ -9,7 +9,7 @@
 #define PIPELINE_GPU_OWNER_H
 
 #include "cuda/gpu.h"
-#include "encode/direct.h"
+#include "encode/odds.h"
 #include "job/caller.h"
 #include "job/job.h"
 #include "pipeline/queue.h"

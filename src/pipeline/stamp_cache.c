@@ -78,7 +78,7 @@ static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
 static struct cached_stamp *build(struct stamp_user *user, const struct piece *piece,
                                   struct error *error) {
     const struct bytes key = piece_shape(piece);
-    struct stamp *stamp = stamp_build(&user->builder, piece, false, error);
+    struct stamp *stamp = stamp_build(&user->builder, piece, NULL, error);
     if (!stamp)
         return NULL;
     struct cached_stamp *entry = malloc(sizeof *entry + key.size);
@@ -103,12 +103,12 @@ static void forget_recent(struct stamp_user *user) {
     user->recent_bytes = 0;
 }
 
-static const struct stamp *get_stamp(void *self, const struct piece *piece, bool is_minor,
-                                     struct error *error) {
+static const struct stamp *get_stamp(void *self, const struct piece *piece,
+                                     const struct parse_judge *judge, struct error *error) {
     struct stamp_user *user = self;
     if (piece->is_ruled) {
         free(user->ruled);
-        return user->ruled = stamp_build(&user->builder, piece, is_minor, error);
+        return user->ruled = stamp_build(&user->builder, piece, judge, error);
     }
     const struct bytes key = piece_shape(piece);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];

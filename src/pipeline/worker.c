@@ -1,6 +1,7 @@
 #include "pipeline/worker.h"
 
 #include "core/pages.h"
+#include "encode/odds.h"
 
 #include <stdlib.h>
 
@@ -124,35 +125,72 @@ static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, s
     return slot->size != 0;
 }
 
-struct direct_attempt {
-    bool was_made; /* if not, the rest is unset */
-    enum direct_status status;
-    struct direct_blocks blocks;
-    size_t frame_bytes; /* with the checksum, which is not yet written */
+/* libzstd's sizes for the start of a chunk; 0 until they are needed. */
+struct trial {
+    struct worker *worker;
+    const struct chunk *chunk;
+    size_t of_short_start, of_long_start;
 };
 
-static struct direct_attempt attempt_direct(struct worker *worker, const struct chunk *chunk,
-                                            const struct slot *slot, struct error *error) {
+static bool try_libzstd(const struct trial *trial, size_t size, size_t *bytes,
+                        struct error *error) {
+    struct worker *worker = trial->worker;
+    if (*bytes)
+        return true;
+    if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
+        !enumerate_start(worker->enumerator, trial->chunk, worker->text, size, error))
+        return false;
+    const struct libzstd_job job = {
+        worker->output->level, worker->output->has_checksums, {worker->text, size}};
+    *bytes = libzstd_frame(worker->compressor, job, worker->text + size, worker->stop, error);
+    return *bytes != 0;
+}
+
+/* libzstd does worse at the start of a chunk than it will later, so the direct frame has to win by
+ * a margin: a wide one on a very short trial, or else a narrow one on the text that follows. */
+static enum direct_status compare_with_libzstd(void *self, uint64_t direct_bytes,
+                                               struct error *error) {
+    struct trial *trial = self;
+    const uint64_t text_bytes = trial->chunk->text_bytes;
+    const size_t size = MIN(text_bytes / TRIAL_PARTS, (size_t)TRIAL_MAX_BYTES);
+    if (text_bytes < 2 * (size_t)TRIAL_MIN_BYTES)
+        return DIRECT_GAVE_UP;
+    if (!try_libzstd(trial, TRIAL_MIN_BYTES, &trial->of_short_start, error))
+        return DIRECT_FAILED;
+    uint64_t searched = trial->of_short_start * text_bytes / TRIAL_MIN_BYTES;
+    /* Text that takes so few bits has repeats which only more of the chunk would show. */
+    const bool is_regular = direct_bytes < trial->chunk->lines;
+    if (searched < (is_regular ? 3 : 2) * direct_bytes && size >= 2 * (size_t)TRIAL_MIN_BYTES) {
+        if (!try_libzstd(trial, size, &trial->of_long_start, error))
+            return DIRECT_FAILED;
+        searched = (trial->of_long_start - MIN(trial->of_long_start, trial->of_short_start)) *
+                   text_bytes / (size - TRIAL_MIN_BYTES);
+    }
+    return searched < direct_bytes + direct_bytes / (is_regular ? 2 : 7) ? DIRECT_GAVE_UP
+                                                                         : DIRECT_OK;
+}
+
+/* Sets the frame's size, with the checksum, which is not yet written. */
+static enum direct_status attempt_direct(struct worker *worker, const struct chunk *chunk,
+                                         struct slot *slot, struct error *error) {
     const bool has_checksum = worker->output->has_checksums;
     const size_t overhead = FRAME_HEADER_BYTES + (has_checksum ? (size_t)FRAME_CHECKSUM_BYTES : 0);
-    struct direct_attempt attempt = {0};
     if (!worker->output->allows_direct || !direct_is_worth_trying(chunk) || slot->room < overhead)
-        return attempt;
+        return DIRECT_GAVE_UP;
     uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);
     /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
-    const size_t capacity = MIN(chunk->text_bytes, slot->room - overhead);
-    attempt.was_made = true;
-    attempt.status =
-        direct_encode(&worker->direct, chunk, blocks, capacity, &attempt.blocks, error);
-    attempt.frame_bytes = attempt.blocks.size + overhead;
-    return attempt;
+    size_t size = MIN(chunk->text_bytes, slot->room - overhead);
+    const struct rival rival = {compare_with_libzstd, &(struct trial){worker, chunk, 0, 0}};
+    const enum direct_status status =
+        direct_encode(&worker->direct, chunk, &rival, blocks, &size, error);
+    slot->size = size + overhead;
+    return status;
 }
 
 /* The checksum is of text from an enumerator, which knows nothing of the parse. Every decoder that
  * checks it thereby checks the direct encoder too. */
 static bool finish_direct(struct worker *worker, const struct chunk *chunk, struct slot *slot,
-                          size_t frame_bytes, struct error *error) {
-    slot->size = frame_bytes;
+                          struct error *error) {
     slot->is_direct = true;
     if (!worker->output->has_checksums)
         return true;
@@ -160,40 +198,7 @@ static bool finish_direct(struct worker *worker, const struct chunk *chunk, stru
     if (!chunk->has_checksum && !(need_enumerator(worker, error) &&
                                   enumerate_checksum(worker->enumerator, chunk, &checksum, error)))
         return false;
-    put_le(slot->out + frame_bytes - FRAME_CHECKSUM_BYTES, checksum, FRAME_CHECKSUM_BYTES);
-    return true;
-}
-
-/* What libzstd would make of the whole chunk, if it did no better than on the first `size` bytes.
- */
-static bool try_libzstd(struct worker *worker, const struct chunk *chunk, size_t size,
-                        uint64_t *bytes, struct error *error) {
-    if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
-        !enumerate_start(worker->enumerator, chunk, worker->text, size, error))
-        return false;
-    const struct libzstd_job job = {
-        worker->output->level, worker->output->has_checksums, {worker->text, size}};
-    *bytes = libzstd_frame(worker->compressor, job, worker->text + size, worker->stop, error) *
-             chunk->text_bytes / size;
-    return *bytes != 0;
-}
-
-/* It does worse at the start of a chunk than it will later, so the direct frame has to win by a
- * margin: a wide one on a very short trial, or else a narrow one on a longer. */
-static bool libzstd_would_win(struct worker *worker, const struct chunk *chunk, size_t direct_bytes,
-                              bool *would_win, struct error *error) {
-    const size_t size = MIN(chunk->text_bytes / TRIAL_PARTS, (size_t)TRIAL_MAX_BYTES);
-    uint64_t searched = 0;
-    *would_win = true;
-    if (chunk->text_bytes < 2 * (size_t)TRIAL_MIN_BYTES)
-        return true;
-    if (!try_libzstd(worker, chunk, TRIAL_MIN_BYTES, &searched, error) ||
-        (searched < 3 * direct_bytes && size > TRIAL_MIN_BYTES &&
-         !try_libzstd(worker, chunk, size, &searched, error)))
-        return false;
-    /* Text that takes so few bits has repeats which only the whole chunk would show. */
-    const bool is_regular = direct_bytes < chunk->lines;
-    *would_win = searched < direct_bytes + direct_bytes / (is_regular ? 2 : 7);
+    put_le(slot->out + slot->size - FRAME_CHECKSUM_BYTES, checksum, FRAME_CHECKSUM_BYTES);
     return true;
 }
 
@@ -201,18 +206,14 @@ static bool libzstd_would_win(struct worker *worker, const struct chunk *chunk, 
  * left. So libzstd gets a chunk only once there is room for any frame. */
 static enum add_result add_frame(struct worker *worker, const struct chunk *chunk,
                                  struct slot *slot, struct error *error) {
-    const struct direct_attempt attempt = attempt_direct(worker, chunk, slot, error);
-    bool is_for_libzstd = !attempt.was_made || attempt.status == DIRECT_GAVE_UP;
-    if (!is_for_libzstd &&
-        (attempt.status == DIRECT_FAILED ||
-         (!attempt.blocks.is_clear_win &&
-          !libzstd_would_win(worker, chunk, attempt.frame_bytes, &is_for_libzstd, error))))
+    const enum direct_status status = attempt_direct(worker, chunk, slot, error);
+    if (status == DIRECT_FAILED)
         return CHUNK_FAILED;
+    const bool is_for_libzstd = status == DIRECT_GAVE_UP;
     if (is_for_libzstd && slot->room < output_bound(chunk->text_bytes))
         return CHUNK_NEEDS_ROOM;
-    const bool added = is_for_libzstd
-                           ? write_by_libzstd(worker, chunk, slot, error)
-                           : finish_direct(worker, chunk, slot, attempt.frame_bytes, error);
+    const bool added = is_for_libzstd ? write_by_libzstd(worker, chunk, slot, error)
+                                      : finish_direct(worker, chunk, slot, error);
     return added ? CHUNK_ADDED : CHUNK_FAILED;
 }
 

@@ -1,6 +1,7 @@
 #include "tree/rows.h"
 
 #include "tree/children.h"
+#include "tree/groups.h"
 #include "tree/last_places.h"
 #include "tree/pieces.h"
 
@@ -56,11 +57,34 @@ static unsigned list_one_by_one(struct children *children, struct span span, uin
     return lines;
 }
 
+/* The one kind that the place is given, or that the line still lacks. */
+static uint32_t only_kind(const struct node *node) {
+    if (node->placed[node->depth])
+        return node->placed[node->depth] - 1;
+    const uint32_t *kind = node->tree->demanded_kind;
+    while (!node_misses(node, *kind))
+        kind++;
+    return *kind;
+}
+
+/* In a large pool the span starts at a child, so that a kind's spellings are passed only once. */
+static unsigned list_only_kind(const struct children *children, struct span span, uint32_t *unit) {
+    const struct tree *tree = children->node->tree;
+    const uint32_t first = tree->spellings > ROW_MAX_LINES
+                               ? span.first
+                               : first_spelling(tree, only_kind(children->node));
+    unsigned lines = 0;
+    for (uint32_t s = first; s < span.end; s = next_spelling(tree, s))
+        if (s >= span.first && children_may_include(children, s))
+            unit[lines++] = row_unit(s, tree->spelling[s].width);
+    return lines;
+}
+
 static unsigned list_row(struct children *children, struct span span, uint32_t *unit) {
     const struct node *node = children->node;
     const struct tree *tree = node->tree;
     if (node->placed[node->depth] || children->needs_missing_kind)
-        return list_one_by_one(children, span, unit);
+        return list_only_kind(children, span, unit);
     if (tree_has_one_spelling_each(tree) && !children->limits_length)
         return list_in_stock(node->stock.kind, span, unit);
     /* Few of a large pool may fit, and then most must not be looked at. */

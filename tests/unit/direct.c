@@ -36,11 +36,15 @@ static bool frame_matches(size_t block_bytes, const struct text *expected) {
     return !fault && same_text(text, size, expected);
 }
 
+static bool encodes_as(const struct chunk *chunk, const struct text *expected) {
+    size_t size = sizeof frame - 64;
+    return direct_encode(&encoder, chunk, NULL, frame + FRAME_HEADER_BYTES, &size, &error) ==
+               DIRECT_OK &&
+           frame_matches(size, expected);
+}
+
 static bool chunk_matches(struct chunk *chunk, struct text *expected) {
-    struct direct_blocks blocks;
-    const bool passed = direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES,
-                                      sizeof frame - 64, &blocks, &error) == DIRECT_OK &&
-                        frame_matches(blocks.size, expected);
+    const bool passed = encodes_as(chunk, expected);
     if (!passed)
         case_describe(&test);
     free(chunk);
@@ -120,12 +124,8 @@ static bool job_matches(const struct trial *trial) {
     for (struct chunk *chunk; passed && planner_next(pass.planner, &chunk, &error) == PULL_ITEM;
          free(chunk)) {
         const struct text expected = {.data = trial->all.data + size, .size = chunk->text_bytes};
-        struct direct_blocks blocks;
         size += chunk->text_bytes;
-        passed = size <= trial->all.size &&
-                 direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES, sizeof frame - 64,
-                               &blocks, &error) == DIRECT_OK &&
-                 frame_matches(blocks.size, &expected);
+        passed = size <= trial->all.size && encodes_as(chunk, &expected);
     }
     encoder.stamps = stamp_user_source(&stamps);
     stamp_user_destroy(&user);
@@ -258,7 +258,7 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    encoder.stamps.get(&stamps, chunk_first(chunk), false, &error)->labels[100] ^= 1;
+    encoder.stamps.get(&stamps, chunk_first(chunk), NULL, &error)->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
     free(chunk);

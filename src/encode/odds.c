@@ -1,0 +1,81 @@
+#include "encode/odds.h"
+
+#include "encode/sequences.h"
+
+/* Each piece pays for its own blocks and tables, which five-letter words cannot repay. */
+enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
+
+/* A line is two matches, and each unit must come many times to repay spelling it out. */
+static bool suits_parse(const struct piece *piece) {
+    const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
+    return piece->text_bytes >= 2 * MIN_MATCH * piece->lines &&
+           piece->lines >= LEAST_LINES_A_UNIT * units;
+}
+
+bool direct_is_worth_trying(const struct chunk *chunk) {
+    if (chunk->lines / LEAST_LINES_A_PIECE < chunk->pieces)
+        return false;
+    uint32_t suited_lines = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
+        suited_lines += suits_parse(piece) ? piece->lines : 0;
+    return suited_lines >= chunk->lines - chunk->lines / 4;
+}
+
+bool has_few_ruled_lines(const struct chunk *chunk) {
+    uint32_t ruled_lines = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
+        ruled_lines += piece->is_ruled ? piece->lines : 0;
+    return ruled_lines <= chunk->lines / 4;
+}
+
+static bool has_ascending_kinds(const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
+    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width)
+        if (bytes_compare((struct bytes){unit, kind[k].width},
+                          (struct bytes){unit + kind[k].width, kind[k + 1].width}) >= 0)
+            return false;
+    return true;
+}
+
+bool has_equal_kinds(const struct piece *piece) {
+    if (piece->is_ruled || has_ascending_kinds(piece))
+        return false;
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
+    uint64_t seen[4] = {0}; /* first bytes */
+    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].width) {
+        const bool may_be_known = seen[*unit / 64] >> *unit % 64 & 1;
+        const uint8_t *other = first;
+        for (unsigned j = 0; may_be_known && j < k; other += kind[j++].width)
+            if (kind[j].width == kind[k].width && memcmp(unit, other, kind[k].width) == 0)
+                return true;
+        seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
+    }
+    return false;
+}
+
+static bool has_words_of_unequal_width(const struct piece *piece) {
+    enum { LEAST_BYTES_A_WORD = 4, LEAST_LINE_OF_WORDS = 20 };
+    const struct kind *kind = piece_kinds(piece);
+    unsigned changes = 0;
+    for (unsigned k = 1; k < piece->kinds; k++)
+        changes += kind[k].width != kind[k - 1].width;
+    return changes > piece->kinds / 3 &&
+           piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
+           piece_join_label(piece) - piece->prefix_bytes >=
+               (uint32_t)LEAST_BYTES_A_WORD * piece->kinds;
+}
+
+/* libzstd needs about a sequence for each line that is not a copy of an earlier one. Those are
+ * cheap where rows repeat each other. Long lines of unequal width cost it two, whose lengths and
+ * offsets keep changing. */
+unsigned least_bits_a_line(const struct piece *piece) {
+    enum { WITH_REPEATS = 2, WITH_LETTERS = 5, WITH_ONE_WIDTH = 6, WITH_WORDS = 15 };
+    const struct stock stock = piece_stock(piece);
+    if (piece->is_ruled || !stock_is_proportional(&stock))
+        return WITH_REPEATS;
+    if (has_words_of_unequal_width(piece))
+        return WITH_WORDS;
+    return stock_is_ragged(&stock) ? WITH_LETTERS : WITH_ONE_WIDTH;
+}
