@@ -99,7 +99,7 @@ static void end_with_sequence(struct block_writer *writer) {
         (const struct line_pair *)(writer->lines.data + writer->lines.size);
     pair[-1].repeats--;
     sequence_set_lengths(&pair[0], 0, line->far_length);
-    sequence_set_lengths(&pair[1], 0, pair[-1].code[MATCH_LENGTH] + (uint32_t)MIN_MATCH);
+    sequence_set_lengths(&pair[1], 0, writer->window);
     sequence_set_offset(&pair[1], line->near_offset_value);
 }
 
@@ -225,12 +225,13 @@ static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32
     struct buffer *entries = &writer->sequences;
     struct sequence *entry =
         entries->size ? (struct sequence *)(entries->data + entries->size) - 1 : NULL;
-    if (!entry || entry->cycle != LINES_ENTRY || entry->code[MATCH_LENGTH] != window - MIN_MATCH) {
+    if (!entry || entry->cycle != LINES_ENTRY || writer->window != window) {
         entry = claim(writer, entries, sizeof *entry);
         if (!entry)
             return;
-        *entry = (struct sequence){.code[MATCH_LENGTH] = (uint8_t)(window - MIN_MATCH),
-                                   .cycle = LINES_ENTRY};
+        sequence_set_lengths(entry, 0, window);
+        entry->cycle = LINES_ENTRY;
+        writer->window = window;
     }
     entry->repeats = (uint16_t)(entry->repeats + count);
 }
@@ -270,7 +271,7 @@ uint32_t blocks_add_ragged_lines(struct block_writer *writer, struct ragged_line
     uint32_t bytes = 0;
     while (count) {
         uint32_t part = 0;
-        if (widest + 3 < SHORT_MATCHES && lines->window < LEAST_MATCH_WITH_EXTRA_BITS &&
+        if (widest + 3 < SHORT_MATCHES &&
             is_in_step(writer, lines->far_offset, writer->repeated_offset[0]))
             part = count * widest <= room_left(writer) ? count : room_left(writer) / widest;
         if (part) {

@@ -37,6 +37,7 @@ struct block_writer {
     uint32_t text_bytes, literals;
     uint32_t trailing_literals;  /* those after the last match, which the next sequence will take */
     uint32_t repeated_offset[3]; /* 0 while unknown */
+    uint32_t window;             /* of the last entry for lines */
 
     struct short_matches short_matches;
 };

@@ -107,7 +107,7 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
     if (!out)
         return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);
-    if (has_equal_kinds(piece))
+    if (count_equal_kinds(piece))
         draft->text_with_equal_kinds += piece->text_bytes;
     else
         draft->clear_win_bits += (uint64_t)piece->lines * least_bits_a_line(piece);

@@ -5,11 +5,43 @@
 /* Each piece pays for its own blocks and tables, which five-letter words cannot repay. */
 enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
 
-/* A line is two matches, and each unit must come many times to repay spelling it out. */
+static bool has_ascending_kinds(const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
+    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width) {
+        const struct bytes next = {unit + kind[k].width, kind[k + 1].width};
+        if (*unit >= *next.data && bytes_compare((struct bytes){unit, kind[k].width}, next) >= 0)
+            return false;
+    }
+    return true;
+}
+
+unsigned count_equal_kinds(const struct piece *piece) {
+    if (piece->is_ruled || has_ascending_kinds(piece))
+        return 0;
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
+    uint64_t seen[4] = {0}; /* first bytes */
+    unsigned count = 0;
+    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].width) {
+        const bool may_be_known = seen[*unit / 64] >> *unit % 64 & 1;
+        const uint8_t *other = first;
+        bool is_known = false;
+        for (unsigned j = 0; may_be_known && !is_known && j < k; other += kind[j++].width)
+            is_known = kind[j].width == kind[k].width && memcmp(unit, other, kind[k].width) == 0;
+        count += is_known;
+        seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
+    }
+    return count;
+}
+
+/* A line is two matches, and each unit must come many times to repay spelling it out. Where most
+ * kinds are equal, most lines are copies, which only libzstd finds. */
 static bool suits_parse(const struct piece *piece) {
     const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
     return piece->text_bytes >= 2 * MIN_MATCH * piece->lines &&
-           piece->lines >= LEAST_LINES_A_UNIT * units;
+           piece->lines >= LEAST_LINES_A_UNIT * units &&
+           count_equal_kinds(piece) <= piece->kinds / 2U;
 }
 
 bool direct_is_worth_trying(const struct chunk *chunk) {
@@ -26,33 +58,6 @@ bool has_few_ruled_lines(const struct chunk *chunk) {
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         ruled_lines += piece->is_ruled ? piece->lines : 0;
     return ruled_lines <= chunk->lines / 4;
-}
-
-static bool has_ascending_kinds(const struct piece *piece) {
-    const struct kind *kind = piece_kinds(piece);
-    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
-    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width)
-        if (bytes_compare((struct bytes){unit, kind[k].width},
-                          (struct bytes){unit + kind[k].width, kind[k + 1].width}) >= 0)
-            return false;
-    return true;
-}
-
-bool has_equal_kinds(const struct piece *piece) {
-    if (piece->is_ruled || has_ascending_kinds(piece))
-        return false;
-    const struct kind *kind = piece_kinds(piece);
-    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
-    uint64_t seen[4] = {0}; /* first bytes */
-    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].width) {
-        const bool may_be_known = seen[*unit / 64] >> *unit % 64 & 1;
-        const uint8_t *other = first;
-        for (unsigned j = 0; may_be_known && j < k; other += kind[j++].width)
-            if (kind[j].width == kind[k].width && memcmp(unit, other, kind[k].width) == 0)
-                return true;
-        seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
-    }
-    return false;
 }
 
 static bool has_words_of_unequal_width(const struct piece *piece) {

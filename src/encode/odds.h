@@ -8,8 +8,8 @@ bool direct_is_worth_trying(const struct chunk *chunk);
 
 bool has_few_ruled_lines(const struct chunk *chunk);
 
-/* With --keep-duplicates, equal units are separate kinds, and libzstd gets many lines for free. */
-bool has_equal_kinds(const struct piece *piece);
+/* The kinds that equal an earlier one, as they may with --keep-duplicates. */
+unsigned count_equal_kinds(const struct piece *piece);
 
 /* What libzstd will take at the least, or nearly so, if the piece has no equal kinds. */
 unsigned least_bits_a_line(const struct piece *piece);

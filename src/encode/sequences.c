@@ -51,6 +51,7 @@ void short_matches_fill(struct short_matches *matches) {
 
 struct histogram {
     uint32_t sequences;
+    bool has_long_windows; /* some near matches of lines have lengths with extra bits */
     uint32_t counts[FIELDS][FSE_SYMBOLS];
 };
 
@@ -68,6 +69,7 @@ static void count_codes(struct histogram *histogram, const struct block_sequence
          entry++) {
         if (entry->cycle == LINES_ENTRY) {
             histogram->counts[MATCH_LENGTH][entry->code[MATCH_LENGTH]] += entry->repeats;
+            histogram->has_long_windows |= entry->extra_bits != 0;
             continue;
         }
         count_sequence(histogram, entry, 1);
@@ -126,15 +128,16 @@ struct stream {
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-/* A field in RLE mode has no bits, so it need not be looked at. */
+/* `is_general` is a constant at each call. Unless it is set, the literals' length is in RLE mode,
+ * and so has no bits, and lines have no long windows. */
 static ALWAYS_INLINE void put_codes(struct stream *stream,
-                                    const struct fse_encoder *restrict encoders, bool has_literals,
+                                    const struct fse_encoder *restrict encoders, bool is_general,
                                     const unsigned code[FIELDS]) {
     static const enum field order[] = {OFFSET, MATCH_LENGTH, LITERALS_LENGTH};
 #pragma GCC unroll 3
     for (size_t i = 0; i < FIELDS; i++) {
         const enum field field = order[i];
-        if (has_literals || field != LITERALS_LENGTH)
+        if (is_general || field != LITERALS_LENGTH)
             stream->state[field] =
                 fse_encode(&encoders[field], stream->state[field], code[field], &stream->writer);
     }
@@ -148,10 +151,10 @@ static ALWAYS_INLINE void put_extra_bits(struct stream *stream, const struct seq
 }
 
 static ALWAYS_INLINE void put_sequence(struct stream *stream,
-                                       const struct fse_encoder *restrict encoders,
-                                       bool has_literals, const struct sequence *sequence) {
+                                       const struct fse_encoder *restrict encoders, bool is_general,
+                                       const struct sequence *sequence) {
     const unsigned code[FIELDS] = {sequence->code[0], sequence->code[1], sequence->code[2]};
-    put_codes(stream, encoders, has_literals, code);
+    put_codes(stream, encoders, is_general, code);
     put_extra_bits(stream, sequence);
 }
 
@@ -166,14 +169,13 @@ static bool is_plain_cycle(const struct sequence *last) {
  * match, and take so few bits that a flush is seldom needed. */
 static ALWAYS_INLINE void put_plain_cycles(struct stream *stream,
                                            const struct fse_encoder *restrict encoders,
-                                           bool has_literals, const struct sequence *last) {
+                                           bool is_general, const struct sequence *last) {
     const unsigned near_code = last->code[MATCH_LENGTH];
     for (uint32_t repeats = last->repeats; repeats; repeats--) {
         for (size_t back = 1; back < last->cycle; back += 2) {
-            put_codes(stream, encoders, has_literals,
+            put_codes(stream, encoders, is_general,
                       (unsigned[FIELDS]){[MATCH_LENGTH] = (last - back)->code[MATCH_LENGTH]});
-            put_codes(stream, encoders, has_literals,
-                      (unsigned[FIELDS]){[MATCH_LENGTH] = near_code});
+            put_codes(stream, encoders, is_general, (unsigned[FIELDS]){[MATCH_LENGTH] = near_code});
             if (stream->writer.count >= 64 - 2 * MOST_CODE_BITS)
                 bits_flush(&stream->writer);
         }
@@ -181,19 +183,21 @@ static ALWAYS_INLINE void put_plain_cycles(struct stream *stream,
     bits_flush(&stream->writer);
 }
 
-/* Nearly all sequences of ragged lines come through here. With no literals, both of a line's fit
+/* Nearly all sequences of ragged lines come through here. Unless `is_general`, both of a line's fit
  * between two flushes: 34 bits of codes, and 9 and 8 extra ones. */
 static ALWAYS_INLINE void put_line(struct stream *stream,
-                                   const struct fse_encoder *restrict encoders, bool has_literals,
-                                   const struct short_matches *restrict matches, unsigned near_code,
-                                   struct line_pair line) {
+                                   const struct fse_encoder *restrict encoders, bool is_general,
+                                   const struct short_matches *restrict matches,
+                                   struct sequence near, struct line_pair line) {
     const unsigned offset_code = matches->offset_code[line.near_offset_value];
-    put_codes(stream, encoders, has_literals,
-              (unsigned[FIELDS]){[OFFSET] = offset_code, [MATCH_LENGTH] = near_code});
+    put_codes(stream, encoders, is_general,
+              (unsigned[FIELDS]){[OFFSET] = offset_code, [MATCH_LENGTH] = near.code[MATCH_LENGTH]});
+    if (is_general)
+        bits_add_clean(&stream->writer, near.extra, near.extra_bits);
     bits_add(&stream->writer, line.near_offset_value, offset_code);
-    if (has_literals)
+    if (is_general)
         bits_flush(&stream->writer);
-    put_codes(stream, encoders, has_literals,
+    put_codes(stream, encoders, is_general,
               (unsigned[FIELDS]){[MATCH_LENGTH] = matches->of[line.far_length].code});
     bits_add_clean(&stream->writer, matches->of[line.far_length].extra,
                    matches->of[line.far_length].extra_bits);
@@ -204,7 +208,7 @@ static ALWAYS_INLINE void put_line(struct stream *stream,
  * local, so that the states stay in registers, where their chains of lookups overlap. */
 static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
                                          const struct fse_encoder *restrict encoders,
-                                         bool has_literals, uint8_t *out) {
+                                         bool is_general, uint8_t *out) {
     struct stream stream = {.writer.out = out};
     const struct sequence *const first = block->entry, *entry = first + block->entries - 1;
     const struct short_matches *matches = block->short_matches;
@@ -217,23 +221,23 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
         /* Each time round a cycle, from just before its last entry and back to that. */
         uint32_t repeats = entry->cycle == LINES_ENTRY ? 0 : entry->repeats;
         if (repeats && is_plain_cycle(entry)) {
-            put_plain_cycles(&stream, encoders, has_literals, entry);
+            put_plain_cycles(&stream, encoders, is_general, entry);
             repeats = 0;
         }
         for (; repeats; repeats--) {
             for (size_t i = 1; i < entry->cycle; i++)
-                put_sequence(&stream, encoders, has_literals, entry - i);
-            put_sequence(&stream, encoders, has_literals, entry);
+                put_sequence(&stream, encoders, is_general, entry - i);
+            put_sequence(&stream, encoders, is_general, entry);
         }
         if (entry == first)
             break;
         if ((--entry)->cycle != LINES_ENTRY) {
-            put_sequence(&stream, encoders, has_literals, entry);
+            put_sequence(&stream, encoders, is_general, entry);
             continue;
         }
-        const unsigned near_code = entry->code[MATCH_LENGTH];
+        const struct sequence near = *entry;
         for (const struct line_pair *start = line - entry->repeats; line > start;)
-            put_line(&stream, encoders, has_literals, matches, near_code, *--line);
+            put_line(&stream, encoders, is_general, matches, near, *--line);
     }
 #pragma GCC unroll 3
     for (enum field field = FIELDS; field--;) /* the initial states */
@@ -243,27 +247,30 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
 }
 
 static ALWAYS_INLINE uint8_t *put_either_stream(const struct block_sequences *block,
-                                                const struct fse_encoder *encoders, uint8_t *out) {
-    return encoders[LITERALS_LENGTH].accuracy_log ? put_stream(block, encoders, true, out)
-                                                  : put_stream(block, encoders, false, out);
+                                                const struct fse_encoder *encoders, bool is_general,
+                                                uint8_t *out) {
+    return is_general ? put_stream(block, encoders, true, out)
+                      : put_stream(block, encoders, false, out);
 }
 
 #if defined(__x86_64__)
 /* The same code, with shifts by a register that take a third of the steps. */
 __attribute__((target("bmi,bmi2"))) static uint8_t *
 put_stream_bmi2(const struct block_sequences *block, const struct fse_encoder *encoders,
-                uint8_t *out) {
-    return put_either_stream(block, encoders, out);
+                bool is_general, uint8_t *out) {
+    return put_either_stream(block, encoders, is_general, out);
 }
 #endif
 
 static uint8_t *write_stream(const struct block_sequences *block,
-                             const struct fse_encoder *encoders, uint8_t *out) {
+                             const struct fse_encoder *encoders, bool has_long_windows,
+                             uint8_t *out) {
+    const bool is_general = has_long_windows || encoders[LITERALS_LENGTH].accuracy_log;
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
-        return put_stream_bmi2(block, encoders, out);
+        return put_stream_bmi2(block, encoders, is_general, out);
 #endif
-    return put_either_stream(block, encoders, out);
+    return put_either_stream(block, encoders, is_general, out);
 }
 
 /* Number_of_Sequences, in one to three bytes. */
@@ -285,8 +292,7 @@ static uint8_t only_symbol(const uint32_t *counts) {
 
 /* Repeat mode is never used, so that a block can follow any other. */
 uint8_t *sequences_write(const struct block_sequences *block, uint8_t *out) {
-    /* Such a block often serves just once, and the best tables would take as long as all the rest.
-     */
+    /* Such a block may serve just once, and the best tables would double its time. */
     const bool is_quick = block->lines >= MANY_LINES;
     struct histogram histogram = {0};
     count_codes(&histogram, block);
@@ -308,7 +314,7 @@ uint8_t *sequences_write(const struct block_sequences *block, uint8_t *out) {
             out = fse_describe(&distribution, out);
         }
     }
-    out = write_stream(block, encoders, out);
+    out = write_stream(block, encoders, histogram.has_long_windows, out);
     if (!last_table || out - last_table >= LEAST_TAIL_BYTES)
         return out;
 
@@ -316,5 +322,5 @@ uint8_t *sequences_write(const struct block_sequences *block, uint8_t *out) {
     *modes = PREDEFINED_MODE;
     for (enum field field = 0; field < FIELDS; field++)
         fse_build(&encoders[field], &predefined[field]);
-    return write_stream(block, encoders, modes + 1);
+    return write_stream(block, encoders, histogram.has_long_windows, modes + 1);
 }

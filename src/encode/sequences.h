@@ -18,9 +18,8 @@ struct sequence {
     uint16_t repeats; /* then follow this many more times */
 };
 
-/* An entry with this `cycle` is no sequence, but stands for the block's next `repeats` lines. Each
- * is a far match at the offset before last, and then a near one, whose length's code the entry has.
- */
+/* An entry with this `cycle` stands for the block's next `repeats` lines. Each is a far match at
+ * the offset before last, and then a near one that has the entry's length. */
 enum { LINES_ENTRY = UINT8_MAX };
 
 struct line_pair {
