@@ -76,8 +76,10 @@ libinternal_la_SOURCES = \
     src/encode/odds.c src/encode/odds.h \
     src/encode/parse.c src/encode/parse.h \
     src/encode/ragged.c src/encode/ragged.h \
+    src/encode/section.c src/encode/section.h \
     src/encode/sequences.c src/encode/sequences.h \
     src/encode/stamp.c src/encode/stamp.h \
+    src/encode/stream.c src/encode/stream.h \
     src/file/ending.c src/file/ending.h \
     src/file/frame_reader.c src/file/frame_reader.h \
     src/file/identity.c src/file/identity.h \

@@ -3,16 +3,19 @@
 #include "tree/rows.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
 
 /* With no literals before it, this offset value means the second most recent offset, and swaps it
  * with the first. Two offsets that take turns therefore cost no bits. */
-enum { SWAP_OFFSETS = 1 };
+enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
 
 void blocks_start(struct block_writer *writer) {
     writer->out_of_memory = writer->too_large = false;
     writer->last_header = writer->text_bytes = writer->literals = writer->trailing_literals = 0;
+    if (writer->section)
+        section_forget_tables(writer->section);
     memset(writer->repeated_offset, 0, sizeof writer->repeated_offset);
     writer->blocks.size = writer->gaps.size = writer->labels.size = writer->sequences.size =
         writer->lines.size = 0;
@@ -24,6 +27,7 @@ void blocks_free(struct block_writer *writer) {
     buffer_free(&writer->labels);
     buffer_free(&writer->sequences);
     buffer_free(&writer->lines);
+    free(writer->section);
 }
 
 static void append(struct block_writer *writer, struct buffer *buffer, const void *data,
@@ -59,7 +63,8 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
     memset(out, 0, gap.size);
     out += gap.size;
     if (entries)
-        out = sequences_write(
+        out = section_write(
+            writer->section,
             &(struct block_sequences){(const struct sequence *)writer->sequences.data, entries,
                                       (const struct line_pair *)writer->lines.data,
                                       writer->lines.size / sizeof(struct line_pair),
@@ -106,9 +111,11 @@ static void end_with_sequence(struct block_writer *writer) {
 static void close_block(struct block_writer *writer) {
     end_with_sequence(writer);
     const size_t bound = 2 * (size_t)BLOCK_HEADER_BYTES + writer->literals +
-                         SEQUENCES_BOUND((writer->text_bytes - writer->literals) / MIN_MATCH);
+                         SECTION_BOUND((writer->text_bytes - writer->literals) / MIN_MATCH);
     uint8_t *header = buffer_extend(&writer->blocks, bound);
-    writer->out_of_memory |= !header;
+    if (!writer->section)
+        writer->section = calloc(1, sizeof *writer->section);
+    writer->out_of_memory |= !header || !writer->section;
     if (!writer->out_of_memory)
         write_block(writer, header);
     writer->sequences.size = writer->lines.size = 0;
@@ -221,7 +228,8 @@ void blocks_add_cycles(struct block_writer *writer, const struct match *match, u
 }
 
 /* One entry serves for as long as the window stays the same. */
-static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32_t count) {
+static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32_t count,
+                            uint32_t last_unit) {
     struct buffer *entries = &writer->sequences;
     struct sequence *entry =
         entries->size ? (struct sequence *)(entries->data + entries->size) - 1 : NULL;
@@ -234,33 +242,65 @@ static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32
         writer->window = window;
     }
     entry->repeats = (uint16_t)(entry->repeats + count);
+    entry->code[OFFSET] = unit_spelling(last_unit) % BATCH_PAIRS; /* so rows are cut alike */
 }
 
 /* The far offset stays the second of the three that repeat, and the near ones come and go in the
  * other two. Which it is cannot be predicted, so there is no branch on it. */
-static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lines *lines,
-                                  const uint32_t *unit, uint32_t count) {
-    struct line_pair *line = claim(writer, &writer->lines, count * sizeof *line);
-    if (!writer->short_matches.is_filled)
-        short_matches_fill(&writer->short_matches);
-    if (line)
-        add_lines_entry(writer, lines->window, count);
+static inline uint32_t pair_lines(uint32_t *repeated, struct ragged_lines *lines,
+                                  const uint32_t *unit, uint32_t count, struct line_pair *line) {
     const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
-    uint32_t latest = writer->repeated_offset[0], earlier = writer->repeated_offset[2], bytes = 0;
-    uint32_t width = lines->width_before;
+    uint32_t latest = repeated[0], earlier = repeated[2], width = lines->width_before, bytes = 0;
     for (uint32_t i = 0; i < count; width = fixed_bytes + unit_width(unit[i++])) {
         const uint32_t is_latest = -(uint32_t)(width == latest);
-        uint32_t value = width == earlier ? 2 : width + 3;
+        uint32_t value = width == earlier ? THIRD_OFFSET : width + 3;
         value ^= (value ^ SWAP_OFFSETS) & is_latest;
         earlier = latest ^ ((latest ^ earlier) & is_latest);
         latest = width;
         bytes += width;
-        if (line)
-            line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
+        line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
     }
     lines->width_before = width;
-    writer->repeated_offset[0] = latest;
-    writer->repeated_offset[2] = earlier;
+    repeated[0] = latest;
+    repeated[2] = earlier;
+    return bytes;
+}
+
+/* The same for whole batches, from three units into a row. It looks only two lines back for an
+ * equal width, which costs a few bits and lets the compiler use vectors. */
+static uint32_t pair_batches(uint32_t *repeated, struct ragged_lines *lines,
+                             const uint32_t *restrict unit, size_t batches,
+                             struct line_pair *restrict line) {
+    const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
+    const ptrdiff_t count = (ptrdiff_t)batches * BATCH_PAIRS;
+    uint32_t bytes = 0;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const uint32_t last = unit_width(unit[i - 1]), width = fixed_bytes + last;
+        const uint32_t otherwise = last == unit_width(unit[i - 3]) ? THIRD_OFFSET : width + 3;
+        const uint32_t value = last == unit_width(unit[i - 2]) ? SWAP_OFFSETS : otherwise;
+        line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
+        bytes += width;
+    }
+    const uint32_t latest = fixed_bytes + unit_width(unit[count - 2]),
+                   earlier = fixed_bytes + unit_width(unit[count - 3]);
+    lines->width_before = fixed_bytes + unit_width(unit[count - 1]);
+    repeated[0] = latest;
+    repeated[2] = earlier == latest ? 0 : earlier;
+    return bytes;
+}
+
+static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lines *lines,
+                                  const uint32_t *unit, uint32_t count, struct line_pair *line) {
+    enum { LEAD = 3, LONG_RUN = LEAD + 3 * BATCH_PAIRS };
+    if (!writer->short_matches.is_filled)
+        short_matches_fill(&writer->short_matches);
+    add_lines_entry(writer, lines->window, count, unit[count - 1]);
+    const uint32_t batches = count < LONG_RUN ? 0 : (count - LEAD) / BATCH_PAIRS,
+                   singles = count - batches * BATCH_PAIRS;
+    uint32_t bytes = pair_lines(writer->repeated_offset, lines, unit, singles, line);
+    if (batches)
+        bytes +=
+            pair_batches(writer->repeated_offset, lines, unit + singles, batches, line + singles);
     writer->text_bytes += bytes;
     return bytes;
 }
@@ -274,8 +314,9 @@ uint32_t blocks_add_ragged_lines(struct block_writer *writer, struct ragged_line
         if (widest + 3 < SHORT_MATCHES &&
             is_in_step(writer, lines->far_offset, writer->repeated_offset[0]))
             part = count * widest <= room_left(writer) ? count : room_left(writer) / widest;
-        if (part) {
-            bytes += add_lines_in_step(writer, lines, unit, part);
+        struct line_pair *line = part ? claim(writer, &writer->lines, part * sizeof *line) : NULL;
+        if (line) {
+            bytes += add_lines_in_step(writer, lines, unit, part, line);
         } else {
             const uint32_t width = lines->width_before;
             blocks_add_match(writer, (struct match){width - lines->window, lines->far_offset});

@@ -1,4 +1,4 @@
-/* Writes a block's Sequences Section (RFC 8878, section 3.1.1.3.2). */
+/* A block's sequences, as codes that are ready to be written (RFC 8878, section 3.1.1.3.2.1). */
 #ifndef ENCODE_SEQUENCES_H
 #define ENCODE_SEQUENCES_H
 
@@ -19,8 +19,9 @@ struct sequence {
 };
 
 /* An entry with this `cycle` stands for the block's next `repeats` lines. Each is a far match at
- * the offset before last, and then a near one that has the entry's length. */
-enum { LINES_ENTRY = UINT8_MAX };
+ * the offset before last, and then a near one that has the entry's length. In place of an
+ * offset's code, it has how many of its lines come after its last whole batch. */
+enum { LINES_ENTRY = UINT8_MAX, BATCH_PAIRS = 16 };
 
 struct line_pair {
     uint16_t far_length, near_offset_value;
@@ -71,11 +72,5 @@ static inline void sequence_set_offset(struct sequence *sequence, uint32_t offse
     sequence->code[OFFSET] = (uint8_t)code;
     sequence->extra_bits = (uint8_t)(sequence->extra_bits + code);
 }
-
-/* The most that a section of `count` sequences takes, with room for the bit writer. */
-#define SEQUENCES_BOUND(count) (320 + 11 * (size_t)(count))
-
-/* Returns the end of the section. */
-uint8_t *sequences_write(const struct block_sequences *block, uint8_t *out);
 
 #endif

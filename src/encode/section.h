@@ -1,0 +1,31 @@
+/* Chooses the tables for a block's sequences, and writes its Sequences Section (RFC 8878, section
+ * 3.1.1.3.2). */
+#ifndef ENCODE_SECTION_H
+#define ENCODE_SECTION_H
+
+#include "encode/stream.h"
+
+/* The most that a section of `count` sequences takes, with room for the bit writer. */
+#define SECTION_BOUND(count) (320 + 11 * (size_t)(count))
+
+/* Blocks of long rows keep their tables for offsets and matches, so that batches come again. Those
+ * tables have every code. Starts as all zeros. */
+struct section_writer {
+    bool has_kept_tables;
+    uint32_t
+        kept_cost; /* of a sequence in the block that they were made for, in 256ths of a byte */
+    struct fse_distribution distribution[FIELDS];
+    struct fse_encoder encoder[FIELDS];
+    struct batch_memory memory;
+};
+
+/* Before each piece, whose bytes must not depend on the pieces before. */
+static inline void section_forget_tables(struct section_writer *writer) {
+    writer->has_kept_tables = false;
+}
+
+/* Returns the end of the section. */
+uint8_t *section_write(struct section_writer *writer, const struct block_sequences *block,
+                       uint8_t *out);
+
+#endif

@@ -1,0 +1,228 @@
+#include "encode/stream.h"
+
+#include "core/bounds.h"
+
+enum { MOST_CODE_BITS = 9 + 8 + 9 };
+
+struct stream {
+    struct bit_writer writer;
+    size_t state[FIELDS];
+};
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+/* `is_general` is a constant at each call. Unless it is set, the literals' length is in RLE mode,
+ * and so has no bits, and lines have no long windows. */
+static ALWAYS_INLINE void put_codes(struct stream *stream,
+                                    const struct fse_encoder *restrict encoders, bool is_general,
+                                    const unsigned code[FIELDS]) {
+    static const enum field order[] = {OFFSET, MATCH_LENGTH, LITERALS_LENGTH};
+#pragma GCC unroll 3
+    for (size_t i = 0; i < FIELDS; i++) {
+        const enum field field = order[i];
+        if (is_general || field != LITERALS_LENGTH)
+            stream->state[field] =
+                fse_encode(&encoders[field], stream->state[field], code[field], &stream->writer);
+    }
+}
+
+static ALWAYS_INLINE void put_extra_bits(struct stream *stream, const struct sequence *sequence) {
+    if (sequence->extra_bits > 63 - 7 - MOST_CODE_BITS)
+        bits_flush(&stream->writer);
+    bits_add_clean(&stream->writer, sequence->extra, sequence->extra_bits);
+    bits_flush(&stream->writer);
+}
+
+static ALWAYS_INLINE void put_sequence(struct stream *stream,
+                                       const struct fse_encoder *restrict encoders, bool is_general,
+                                       const struct sequence *sequence) {
+    const unsigned code[FIELDS] = {sequence->code[0], sequence->code[1], sequence->code[2]};
+    put_codes(stream, encoders, is_general, code);
+    put_extra_bits(stream, sequence);
+}
+
+static bool is_plain_cycle(const struct sequence *last) {
+    unsigned extra_bits = 0;
+    for (size_t i = 0; i < last->cycle; i++)
+        extra_bits |= (last - i)->extra_bits;
+    return !extra_bits;
+}
+
+/* Nearly all sequences of bands come through here. They differ only in the length of every other
+ * match, and take so few bits that a flush is seldom needed. */
+static ALWAYS_INLINE void put_plain_cycles(struct stream *stream,
+                                           const struct fse_encoder *restrict encoders,
+                                           bool is_general, const struct sequence *last) {
+    const unsigned near_code = last->code[MATCH_LENGTH];
+    for (uint32_t repeats = last->repeats; repeats; repeats--) {
+        for (size_t back = 1; back < last->cycle; back += 2) {
+            put_codes(stream, encoders, is_general,
+                      (unsigned[FIELDS]){[MATCH_LENGTH] = (last - back)->code[MATCH_LENGTH]});
+            put_codes(stream, encoders, is_general, (unsigned[FIELDS]){[MATCH_LENGTH] = near_code});
+            if (stream->writer.count >= 64 - 2 * MOST_CODE_BITS)
+                bits_flush(&stream->writer);
+        }
+    }
+    bits_flush(&stream->writer);
+}
+
+/* Nearly all sequences of ragged lines come through here. Unless `is_general`, both of a line's fit
+ * between two flushes: 34 bits of codes, and 9 and 8 extra ones. */
+static ALWAYS_INLINE void put_line(struct stream *stream,
+                                   const struct fse_encoder *restrict encoders, bool is_general,
+                                   const struct short_matches *restrict matches,
+                                   struct sequence near, struct line_pair line) {
+    const unsigned offset_code = matches->offset_code[line.near_offset_value];
+    put_codes(stream, encoders, is_general,
+              (unsigned[FIELDS]){[OFFSET] = offset_code, [MATCH_LENGTH] = near.code[MATCH_LENGTH]});
+    if (is_general)
+        bits_add_clean(&stream->writer, near.extra, near.extra_bits);
+    bits_add(&stream->writer, line.near_offset_value, offset_code);
+    if (is_general)
+        bits_flush(&stream->writer);
+    put_codes(stream, encoders, is_general,
+              (unsigned[FIELDS]){[MATCH_LENGTH] = matches->of[line.far_length].code});
+    bits_add_clean(&stream->writer, matches->of[line.far_length].extra,
+                   matches->of[line.far_length].extra_bits);
+    bits_flush(&stream->writer);
+}
+
+/* Returns the batch's place in the memory, and whether it was there already. */
+static ALWAYS_INLINE struct known_batch *claim_batch(struct batch_memory *memory,
+                                                     const struct line_pair *line, uint64_t context,
+                                                     bool *is_known) {
+    uint64_t word[LENGTH_OF(memory->known->lines)], sum = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < LENGTH_OF(word); i++) {
+        memcpy(&word[i], line + 2 * i, sizeof *word);
+        sum = 7 * sum + word[i];
+    }
+    struct known_batch *known =
+        &memory->known[(sum * 0xC2B2AE3D27D4EB4F + context * 0x9E3779B97F4A7C15) >>
+                       (64 - KNOWN_BATCH_BITS)];
+    uint64_t difference = known->context ^ context;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < LENGTH_OF(word); i++)
+        difference |= known->lines[i] ^ word[i];
+    *is_known = !difference;
+    if (difference) {
+        memcpy(known->lines, line, sizeof known->lines);
+        known->context = context;
+    }
+    return known;
+}
+
+static ALWAYS_INLINE void put_batch(struct stream *stream, const struct stream_coding *coding,
+                                    const struct short_matches *matches, struct sequence near,
+                                    const struct line_pair *line) {
+    enum { BYTES_A_FLUSH = 7 };
+    const uint64_t context = (uint64_t)coding->memory->tables << 32 |
+                             (uint64_t)near.code[MATCH_LENGTH] << 24 | stream->state[OFFSET] << 12 |
+                             stream->state[MATCH_LENGTH];
+    bool is_known;
+    struct known_batch *known = claim_batch(coding->memory, line, context, &is_known);
+    if (!is_known) {
+        struct stream own = *stream;
+        own.writer = (struct bit_writer){.out = known->bits};
+        for (size_t i = BATCH_PAIRS; i--;)
+            put_line(&own, coding->encoders, false, matches, near, line[i]);
+        known->offset_state = (uint16_t)own.state[OFFSET];
+        known->match_state = (uint16_t)own.state[MATCH_LENGTH];
+        known->bit_count =
+            (uint16_t)(8 * (size_t)(own.writer.out - known->bits) + own.writer.count);
+    }
+    stream->state[OFFSET] = known->offset_state;
+    stream->state[MATCH_LENGTH] = known->match_state;
+    const uint8_t *bits = known->bits;
+    for (size_t left = known->bit_count, part; left; left -= part, bits += BYTES_A_FLUSH) {
+        uint64_t word;
+        memcpy(&word, bits, sizeof word);
+        part = MIN(left, (size_t)8 * BYTES_A_FLUSH);
+        bits_add(&stream->writer, le64toh(word), part);
+        bits_flush(&stream->writer);
+    }
+}
+
+/* Writes the entry's lines, which end at `line`, and returns their start. */
+static ALWAYS_INLINE const struct line_pair *
+put_lines(struct stream *stream, const struct stream_coding *coding, bool is_general,
+          bool has_memory, const struct short_matches *matches, struct sequence near,
+          const struct line_pair *line) {
+    const struct line_pair *const start = line - near.repeats;
+    if (has_memory && near.repeats >= near.code[OFFSET] + BATCH_PAIRS) {
+        for (unsigned i = 0; i < near.code[OFFSET]; i++)
+            put_line(stream, coding->encoders, false, matches, near, *--line);
+        while (line - start >= BATCH_PAIRS)
+            put_batch(stream, coding, matches, near, line -= BATCH_PAIRS);
+    }
+    while (line > start)
+        put_line(stream, coding->encoders, is_general, matches, near, *--line);
+    return line;
+}
+
+/* The decoder reads the stream backwards, so everything is written in reverse. The stream is a
+ * local, so that the states stay in registers, where their chains of lookups overlap. */
+static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
+                                         struct stream_coding coding, bool is_general,
+                                         bool has_memory, uint8_t *out) {
+    const struct fse_encoder *encoders = coding.encoders;
+    struct stream stream = {.writer.out = out};
+    const struct sequence *const first = block->entry, *entry = first + block->entries - 1;
+    const struct short_matches *matches = block->short_matches;
+    const struct line_pair *line = block->line + block->lines;
+    for (enum field field = 0; field < FIELDS; field++)
+        stream.state[field] = encoders[field].first_state[entry->code[field]];
+    put_extra_bits(&stream, entry);
+
+    for (;;) {
+        /* Each time round a cycle, from just before its last entry and back to that. */
+        uint32_t repeats = entry->cycle == LINES_ENTRY ? 0 : entry->repeats;
+        if (repeats && is_plain_cycle(entry)) {
+            put_plain_cycles(&stream, encoders, is_general, entry);
+            repeats = 0;
+        }
+        for (; repeats; repeats--) {
+            for (size_t i = 1; i < entry->cycle; i++)
+                put_sequence(&stream, encoders, is_general, entry - i);
+            put_sequence(&stream, encoders, is_general, entry);
+        }
+        if (entry == first)
+            break;
+        if ((--entry)->cycle != LINES_ENTRY) {
+            put_sequence(&stream, encoders, is_general, entry);
+            continue;
+        }
+        line = put_lines(&stream, &coding, is_general, has_memory, matches, *entry, line);
+    }
+#pragma GCC unroll 3
+    for (enum field field = FIELDS; field--;) /* the initial states */
+        bits_add(&stream.writer, stream.state[field], encoders[field].accuracy_log);
+    bits_add(&stream.writer, 1, 1); /* marks the end, where the decoder starts */
+    return bits_finish(&stream.writer);
+}
+
+static ALWAYS_INLINE uint8_t *put_any_stream(const struct block_sequences *block,
+                                             const struct stream_coding *coding, uint8_t *out) {
+    if (coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log)
+        return put_stream(block, *coding, true, false, out);
+    return coding->memory ? put_stream(block, *coding, false, true, out)
+                          : put_stream(block, *coding, false, false, out);
+}
+
+#if defined(__x86_64__)
+/* The same code, with shifts by a register that take a third of the steps. */
+__attribute__((target("bmi,bmi2"))) static uint8_t *
+put_stream_bmi2(const struct block_sequences *block, const struct stream_coding *coding,
+                uint8_t *out) {
+    return put_any_stream(block, coding, out);
+}
+#endif
+
+uint8_t *stream_write(const struct block_sequences *block, const struct stream_coding *coding,
+                      uint8_t *out) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+        return put_stream_bmi2(block, coding, out);
+#endif
+    return put_any_stream(block, coding, out);
+}
