@@ -366,6 +366,35 @@ static void draw_options(enum trial_size size) {
                               !(options.pool && options.separator) && one_in(3);
 }
 
+/* Half of them have a window on lengths, about the middle one. */
+static void draw_long_options(void) {
+    static const struct {
+        size_t words, take;
+    } sizes[] = {{11, 6}, {15, 5}, {26, 4}, {70, 3}, {600, 2}};
+    static const char *const joins[] = {NULL, " ", ", and then after it "};
+    const size_t size = random_below(sizeof sizes / sizeof *sizes), take = sizes[size].take;
+    const size_t most_padding = 1 + random_below(7);
+    struct written *pool = options.word;
+    memset(&options, 0, sizeof options);
+    options.pool = true;
+    options.words = 1;
+    options.join = PICK(joins);
+    options.repeat = take < 5 && one_in(4);
+    options.take_min = options.take_max = take;
+    for (; pool->lines < sizes[size].words; pool->lines++, pool->items++) {
+        char *name = options.names[pool->items];
+        snprintf(name, NAME_BYTES, "%03zu%.*s", pool->items, (int)random_below(most_padding + 1),
+                 "abcdefg");
+        pool->item[pool->items] = (struct item){name, pool->lines};
+    }
+    if (one_in(2)) {
+        const size_t middle =
+            take * (6 + most_padding) / 2 + (take - 1) * (options.join ? strlen(options.join) : 0);
+        options.min_length = middle - random_below(most_padding + 1);
+        options.max_length = middle + random_below(most_padding + 1);
+    }
+}
+
 /* ---- The job */
 
 static void give(permgen_job *job, const char *option, const char *value) {
@@ -447,16 +476,23 @@ static permgen_job *make_job(void) {
 }
 
 /* Most draws that leave no line are drawn again, since they test little. */
-void trial_draw(struct trial *trial, enum trial_size size) {
+static void draw_options_within_bounds(enum trial_size size) {
     static const double most_arrangements[] = {
         [TRIAL_SMALL] = 2e4, [TRIAL_WIDE] = 1e5, [TRIAL_VAST] = 1.4e6};
+    do
+        draw_options(size);
+    while (arrangements() > most_arrangements[size] ||
+           (size == TRIAL_VAST && last_take(options.word) != 2));
+}
+
+void trial_draw(struct trial *trial, enum trial_size size) {
     *trial = (struct trial){0};
     do {
         trial_free(trial);
-        do
-            draw_options(size);
-        while (arrangements() > most_arrangements[size] ||
-               (size == TRIAL_VAST && last_take(options.word) != 2));
+        if (size == TRIAL_LONG)
+            draw_long_options();
+        else
+            draw_options_within_bounds(size);
         list_lines(trial);
     } while (!trial->lines && !one_in(5));
     trial->job = make_job();

@@ -9,6 +9,7 @@ enum trial_size {
     TRIAL_SMALL,
     TRIAL_WIDE, /* a pool of up to a hundred lines, or with a hundred spellings on one */
     TRIAL_VAST, /* a pool of more units than a line can have */
+    TRIAL_LONG, /* a pool of words, with so many lines that its pieces are large */
 };
 
 struct trial {

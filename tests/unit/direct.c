@@ -20,6 +20,7 @@ static struct stamp_user stamps = {.cache = &cache, .builder = {&never, .never_g
 static struct direct_encoder encoder;
 static struct frame_facts facts;
 static FILE *archive;
+static struct { size_t trimmed_pieces, kept_tables; } reached;
 
 static uint8_t frame[3 * CHUNK_MAX_BYTES], text[CHUNK_MAX_BYTES];
 
@@ -126,7 +127,12 @@ static bool job_matches(const struct trial *trial) {
         const struct text expected = {.data = trial->all.data + size, .size = chunk->text_bytes};
         size += chunk->text_bytes;
         passed = size <= trial->all.size && encodes_as(chunk, &expected);
+        for (const struct piece *piece = chunk_first(chunk); piece;
+             piece = chunk_after(chunk, piece))
+            reached.trimmed_pieces += piece->most_line_bytes != 0;
     }
+    if (user.builder.writer.section)
+        reached.kept_tables += user.builder.writer.section->memory.tables;
     encoder.stamps = stamp_user_source(&stamps);
     stamp_user_destroy(&user);
     pass_close(&pass);
@@ -143,6 +149,23 @@ static bool random_jobs(void) {
         passed = job_matches(&trial);
         if (!passed)
             trial_describe();
+        trial_free(&trial);
+    }
+    return passed;
+}
+
+static bool long_jobs(void) {
+    bool passed = true;
+    seed_random(7);
+    for (int round = 0; passed && round < (is_quick() || archive ? 12 : 50); round++) {
+        struct trial trial;
+        struct text pulled = {0};
+        trial_draw(&trial, TRIAL_LONG);
+        passed = job_matches(&trial) && pull_all(trial.job, &pulled) &&
+                 same_text(pulled.data, pulled.size, &trial.all);
+        if (!passed)
+            trial_describe();
+        text_free(&pulled);
         trial_free(&trial);
     }
     return passed;
@@ -277,6 +300,8 @@ int main(int count, char **arguments) {
     ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
     test_ragged();
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
+    ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
+    ok(reached.trimmed_pieces && reached.kept_tables, "they reach trimmed pieces, and kept tables");
     test_extremes();
     test_sequence_counts();
     test_the_lint();
