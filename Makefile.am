@@ -23,6 +23,7 @@ libinternal_la_SOURCES = \
     src/core/stock.c src/core/stock.h \
     src/core/stop.h \
     src/core/table.c src/core/table.h \
+    src/core/threads.c src/core/threads.h \
     src/core/word.c src/core/word.h \
     src/tree/children.c src/tree/children.h \
     src/tree/count.c src/tree/count.h \
@@ -39,7 +40,6 @@ libinternal_la_SOURCES = \
     src/tree/tree.c src/tree/tree.h \
     src/os/clock.h \
     src/os/cores.c src/os/cores.h \
-    src/os/threads.c src/os/threads.h \
     src/os/write_signals.c src/os/write_signals.h \
     src/input/anagrams.c src/input/anagrams.h \
     src/input/decoder.c src/input/decoder.h \
@@ -81,6 +81,7 @@ libinternal_la_SOURCES = \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stream.c src/encode/stream.h \
     src/file/ending.c src/file/ending.h \
+    src/file/flusher.c src/file/flusher.h \
     src/file/frame_reader.c src/file/frame_reader.h \
     src/file/identity.c src/file/identity.h \
     src/file/index.c src/file/index.h \

@@ -97,8 +97,7 @@ static void write_with_table(struct enumerator *enumerator, const struct piece *
     text_output_advance(&enumerator->output, out + piece->text_bytes);
 }
 
-/* Whether the node's children are small, and all of one shape: its kinds are alike, and come once.
- */
+/* Whether the children are small, and all of one shape: the kinds are alike, and come once. */
 static bool has_alike_children(const struct subtree *tree, uint64_t text_bytes) {
     const struct stock *rest = &tree->rest.stock;
     const uint16_t width = rest->kind[stock_next_kind(rest, 0)].width;

@@ -1,5 +1,4 @@
-/* A place within a plain piece that can be moved down and up, and written out as a smaller piece.
- */
+/* A place in a plain piece, which can move down and up, and be written as a smaller piece. */
 #ifndef CPU_SUBTREE_H
 #define CPU_SUBTREE_H
 

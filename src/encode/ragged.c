@@ -91,8 +91,7 @@ static void add_literals(struct ragged_parser *parser, uint32_t label, uint32_t 
     parser->covered = end;
 }
 
-/* Spells what no match could cover of the line before: its ending, and perhaps a unit of one byte.
- */
+/* Spells what no match covered of the line before: its ending, and perhaps a one-byte unit. */
 static void end_last_line(struct ragged_parser *parser, uint32_t end) {
     const uint32_t ending = parser->position - parser->ending_bytes;
     if (parser->covered >= end)

@@ -174,8 +174,7 @@ static bool write_to_disk(struct output *output, struct bytes data, size_t *writ
     /* The last sync waits for one such step, which must be small beside the whole file. */
     const uint64_t step = MIN(MAX(output->flushed / 16, LEAST_FLUSH_BYTES), MOST_FLUSH_BYTES);
     if (output->type == OUTPUT_ATOMIC && output->unflushed >= step) {
-        /* Gets the disk started, so that the last sync is short. That one reports any failure. */
-        sync_file_range(output->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        flusher_start(&output->flusher, output->fd);
         output->flushed += output->unflushed;
         output->unflushed = 0;
     }
@@ -190,7 +189,8 @@ bool output_write_some(struct output *output, struct bytes data, size_t *written
 }
 
 bool output_sync(struct output *output, struct error *error) {
-    if (output->type != OUTPUT_ATOMIC || sync_to_disk(output->fd))
+    if (output->type != OUTPUT_ATOMIC ||
+        (flusher_wait(&output->flusher) && sync_to_disk(output->fd)))
         return true;
     output->sync_failed = true;
     return fail_errno(error, "%s: cannot sync", output->name);
@@ -221,6 +221,7 @@ bool output_commit(struct output *output, bool replace, struct error *error) {
 }
 
 void output_close(struct output *output, bool keep_part) {
+    flusher_wait(&output->flusher);
     reader_link_close(&output->reader);
     if (output->fd >= 0 && output->type != OUTPUT_DESCRIPTOR)
         close(output->fd);

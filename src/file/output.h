@@ -5,6 +5,7 @@
 
 #include "core/bytes.h"
 #include "core/stop.h"
+#include "file/flusher.h"
 #include "file/part.h"
 #include "file/pipes.h"
 
@@ -33,9 +34,9 @@ struct output {
     int fd;          /* -1 while it is not open */
     bool has_reader; /* a pipe, a socket or a terminal, so a write may have to wait for ever */
     struct reader_link reader;
-    uint64_t flushed,
-        unflushed;    /* bytes written before and since the disk was last told to start on them */
-    bool sync_failed; /* what was written since the last sync may then be lost */
+    struct flusher flusher;
+    uint64_t flushed, unflushed; /* bytes before and since the disk was last told to start */
+    bool sync_failed;            /* what was written since the last sync may then be lost */
 };
 
 /* Finds out what is at the destination, and changes nothing there. */

@@ -1,6 +1,6 @@
 #include "pipeline/pipeline.h"
 
-#include "os/threads.h"
+#include "core/threads.h"
 #include "pipeline/worker.h"
 #include "plan/sampled_pieces.h"
 

@@ -158,9 +158,8 @@ static bool leads_to_plain(struct planner *planner, uint64_t lines) {
     return lines >= least_lines;
 }
 
-/* Whether a plain node is too small to be worth a piece of its own: it is ragged, and has few lines
- * for the units that it would have to copy; or it is short, and has siblings that may not be plain.
- */
+/* Whether a plain node is too small to be a piece: it is ragged, and has few lines for the units
+ * that it would have to copy; or it is short, and has siblings that may not be plain. */
 static bool is_better_in_span(struct planner *planner, uint64_t lines) {
     struct node *node = &planner->sections->node;
     if (is_at_root(node) || !node_may_be_ruled(node))

@@ -1,7 +1,7 @@
 #include "sink/single_frame.h"
 
+#include "core/threads.h"
 #include "encode/libzstd.h"
-#include "os/threads.h"
 
 #include <poll.h>
 

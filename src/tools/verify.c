@@ -1,8 +1,8 @@
 /* Threads take turns at reading a frame, and decode side by side. */
 #include "tools/verify.h"
 
+#include "core/threads.h"
 #include "file/frame_reader.h"
-#include "os/threads.h"
 #include "pipeline/budget.h"
 #include "tools/shards.h"
 

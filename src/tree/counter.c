@@ -210,8 +210,7 @@ static uint32_t kind_at(const struct node *node, unsigned depth) {
     return node->tree->spelling[node->path[depth]].kind;
 }
 
-/* Takes the draw at `depth` into account, and returns whichever of the two series has the result.
- */
+/* Takes in the draw at `depth`, and returns whichever of the two series has the result. */
 static const struct series *after_draw(struct counter *counter, const struct node *node,
                                        unsigned depth, const struct series *series,
                                        struct series *out, unsigned first) {

@@ -1,6 +1,5 @@
-/* Finds the next of a pool's spellings that is in any of some groups, without looking at all those
- * on the way. It is a binary tree over blocks of spellings, with the set of groups below each node.
- */
+/* Finds the next of a pool's spellings that is in any of some groups, without looking at those on
+ * the way. It is a binary tree over blocks of spellings, with the groups below each node. */
 #ifndef TREE_SIEVE_H
 #define TREE_SIEVE_H
 

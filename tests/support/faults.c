@@ -1,8 +1,8 @@
 /* Makes one call fail, when preloaded.
  *
- * FAULT="CALL N ACTION" picks the Nth call of write, pread, fsync, close, flock, rename, alloc or
- * thread. ACTION is an errno name, "short", "signal NUMBER" or "run COMMAND". ENOSPC lasts from
- * then on. The file $FAULT_MARK appears if it happened.
+ * FAULT="CALL N ACTION" picks the Nth call of write, pread, fsync, fdatasync, close, flock, rename,
+ * alloc or thread. ACTION is an errno name, "short", "signal NUMBER" or "run COMMAND". ENOSPC lasts
+ * from then on. The file $FAULT_MARK appears if it happened.
  *
  *   FAULT_FAST_CLOCK=1    each look at the clock is two seconds later, for frequent checkpoints
  *   FAULT_FREE_BYTES=N    the free space of every disk
@@ -110,6 +110,11 @@ EXPORTED int fsync(int fd) {
         write_file(getenv("FAULT_SYNC_LOG"), size);
     }
     return 0;
+}
+
+EXPORTED int fdatasync(int fildes) {
+    (void)fildes;
+    return fails("fdatasync") ? -1 : 0;
 }
 
 EXPORTED int close(int fd) {

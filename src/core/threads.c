@@ -1,4 +1,4 @@
-#include "os/threads.h"
+#include "core/threads.h"
 
 #include <signal.h>
 

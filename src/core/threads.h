@@ -1,6 +1,6 @@
 /* Starts the library's threads. */
-#ifndef OS_THREADS_H
-#define OS_THREADS_H
+#ifndef CORE_THREADS_H
+#define CORE_THREADS_H
 
 #include <pthread.h>
 #include <stdbool.h>
