@@ -1,7 +1,6 @@
 #include "core/big.h"
 
 #include <assert.h>
-#include <assert.h>
 #include <gmp.h>
 #include <inttypes.h>
 #include <stdio.h>

@@ -54,10 +54,11 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
 }
 
 bool has_few_ruled_lines(const struct chunk *chunk) {
+    const uint32_t few = chunk->lines / 4;
     uint32_t ruled_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         ruled_lines += piece->is_ruled ? piece->lines : 0;
-    return ruled_lines <= chunk->lines / 4;
+    return ruled_lines <= few;
 }
 
 static bool has_words_of_unequal_width(const struct piece *piece) {

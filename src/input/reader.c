@@ -28,18 +28,18 @@ struct reader {
     struct input_report report;
 
     /* Large, and not zeroed. */
-    uint8_t keys[KEY_BATCH_BYTES + KEY_MAX_BYTES];
     struct word word, sorted_word;
     struct phrase phrase;
     struct line_splitter lines;
     struct splitter splitter;
+    uint8_t keys[KEY_BATCH_BYTES + KEY_MAX_BYTES];
 };
 
 struct reader *reader_new(const struct reader_setup *setup) {
     struct reader *reader = aligned_alloc(_Alignof(struct reader), sizeof *reader);
     if (!reader)
         return NULL;
-    memset(reader, 0, offsetof(struct reader, keys));
+    memset(reader, 0, offsetof(struct reader, word));
     reader->setup = *setup;
     reader->word.pool = NULL;
     reader->may_be_plain =

@@ -73,8 +73,9 @@ void node_to_trimmed_piece(struct node *node, struct extent extent, struct piece
     const struct window window = node_window(node);
     const int64_t known_bytes = node->known_bytes - 1;
     node_to_plain_piece(node, extent, piece);
-    piece->least_line_bytes = (known_bytes + window.least) & TRIM_MAX_BYTES;
-    piece->most_line_bytes = MIN(known_bytes + window.most, TRIM_MAX_BYTES) & TRIM_MAX_BYTES;
+    piece->least_line_bytes = (uint32_t)(known_bytes + window.least) & TRIM_MAX_BYTES;
+    piece->most_line_bytes =
+        (uint32_t)MIN(known_bytes + window.most, TRIM_MAX_BYTES) & TRIM_MAX_BYTES;
 }
 
 /* ---- Ruled pieces */
