@@ -46,6 +46,15 @@ static inline bool piece_is_whole(const struct piece *piece) {
     return !piece->is_ruled && !piece->most_line_bytes;
 }
 
+/* From one kind to the next. */
+static inline unsigned piece_changes_of_width(const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
+    unsigned changes = 0;
+    for (unsigned k = 1; k < piece->kinds; k++)
+        changes += kind[k].width != kind[k - 1].width;
+    return changes;
+}
+
 /* For the functions that draw nothing from a stock. */
 static inline struct stock piece_stock(const struct piece *piece) {
     return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,

@@ -174,12 +174,9 @@ static size_t most_labels_below(const struct piece *piece) {
  * unlikely where many kinds differ in width. */
 static bool suits_tables(const struct piece *piece) {
     enum { MOST_CHANGES_OF_WIDTH = 4, LONG_ROW = 6 };
-    const struct kind *kind = piece_kinds(piece);
-    unsigned changes = 0;
-    for (unsigned k = 1; k < piece->kinds; k++)
-        changes += kind[k].width != kind[k - 1].width;
     return piece_is_whole(piece) && most_labels_below(piece) <= RELABEL_MAX_LABELS &&
-           (changes <= MOST_CHANGES_OF_WIDTH || piece->units - piece->take + 1 < LONG_ROW);
+           (piece_changes_of_width(piece) <= MOST_CHANGES_OF_WIDTH ||
+            piece->units - piece->take + 1 < LONG_ROW);
 }
 
 static bool write_piece(struct enumerator *enumerator, const struct piece *piece) {

@@ -63,11 +63,7 @@ bool has_few_ruled_lines(const struct chunk *chunk) {
 
 static bool has_words_of_unequal_width(const struct piece *piece) {
     enum { LEAST_BYTES_A_WORD = 4, LEAST_LINE_OF_WORDS = 20 };
-    const struct kind *kind = piece_kinds(piece);
-    unsigned changes = 0;
-    for (unsigned k = 1; k < piece->kinds; k++)
-        changes += kind[k].width != kind[k - 1].width;
-    return changes > piece->kinds / 3 &&
+    return piece_changes_of_width(piece) > piece->kinds / 3U &&
            piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
            piece_join_label(piece) - piece->prefix_bytes >=
                (uint32_t)LEAST_BYTES_A_WORD * piece->kinds;
