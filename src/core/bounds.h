@@ -7,6 +7,7 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define ROUND_UP(size, step) (((size) + (step)-1) / (step) * (step))
 

@@ -9,7 +9,7 @@ struct chunk {
     struct chunk *next;         /* for whoever queues it */
     uint32_t lines, text_bytes; /* of all its pieces */
     uint32_t pieces, plan_bytes;
-    bool ragged;             /* some piece is ruled, or has lines of unequal width */
+    bool ragged;             /* some piece is not plain, or has lines of unequal width */
     bool has_sampled_pieces; /* it must be expanded first: see plan/sampled_pieces.h */
     bool has_checksum;       /* `checksum` was worked out ahead of time */
     uint32_t checksum;       /* the low half of the text's XXH64, as in a zstd frame */

@@ -1,5 +1,6 @@
-/* A piece is a whole subtree of one word's lines: a prefix, then each arrangement of `take` of the
- * units that are left, then a suffix. It is one flat record that points nowhere:
+/* A piece is some consecutive lines of one word. A plain one is a whole subtree: a prefix, then
+ * each arrangement of `take` of the units that are left, then a suffix. tree/pieces.h has the other
+ * forms. It is one flat record that points nowhere:
  *
  *     struct piece | struct kind[kinds] | prefix | each kind's bytes | join | suffix | '\n'
  *     `------------- shape ------------' `--------------------- labels -------------------'
@@ -14,7 +15,10 @@
 
 #include "core/stock.h"
 
-enum { TRIM_BITS = 15, TRIM_MAX_BYTES = (1 << TRIM_BITS) - 1 };
+/* A plain piece with so many lines, in all and for each kind, repays its own stamp or table. */
+enum { LEAST_PLAIN_LINES = 160, LEAST_LINES_A_KIND = 24 };
+
+enum { TRIM_BITS = 15, TRIM_MAX_SIZE = (1 << TRIM_BITS) - 1 };
 
 struct piece {
     uint32_t lines, text_bytes;
@@ -24,12 +28,12 @@ struct piece {
     uint16_t take;  /* the units in each line, after the prefix */
     uint16_t units; /* that there are to take from; if it is ruled, spellings, up to UINT16_MAX */
     uint16_t kinds, join_bytes;
-    /* Unless both are 0, the piece is trimmed: lines of other sizes are left out. The newline does
-     * not count. */
-    uint32_t least_line_bytes : TRIM_BITS, most_line_bytes : TRIM_BITS;
-    /* If so, tree/pieces.h says what follows, and only the sizes are set. It is as wide as it is so
-     * that a shape has no padding. */
-    uint32_t is_ruled : 32 - 2 * TRIM_BITS;
+    /* Unless both are 0, the piece is trimmed: lines of other sizes are left out. A size is the
+     * units' lengths, and the bytes of all else but the newline. */
+    uint32_t least_line_size : TRIM_BITS, most_line_size : TRIM_BITS;
+    uint32_t
+        has_lengths : 1;   /* they are not the widths, so a uint32_t for each follows the kinds */
+    uint32_t is_ruled : 1; /* tree/pieces.h says what follows, and only the sizes are set */
 };
 
 enum {
@@ -43,7 +47,7 @@ static inline const struct kind *piece_kinds(const struct piece *piece) {
 
 /* Whether it has each arrangement of its units, so that its size can be told from its stock. */
 static inline bool piece_is_whole(const struct piece *piece) {
-    return !piece->is_ruled && !piece->most_line_bytes;
+    return !piece->is_ruled && !piece->most_line_size;
 }
 
 /* From one kind to the next. */
@@ -61,13 +65,13 @@ static inline struct stock piece_stock(const struct piece *piece) {
                           piece->take};
 }
 
-static inline const uint8_t *piece_labels(const struct piece *piece) {
-    return (const uint8_t *)(piece_kinds(piece) + piece->kinds);
+static inline struct bytes piece_shape(const struct piece *piece) {
+    const size_t kind_bytes = sizeof(struct kind) + piece->has_lengths * sizeof(uint32_t);
+    return (struct bytes){(const uint8_t *)piece, sizeof *piece + piece->kinds * kind_bytes};
 }
 
-static inline struct bytes piece_shape(const struct piece *piece) {
-    return (struct bytes){(const uint8_t *)piece,
-                          sizeof *piece + piece->kinds * sizeof(struct kind)};
+static inline const uint8_t *piece_labels(const struct piece *piece) {
+    return (const uint8_t *)piece + piece_shape(piece).size;
 }
 
 /* Pieces whose records are equal have equal text. */

@@ -180,7 +180,7 @@ static bool suits_tables(const struct piece *piece) {
 }
 
 static bool write_piece(struct enumerator *enumerator, const struct piece *piece) {
-    if (piece->is_ruled || !piece->take)
+    if (piece->is_ruled || piece->has_lengths || !piece->take)
         return write_by_rows(enumerator, piece, piece_labels(piece));
     if (piece->text_bytes <= TABLE_MAX_BYTES && piece->label_count <= RELABEL_MAX_LABELS) {
         write_with_table(enumerator, piece, table_for(enumerator, piece));

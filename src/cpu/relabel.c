@@ -9,7 +9,6 @@
 #endif
 
 #define FOR_TARGET(features) __attribute__((target(features)))
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 static bool always(void) {
     return true;

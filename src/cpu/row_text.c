@@ -1,9 +1,7 @@
 #include "cpu/row_text.h"
 
 /* So many short lines are written with no look at the output between them. */
-enum { BATCH_LINES = 48 };
-
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+enum { RUN_LINES = 48 };
 
 /* For a short start and ending. The last two arguments are constants at each call, so that the
  * start and the hash stay in registers, and a line is a few stores that overlap. */
@@ -38,10 +36,10 @@ static ALWAYS_INLINE void put_lines(struct text_output *output, const struct row
     text_output_advance(output, out);
 }
 
-static ALWAYS_INLINE void put_batches(struct text_output *output, const struct row *row,
-                                      size_t start_blocks) {
-    for (uint32_t first = 0; first < row->lines; first += BATCH_LINES) {
-        const struct span lines = {first, MIN(first + BATCH_LINES, row->lines)};
+static ALWAYS_INLINE void put_runs(struct text_output *output, const struct row *row,
+                                   size_t start_blocks) {
+    for (uint32_t first = 0; first < row->lines; first += RUN_LINES) {
+        const struct span lines = {first, MIN(first + RUN_LINES, row->lines)};
         if (text_output_stripes_due(output) >= lines.end - first)
             put_lines(output, row, lines, start_blocks, true);
         else
@@ -59,19 +57,18 @@ static void put_long_lines(struct text_output *output, const struct row *row) {
 }
 
 bool write_row(void *output, const struct row *row) {
-    _Static_assert(BATCH_LINES * (VECTOR_SLACK + WORD_MAX_BYTES + BLOCK_COPY_BYTES) <=
-                       LINE_MAX_BYTES,
-                   "an output has room for a batch");
+    _Static_assert(RUN_LINES * (VECTOR_SLACK + WORD_MAX_BYTES + BLOCK_COPY_BYTES) <= LINE_MAX_BYTES,
+                   "an output has room for a run");
     const size_t start_bytes = row->node->text_bytes;
     if (row->ending.size > BLOCK_COPY_BYTES || start_bytes > VECTOR_SLACK)
         put_long_lines(output, row);
     else if (start_bytes <= BLOCK_COPY_BYTES)
-        put_batches(output, row, 1);
+        put_runs(output, row, 1);
     else if (start_bytes <= 2 * BLOCK_COPY_BYTES)
-        put_batches(output, row, 2);
+        put_runs(output, row, 2);
     else if (start_bytes <= 4 * BLOCK_COPY_BYTES)
-        put_batches(output, row, 4);
+        put_runs(output, row, 4);
     else
-        put_batches(output, row, VECTOR_SLACK / BLOCK_COPY_BYTES);
+        put_runs(output, row, VECTOR_SLACK / BLOCK_COPY_BYTES);
     return !text_output_is_full(output);
 }

@@ -242,7 +242,7 @@ static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32
         writer->window = window;
     }
     entry->repeats = (uint16_t)(entry->repeats + count);
-    entry->code[OFFSET] = unit_spelling(last_unit) % BATCH_PAIRS; /* so rows are cut alike */
+    entry->phase = unit_spelling(last_unit) % BATCH_PAIRS;
 }
 
 /* The far offset stays the second of the three that repeat, and the near ones come and go in the

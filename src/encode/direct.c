@@ -3,7 +3,8 @@
 #include "core/frame.h"
 #include "encode/odds.h"
 
-/* The encoders are compared after this part of a chunk, so that little work is ever lost. */
+/* The encoders are compared after each such part of a chunk, so that a loser stops early. A
+ * stamp that pieces share is always built whole. */
 enum { PROBE_PARTS = 8 };
 
 struct frame_draft {
@@ -20,7 +21,7 @@ struct frame_draft {
     uint64_t clear_win_bits; /* for those that are not copies of earlier ones */
 
     bool has_few_ruled_lines; /* then a poor parse of those is better than none */
-    bool is_probed;
+    uint32_t probed_text_bytes;
     enum direct_status verdict;
 };
 
@@ -77,9 +78,9 @@ static enum direct_status compare(struct frame_draft *draft, uint32_t more_text,
 
 static bool passes_probe(void *self, uint32_t more_text, size_t more_bytes) {
     struct frame_draft *draft = self;
-    if (!draft->is_probed &&
-        draft->text_bytes + more_text > draft->chunk->text_bytes / PROBE_PARTS) {
-        draft->is_probed = true;
+    if (draft->text_bytes + more_text >
+        draft->probed_text_bytes + draft->chunk->text_bytes / PROBE_PARTS) {
+        draft->probed_text_bytes = draft->text_bytes + more_text;
         draft->verdict = compare(draft, more_text, more_bytes);
     }
     return draft->verdict == DIRECT_OK;

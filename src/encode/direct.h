@@ -20,7 +20,7 @@ enum direct_status {
 };
 
 /* Says DIRECT_OK unless libzstd would come close to `bytes` for the chunk in hand. That takes a
- * trial, so it is not asked about a clear win. */
+ * trial, so it is not asked while whole pieces show a clear win. */
 struct rival {
     enum direct_status (*compare)(void *self, uint64_t bytes, struct error *error);
     void *self;
@@ -36,7 +36,7 @@ struct direct_encoder {
 void direct_encoder_free(struct direct_encoder *encoder);
 
 /* Writes all the blocks of the chunk's frame, in at most `*size` bytes, and sets that to their
- * size. The result depends on the chunk and that room alone. `rival` may be NULL. */
+ * size. The result depends on the chunk, that room and the rival alone. `rival` may be NULL. */
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
                                  const struct rival *rival, uint8_t *out, size_t *size,
                                  struct error *error);

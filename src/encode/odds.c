@@ -2,9 +2,6 @@
 
 #include "encode/sequences.h"
 
-/* Each piece pays for its own blocks and tables, which five-letter words cannot repay. */
-enum { LEAST_LINES_A_PIECE = 160, LEAST_LINES_A_UNIT = 24 };
-
 static bool has_ascending_kinds(const struct piece *piece) {
     const struct kind *kind = piece_kinds(piece);
     const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
@@ -40,12 +37,12 @@ unsigned count_equal_kinds(const struct piece *piece) {
 static bool suits_parse(const struct piece *piece) {
     const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
     return piece->text_bytes >= 2 * MIN_MATCH * piece->lines &&
-           piece->lines >= LEAST_LINES_A_UNIT * units &&
+           piece->lines >= LEAST_LINES_A_KIND * units &&
            count_equal_kinds(piece) <= piece->kinds / 2U;
 }
 
 bool direct_is_worth_trying(const struct chunk *chunk) {
-    if (chunk->lines / LEAST_LINES_A_PIECE < chunk->pieces)
+    if (chunk->lines / LEAST_PLAIN_LINES < chunk->pieces)
         return false;
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))

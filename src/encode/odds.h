@@ -4,8 +4,10 @@
 
 #include "core/chunk.h"
 
+/* Whether its pieces are large enough to pay for their own blocks, and mostly suit a parse. */
 bool direct_is_worth_trying(const struct chunk *chunk);
 
+/* Whether ruled pieces have at most a quarter of its lines. */
 bool has_few_ruled_lines(const struct chunk *chunk);
 
 /* The kinds that equal an earlier one, as they may with --keep-duplicates. */

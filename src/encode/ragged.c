@@ -324,22 +324,23 @@ static unsigned follow_path(struct ragged_parser *parser, const struct row *row)
     return fork;
 }
 
-/* Literals are mostly the first use of each unit, so they say little of what is to come. */
 static bool is_worth_going_on(const struct ragged_parser *parser) {
-    const struct parse_judge *judge = parser->judge;
     const struct block_writer *writer = parser->writer;
-    const size_t literals = writer->labels.size / sizeof(uint32_t) - writer->literals;
-    return !judge || (parser->lines >= LEAST_LINES_A_ROW * parser->rows &&
-                      judge->approves(judge->self, parser->covered - writer->text_bytes,
-                                      writer->blocks.size - MIN(literals, writer->blocks.size)));
+    if (parser->rows % ROWS_A_REVIEW == 0 && parser->lines < LEAST_LINES_A_ROW * parser->rows)
+        return false;
+    /* Where every unit can be remembered, literals are first uses, and will not come again. */
+    const bool knows_all = parser->row->node->tree->spellings <= KNOWN_UNITS;
+    const size_t literals =
+        knows_all ? writer->labels.size / sizeof(uint32_t) - writer->literals : 0;
+    return parser->judge->approves(parser->judge->self, parser->covered - writer->text_bytes,
+                                   writer->blocks.size - MIN(literals, writer->blocks.size));
 }
 
 static bool take_row(void *self, const struct row *row) {
     struct ragged_parser *parser = self;
     parser->row = row;
-    parser->has_given_up = parser->rows
-                               ? parser->rows % ROWS_A_REVIEW == 0 && !is_worth_going_on(parser)
-                               : !start_piece(parser, row);
+    parser->has_given_up =
+        parser->rows ? parser->judge && !is_worth_going_on(parser) : !start_piece(parser, row);
     if (parser->has_given_up)
         return false;
     const unsigned level = follow_path(parser, row);

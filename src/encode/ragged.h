@@ -28,7 +28,7 @@ void ragged_parser_free(struct ragged_parser *parser);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
-/* Asked now and then whether a parse is worth going on with, given its blocks so far. */
+/* Asked at each row whether a parse is worth going on with, given its blocks so far. */
 struct parse_judge {
     bool (*approves)(void *self, uint32_t text_bytes, size_t block_bytes);
     void *self;

@@ -14,13 +14,13 @@ enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
 struct sequence {
     uint64_t extra; /* from the lowest bit: of the literals' length, the match's, and the offset */
     uint8_t code[FIELDS], extra_bits;
+    uint8_t phase;    /* lines to leave after the last batch, so that rows are cut alike */
     uint8_t cycle;    /* this many entries, of which this is the last, */
     uint16_t repeats; /* then follow this many more times */
 };
 
 /* An entry with this `cycle` stands for the block's next `repeats` lines. Each is a far match at
- * the offset before last, and then a near one that has the entry's length. In place of an
- * offset's code, it has how many of its lines come after its last whole batch. */
+ * the offset before last, and then a near one that has the entry's length. */
 enum { LINES_ENTRY = UINT8_MAX, BATCH_PAIRS = 16 };
 
 struct line_pair {

@@ -9,8 +9,6 @@ struct stream {
     size_t state[FIELDS];
 };
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 /* `is_general` is a constant at each call. Unless it is set, the literals' length is in RLE mode,
  * and so has no bits, and lines have no long windows. */
 static ALWAYS_INLINE void put_codes(struct stream *stream,
@@ -149,8 +147,8 @@ put_lines(struct stream *stream, const struct stream_coding *coding, bool is_gen
           bool has_memory, const struct short_matches *matches, struct sequence near,
           const struct line_pair *line) {
     const struct line_pair *const start = line - near.repeats;
-    if (has_memory && near.repeats >= near.code[OFFSET] + BATCH_PAIRS) {
-        for (unsigned i = 0; i < near.code[OFFSET]; i++)
+    if (has_memory && near.repeats >= near.phase + BATCH_PAIRS) {
+        for (unsigned i = 0; i < near.phase; i++)
             put_line(stream, coding->encoders, false, matches, near, *--line);
         while (line - start >= BATCH_PAIRS)
             put_batch(stream, coding, matches, near, line -= BATCH_PAIRS);

@@ -160,14 +160,15 @@ static enum direct_status compare_with_libzstd(void *self, uint64_t direct_bytes
     uint64_t searched = trial->of_short_start * text_bytes / TRIAL_MIN_BYTES;
     /* Text that takes so few bits has repeats which only more of the chunk would show. */
     const bool is_regular = direct_bytes < trial->chunk->lines;
-    if (searched < (is_regular ? 3 : 2) * direct_bytes && size >= 2 * (size_t)TRIAL_MIN_BYTES) {
+    const uint64_t wide_margin = direct_bytes * (is_regular ? 2 : 1),
+                   narrow_margin = direct_bytes / (is_regular ? 2 : 7);
+    if (searched < direct_bytes + wide_margin && size >= 2 * (size_t)TRIAL_MIN_BYTES) {
         if (!try_libzstd(trial, size, &trial->of_long_start, error))
             return DIRECT_FAILED;
         searched = (trial->of_long_start - MIN(trial->of_long_start, trial->of_short_start)) *
                    text_bytes / (size - TRIAL_MIN_BYTES);
     }
-    return searched < direct_bytes + direct_bytes / (is_regular ? 2 : 7) ? DIRECT_GAVE_UP
-                                                                         : DIRECT_OK;
+    return searched < direct_bytes + narrow_margin ? DIRECT_GAVE_UP : DIRECT_OK;
 }
 
 /* Sets the frame's size, with the checksum, which is not yet written. */

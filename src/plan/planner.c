@@ -9,9 +9,6 @@
 #include <stdlib.h>
 
 enum {
-    /* A plain piece this large repays its own stamp or table. Smaller ones are better in a span. */
-    LEAST_PLAIN_LINES = 160,
-    LEAST_LINES_A_KIND = 24,
     LEAST_TRIMMED_LINES = 2000,
     /* A ruled piece keeps its chunk from the GPU, and may send it to libzstd. So this part of a
      * chunk, if it is plain, is kept apart from ruled pieces. */
@@ -37,7 +34,7 @@ struct planner {
     uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
     enum pull ending;     /* PULL_ITEM until the input has ended or failed */
     struct error failure; /* reported once the lines before it have been handed out */
-    bool draft_is_ruled;  /* in some piece */
+    bool draft_is_cut;    /* some piece is ruled or trimmed */
     struct chunk *draft;  /* the chunk being filled, in the memory just past this struct */
 };
 
@@ -249,16 +246,16 @@ static void write_span(struct planner *planner, struct extent extent, struct pie
     node_enter(node, last);
 }
 
-static bool draft_has_room(const struct planner *planner, struct extent extent, bool is_ruled) {
+static bool draft_has_room(const struct planner *planner, struct extent extent, bool is_cut) {
     const struct chunk *draft = planner->draft;
     if (!draft->pieces)
         return true;
     if (draft->text_bytes + extent.text_bytes > planner->chunk_size ||
         draft->plan_bytes > chunk_plan_limit(planner->chunk_size))
         return false;
-    if (is_ruled)
+    if (is_cut)
         return draft->ragged || draft->text_bytes < planner->chunk_size / PLAIN_CHUNK_PARTS;
-    return !planner->draft_is_ruled || !is_large_and_plain(planner, extent);
+    return !planner->draft_is_cut || !is_large_and_plain(planner, extent);
 }
 
 static struct piece *next_piece(const struct planner *planner) {
@@ -273,7 +270,7 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
     draft->lines += piece->lines;
     draft->text_bytes += piece->text_bytes;
     draft->ragged |= is_ragged;
-    planner->draft_is_ruled |= !piece_is_whole(piece);
+    planner->draft_is_cut |= !piece_is_whole(piece);
     tally_add(&planner->offset, piece->lines);
     planner->lines_left -= piece->lines;
 }
@@ -399,7 +396,7 @@ static void fill_draft_with_sample(struct planner *planner) {
 enum pull planner_next(struct planner *planner, struct chunk **chunk, struct error *error) {
     struct chunk *draft = planner->draft;
     memset(draft, 0, sizeof *draft);
-    planner->draft_is_ruled = false;
+    planner->draft_is_cut = false;
     if (planner->selection->is_sampled)
         fill_draft_with_sample(planner);
     else

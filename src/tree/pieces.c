@@ -40,17 +40,12 @@ bool node_is_plain(const struct node *node, uint64_t lines) {
            (node_is_unfiltered(node) || stock_lines(&node->stock) == lines);
 }
 
-/* A shape knows the units' widths, and not their lengths. */
 bool node_may_be_trimmed(const struct node *node) {
     if (!node->is_windowed || node->missing || node->stock.take < 2 || !node_has_wide_window(node))
         return false;
     /* With a unit to spare, so that the window stays wide even if it is cut short. */
-    if (node->known_bytes + (node->stock.take + 1) * (int64_t)node->tree->longest > TRIM_MAX_BYTES)
+    if (node->known_bytes + (node->stock.take + 1) * (int64_t)node->tree->longest > TRIM_MAX_SIZE)
         return false;
-    const struct spelling *spelling = node->tree->spelling;
-    for (unsigned k = 0; k < node->stock.kinds; k++)
-        if (node->stock.kind[k].count && spelling[k].length != spelling[k].width)
-            return false;
     return suits_plain_piece(node);
 }
 
@@ -69,13 +64,32 @@ void node_to_plain_piece(struct node *node, struct extent extent, struct piece *
     piece_write(piece, &node->stock, &text, extent);
 }
 
+/* A reader counts them again from the labels. They are here to keep unlike shapes apart. */
+static void add_lengths(const struct node *node, struct piece *piece) {
+    uint32_t length[FEW_SPELLINGS], *end = length;
+    bool differs = false;
+    for (unsigned k = 0; k < node->stock.kinds; k++) {
+        const struct spelling spelling = node->tree->spelling[k];
+        if (!node->stock.kind[k].count)
+            continue;
+        *end++ = spelling.length;
+        differs |= spelling.length != spelling.width;
+    }
+    if (!differs)
+        return;
+    uint8_t *const labels = (uint8_t *)piece_labels(piece);
+    piece->has_lengths = true;
+    memmove((uint8_t *)piece_labels(piece), labels, piece->label_count);
+    memcpy(labels, length, (size_t)(end - length) * sizeof *length);
+}
+
 void node_to_trimmed_piece(struct node *node, struct extent extent, struct piece *piece) {
     const struct window window = node_window(node);
     const int64_t known_bytes = node->known_bytes - 1;
     node_to_plain_piece(node, extent, piece);
-    piece->least_line_bytes = (uint32_t)(known_bytes + window.least) & TRIM_MAX_BYTES;
-    piece->most_line_bytes =
-        (uint32_t)MIN(known_bytes + window.most, TRIM_MAX_BYTES) & TRIM_MAX_BYTES;
+    add_lengths(node, piece);
+    piece->least_line_size = (uint32_t)(known_bytes + window.least) & TRIM_MAX_SIZE;
+    piece->most_line_size = (uint32_t)MIN(known_bytes + window.most, TRIM_MAX_SIZE) & TRIM_MAX_SIZE;
 }
 
 /* ---- Ruled pieces */
@@ -163,19 +177,28 @@ static bool load_word(struct piece_reader *reader, const struct piece *piece, st
            (node_load(&reader->node, &reader->tree) || fail_memory(error));
 }
 
+static int64_t bytes_past_length(struct bytes text) {
+    return (int64_t)(text.size - text_length(text, false));
+}
+
 /* A plain piece is the whole tree of a word, under rules that say no more than it does. */
 static bool open_plain(struct piece_reader *reader, const struct piece *piece,
                        const uint8_t *labels, struct error *error) {
     const uint32_t join_label = piece_join_label(piece);
     reader->prefix = (struct bytes){labels, piece->prefix_bytes};
     reader->suffix = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes};
-    reader->plain_rules = (struct line_rules){.join = {labels + join_label, piece->join_bytes},
+    const struct bytes join = {labels + join_label, piece->join_bytes};
+    const int64_t uncounted = piece->has_lengths ? bytes_past_length(reader->prefix) +
+                                                       bytes_past_length(reader->suffix) +
+                                                       (piece->take - 1) * bytes_past_length(join)
+                                                 : 0;
+    reader->plain_rules = (struct line_rules){.join = join,
                                               .prefixes = {&reader->prefix, 1},
                                               .suffixes = {&reader->suffix, 1},
-                                              .limits_length = piece->most_line_bytes != 0,
-                                              .length_is_bytes = true,
-                                              .min_length = piece->least_line_bytes,
-                                              .max_length = piece->most_line_bytes};
+                                              .limits_length = !piece_is_whole(piece),
+                                              .length_is_bytes = !piece->has_lengths,
+                                              .min_length = piece->least_line_size - uncounted,
+                                              .max_length = piece->most_line_size - uncounted};
     const struct bytes text = {labels + piece->prefix_bytes, join_label - piece->prefix_bytes};
     if (!load_word(reader, piece, text, &reader->plain_rules, error))
         return false;

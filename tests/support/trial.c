@@ -371,9 +371,10 @@ static void draw_long_options(void) {
     static const struct {
         size_t words, take;
     } sizes[] = {{11, 6}, {15, 5}, {26, 4}, {70, 3}, {600, 2}};
-    static const char *const joins[] = {NULL, " ", ", and then after it "};
+    static const char *const joins[] = {NULL, " ", "→", ", and then after it "};
     const size_t size = random_below(sizeof sizes / sizeof *sizes), take = sizes[size].take;
     const size_t most_padding = 1 + random_below(7);
+    const bool has_accents = one_in(2);
     struct written *pool = options.word;
     memset(&options, 0, sizeof options);
     options.pool = true;
@@ -383,8 +384,8 @@ static void draw_long_options(void) {
     options.take_min = options.take_max = take;
     for (; pool->lines < sizes[size].words; pool->lines++, pool->items++) {
         char *name = options.names[pool->items];
-        snprintf(name, NAME_BYTES, "%03zu%.*s", pool->items, (int)random_below(most_padding + 1),
-                 "abcdefg");
+        snprintf(name, NAME_BYTES, "%03zu%s%.*s", pool->items, has_accents && one_in(3) ? "é" : "",
+                 (int)random_below(most_padding + 1), "abcdefg");
         pool->item[pool->items] = (struct item){name, pool->lines};
     }
     if (one_in(2)) {

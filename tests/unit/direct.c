@@ -20,7 +20,7 @@ static struct stamp_user stamps = {.cache = &cache, .builder = {&never, .never_g
 static struct direct_encoder encoder;
 static struct frame_facts facts;
 static FILE *archive;
-static struct { size_t trimmed_pieces, kept_tables; } reached;
+static struct { size_t trimmed_pieces, with_lengths, kept_tables; } reached;
 
 static uint8_t frame[3 * CHUNK_MAX_BYTES], text[CHUNK_MAX_BYTES];
 
@@ -128,8 +128,10 @@ static bool job_matches(const struct trial *trial) {
         size += chunk->text_bytes;
         passed = size <= trial->all.size && encodes_as(chunk, &expected);
         for (const struct piece *piece = chunk_first(chunk); piece;
-             piece = chunk_after(chunk, piece))
-            reached.trimmed_pieces += piece->most_line_bytes != 0;
+             piece = chunk_after(chunk, piece)) {
+            reached.trimmed_pieces += piece->most_line_size != 0;
+            reached.with_lengths += piece->has_lengths;
+        }
     }
     if (user.builder.writer.section)
         reached.kept_tables += user.builder.writer.section->memory.tables;
@@ -301,7 +303,8 @@ int main(int count, char **arguments) {
     test_ragged();
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
-    ok(reached.trimmed_pieces && reached.kept_tables, "they reach trimmed pieces, and kept tables");
+    ok(reached.with_lengths && reached.trimmed_pieces > reached.with_lengths && reached.kept_tables,
+       "they reach trimmed pieces, with lengths and without, and kept tables");
     test_extremes();
     test_sequence_counts();
     test_the_lint();
