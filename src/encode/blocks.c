@@ -295,8 +295,11 @@ static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lin
     if (!writer->short_matches.is_filled)
         short_matches_fill(&writer->short_matches);
     add_lines_entry(writer, lines->window, count, unit[count - 1]);
-    const uint32_t batches = count < LONG_RUN ? 0 : (count - LEAD) / BATCH_PAIRS,
-                   singles = count - batches * BATCH_PAIRS;
+    /* Tables are kept only where lines are dear, and can spare a little. */
+    const bool has_batches =
+        count >= LONG_RUN && writer->section && writer->section->has_kept_tables;
+    const uint32_t batches = has_batches ? (count - LEAD) / BATCH_PAIRS : 0;
+    const uint32_t singles = count - batches * BATCH_PAIRS;
     uint32_t bytes = pair_lines(writer->repeated_offset, lines, unit, singles, line);
     if (batches)
         bytes +=

@@ -7,7 +7,7 @@ enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE };
 /* libzstd up to 1.4 refuses a block that ends under this many bytes after its last table starts. */
 enum { LEAST_TAIL_BYTES = 4 };
 
-enum { MANY_LINES = 500, QUICK_ACCURACY_LOG = 8, LONG_ROW_LINES_AN_ENTRY = 16 };
+enum { MANY_LINES = 500, QUICK_ACCURACY_LOG = 8 };
 
 static const unsigned max_accuracy_log[FIELDS] = {9, 8, 9};
 
@@ -96,6 +96,17 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
     return mode;
 }
 
+/* Room for every code costs half a bit a line, which is too much for lines of a few bits. */
+static bool suits_kept_tables(const struct section_writer *writer,
+                              const struct block_sequences *block,
+                              const struct histogram *histogram) {
+    enum { LEAST_LINES_AN_ENTRY = 16, LEAST_BITS_A_SEQUENCE = 4 };
+    return block->lines >= MAX(LEAST_LINES_AN_ENTRY * block->entries, (size_t)MANY_LINES) &&
+           writer->last_cost >= LEAST_BITS_A_SEQUENCE * 256 / 8 &&
+           histogram->counts[LITERALS_LENGTH][0] == histogram->sequences &&
+           !histogram->has_long_windows;
+}
+
 static void keep_tables(struct section_writer *writer, struct histogram *histogram) {
     static const unsigned codes[FIELDS] = {[OFFSET] = 24, [MATCH_LENGTH] = FSE_SYMBOLS};
     _Static_assert(CHUNK_MAX_BYTES + 3 < 1 << 24, "every offset has a code");
@@ -113,11 +124,10 @@ static void keep_tables(struct section_writer *writer, struct histogram *histogr
 }
 
 /* The widths may drift away from those that the tables were made for. */
-static void review_kept_tables(struct section_writer *writer, size_t bytes, uint32_t sequences) {
-    const uint32_t cost = (uint32_t)(256 * bytes / sequences);
+static void review_kept_tables(struct section_writer *writer) {
     if (!writer->kept_cost)
-        writer->kept_cost = cost;
-    writer->has_kept_tables = cost <= writer->kept_cost + writer->kept_cost / 8;
+        writer->kept_cost = writer->last_cost;
+    writer->has_kept_tables = writer->last_cost <= writer->kept_cost + writer->kept_cost / 8;
 }
 
 /* Number_of_Sequences, in one to three bytes. */
@@ -144,9 +154,7 @@ uint8_t *section_write(struct section_writer *writer, const struct block_sequenc
     const bool is_quick = block->lines >= MANY_LINES;
     struct histogram histogram = {0};
     count_entries(&histogram, block);
-    const bool keeps_tables =
-        is_quick && block->lines >= LONG_ROW_LINES_AN_ENTRY * block->entries &&
-        histogram.counts[LITERALS_LENGTH][0] == histogram.sequences && !histogram.has_long_windows;
+    const bool keeps_tables = suits_kept_tables(writer, block, &histogram);
     writer->has_kept_tables &= keeps_tables;
     if (!writer->has_kept_tables)
         count_lines(&histogram, block);
@@ -174,8 +182,9 @@ uint8_t *section_write(struct section_writer *writer, const struct block_sequenc
     const struct stream_coding coding = {writer->encoder, histogram.has_long_windows,
                                          keeps_tables ? &writer->memory : NULL};
     out = stream_write(block, &coding, out);
+    writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / histogram.sequences);
     if (keeps_tables)
-        review_kept_tables(writer, (size_t)(out - modes), histogram.sequences);
+        review_kept_tables(writer);
     if (!last_table || out - last_table >= LEAST_TAIL_BYTES)
         return out;
 

@@ -12,8 +12,8 @@
  * tables have every code. Starts as all zeros. */
 struct section_writer {
     bool has_kept_tables;
-    uint32_t
-        kept_cost; /* of a sequence in the block that they were made for, in 256ths of a byte */
+    /* Of a sequence, in 256ths of a byte; 0 if there is no such block yet. */
+    uint32_t last_cost, kept_cost; /* in the last block, and in the first with the kept tables */
     struct fse_distribution distribution[FIELDS];
     struct fse_encoder encoder[FIELDS];
     struct batch_memory memory;
@@ -22,6 +22,7 @@ struct section_writer {
 /* Before each piece, whose bytes must not depend on the pieces before. */
 static inline void section_forget_tables(struct section_writer *writer) {
     writer->has_kept_tables = false;
+    writer->last_cost = 0;
 }
 
 /* Returns the end of the section. */
