@@ -43,8 +43,8 @@ struct fse_encoder {
     unsigned accuracy_log;
     struct fse_step step[FSE_SYMBOLS];
     uint16_t first_state[FSE_SYMBOLS];
-    uint16_t
-        next_states[2 << FSE_MAX_LOG]; /* from the table's size on, so that steps point inside */
+    /* Used from the table's size on, so that steps point inside it. */
+    uint16_t next_states[2 << FSE_MAX_LOG];
 };
 
 void fse_build(struct fse_encoder *encoder, const struct fse_distribution *distribution);
