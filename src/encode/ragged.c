@@ -226,6 +226,17 @@ static uint32_t add_lines_from_source(struct ragged_parser *parser, const uint32
 
 /* ---- Rows */
 
+/* A limit on length may keep a pool's narrowest units out of a row. */
+static uint32_t narrowest_unit(const struct row *row) {
+    const struct tree *tree = row->node->tree;
+    if (tree->narrowest >= MIN_MATCH || tree->narrowest == tree->widest)
+        return tree->narrowest;
+    uint32_t width = MIN_MATCH;
+    for (uint32_t i = 0; i < row->lines && width > tree->narrowest; i++)
+        width = MIN(width, unit_width(row->unit[i]));
+    return width;
+}
+
 /* One length for all near matches costs the fewest bits. False if no window leaves room for a far
  * match. */
 static bool find_difference(const struct ragged_parser *parser, struct row_source source,
@@ -234,7 +245,8 @@ static bool find_difference(const struct ragged_parser *parser, struct row_sourc
     const uint32_t from = parser->column[source.first_level];
     const uint32_t to = parser->column[source.last_level + 1];
     const uint32_t alike = (uint32_t)node->text_bytes + parser->ending_bytes;
-    const uint32_t room = alike - MIN(alike, MIN_MATCH - MIN(node->tree->narrowest, MIN_MATCH));
+    const uint32_t narrowest = MIN(narrowest_unit(parser->row), MIN_MATCH);
+    const uint32_t room = alike - MIN(alike, MIN_MATCH - narrowest);
     const uint32_t window = MAX(MIN(parser->usual_window, room), to - from);
     *difference = (struct difference){
         from, to, window, MAX(to + parser->ending_bytes, window) - parser->ending_bytes};
@@ -328,12 +340,12 @@ static bool is_worth_going_on(const struct ragged_parser *parser) {
     const struct block_writer *writer = parser->writer;
     if (parser->rows % ROWS_A_REVIEW == 0 && parser->lines < LEAST_LINES_A_ROW * parser->rows)
         return false;
-    /* Where every unit can be remembered, literals are first uses, and will not come again. */
+    /* Where every unit can be remembered, the literals of first uses will not come again. */
     const bool knows_all = parser->row->node->tree->spellings <= KNOWN_UNITS;
-    const size_t literals =
-        knows_all ? writer->labels.size / sizeof(uint32_t) - writer->literals : 0;
+    const size_t literals = writer->labels.size / sizeof(uint32_t) - writer->literals;
+    const size_t first_uses = knows_all ? MIN(literals, parser->join_label) : 0;
     return parser->judge->approves(parser->judge->self, parser->covered - writer->text_bytes,
-                                   writer->blocks.size - MIN(literals, writer->blocks.size));
+                                   writer->blocks.size - MIN(first_uses, writer->blocks.size));
 }
 
 static bool take_row(void *self, const struct row *row) {

@@ -7,12 +7,16 @@
 
 #include <stdlib.h>
 
+/* Looking at this many spellings takes as long as one search for a child. */
+enum { SPELLINGS_A_SEARCH = 32 };
+
 struct row_walker {
     struct piece_reader *reader;
     struct node *node;
     struct row_consumer consumer;
     unsigned row_depth;
     struct row row;
+    bool was_dense; /* the last row had many of its block's spellings, as the next one may */
     uint32_t unit[ROW_MAX_LINES];
     struct last_places last_places;
     uint8_t ending[LINE_MAX_BYTES + VECTOR_SLACK];
@@ -80,7 +84,8 @@ static unsigned list_only_kind(const struct children *children, struct span span
     return lines;
 }
 
-static unsigned list_row(struct children *children, struct span span, uint32_t *unit) {
+static unsigned list_row(struct children *children, struct span span, bool is_dense,
+                         uint32_t *unit) {
     const struct node *node = children->node;
     const struct tree *tree = node->tree;
     if (node->placed[node->depth] || children->needs_missing_kind)
@@ -88,8 +93,8 @@ static unsigned list_row(struct children *children, struct span span, uint32_t *
     if (tree_has_one_spelling_each(tree) && !children->limits_length)
         return list_in_stock(node->stock.kind, span, unit);
     /* Few of a large pool may fit, and then most must not be looked at. */
-    return tree->spellings <= ROW_MAX_LINES ? list_by_length(children, span, unit)
-                                            : list_one_by_one(children, span, unit);
+    return tree->spellings <= ROW_MAX_LINES || is_dense ? list_by_length(children, span, unit)
+                                                        : list_one_by_one(children, span, unit);
 }
 
 static bool give_rows(struct row_walker *walker, struct children *children, struct span span) {
@@ -100,7 +105,9 @@ static bool give_rows(struct row_walker *walker, struct children *children, stru
         const uint32_t end =
             MIN(span.first / ROW_MAX_LINES * ROW_MAX_LINES + ROW_MAX_LINES, span.end);
         row->unit = walker->unit;
-        row->lines = list_row(children, (struct span){span.first, end}, walker->unit);
+        row->lines =
+            list_row(children, (struct span){span.first, end}, walker->was_dense, walker->unit);
+        walker->was_dense = row->lines * SPELLINGS_A_SEARCH >= end - span.first;
         if (row->lines && !walker->consumer.take(walker->consumer.self, row))
             return false;
         span.first = end;
@@ -144,6 +151,7 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
 
     last_places_start(&walker->last_places, node, &walker->row, consumer);
     walker->node = node;
+    walker->was_dense = false;
     walker->consumer = consumer;
     walker->row_depth = depth;
     walker->row.node = node;
