@@ -24,7 +24,7 @@ libinternal_la_SOURCES = \
     src/core/stop.h \
     src/core/table.c src/core/table.h \
     src/core/threads.c src/core/threads.h \
-    src/core/word.c src/core/word.h \
+    src/core/word.c src/core/word.h src/core/xxh64.h \
     src/tree/children.c src/tree/children.h \
     src/tree/count.c src/tree/count.h \
     src/tree/counter.c src/tree/counter.h \
@@ -146,7 +146,7 @@ objdir = .libs
 
 # ---- CUDA. The kernels become a fatbin, which the host code embeds and hands to the driver.
 
-kernel_sources = cuda/kernels.cu cuda/kernels.h cuda/enumerate.cuh cuda/checksum.cuh
+kernel_sources = cuda/kernels.cu cuda/kernels.h cuda/enumerate.cuh cuda/checksum.cuh src/core/xxh64.h
 EXTRA_DIST += $(kernel_sources)
 
 if WITH_CUDA
@@ -157,7 +157,7 @@ CLEANFILES += kernels.fatbin kernels_fatbin.c
 
 # The kernels' assertions are checked where the tests run them on the host.
 kernels.fatbin: $(kernel_sources)
-	$(AM_V_GEN)$(NVCC) -fatbin -std=c++17 -DNDEBUG -I$(srcdir) $(CUDA_ARCHITECTURES) \
+	$(AM_V_GEN)$(NVCC) -fatbin -std=c++17 -DNDEBUG -I$(srcdir) -I$(srcdir)/src $(CUDA_ARCHITECTURES) \
 	    -Wno-deprecated-gpu-targets -Xfatbin -compress-all $(NVCCFLAGS) -o $@ $(srcdir)/cuda/kernels.cu
 
 # The toolkit's bin2c writes broken C when it is asked for alignment.

@@ -6,23 +6,12 @@
 #ifndef CUDA_CHECKSUM_CUH
 #define CUDA_CHECKSUM_CUH
 
+#include "core/xxh64.h"
 #include "cuda/kernels.h"
 
 #include <assert.h>
 
-constexpr uint64_t PRIME_1 = 0x9E3779B185EBCA87, PRIME_2 = 0xC2B2AE3D27D4EB4F,
-                   PRIME_3 = 0x165667B19E3779F9, PRIME_4 = 0x85EBCA77C2B2AE63,
-                   PRIME_5 = 0x27D4EB2F165667C5;
-constexpr uint32_t STRIPE_BYTES = 32;
 constexpr uint32_t BURST_STRIPES = 16; /* loads in flight, to hide the latency of memory */
-
-__device__ inline uint64_t rotate_left(uint64_t value, int bits) {
-    return value << bits | value >> (64 - bits);
-}
-
-__device__ inline uint64_t hash_round(uint64_t accumulator, uint64_t input) {
-    return rotate_left(accumulator + input * PRIME_2, 31) * PRIME_1;
-}
 
 /* A place in a frame's text. It may rest at the very end of a part. */
 struct Cursor {
@@ -140,30 +129,22 @@ __device__ inline uint32_t hash_next(const checksum_params &params, Cursor curso
 }
 
 /* Every thread of the warp must call this. */
-__device__ inline uint64_t merge_lanes(uint64_t accumulator) {
+__device__ inline uint64_t merge_lanes(uint64_t accumulator, uint32_t text_bytes) {
     uint64_t lanes[HASH_LANES];
 #pragma unroll
     for (int lane = 0; lane < HASH_LANES; lane++)
         lanes[lane] = __shfl_sync(0xFFFFFFFF, accumulator, lane, HASH_LANES);
-    uint64_t hash = rotate_left(lanes[0], 1) + rotate_left(lanes[1], 7) +
-                    rotate_left(lanes[2], 12) + rotate_left(lanes[3], 18);
-#pragma unroll
-    for (const uint64_t lane : lanes)
-        hash = (hash ^ hash_round(0, lane)) * PRIME_1 + PRIME_4;
-    return hash;
+    return hash_merge_lanes(lanes, text_bytes);
 }
 
-__device__ inline uint64_t hash_tail(const checksum_params &params, Cursor cursor, uint32_t size,
+__device__ inline uint64_t hash_rest(const checksum_params &params, Cursor cursor, uint32_t size,
                                      uint64_t hash) {
-    for (; size >= 8; size -= 8)
-        hash = rotate_left(hash ^ hash_round(0, cursor.read(params, 8)), 27) * PRIME_1 + PRIME_4;
-    for (; size >= 4; size -= 4)
-        hash = rotate_left(hash ^ cursor.read(params, 4) * PRIME_1, 23) * PRIME_2 + PRIME_3;
-    for (; size; size--)
-        hash = rotate_left(hash ^ cursor.read(params, 1) * PRIME_5, 11) * PRIME_1;
-    hash = (hash ^ hash >> 33) * PRIME_2;
-    hash = (hash ^ hash >> 29) * PRIME_3;
-    return hash ^ hash >> 32;
+    while (size) {
+        const unsigned step = hash_tail_step(size);
+        hash = hash_tail(hash, cursor.read(params, step), step);
+        size -= step;
+    }
+    return hash_avalanche(hash);
 }
 
 __device__ inline void checksum(const checksum_params &params) {
@@ -175,10 +156,7 @@ __device__ inline void checksum(const checksum_params &params) {
         has_frame ? reinterpret_cast<const frame_slot *>(params.frames)[index] : frame_slot{};
 
     Cursor cursor = {reinterpret_cast<const frame_part *>(params.parts) + frame.first_part, 0};
-    uint64_t accumulator = lane == 0   ? PRIME_1 + PRIME_2
-                           : lane == 1 ? PRIME_2
-                           : lane == 2 ? 0
-                                       : 0 - PRIME_1;
+    uint64_t accumulator = hash_first_lane(lane);
     for (uint32_t left = frame.text_bytes / STRIPE_BYTES; left;) {
         cursor.settle();
         const uint32_t stripes = hash_next(params, cursor, lane, accumulator);
@@ -186,12 +164,11 @@ __device__ inline void checksum(const checksum_params &params) {
         left -= stripes;
     }
 
-    const uint64_t merged = merge_lanes(accumulator);
+    const uint64_t merged = merge_lanes(accumulator, frame.text_bytes);
     if (!has_frame || lane)
         return;
-    const uint64_t hash = (frame.text_bytes < STRIPE_BYTES ? PRIME_5 : merged) + frame.text_bytes;
     reinterpret_cast<uint32_t *>(params.checksums)[index] =
-        static_cast<uint32_t>(hash_tail(params, cursor, frame.text_bytes % STRIPE_BYTES, hash));
+        static_cast<uint32_t>(hash_rest(params, cursor, frame.text_bytes % STRIPE_BYTES, merged));
 }
 
 #endif

@@ -62,7 +62,7 @@ endif
 # CFLAGS are left out, because sanitizers cannot follow its switches of stack. The kernels need no
 # C++ library, and trap where the card would: on an address that is not aligned.
 standin_flags = -O2 -g -Wall -Wextra -fPIC -fvisibility=hidden -fcf-protection=none -D_GNU_SOURCE \
-    -I$(srcdir) $(CUDA_CPPFLAGS)
+    -I$(srcdir) -I$(srcdir)/src $(CUDA_CPPFLAGS)
 tests/standin/libcuda.so.1: $(standin_sources) $(kernel_sources)
 	$(AM_V_CC)$(MKDIR_P) tests/standin && \
 	    $(CC) $(standin_flags) -std=c++17 -fno-exceptions -fno-strict-aliasing -Wno-unknown-pragmas \

@@ -1,30 +1,18 @@
 /* XXH64, a stripe at a time. The hash waits for the multiplier, and text waits for the vector
- * units, so a loop that does both takes little longer than the hash alone. The library's calls
- * cannot go inside such a loop. */
+ * units, so a loop that does both takes little longer than the hash alone. */
 #ifndef CPU_TEXT_HASH_H
 #define CPU_TEXT_HASH_H
 
-#include <endian.h>
-#include <stdint.h>
-#include <string.h>
+#include "core/xxh64.h"
 
-enum { STRIPE_LANES = 4, STRIPE_BYTES = STRIPE_LANES * sizeof(uint64_t) };
+#include <endian.h>
+#include <string.h>
 
 /* A loop works on a local copy, which stays in registers. */
 struct text_hash {
     uint64_t lane[STRIPE_LANES];
     const uint8_t *next; /* the first byte that is not yet hashed */
 };
-
-static const uint64_t HASH_PRIME_1 = 0x9E3779B185EBCA87, HASH_PRIME_2 = 0xC2B2AE3D27D4EB4F;
-
-static inline uint64_t rotate_left(uint64_t value, unsigned bits) {
-    return value << bits | value >> (64 - bits);
-}
-
-static inline uint64_t hash_round(uint64_t lane, uint64_t input) {
-    return rotate_left(lane + input * HASH_PRIME_2, 31) * HASH_PRIME_1;
-}
 
 static inline void text_hash_stripe(struct text_hash *hash) {
 #pragma GCC unroll 4
