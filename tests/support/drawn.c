@@ -1,0 +1,187 @@
+#include "drawn.h"
+
+#include "core/bounds.h"
+
+#define PICK(array) (array)[random_below(sizeof(array) / sizeof *(array))]
+
+struct drawn_options drawn;
+
+static const char *random_unit(uint64_t alphabet) {
+    /* Each is one grapheme cluster in NFC, whatever stands next to it. */
+    static const char *const ascii[] = {"a", "b", "c", "d", "e", "f", "Z", "1"};
+    static const char *const cyrillic[] = {"а", "б", "р", "ї", "я"};
+    static const char *const mixed[] = {"a",  "n",  "ñ",    "é",  "q\xCC\x87",
+                                        "語", "한", "🙂", "🇺🇦", "👩‍🔬"};
+    static const char *const tokens[] = {"a", "ab", "abc", "to", "be", "naïve", "seventeen"};
+    return drawn.separator ? PICK(tokens)
+           : alphabet == 0 ? PICK(cyrillic)
+           : alphabet == 1 ? PICK(mixed)
+                           : PICK(ascii);
+}
+
+static void draw_words(void) {
+    const uint64_t alphabet = random_below(4);
+    const struct written *first = drawn.word;
+    drawn.words = 1 + random_below(MOST_WORDS);
+    for (struct written *word = drawn.word; word < first + drawn.words; word++) {
+        const bool is_anagram = word > first && one_in(4);
+        word->items = word->lines = is_anagram ? first->items : 1 + random_below(MOST_LETTERS);
+        for (size_t i = 0; i < word->items; i++)
+            word->item[i] = (struct item){
+                is_anagram ? first->item[(i + 1) % first->items].text : random_unit(alphabet), i};
+    }
+    drawn.skip_anagrams = one_in(4);
+    if (one_in(5))
+        drawn.start_units = 1 + random_below(first->items) / 2;
+}
+
+/* A spelling that no other has: the item's number in letters, after a run of a's and é's. A few
+ * are far longer than the rest, so that a limit on length can leave just those. */
+static const char *new_name(size_t item, size_t most_padding) {
+    char *name = drawn.names[item], *end = name;
+    for (size_t padding = one_in(12) ? 7 : random_below(most_padding + 1); padding--;)
+        end = stpcpy(end, one_in(8) ? "é" : "a");
+    for (size_t rest = item * 7 % MOST_ITEMS + 1; rest; rest /= 25)
+        *end++ = (char)('b' + rest % 25);
+    *end = '\0';
+    return name;
+}
+
+static void repeat_line(struct written *pool) {
+    const size_t line = random_below(pool->lines);
+    for (size_t i = pool->items; i--;) /* backwards, since the order of spellings does not matter */
+        if (pool->item[i].line == line)
+            pool->item[pool->items++] = (struct item){pool->item[i].text, pool->lines};
+}
+
+static void draw_pool(enum trial_size size) {
+    struct written *pool = drawn.word;
+    const size_t lines = size == TRIAL_VAST ? 1025 + random_below(50)
+                                            : 1 + random_below(size == TRIAL_WIDE ? 100 : 7);
+    const size_t most_padding = random_below(4), repeats = one_in(2)             ? 0
+                                                           : size == TRIAL_SMALL ? 3
+                                                                                 : 20;
+    const bool has_heavy_line = size == TRIAL_WIDE && one_in(3);
+    drawn.words = 1;
+    for (; pool->lines < lines; pool->lines++) {
+        const bool is_spelled = drawn.separator && one_in(size == TRIAL_VAST ? 100 : 3);
+        size_t spellings = is_spelled ? 2 + random_below(2) : 1;
+        if (drawn.separator && has_heavy_line && pool->lines + 1 == lines)
+            spellings = 65 + random_below(40);
+        if (pool->lines && repeats && one_in(repeats)) {
+            repeat_line(pool);
+            continue;
+        }
+        for (; spellings--; pool->items++)
+            pool->item[pool->items] =
+                (struct item){new_name(pool->items, most_padding), pool->lines};
+    }
+}
+
+static void draw_affixes(struct affixes *affixes) {
+    static const char *const texts[] = {"", "a", "2019", "né ", "!"};
+    affixes->count = one_in(4) ? 1 + random_below(MOST_AFFIXES) : 0;
+    for (size_t i = 0; i < affixes->count; i++)
+        affixes->text[i] = PICK(texts);
+}
+
+static void draw_demands(void) {
+    const size_t reach = drawn.take_min ? drawn.take_min + 1 : drawn.word->lines;
+    for (size_t count = one_in(2) ? 1 + random_below(1 + random_below(MOST_DEMANDS)) : 0;
+         count--;) {
+        const int place = one_in(2) ? 0 : (1 + (int)random_below(reach)) * (one_in(3) ? -1 : 1);
+        bool is_taken = false;
+        for (size_t d = 0; d < drawn.demands; d++)
+            is_taken |= place && drawn.demand[d].place == place;
+        drawn.demand[drawn.demands].place = place;
+        drawn.demand[drawn.demands].unit = drawn.word->item[random_below(drawn.word->items)].text;
+        drawn.demands += !is_taken;
+    }
+}
+
+/* No fewer than the lines that the reference would go through. */
+static double arrangements(void) {
+    double total = 0;
+    for (const struct written *word = drawn.word; word < drawn.word + drawn.words; word++) {
+        double lines = 1;
+        for (size_t i = 0; i < last_take(word); i++)
+            lines *= (double)(word->items - (drawn.repeat ? 0 : i));
+        total += last_take(word) > MOST_TAKE ? 1e9 : lines;
+    }
+    return total * (double)(drawn.prefixes.count + !drawn.prefixes.count) *
+           (double)(drawn.suffixes.count + !drawn.suffixes.count);
+}
+
+static void draw_options(enum trial_size size) {
+    static const char *const separators[] = {NULL, NULL, NULL, " ", " ", ", "};
+    static const char *const joins[] = {"", "-", "→", " and "};
+    memset(&drawn, 0, sizeof drawn);
+    drawn.separator = PICK(separators);
+    drawn.join = one_in(3) ? PICK(joins) : NULL;
+    drawn.pool = size != TRIAL_SMALL || one_in(2);
+    if (drawn.pool)
+        draw_pool(size);
+    else
+        draw_words();
+    drawn.repeat = one_in(5);
+    drawn.keep_order = one_in(4);
+    if (!one_in(3)) {
+        drawn.take_min = 1 + random_below(5);
+        drawn.take_max = one_in(6) ? 0 : drawn.take_min + random_below(4);
+    }
+    draw_affixes(&drawn.prefixes);
+    draw_affixes(&drawn.suffixes);
+    draw_demands();
+    if (one_in(2)) {
+        const size_t length = 1 + random_below(5 * last_take(drawn.word));
+        drawn.min_length = one_in(3) ? 0 : length;
+        drawn.max_length = one_in(3) ? 0 : length + random_below(6);
+    }
+    drawn.keep_duplicates = !drawn.start_units && !drawn.repeat && !drawn.demands &&
+                            !(drawn.pool && drawn.separator) && one_in(3);
+}
+
+/* Half of them have a window on lengths, about the middle one. */
+static void draw_long_options(void) {
+    static const struct {
+        size_t words, take;
+    } sizes[] = {{11, 6}, {15, 5}, {26, 4}, {70, 3}, {600, 2}};
+    static const char *const joins[] = {NULL, " ", "→", ", and then after it "};
+    const size_t size = random_below(sizeof sizes / sizeof *sizes), take = sizes[size].take;
+    const size_t most_padding = 1 + random_below(7);
+    const bool has_accents = one_in(2), has_short_names = one_in(3);
+    struct written *pool = drawn.word;
+    memset(&drawn, 0, sizeof drawn);
+    drawn.pool = true;
+    drawn.words = 1;
+    drawn.join = PICK(joins);
+    drawn.repeat = take < 5 && one_in(4);
+    drawn.take_min = drawn.take_max = take;
+    for (; pool->lines < sizes[size].words; pool->lines++, pool->items++) {
+        char *name = drawn.names[pool->items];
+        snprintf(name, NAME_BYTES, "%0*zx%s%.*s", has_short_names ? 1 : 3, pool->items,
+                 has_accents && one_in(3) ? "é" : "", (int)random_below(most_padding + 1),
+                 "ghijklm");
+        pool->item[pool->items] = (struct item){name, pool->lines};
+    }
+    if (one_in(2)) {
+        const size_t digits = !has_short_names ? 3 : pool->lines > 26 ? 2 : 1;
+        const size_t middle = take * (2 * digits + most_padding) / 2 +
+                              (take - 1) * (drawn.join ? strlen(drawn.join) : 0);
+        drawn.min_length = middle - random_below(MIN(most_padding + 1, middle));
+        drawn.max_length = middle + random_below(most_padding + 1);
+    }
+}
+
+void draw_job(enum trial_size size) {
+    static const double most_arrangements[] = {
+        [TRIAL_SMALL] = 2e4, [TRIAL_WIDE] = 1e5, [TRIAL_VAST] = 1.4e6};
+    if (size == TRIAL_LONG) {
+        draw_long_options();
+        return;
+    }
+    do
+        draw_options(size);
+    while (arrangements() > most_arrangements[size] ||
+           (size == TRIAL_VAST && last_take(drawn.word) != 2));
+}
