@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS) $(CUDA_CPPFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS) $(CUDA_CPPFLAGS) $(FUSE_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra
 EXTRA_DIST = bootstrap
 CLEANFILES =
@@ -52,6 +52,12 @@ libinternal_la_SOURCES = \
     src/input/sort.c src/input/sort.h \
     src/input/units.c src/input/units.h \
     src/plan/planner.c src/plan/planner.h \
+    src/plan/split.c src/plan/split.h \
+    src/plan/catalog.c src/plan/catalog.h \
+    src/plan/shuffle.c src/plan/shuffle.h \
+    src/plan/shuffled_text.c src/plan/shuffled_text.h \
+    src/plan/splitmix.h \
+    src/plan/word_store.c src/plan/word_store.h \
     src/plan/printed.c src/plan/printed.h \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sampled_pieces.c src/plan/sampled_pieces.h \
@@ -107,22 +113,30 @@ libinternal_la_SOURCES = \
     src/pipeline/worker.c src/pipeline/worker.h \
     src/sink/checkpoints.c src/sink/checkpoints.h \
     src/sink/description.c src/sink/description.h \
+    src/sink/parts.c src/sink/parts.h \
     src/sink/single_frame.c src/sink/single_frame.h \
     src/sink/sink.c src/sink/sink.h \
     src/preflight/estimate.c src/preflight/estimate.h \
+    src/preflight/memory.h \
     src/preflight/notes.c src/preflight/notes.h \
     src/preflight/pass.c src/preflight/pass.h \
     src/preflight/preflight.c src/preflight/preflight.h \
     src/preflight/space.c src/preflight/space.h \
     src/tools/merge.c src/tools/merge.h \
+    src/tools/decoding.c src/tools/decoding.h \
+    src/tools/decompress.c src/tools/decompress.h \
     src/tools/shards.c src/tools/shards.h \
     src/tools/verify.c src/tools/verify.h \
     src/api/calls.c \
+    src/api/cursor.c src/api/cursor.h \
+    src/api/cursor_calls.c \
+    src/api/snapshot.c src/api/snapshot.h \
     src/api/handle.c src/api/handle.h \
     src/api/iterator.c src/api/iterator.h \
     src/api/questions.c src/api/questions.h \
     src/api/rank.c src/api/rank.h \
     src/api/write.c src/api/write.h \
+    src/api/write_split.c src/api/write_split.h \
     cuda/gpu.h cuda/kernels.h cuda/launches.h
 
 include_HEADERS = src/permgen.h
@@ -172,15 +186,20 @@ endif
 # ---- The program
 
 bin_PROGRAMS = permgen
-permgen_LDADD = libinternal.la
+permgen_LDADD = libinternal.la $(FUSE_LIBS)
 permgen_SOURCES = \
     src/cli/answers.c src/cli/answers.h \
     src/cli/arguments.c src/cli/arguments.h \
+    src/cli/file_server.h \
     src/cli/help.c src/cli/help.h \
     src/cli/main.c \
     src/cli/messages.c src/cli/messages.h \
+    src/cli/mount.c src/cli/mount.h \
     src/cli/progress.c src/cli/progress.h \
     src/cli/signals.c src/cli/signals.h
+if WITH_FUSE
+permgen_SOURCES += src/cli/file_server.c
+endif
 
 # ---- The manual
 

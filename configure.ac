@@ -45,6 +45,7 @@ AC_SEARCH_LIBS([dlopen], [dl])
 PKG_INSTALLDIR
 
 PERMGEN_CUDA
+PERMGEN_FUSE
 
 AC_CONFIG_FILES([Makefile permgen.pc:src/permgen.pc.in])
 AC_OUTPUT

@@ -77,14 +77,18 @@ PERMGEN_API const char *permgen_message(const permgen_job *job);
  *              skip-anagrams skip-bad-lines comment pool
  *   lines      take join keep-duplicates starts-with repeat keep-order prefix suffix
  *              require place min-length max-length
- *   selection  skip limit shard sample seed
+ *   selection  skip limit limit-bytes shard sample shuffle seed
  *   output     format level no-check single-frame resume force no-space-check
+ *              split-lines split-bytes
  *   verifying  quick
  *   resources  backend threads memory chunk-size max-blocks
  *
  * A wrong name or value gives PERMGEN_BAD_USAGE and changes nothing. Options that cannot go
  * together are reported by the call that uses them. */
 PERMGEN_API permgen_status permgen_set(permgen_job *job, const char *option, const char *value);
+
+/* Puts an option back to its default, as if it had never been set. Since 1.1. */
+PERMGEN_API permgen_status permgen_unset(permgen_job *job, const char *option);
 
 /* Jumps: selects the positions from `first` up to but not including `end`, or to the last line if
  * `end` is NULL. Replaces "skip" and "limit". What is passed over is never generated. */
@@ -113,7 +117,7 @@ PERMGEN_API permgen_status permgen_add_fd(permgen_job *job, int fd, const char *
 PERMGEN_API permgen_status permgen_count(permgen_job *job, const char **lines);
 
 /* Sets `*position` to the first position of `line`, which is split into units as a word is or,
- * failing that, is a line just as it is written. Not with "skip", "limit", "shard" or "sample". */
+ * failing that, is a line just as it is written. Not with the options of selection. */
 PERMGEN_API permgen_status permgen_rank(permgen_job *job, const char *line, const char **position);
 
 /* What the words of one length add to the selection. A pool has a row for each number of units
@@ -130,7 +134,9 @@ typedef void permgen_row_fn(void *context, const permgen_row *row);
 /* Sizes the job without running it: calls `on_row`, unless NULL, for each word length in rising
  * order, and sets the figures LINES and TEXT_BYTES (exact) and FILE_BYTES (an estimate for zstd).
  * `path`, which may be NULL, only helps to choose the format, as in permgen_write_file(); with
- * neither a path nor "format", the estimate is for zstd. A row lasts until `on_row` returns. */
+ * neither a path nor "format", the estimate is for zstd. A row lasts until `on_row` returns.
+ * Part of a "shuffle" has no rows and, if its lines differ in width, has ESTIMATED_TEXT_BYTES in
+ * place of TEXT_BYTES. */
 PERMGEN_API permgen_status permgen_measure(permgen_job *job, const char *path,
                                            permgen_row_fn *on_row, void *context);
 
@@ -143,7 +149,8 @@ PERMGEN_API permgen_status permgen_measure(permgen_job *job, const char *path,
 PERMGEN_API permgen_status permgen_next_lines(permgen_job *job, const char **text, size_t *size);
 
 /* Writes the selected lines to `path`: as zstd if it ends in .zst or .zstd, unless "format" says
- * otherwise. A regular file appears under its name only when complete and synced. */
+ * otherwise. A regular file appears under its name only when complete and synced. For a shard
+ * or a split, each {n} in the path becomes the file's number. */
 PERMGEN_API permgen_status permgen_write_file(permgen_job *job, const char *path);
 
 /* Writes the selected lines to `fd`, as text unless "format" says otherwise, and leaves it open.
@@ -161,11 +168,76 @@ PERMGEN_API permgen_status permgen_verify(permgen_job *job, const char *const *p
 PERMGEN_API permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
                                          const char *output, int fd);
 
+/* Writes the text of permgen's zstd files, in the order given, to `output` or `fd` as
+ * permgen_merge() does. Each frame is checked as permgen_verify() does before any of its text is
+ * written; a damaged one gives PERMGEN_BAD_INPUT. "skip", "limit" and "limit-bytes" count within
+ * that text. Also uses "threads", "memory", "force" and "no-space-check". Since 1.1. */
+PERMGEN_API permgen_status permgen_decompress(permgen_job *job, const char *const *paths,
+                                              size_t count, const char *output, int fd);
+
 /* Makes the running call, or else the next one that does work, end with PERMGEN_CANCELLED. Safe
  * from any thread and from a signal handler. It takes under a second, and the time of one sync.
  * An unfinished zstd file can be continued with "resume"; for text to a descriptor, the message has
  * the "skip" that continues it. After a "single-frame", libzstd's threads end in the background. */
 PERMGEN_API void permgen_cancel(permgen_job *job);
+
+/* ---- Cursors. Since 1.1. ----
+ *
+ * A cursor reads a job's selected lines as if they were a file, from any line or byte. Its lines
+ * and bytes count from 0, at the start of the selection. Text is made on the calling thread.
+ *
+ * One thread at a time may use a cursor, except where a function says otherwise. Different cursors
+ * may be used at once. After a failure, a cursor is just past the last byte that it gave, and can
+ * still be used. */
+
+typedef struct permgen_cursor permgen_cursor;
+
+/* Reads and checks all the job's lists, and sets `*cursor` to a cursor at the first line, or to
+ * NULL on failure, when the message is the job's. The cursor has its own copy of the words: in
+ * memory or, past a sixteenth of "memory", in a nameless file in TMPDIR. The job and its lists may
+ * then be changed or freed. The options of output have no bearing on it. */
+PERMGEN_API permgen_status permgen_cursor_open(permgen_job *job, permgen_cursor **cursor);
+
+/* Another cursor on the same text, at its first line, or NULL if memory ran out. It is quick, since
+ * they share the copy of the words, and either may be freed first. Safe while another thread uses
+ * `cursor`. */
+PERMGEN_API permgen_cursor *permgen_cursor_reopen(const permgen_cursor *cursor);
+
+/* Accepts NULL. */
+PERMGEN_API void permgen_cursor_free(permgen_cursor *cursor);
+
+/* Why the cursor's last call that returned a status failed: one line, or "" if it did not. */
+PERMGEN_API const char *permgen_cursor_message(const permgen_cursor *cursor);
+
+/* The number of lines, and the size of their text. Both last as long as the cursor. The size is
+ * NULL for a "sample", or part of a "shuffle", of lines that differ in width. */
+PERMGEN_API const char *permgen_cursor_lines(const permgen_cursor *cursor);
+PERMGEN_API const char *permgen_cursor_text_bytes(const permgen_cursor *cursor);
+
+/* The line that the next byte is in or, at the end, the number of lines. It lasts until this is
+ * called again. */
+PERMGEN_API const char *permgen_cursor_position(permgen_cursor *cursor);
+
+/* Go to the start of a line, or to a byte; past the end, they go to the end. In a "sample" or a
+ * "shuffle" of lines that differ in width, going to a byte gives PERMGEN_BAD_USAGE. */
+PERMGEN_API permgen_status permgen_cursor_seek_line(permgen_cursor *cursor, const char *line);
+PERMGEN_API permgen_status permgen_cursor_seek_byte(permgen_cursor *cursor, const char *offset);
+
+/* Reads the next `capacity` bytes, or fewer at the end of the text, and sets `*size` to how many,
+ * on failure too. Any of the buffer may be changed, even past `*size`. */
+PERMGEN_API permgen_status permgen_cursor_read(permgen_cursor *cursor, void *buffer,
+                                               size_t capacity, size_t *size);
+
+/* The same, but it stops after the last LF that fits. `*size` is 0 only at the end: a buffer that
+ * is too small for the next line gives PERMGEN_BAD_USAGE. PERMGEN_LINE_MAX bytes always do. */
+PERMGEN_API permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, void *buffer,
+                                                     size_t capacity, size_t *size);
+
+#define PERMGEN_LINE_MAX 266497
+
+/* Makes the cursor's running call, or else the next one that does work, end with
+ * PERMGEN_CANCELLED. Safe from any thread and from a signal handler. */
+PERMGEN_API void permgen_cursor_cancel(permgen_cursor *cursor);
 
 /* ---- Watching ---- */
 
@@ -179,7 +251,10 @@ typedef enum permgen_figure_id {
     PERMGEN_CHUNKS = 6,
     PERMGEN_LAUNCHES = 7, /* of CUDA kernels */
     PERMGEN_BACKEND = 8,  /* "cpu" or "cuda" */
-    PERMGEN_PATH = 9      /* the regular file that was written, with {n} filled in */
+    PERMGEN_PATH = 9,     /* the regular file that was written, with {n} filled in unless split */
+    /* Since 1.1. */
+    PERMGEN_PARTS = 10, /* of a split; the other figures are then of them all */
+    PERMGEN_ESTIMATED_TEXT_BYTES = 11
 } permgen_figure_id;
 
 /* A result of the last call that returned a status, or NULL if that call has none such. */
@@ -190,11 +265,12 @@ PERMGEN_API const char *permgen_size_text(const char *bytes, char out[32]);
 
 /* Later releases may add phases. */
 typedef enum permgen_phase {
-    PERMGEN_WORKING = 0,   /* writing, verifying or merging */
-    PERMGEN_COUNTING = 1,  /* a step is a word */
-    PERMGEN_SAMPLING = 2,  /* drawing and sorting a sample's positions */
-    PERMGEN_SIZING = 3,    /* a step is one of the sample's lines */
-    PERMGEN_ESTIMATING = 4 /* the size of the file; a step is a chunk that is tried */
+    PERMGEN_WORKING = 0,    /* writing, verifying, merging or decompressing */
+    PERMGEN_COUNTING = 1,   /* a step is a word */
+    PERMGEN_SAMPLING = 2,   /* drawing and sorting a sample's positions */
+    PERMGEN_SIZING = 3,     /* a step is one of the sample's lines */
+    PERMGEN_ESTIMATING = 4, /* the size of the file; a step is a chunk that is tried */
+    PERMGEN_SPLITTING = 5   /* finding where parts end, or checking their names; a step is a part */
 } permgen_phase;
 
 /* Later releases may append fields. */

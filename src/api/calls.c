@@ -3,7 +3,9 @@
 #include "api/questions.h"
 #include "api/rank.h"
 #include "api/write.h"
+#include "api/write_split.h"
 #include "os/write_signals.h"
+#include "tools/decompress.h"
 #include "tools/merge.h"
 #include "tools/verify.h"
 
@@ -31,8 +33,8 @@ permgen_status permgen_measure(permgen_job *job, const char *path, permgen_row_f
 
 permgen_status permgen_next_lines(permgen_job *job, const char **text, size_t *size) {
     if (!job->iterator && call_begin(job, CALL_ITERATE, NULL))
-        job->iterator = iterator_new(job->resolved, &job->caller);
-    *size = job->iterator ? iterator_next(job->iterator, job->batch) : 0;
+        job->iterator = iterator_new(job->resolved, &job->caller, job->batch);
+    *size = job->iterator ? iterator_next(job->iterator) : 0;
     *text = *size ? (const char *)job->batch : "";
     return *size ? call_publish(job) : call_end(job);
 }
@@ -45,7 +47,8 @@ static permgen_status write_to(permgen_job *job, struct destination destination)
     struct write_signals signals;
     write_signals_block(&signals);
     if (call_begin(job, CALL_WRITE, path_of(destination)))
-        write_job(job->resolved, &job->caller, destination);
+        (job_is_split(job->resolved) ? write_split : write_job)(job->resolved, &job->caller,
+                                                                destination);
     write_signals_restore(&signals);
     return call_end(job);
 }
@@ -64,13 +67,24 @@ permgen_status permgen_verify(permgen_job *job, const char *const *paths, size_t
     return call_end(job);
 }
 
-permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
-                             const char *output, int fd) {
+static permgen_status convert_files(permgen_job *job, enum call call, const char *const *paths,
+                                    size_t count, const char *output, int fd) {
     const struct destination destination = {output, .is_descriptor = fd >= 0, .fd = fd};
     struct write_signals signals;
     write_signals_block(&signals);
-    if (call_begin(job, CALL_MERGE, path_of(destination)))
-        merge_shards(job->resolved, &job->caller, paths, count, destination);
+    if (call_begin(job, call, path_of(destination)))
+        (call == CALL_MERGE ? merge_shards : decompress_files)(job->resolved, &job->caller, paths,
+                                                               count, destination);
     write_signals_restore(&signals);
     return call_end(job);
+}
+
+permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
+                             const char *output, int fd) {
+    return convert_files(job, CALL_MERGE, paths, count, output, fd);
+}
+
+permgen_status permgen_decompress(permgen_job *job, const char *const *paths, size_t count,
+                                  const char *output, int fd) {
+    return convert_files(job, CALL_DECOMPRESS, paths, count, output, fd);
 }

@@ -104,6 +104,12 @@ permgen_status permgen_set(permgen_job *job, const char *option, const char *val
     return call_publish(job);
 }
 
+permgen_status permgen_unset(permgen_job *job, const char *option) {
+    struct error *error = forget_last_call(job);
+    options_unset(&job->options, option, error);
+    return call_publish(job);
+}
+
 permgen_status permgen_set_range(permgen_job *job, const char *first, const char *end) {
     struct error *error = forget_last_call(job);
     options_set_range(&job->options, first, end, error);

@@ -19,7 +19,7 @@ struct permgen_job {
     char message[MESSAGE_MAX_BYTES];
     struct figures figures;
     char position[BIG_TEXT_BYTES];
-    uint8_t batch[ITERATOR_BATCH_CAPACITY];
+    uint8_t batch[CURSOR_BATCH_CAPACITY];
 };
 
 /* Starts a call that does work: forgets the last one, and sets `resolved`.

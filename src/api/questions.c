@@ -6,14 +6,17 @@
 bool count_lines(const struct job *job, struct caller *caller) {
     struct preflight preflight;
     preflight_init(&preflight, job, caller);
-    if (!preflight_count(&preflight, PASS_ONCE))
-        return false;
-    const struct big *lines = &preflight.selection.range.lines;
-    if (job->selection.is_sampled && big_compare(&job->selection.sample_lines, lines) < 0)
-        lines = &job->selection.sample_lines;
-    preflight_notes(&preflight);
-    big_format(lines, caller->figures.text[PERMGEN_LINES]);
-    return true;
+    preflight.wants_catalog &= job->selection.limits_bytes; /* for the width of the lines */
+    const bool counted = preflight_count(&preflight, PASS_ONCE);
+    if (counted) {
+        const struct big *lines = &preflight.selection.range.lines;
+        if (job->selection.is_sampled && big_compare(&job->selection.sample_lines, lines) < 0)
+            lines = &job->selection.sample_lines;
+        preflight_notes(&preflight);
+        big_format(lines, caller->figures.text[PERMGEN_LINES]);
+    }
+    preflight_free(&preflight);
+    return counted;
 }
 
 static void report_rows(const struct sizes *sizes, permgen_row_fn *on_row, void *context) {
@@ -39,14 +42,18 @@ bool measure_job(const struct job *job, struct caller *caller, permgen_row_fn *o
     struct big file_bytes;
     preflight_init(&preflight, job, caller);
     const bool measured =
-        preflight_measure(&preflight) &&
-        estimate_file_bytes(job, caller, &preflight.selection, preflight.sizes, &file_bytes);
+        preflight_measure(&preflight) && estimate_file_bytes(job, &preflight, &file_bytes);
     if (measured) {
         preflight_notes(&preflight);
-        if (on_row)
+        if (on_row && !preflight.sizes->is_scaled)
             report_rows(preflight.sizes, on_row, context);
         big_format(&preflight.sizes->lines, caller->figures.text[PERMGEN_LINES]);
-        big_format(&preflight.sizes->text_bytes, caller->figures.text[PERMGEN_TEXT_BYTES]);
+        const permgen_figure_id text_figure = preflight_estimates_text(&preflight)
+                                                  ? PERMGEN_ESTIMATED_TEXT_BYTES
+                                                  : PERMGEN_TEXT_BYTES;
+        big_format(&preflight.sizes->text_bytes, caller->figures.text[text_figure]);
+        if (job_is_split(job))
+            caller_set_figure(caller, PERMGEN_PARTS, preflight.split.parts);
         big_format(&file_bytes, caller->figures.text[PERMGEN_FILE_BYTES]);
     }
     preflight_free(&preflight);

@@ -1,12 +1,12 @@
 #include "api/write.h"
 
 #include "pipeline/pipeline.h"
+#include "preflight/memory.h"
 #include "preflight/space.h"
 #include "sink/description.h"
 #include "sink/sink.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* One write's parts, in the order in which they come to exist. */
 struct writing {
@@ -19,54 +19,30 @@ struct writing {
     struct pass pass; /* the last one, which makes the lines */
 };
 
-/* Replaces each {n} with the shard's number, padded so that names sort in order. */
-static bool name_shard(const struct selection_rules *selection, const char *pattern,
-                       char name[PATH_MAX], struct error *error) {
-    const int digits = snprintf(NULL, 0, "%" PRIu64, selection->shards);
-    size_t size = 0;
-    for (const char *mark;
-         selection->is_sharded && size < PATH_MAX && (mark = strstr(pattern, "{n}"));
-         pattern = mark + 3)
-        size += (size_t)snprintf(name + size, PATH_MAX - size, "%.*s%0*" PRIu64,
-                                 (int)(mark - pattern), pattern, digits, selection->shard);
-    if (size + strlen(pattern) >= PATH_MAX)
-        return fail(error, PERMGEN_FAILED, "the output's name is too long");
-    snprintf(name + size, PATH_MAX - size, "%s", pattern);
-    return true;
-}
-
 static bool find_output(struct writing *writing, struct destination destination) {
     const struct job *job = writing->job;
     struct error *error = &writing->caller->error;
     const char *pattern = destination.name;
+    const struct selection_rules *rules = &job->selection;
     char name[PATH_MAX];
-    if (!name_shard(&job->selection, pattern, name, error))
-        return false;
-    destination.name = name;
+    if (rules->is_sharded) {
+        if (!number_name(pattern, rules->shard, rules->shards, name, error))
+            return false;
+        destination.name = name;
+    }
     writing->sink = sink_new(job, writing->caller, destination, true);
     if (!writing->sink)
         return false;
     const bool is_atomic = writing->sink->output.type == OUTPUT_ATOMIC;
     if (job->file.resume && !is_atomic)
         return fail_usage(error, "--resume needs -o with the name of a regular file");
-    if (job->selection.is_sharded && is_atomic && !strstr(pattern, "{n}"))
+    if (rules->is_sharded && is_atomic && !strstr(pattern, "{n}"))
         return fail_usage(error, "--shard: the output's name must hold {n}, as in out-{n}.zst");
     return true;
 }
 
-static bool check_output_name(const struct writing *writing) {
-    for (size_t i = 0; i < writing->job->list_count; i++) {
-        const struct list *list = &writing->job->lists[i];
-        struct stat status;
-        if (list_status(list, &status) && !sink_add_input(writing->sink, &status, list->name))
-            return false;
-    }
-    return sink_check_name(writing->sink);
-}
-
 static bool plan_budget(struct writing *writing) {
-    return budget_plan(&writing->budget, writing->job,
-                       sample_bytes(&writing->preflight.selection.sample), &writing->caller->error);
+    return share_out_memory(&writing->budget, &writing->preflight);
 }
 
 /* A pool takes memory too, but how much is known only once it is read. */
@@ -108,47 +84,46 @@ static bool measure_if_needed(struct writing *writing) {
     if (!sink->output.is_regular && job->output.form != FORM_SINGLE_FRAME &&
         !job_needs_total(job)) {
         measure_for_progress(writing);
-        return true;
+        return preflight_select(preflight);
     }
     if (!preflight_measure(preflight))
         return false;
     preflight_notes(preflight);
     describe_job(&sink->trailer, job, &preflight->selection.range, preflight->words);
     sink->total_text_bytes = big_to_double(&preflight->sizes->text_bytes);
-    return !preflight->selection.is_sampled || plan_budget(writing); /* the sample takes memory */
+    return plan_budget(writing); /* again, since a sample or a catalog takes memory */
 }
 
 static bool check_room(const struct writing *writing) {
     const struct file_rules *file = &writing->job->file;
     const struct output *output = &writing->sink->output;
-    const uint64_t free_bytes = output_free_bytes(output, file->replace || file->resume);
-    return !file->check_space || free_bytes == UINT64_MAX ||
-           check_space(&writing->preflight, output->name, free_bytes);
+    return check_space(&writing->preflight, output->name,
+                       output_free_bytes(output, file->replace || file->resume));
 }
 
 /* The output is opened last, so that a failure of the rest leaves no trace on the disk. */
 static bool open_everything(struct writing *writing) {
     const enum output_form form = writing->job->output.form;
-    struct sink *sink = writing->sink;
+    const struct preflight *preflight = &writing->preflight;
     writing->pipeline = pipeline_new(&writing->budget, writing->caller);
     return writing->pipeline &&
-           pass_open(&writing->pass, writing->job, writing->caller,
-                     form == FORM_TEXT ? PASS_PROMPTLY : PASS_ONCE) &&
-           pass_plan(&writing->pass, &writing->preflight.selection,
-                     writing->budget.output.chunk_size, &writing->caller->error) &&
+           preflight_open_last_pass(preflight, &writing->pass,
+                                    form == FORM_TEXT ? PASS_PROMPTLY : PASS_ONCE,
+                                    writing->budget.output.chunk_size) &&
            (form != FORM_SINGLE_FRAME ||
-            sink_start_single_frame(sink, big_clamp(&writing->preflight.sizes->text_bytes),
+            sink_start_single_frame(writing->sink,
+                                    preflight_estimates_text(preflight)
+                                        ? ZSTD_CONTENTSIZE_UNKNOWN
+                                        : big_clamp(&preflight->sizes->text_bytes),
                                     writing->budget.single_frame_threads)) &&
-           sink_open(sink);
+           sink_open(writing->sink);
 }
 
 /* Text that has gone to a reader has no .part to resume, but a jump does as well. */
 static void say_how_to_go_on(const struct writing *writing) {
     const struct selection_rules *rules = &writing->job->selection;
     struct error *error = &writing->caller->error;
-    if ((error->status != PERMGEN_CANCELLED && error->status != PERMGEN_CLOSED_PIPE) ||
-        writing->job->output.form != FORM_TEXT || writing->sink->output.type == OUTPUT_ATOMIC ||
-        rules->is_sampled)
+    if (!sink_was_cut_off(writing->sink) || rules->is_sampled)
         return;
     struct range rest = writing->preflight.selection.range;
     struct big written;
@@ -158,9 +133,15 @@ static void say_how_to_go_on(const struct writing *writing) {
     big_subtract(&rest.lines, &rest.lines, &written);
     error_append(error, "; to go on after the last whole line, use --skip=%s",
                  big_format(&rest.first, digits));
-    if (rules->range.bounded || rules->is_sharded)
+    if (rules->seed_was_drawn)
+        error_append(error, " --seed=%" PRIu64, rules->seed);
+    if (rules->range.bounded || rules->is_sharded || (rules->limits_bytes && rest.bounded))
         error_append(error, " --limit=%s%s", big_format(&rest.lines, digits),
                      rules->is_sharded ? " in place of --shard" : "");
+}
+
+static enum pull next_chunk(void *planner, struct chunk **chunk, struct error *error) {
+    return planner_next(planner, chunk, error);
 }
 
 static bool generate(struct writing *writing) {
@@ -170,7 +151,8 @@ static bool generate(struct writing *writing) {
     struct big resumed_lines;
     big_set(&resumed_lines, sink->index.totals.lines);
     planner_jump(pass->planner, &resumed_lines);
-    if (!pipeline_run(writing->pipeline, pass->planner,
+    planner_allow_sampled_pieces(pass->planner);
+    if (!pipeline_run(writing->pipeline, (struct chunk_source){next_chunk, pass->planner},
                       (struct output_consumer){sink_take, sink})) {
         say_how_to_go_on(writing);
         return false;
@@ -196,7 +178,11 @@ static bool write_unless_finished(struct writing *writing) {
     if (!finished)
         return check_room(writing) && open_everything(writing) && generate(writing);
     caller_note(writing->caller, false, "%s: is already complete", sink->output.name);
-    sink_report(sink, &sink->trailer.totals, (uint64_t)sink->output.status.st_size);
+    const struct totals *totals = &sink->trailer.totals;
+    report_figures(writing->caller, writing->job,
+                   &(struct sink_figures){totals->lines, totals->text_bytes,
+                                          .file_bytes = (uint64_t)sink->output.status.st_size});
+    caller_set_text_figure(writing->caller, PERMGEN_PATH, sink->output.name);
     return true;
 }
 
@@ -205,8 +191,9 @@ bool write_job(const struct job *job, struct caller *caller, struct destination 
     preflight_init(&writing.preflight, job, caller);
     /* The quick checks come first, so that a usage error does not wait for a long list. */
     const bool written = find_output(&writing, destination) && plan_budget(&writing) &&
-                         check_output_name(&writing) && read_pool(&writing) &&
-                         measure_if_needed(&writing) && write_unless_finished(&writing);
+                         sink_add_lists(writing.sink) && sink_check_name(writing.sink) &&
+                         read_pool(&writing) && measure_if_needed(&writing) &&
+                         write_unless_finished(&writing);
     pipeline_free(writing.pipeline);
     sink_free(writing.sink);
     pass_close(&writing.pass);

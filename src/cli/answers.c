@@ -60,29 +60,40 @@ static void print_json_row(void *context, const permgen_row *row) {
            row->words, row->lines, row->text_bytes);
 }
 
+static void print_totals(const permgen_job *job, bool has_rows, bool json) {
+    const char *lines = permgen_figure(job, PERMGEN_LINES);
+    const char *exact_bytes = permgen_figure(job, PERMGEN_TEXT_BYTES);
+    const char *text_bytes =
+        exact_bytes ? exact_bytes : permgen_figure(job, PERMGEN_ESTIMATED_TEXT_BYTES);
+    const char *file_bytes = permgen_figure(job, PERMGEN_FILE_BYTES);
+    const char *parts = permgen_figure(job, PERMGEN_PARTS);
+    char size[32];
+    if (json) {
+        printf("%s], \"lines\": \"%s\", \"%stext_bytes\": \"%s\", \"estimated_file_bytes\": \"%s\"",
+               has_rows ? "" : "{\"lengths\": [", lines, exact_bytes ? "" : "estimated_",
+               text_bytes, file_bytes);
+        if (parts)
+            printf(", \"parts\": \"%s\"", parts);
+        puts("}");
+        return;
+    }
+    printf("%s%s %s, %s%s bytes of text\n", has_rows ? "\n" : "", lines, lines_noun(lines),
+           exact_bytes ? "" : "an estimated ", text_bytes);
+    printf("%sfile size%s: %s\n",
+           exact_bytes && strcmp(file_bytes, text_bytes) == 0 ? "" : "estimated ",
+           strcmp(file_bytes, text_bytes) == 0 ? "" : ", as zstd",
+           permgen_size_text(file_bytes, size));
+    if (parts)
+        printf("parts: %s\n", parts);
+}
+
 permgen_status print_dry_run(permgen_job *job, const char *path, bool json, bool is_pool) {
     struct table table = {is_pool, 0};
     const permgen_status status =
         permgen_measure(job, path, json ? print_json_row : print_table_row, &table);
     progress_erase();
-    if (status)
-        return status;
-    const char *lines = permgen_figure(job, PERMGEN_LINES);
-    const char *text_bytes = permgen_figure(job, PERMGEN_TEXT_BYTES);
-    const char *file_bytes = permgen_figure(job, PERMGEN_FILE_BYTES);
-    char size[32];
-    if (json) {
-        printf(
-            "%s], \"lines\": \"%s\", \"text_bytes\": \"%s\", \"estimated_file_bytes\": \"%s\"}\n",
-            table.rows ? "" : "{\"lengths\": [", lines, text_bytes, file_bytes);
-        return status;
-    }
-    printf("%s%s %s, %s bytes of text\n", table.rows ? "\n" : "", lines, lines_noun(lines),
-           text_bytes);
-    if (strcmp(file_bytes, text_bytes) == 0)
-        printf("file size: %s\n", permgen_size_text(file_bytes, size));
-    else
-        printf("estimated file size, as zstd: %s\n", permgen_size_text(file_bytes, size));
+    if (!status)
+        print_totals(job, table.rows, json);
     return status;
 }
 
@@ -111,10 +122,14 @@ void print_summary(const permgen_job *job, double seconds) {
     const double text_bytes = number(job, PERMGEN_TEXT_BYTES);
     const double file_bytes = number(job, PERMGEN_FILE_BYTES);
     const double resumed = number(job, PERMGEN_RESUMED_TEXT_BYTES);
-    char text[4][COUNT_TEXT_BYTES];
+    const char *parts = permgen_figure(job, PERMGEN_PARTS);
+    char text[5][COUNT_TEXT_BYTES], in_parts[2 * COUNT_TEXT_BYTES] = "";
+    if (parts)
+        snprintf(in_parts, sizeof in_parts, "%s part%s, ", count_text(parts, 21, text[4]),
+                 strcmp(parts, "1") == 0 ? "" : "s");
     if (resumed > 0 && !permgen_figure(job, PERMGEN_BACKEND)) /* it was already complete */
         return;
-    say("%s: %s %s, %s of text, %s on disk, ratio %.1f, %.2f s, %s/s", path,
+    say("%s: %s%s %s, %s of text, %s on disk, ratio %.1f, %.2f s, %s/s", path, in_parts,
         count_text(lines, 21, text[0]), lines_noun(lines), bytes_text(text_bytes, text[1]),
         bytes_text(file_bytes, text[2]), file_bytes > 0 ? text_bytes / file_bytes : 1, seconds,
         bytes_text((text_bytes - resumed) / seconds, text[3]));

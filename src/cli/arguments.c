@@ -19,71 +19,86 @@ enum effect {
     SET_PROGRESS,
 };
 
+/* The actions for which an option that has no bearing is not just passed over. */
+enum {
+    ON_VERIFY = 1 << VERIFY,
+    ON_DECOMPRESS = 1 << DECOMPRESS,
+    ON_MOUNT = 1 << MOUNT,
+    ON_ALL = ON_VERIFY | ON_DECOMPRESS | ON_MOUNT,
+};
+
 struct option {
     const char *name;
     char letter;
     bool has_value;
     enum effect effect;
-    int choice; /* the action, or the choice of progress */
+    int choice;     /* the action, or the choice of progress */
+    unsigned bears; /* on which of those actions */
 };
 
 static const struct option options[] = {
-    {"word", 'w', true, ADD_WORD, 0},
-    {"bytes", 0, false, FOR_JOB, 0},
-    {"tokens", 0, false, FOR_JOB, 0},
-    {"separator", 0, true, FOR_JOB, 0},
-    {"encoding", 0, true, FOR_JOB, 0},
-    {"verbatim", 0, false, FOR_JOB, 0},
-    {"min-word-length", 0, true, FOR_JOB, 0},
-    {"max-word-length", 0, true, FOR_JOB, 0},
-    {"skip-anagrams", 0, false, FOR_JOB, 0},
-    {"skip-bad-lines", 0, false, FOR_JOB, 0},
-    {"pool", 0, false, FOR_JOB, 0},
-    {"comment", 0, true, FOR_JOB, 0},
-    {"take", 'k', true, FOR_JOB, 0},
-    {"join", 0, true, FOR_JOB, 0},
-    {"keep-duplicates", 0, false, FOR_JOB, 0},
-    {"starts-with", 0, true, FOR_JOB, 0},
-    {"repeat", 0, false, FOR_JOB, 0},
-    {"keep-order", 0, false, FOR_JOB, 0},
-    {"prefix", 0, true, FOR_JOB, 0},
-    {"suffix", 0, true, FOR_JOB, 0},
-    {"require", 0, true, FOR_JOB, 0},
-    {"place", 0, true, FOR_JOB, 0},
-    {"min-length", 0, true, FOR_JOB, 0},
-    {"max-length", 0, true, FOR_JOB, 0},
-    {"skip", 's', true, FOR_JOB, 0},
-    {"limit", 'l', true, FOR_JOB, 0},
-    {"shard", 0, true, FOR_JOB, 0},
-    {"sample", 0, true, FOR_JOB, 0},
-    {"seed", 0, true, FOR_JOB, 0},
-    {"output", 'o', true, SET_OUTPUT, 0},
-    {"format", 0, true, FOR_TOOL, 0},
-    {"level", 0, true, FOR_JOB, 0},
-    {"no-check", 0, false, FOR_JOB, 0},
-    {"single-frame", 0, false, FOR_JOB, 0},
-    {"resume", 0, false, FOR_JOB, 0},
-    {"force", 'f', false, FOR_TOOL, 0},
-    {"no-space-check", 0, false, FOR_TOOL, 0},
-    {"count", 0, false, SET_ACTION, COUNT},
-    {"keyspace", 0, false, SET_ACTION, COUNT},
-    {"dry-run", 'n', false, SET_ACTION, DRY_RUN},
-    {"rank", 0, true, SET_ACTION, RANK},
-    {"verify", 0, false, SET_ACTION, VERIFY},
-    {"quick", 0, false, FOR_VERIFY, 0},
-    {"merge", 0, false, SET_ACTION, MERGE},
-    {"json", 0, false, SET_JSON, 0},
-    {"backend", 0, true, FOR_TOOL, 0},
-    {"threads", 'T', true, FOR_TOOL, 0},
-    {"memory", 0, true, FOR_TOOL, 0},
-    {"chunk-size", 0, true, FOR_JOB, 0},
-    {"max-blocks", 0, true, FOR_TOOL, 0},
-    {"progress", 0, false, SET_PROGRESS, PROGRESS_ALWAYS},
-    {"no-progress", 0, false, SET_PROGRESS, PROGRESS_NEVER},
-    {"quiet", 'q', false, SET_QUIET, 0},
-    {"verbose", 'v', false, SET_VERBOSE, 0},
-    {"help", 'h', false, SET_ACTION, HELP},
-    {"version", 'V', false, SET_ACTION, VERSION},
+    {"word", 'w', true, ADD_WORD, 0, ON_MOUNT},
+    {"bytes", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"tokens", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"separator", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"encoding", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"verbatim", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"min-word-length", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"max-word-length", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"skip-anagrams", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"skip-bad-lines", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"pool", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"comment", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"take", 'k', true, FOR_JOB, 0, ON_MOUNT},
+    {"join", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"keep-duplicates", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"starts-with", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"repeat", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"keep-order", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"prefix", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"suffix", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"require", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"place", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"min-length", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"max-length", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"skip", 's', true, FOR_JOB, 0, ON_DECOMPRESS | ON_MOUNT},
+    {"limit", 'l', true, FOR_JOB, 0, ON_DECOMPRESS | ON_MOUNT},
+    {"shard", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"sample", 0, true, FOR_JOB, 0, 0},
+    {"seed", 0, true, FOR_JOB, 0, ON_MOUNT},
+    {"shuffle", 0, false, FOR_JOB, 0, ON_MOUNT},
+    {"limit-bytes", 0, true, FOR_JOB, 0, ON_DECOMPRESS | ON_MOUNT},
+    {"split-lines", 0, true, FOR_JOB, 0, 0},
+    {"split-bytes", 0, true, FOR_JOB, 0, 0},
+    {"output", 'o', true, SET_OUTPUT, 0, ON_DECOMPRESS},
+    {"format", 0, true, FOR_TOOL, 0, ON_DECOMPRESS},
+    {"level", 0, true, FOR_JOB, 0, 0},
+    {"no-check", 0, false, FOR_JOB, 0, 0},
+    {"single-frame", 0, false, FOR_JOB, 0, 0},
+    {"resume", 0, false, FOR_JOB, 0, 0},
+    {"force", 'f', false, FOR_TOOL, 0, ON_DECOMPRESS},
+    {"no-space-check", 0, false, FOR_TOOL, 0, ON_DECOMPRESS},
+    {"count", 0, false, SET_ACTION, COUNT, ON_ALL},
+    {"keyspace", 0, false, SET_ACTION, COUNT, ON_ALL},
+    {"dry-run", 'n', false, SET_ACTION, DRY_RUN, ON_ALL},
+    {"rank", 0, true, SET_ACTION, RANK, ON_ALL},
+    {"verify", 0, false, SET_ACTION, VERIFY, ON_ALL},
+    {"quick", 0, false, FOR_VERIFY, 0, ON_VERIFY},
+    {"merge", 0, false, SET_ACTION, MERGE, ON_ALL},
+    {"decompress", 'd', false, SET_ACTION, DECOMPRESS, ON_ALL},
+    {"mount", 0, true, SET_ACTION, MOUNT, ON_ALL},
+    {"json", 0, false, SET_JSON, 0, ON_VERIFY},
+    {"backend", 0, true, FOR_TOOL, 0, 0},
+    {"threads", 'T', true, FOR_TOOL, 0, ON_VERIFY | ON_DECOMPRESS},
+    {"memory", 0, true, FOR_TOOL, 0, ON_ALL},
+    {"chunk-size", 0, true, FOR_JOB, 0, 0},
+    {"max-blocks", 0, true, FOR_TOOL, 0, 0},
+    {"progress", 0, false, SET_PROGRESS, PROGRESS_ALWAYS, ON_ALL},
+    {"no-progress", 0, false, SET_PROGRESS, PROGRESS_NEVER, ON_ALL},
+    {"quiet", 'q', false, SET_QUIET, 0, ON_ALL},
+    {"verbose", 'v', false, SET_VERBOSE, 0, ON_ALL},
+    {"help", 'h', false, SET_ACTION, HELP, ON_ALL},
+    {"version", 'V', false, SET_ACTION, VERSION, ON_ALL},
     {0},
 };
 
@@ -91,6 +106,7 @@ struct parser {
     struct command *command;
     permgen_job *job;
     char **next;
+    bool is_given[sizeof options / sizeof *options];
 };
 
 static bool ends_parsing(enum action action) {
@@ -104,7 +120,7 @@ static permgen_status set_action(struct command *command, const struct option *o
         return complain("--%s cannot go with --%s", option->name, command->action_name);
     command->action = action;
     command->action_name = option->name;
-    command->line = value;
+    command->action_value = value;
     return PERMGEN_OK;
 }
 
@@ -120,6 +136,7 @@ static permgen_status apply(struct parser *parser, const struct option *option, 
     if (!command->job_option && (option->effect == FOR_JOB || option->effect == ADD_WORD))
         command->job_option = option->name;
 
+    parser->is_given[option - options] = true;
     command->is_pool |= strcmp(option->name, "pool") == 0;
     if (option->effect == FOR_VERIFY)
         command->verify_option = option->name;
@@ -213,6 +230,28 @@ static permgen_status add_list(permgen_job *job, const char *name) {
                                               : permgen_add_file(job, name));
 }
 
+/* With --verify, a release has let such options pass. */
+static permgen_status check_bearing(const struct parser *parser) {
+    const struct command *command = parser->command;
+    const unsigned action = 1U << command->action & ON_ALL;
+    for (const struct option *option = options; action && option->name; option++) {
+        if (!parser->is_given[option - options] || option->bears & action)
+            continue;
+        if (command->action != VERIFY)
+            return complain("--%s cannot go with --%s", command->action_name, option->name);
+        if (!command->quiet)
+            say("--%s has no bearing on --verify, and is ignored", option->name);
+    }
+    return PERMGEN_OK;
+}
+
+static bool names_standard_input(const struct command *command) {
+    for (size_t i = 0; i < command->file_count; i++)
+        if (strcmp(command->files[i], "-") == 0)
+            return true;
+    return false;
+}
+
 static permgen_status check_command(const struct command *command, permgen_job *job) {
     const enum action action = command->action;
     const bool is_file_tool = action == VERIFY || action == MERGE;
@@ -222,6 +261,8 @@ static permgen_status check_command(const struct command *command, permgen_job *
         return complain("--%s needs --verify", command->verify_option);
     if (is_file_tool && !command->file_count)
         return complain("--%s needs the files that permgen wrote", command->action_name);
+    if (action == DECOMPRESS && (!command->file_count || names_standard_input(command)))
+        return complain("--decompress needs the files that permgen wrote; for a pipe, use zstd -d");
     if (action == MERGE && command->job_option)
         return complain("--merge cannot go with --%s", command->job_option);
     if (action == MERGE && !command->output)
@@ -235,7 +276,7 @@ static permgen_status check_command(const struct command *command, permgen_job *
 }
 
 permgen_status parse_arguments(struct command *command, permgen_job *job, char **arguments) {
-    struct parser parser = {command, job, arguments};
+    struct parser parser = {command, job, arguments, {0}};
     bool only_files = false;
     while (*parser.next) {
         const char *argument = *parser.next++;
@@ -253,5 +294,6 @@ permgen_status parse_arguments(struct command *command, permgen_job *job, char *
         if (status || ends_parsing(command->action))
             return status;
     }
-    return check_command(command, job);
+    const permgen_status status = check_bearing(&parser);
+    return status ? status : check_command(command, job);
 }

@@ -6,16 +6,16 @@
 
 #include <stdbool.h>
 
-enum action { WRITE, COUNT, DRY_RUN, RANK, VERIFY, MERGE, HELP, VERSION };
+enum action { WRITE, COUNT, DRY_RUN, RANK, VERIFY, MERGE, DECOMPRESS, MOUNT, HELP, VERSION };
 
 enum progress_choice { PROGRESS_ON_TERMINAL, PROGRESS_ALWAYS, PROGRESS_NEVER };
 
 struct command {
     enum action action;
     const char *action_name;
-    const char *output; /* NULL: none was given */
-    const char *line;   /* for RANK */
-    const char **files; /* has room for every argument */
+    const char *output;       /* NULL: none was given */
+    const char *action_value; /* the line for RANK, and the path for MOUNT */
+    const char **files;       /* has room for every argument */
     size_t file_count;
     bool is_pool;
     bool has_words, json, quiet, verbose;

@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "permgen.h"
+#include "cli/file_server.h"
 
 #include <stdio.h>
 
@@ -34,12 +34,16 @@ void print_help(void) {
           "Which part (counts may be written as 2e9)\n"
           "  -s, --skip=N         start at position N, from 0\n"
           "  -l, --limit=N        write at most N lines\n"
+          "  --limit-bytes=SIZE   or as many as fit in SIZE\n"
           "  --shard=I/N          part I of N, from 1; needs {n} in -o\n"
           "  --sample=N           N random lines; repeat with --seed=S\n"
+          "  --shuffle            all of them, in an order from --seed\n"
           "\n"
           "Output\n"
           "  -o, --output=NAME    zstd if NAME ends in .zst\n"
           "  --format=text|zstd   whatever the name\n"
+          "  --split-lines=N, --split-bytes=SIZE   to NAMEs with {n}\n"
+          "  --mount=PATH         show the text as a file, made as read\n"
           "  --level=N            compress with libzstd, at 1 to 22\n"
           "  --single-frame       for readers that stop after a frame\n"
           "  --resume             continue an unfinished file\n"
@@ -50,6 +54,7 @@ void print_help(void) {
           "  --count, --keyspace  print the number of lines\n"
           "  -n, --dry-run        print sizes by word length\n"
           "  --rank=LINE          print the position of LINE\n"
+          "  -d, --decompress     write the text of FILEs, or a slice\n"
           "  --verify [--quick]   check FILEs that permgen wrote\n"
           "  --merge              join the shard FILEs into -o NAME\n"
           "  --json               answer -n or --verify in JSON\n"
@@ -76,6 +81,7 @@ void print_help(void) {
 }
 
 void print_version(void) {
-    printf("permgen %s\nCUDA: %s\nUnicode: %s\n", permgen_version(),
-           permgen_has_cuda() ? "built in" : "not built in", permgen_unicode_version());
+    printf("permgen %s\nCUDA: %s\nUnicode: %s\nFUSE: %s\n", permgen_version(),
+           permgen_has_cuda() ? "built in" : "not built in", permgen_unicode_version(),
+           fuse_is_built_in ? "built in" : "not built in");
 }

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/messages.h"
+#include "cli/mount.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
 
@@ -33,8 +34,10 @@ static bool wants_progress(const struct command *command) {
         return command->progress == PROGRESS_ALWAYS;
     /* A bar would garble the lines on a terminal, and whatever a reader of the pipe prints. */
     struct stat output;
-    const bool writes = command->action == WRITE || command->action == MERGE;
-    const bool has_the_screen = command->action == VERIFY || (writes && output_path(command)) ||
+    const bool writes =
+        command->action == WRITE || command->action == MERGE || command->action == DECOMPRESS;
+    const bool has_the_screen = command->action == VERIFY || command->action == MOUNT ||
+                                (writes && output_path(command)) ||
                                 (fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode) &&
                                  !(writes && isatty(STDOUT_FILENO)));
     return !command->quiet && has_the_screen && isatty(STDERR_FILENO);
@@ -45,12 +48,13 @@ static permgen_status write_output(const struct command *command, permgen_job *j
     const char *path = output_path(command);
     signals_catch(job);
     permgen_status status;
-    if (command->action == MERGE)
-        status = permgen_merge(job, command->files, command->file_count, path ? path : stdout_name,
-                               path ? -1 : STDOUT_FILENO);
-    else
+    if (command->action == WRITE)
         status = path ? permgen_write_file(job, path)
                       : permgen_write_fd(job, STDOUT_FILENO, stdout_name);
+    else
+        status = (command->action == MERGE ? permgen_merge : permgen_decompress)(
+            job, command->files, command->file_count, path ? path : stdout_name,
+            path ? -1 : STDOUT_FILENO);
     progress_erase();
     if (!status && command->verbose)
         print_details(job);
@@ -65,14 +69,19 @@ static permgen_status act(const struct command *command, permgen_job *job) {
     switch (command->action) {
     case WRITE:
     case MERGE:
-        return write_output(command, job);
+    case DECOMPRESS:
+        status = write_output(command, job);
+        break;
+    case MOUNT:
+        return mount_job(job, command->action_value, command->quiet);
     case DRY_RUN:
-        return print_dry_run(job, output_path(command), command->json, command->is_pool);
+        status = print_dry_run(job, output_path(command), command->json, command->is_pool);
+        break;
     case COUNT:
         status = permgen_count(job, &answer);
         break;
     case RANK:
-        status = permgen_rank(job, command->line, &answer);
+        status = permgen_rank(job, command->action_value, &answer);
         break;
     case VERIFY:
         status = permgen_verify(job, command->files, command->file_count);
@@ -90,7 +99,7 @@ static permgen_status act(const struct command *command, permgen_job *job) {
     progress_erase();
     if (answer)
         puts(answer);
-    return status;
+    return report(job, status);
 }
 
 static permgen_status carry_out(struct command *command, permgen_job *job, char **arguments) {
@@ -100,7 +109,7 @@ static permgen_status carry_out(struct command *command, permgen_job *job, char 
     permgen_on_note(job, show_note, command);
     if (wants_progress(command))
         permgen_on_progress(job, progress_show, NULL);
-    status = report(job, act(command, job));
+    status = act(command, job);
     /* Ctrl-C ends the reader of a pipe too, and that may be noticed first. */
     if (status == PERMGEN_CLOSED_PIPE && signals_have_come())
         say("%s", permgen_message(job));

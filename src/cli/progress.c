@@ -102,10 +102,12 @@ static double describe_preparation(const permgen_progress *progress, double seco
     static const char *const names[] = {[PERMGEN_COUNTING] = "counting",
                                         [PERMGEN_SAMPLING] = "drawing the sample",
                                         [PERMGEN_SIZING] = "sizing the sample",
-                                        [PERMGEN_ESTIMATING] = "estimating the size"};
+                                        [PERMGEN_ESTIMATING] = "estimating the size",
+                                        [PERMGEN_SPLITTING] = "preparing the parts"};
     if (!progress->total_steps) {
-        snprintf(out, capacity, "%s: %" PRIu64 " word%s, %.0f s", names[progress->phase],
-                 progress->steps, progress->steps == 1 ? "" : "s", seconds);
+        snprintf(out, capacity, "%s: %" PRIu64 " %s%s, %.0f s", names[progress->phase],
+                 progress->steps, progress->phase == PERMGEN_SPLITTING ? "part" : "word",
+                 progress->steps == 1 ? "" : "s", seconds);
         return -1;
     }
     const double share = (double)progress->steps / (double)progress->total_steps;

@@ -84,8 +84,7 @@ void big_subtract(struct big *out, const struct big *a, const struct big *b) {
     }
 }
 
-/* Returns the remainder. */
-static uint64_t divide(struct big *a, uint64_t over) {
+uint64_t big_divide(struct big *a, uint64_t over) {
     const uint64_t remainder = mpn_divrem_1(a->limb, 0, a->limb, (mp_size_t)a->size, over);
     trim(a, a->size);
     return remainder;
@@ -99,7 +98,7 @@ void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t ov
     }
     carry_into(out, a->size, mpn_mul_1(out->limb, a->limb, (mp_size_t)a->size, times));
     if (over != 1)
-        divide(out, over);
+        big_divide(out, over);
 }
 
 void big_add_scaled(struct big *sum, const struct big *a, uint64_t times) {
@@ -117,6 +116,27 @@ uint64_t big_quotient(const struct big *a, const struct big *b) {
     uint64_t quotient[BIG_LIMBS], remainder[BIG_LIMBS];
     mpn_tdiv_qr(quotient, remainder, 0, a->limb, (mp_size_t)a->size, b->limb, (mp_size_t)b->size);
     return quotient[0];
+}
+
+void big_keep_bits(struct big *a, size_t bits) {
+    if (a->size <= bits / 64)
+        return;
+    a->limb[bits / 64] &= ((uint64_t)1 << bits % 64) - 1;
+    trim(a, bits / 64 + 1);
+}
+
+void big_shift_up(struct big *out, const struct big *a, size_t bits) {
+    const size_t limbs = bits / 64;
+    memset(out->limb, 0, limbs * sizeof *out->limb);
+    memcpy(out->limb + limbs, a->limb, a->size * sizeof *a->limb);
+    trim(out, limbs + a->size);
+    big_scale(out, out, (uint64_t)1 << bits % 64, 1);
+}
+
+void big_shift_down(struct big *out, const struct big *a, size_t bits) {
+    const size_t limbs = bits / 64 < a->size ? bits / 64 : a->size;
+    big_from_limbs(out, a->limb + limbs, a->size - limbs);
+    big_scale(out, out, 1, (uint64_t)1 << bits % 64);
 }
 
 static void append_digit(struct big *a, int digit) {
@@ -150,7 +170,7 @@ char *big_format(const struct big *a, char *out) {
     struct big rest;
     big_copy(&rest, a);
     do
-        group[groups++] = divide(&rest, UINT64_C(10000000000000000000));
+        group[groups++] = big_divide(&rest, UINT64_C(10000000000000000000));
     while (!big_is_zero(&rest));
 
     char *end = out + sprintf(out, "%" PRIu64, group[--groups]);

@@ -87,6 +87,19 @@ void big_add_scaled(struct big *sum, const struct big *a, uint64_t times);
 /* floor(a / b), which must fit 64 bits. */
 uint64_t big_quotient(const struct big *a, const struct big *b);
 
+/* Returns the remainder. */
+uint64_t big_divide(struct big *a, uint64_t over);
+
+/* Without leading zeros. */
+static inline size_t big_bits(const struct big *a) {
+    return a->size ? 64 * a->size - (size_t)__builtin_clzll(a->limb[a->size - 1]) : 0;
+}
+
+/* Modulo, times and over 2^bits. The last two cannot work in place. */
+void big_keep_bits(struct big *a, size_t bits);
+void big_shift_up(struct big *out, const struct big *a, size_t bits);
+void big_shift_down(struct big *out, const struct big *a, size_t bits);
+
 /* Reads digits, or digits "e" digits with an exponent of at most 9999. A number too large to
  * hold is cut to one that is still beyond the size of every possible job. */
 bool big_parse(struct big *out, const char *text);

@@ -11,6 +11,8 @@ struct chunk {
     uint32_t pieces, plan_bytes;
     bool ragged;             /* some piece is not plain, or has lines of unequal width */
     bool has_sampled_pieces; /* it must be expanded first: see plan/sampled_pieces.h */
+    bool is_shuffled;        /* it has no pieces: see plan/shuffled_text.h */
+    bool ends_part;          /* of a split, so the next chunk goes to another file */
     bool has_checksum;       /* `checksum` was worked out ahead of time */
     uint32_t checksum;       /* the low half of the text's XXH64, as in a zstd frame */
     uint32_t plan[];         /* the pieces, then VECTOR_SLACK */

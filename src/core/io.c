@@ -1,7 +1,11 @@
 #include "core/io.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 bool write_all(int fd, const void *data, size_t size) {
@@ -39,4 +43,18 @@ bool sync_to_disk(int fd) {
         if (errno != EINTR)
             return false;
     return true;
+}
+
+const char *temporary_directory(void) {
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/tmp";
+}
+
+int temporary_file_open(void) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/permgen-XXXXXX", temporary_directory());
+    const int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
 }

@@ -25,6 +25,7 @@ struct frame_reader {
     struct ending ending;
     bool has_index; /* it was found from the end, so frames are checked against it */
     uint8_t entries[ENTRIES_HELD * INDEX_ENTRY_BYTES]; /* the part of it that is in use */
+    uint64_t entries_end;                              /* the frame after that part */
 
     /* The frames seen so far, and what the seek table should hold for them. */
     struct totals seen;
@@ -223,7 +224,9 @@ static enum pull look_at_next(struct frame_reader *reader, struct stored_frame *
     else if (frame_could_be_ours(ahead))
         return find_frame(reader, frame, error) ? PULL_ITEM : PULL_FAILED;
     else if (!reader->offset)
-        fail_input(error, "%s: not written by permgen, or written with --single-frame; try zstd -t",
+        fail_input(error,
+                   "%s: not written by permgen, or written with --single-frame; try zstd -t, or "
+                   "zstd -d for its text",
                    reader->path);
     else if (could_be_trailer(ahead))
         return check_ending(reader, error) ? PULL_END : PULL_FAILED;
@@ -232,15 +235,24 @@ static enum pull look_at_next(struct frame_reader *reader, struct stored_frame *
     return PULL_FAILED;
 }
 
+/* Loads the part of the index that has a frame's entry. Frames count from 0 here. */
+static bool load_entries(struct frame_reader *reader, uint64_t number, struct error *error) {
+    const uint64_t first = number - number % ENTRIES_HELD;
+    if (reader->entries_end == first + ENTRIES_HELD)
+        return true;
+    reader->entries_end = first + ENTRIES_HELD;
+    const uint64_t offset =
+        reader->trailer.totals.frame_bytes + ending_entry_offset(&reader->ending, first);
+    return read_at(reader->fd, reader->entries, sizeof reader->entries, offset) >= 0 ||
+           fail_errno(error, "%s", reader->path);
+}
+
 /* Checks the frame against its entry in the index, and takes its lines from there. */
 static bool check_entry(struct frame_reader *reader, struct stored_frame *frame,
                         struct error *error) {
     const uint64_t number = reader->seen.frames;
-    const uint64_t offset =
-        reader->trailer.totals.frame_bytes + ending_entry_offset(&reader->ending, number);
-    if (number % ENTRIES_HELD == 0 &&
-        read_at(reader->fd, reader->entries, sizeof reader->entries, offset) < 0)
-        return fail_errno(error, "%s", reader->path);
+    if (!load_entries(reader, number, error))
+        return false;
     const uint8_t *entry = reader->entries + number % ENTRIES_HELD * INDEX_ENTRY_BYTES;
     frame->entry.lines = (uint32_t)get_le(entry, 4);
     if (number < reader->ending.data_frames && get_le(entry + 4, 8) == frame->entry.hash)
@@ -269,6 +281,67 @@ enum pull frame_reader_next(struct frame_reader *reader, struct stored_frame *fr
     pass(reader, frame->bytes.size);
     return PULL_ITEM;
 }
+
+/* ---- Jumping */
+
+/* What the index and the seek table say of the frames that a jump passes, and of them all. */
+struct jump {
+    uint64_t most_lines;
+    struct totals passed, all;
+    XXH64_state_t passed_seek_hash, index_hash;
+};
+
+static void add_to_jump(struct jump *jump, const uint8_t *seek_entry, const uint8_t *index_entry) {
+    const uint64_t lines = get_le(index_entry, 4);
+    const bool passes = jump->passed.frames == jump->all.frames && lines != LINES_UNKNOWN &&
+                        jump->passed.lines + lines <= jump->most_lines;
+    XXH64_update(&jump->index_hash, index_entry, INDEX_ENTRY_BYTES);
+    jump->all.frames++;
+    jump->all.lines += lines;
+    jump->all.frame_bytes += get_le(seek_entry, 4);
+    jump->all.text_bytes += get_le(seek_entry + 4, 4);
+    if (!passes)
+        return;
+    jump->passed = jump->all;
+    XXH64_update(&jump->passed_seek_hash, seek_entry, SEEK_ENTRY_BYTES);
+}
+
+/* The trailer's hash vouches for the lines. No hash covers the seek table, but if it leads to the
+ * wrong place, what is there will not match the index. */
+bool frame_reader_jump(struct frame_reader *reader, uint64_t lines, struct error *error) {
+    const struct ending *ending = &reader->ending;
+    const struct totals *totals = &reader->trailer.totals;
+    if (!lines || !reader->has_index || !ending->seek_table_bytes)
+        return true;
+    const uint64_t seek_table =
+        totals->frame_bytes + ending->trailer_bytes + ending->index_bytes + SKIPPABLE_HEADER_BYTES;
+    struct jump jump = {.most_lines = lines};
+    XXH64_reset(&jump.passed_seek_hash, 0);
+    XXH64_reset(&jump.index_hash, 0);
+    for (uint64_t first = 0; first < totals->frames; first += ENTRIES_HELD) {
+        uint8_t seek[ENTRIES_HELD * SEEK_ENTRY_BYTES] = {0};
+        if (!stop_check(reader->stop, error) || !load_entries(reader, first, error))
+            return false;
+        if (read_at(reader->fd, seek, sizeof seek, seek_table + first * SEEK_ENTRY_BYTES) < 0)
+            return fail_errno(error, "%s", reader->path);
+        for (size_t i = 0; i < MIN(totals->frames - first, (uint64_t)ENTRIES_HELD); i++)
+            add_to_jump(&jump, seek + i * SEEK_ENTRY_BYTES,
+                        reader->entries + i * INDEX_ENTRY_BYTES);
+    }
+    if (XXH64_digest(&jump.index_hash) == reader->trailer.index_hash &&
+        jump.all.frame_bytes == totals->frame_bytes) {
+        reader->seen = jump.passed;
+        reader->seek_table_hash = jump.passed_seek_hash;
+        reader->offset = jump.passed.frame_bytes;
+    }
+    return true;
+}
+
+uint64_t frame_reader_lines_passed(const struct frame_reader *reader) {
+    return reader->seen.lines;
+}
+
+/* ---- Opening */
 
 /* If the trailer cannot be found from the end, reading from the start tells better why. */
 static bool load_ending(struct frame_reader *reader, struct error *error) {
@@ -315,4 +388,8 @@ void frame_reader_close(struct frame_reader *reader) {
 
 const struct trailer *frame_reader_trailer(const struct frame_reader *reader) {
     return &reader->trailer;
+}
+
+const char *frame_reader_path(const struct frame_reader *reader) {
+    return reader->path;
 }

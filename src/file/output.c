@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <linux/magic.h>
 #include <poll.h>
@@ -19,6 +20,19 @@ enum { LEAST_FLUSH_BYTES = 512 << 10, MOST_FLUSH_BYTES = 4 << 20, MOST_LINKS = 4
 static const char *directory_of(const char *path, char scratch[PATH_MAX]) {
     snprintf(scratch, PATH_MAX, "%s", path);
     return dirname(scratch);
+}
+
+bool number_name(const char *pattern, uint64_t number, uint64_t count, char name[PATH_MAX],
+                 struct error *error) {
+    const int digits = snprintf(NULL, 0, "%" PRIu64, count);
+    size_t size = 0;
+    for (const char *mark; size < PATH_MAX && (mark = strstr(pattern, "{n}")); pattern = mark + 3)
+        size += (size_t)snprintf(name + size, PATH_MAX - size, "%.*s%0*" PRIu64,
+                                 (int)(mark - pattern), pattern, digits, number);
+    if (size + strlen(pattern) >= PATH_MAX)
+        return fail(error, PERMGEN_FAILED, "the output's name is too long");
+    snprintf(name + size, PATH_MAX - size, "%s", pattern);
+    return true;
 }
 
 /* ---- Examining */
@@ -188,6 +202,11 @@ bool output_write_some(struct output *output, struct bytes data, size_t *written
            fail_errno(error, "%s: cannot write", output->name);
 }
 
+void output_start_sync(struct output *output) {
+    if (output->type == OUTPUT_ATOMIC)
+        flusher_start(&output->flusher, output->fd);
+}
+
 bool output_sync(struct output *output, struct error *error) {
     if (output->type != OUTPUT_ATOMIC ||
         (flusher_wait(&output->flusher) && sync_to_disk(output->fd)))
@@ -197,6 +216,8 @@ bool output_sync(struct output *output, struct error *error) {
 }
 
 bool output_sync_directory(const struct output *output, struct error *error) {
+    if (output->type != OUTPUT_ATOMIC)
+        return true;
     char scratch[PATH_MAX];
     const int fd = open(directory_of(output->name, scratch), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0) /* a directory that may be written but not read cannot be synced */
@@ -216,8 +237,7 @@ bool output_commit(struct output *output, bool replace, struct error *error) {
     output->fd = -1;
     if (close(fd) != 0 && errno != EINTR)
         return fail_errno(error, "%s: cannot close", output->name);
-    return output->type == OUTPUT_IN_PLACE ||
-           (part_rename(&output->part, replace, error) && output_sync_directory(output, error));
+    return output->type == OUTPUT_IN_PLACE || part_rename(&output->part, replace, error);
 }
 
 void output_close(struct output *output, bool keep_part) {

@@ -39,6 +39,10 @@ struct output {
     bool sync_failed;            /* what was written since the last sync may then be lost */
 };
 
+/* Replaces each {n} with the number, padded so that `count` such names sort in order. */
+bool number_name(const char *pattern, uint64_t number, uint64_t count, char name[PATH_MAX],
+                 struct error *error);
+
 /* Finds out what is at the destination, and changes nothing there. */
 bool output_examine(struct output *output, struct destination destination, struct error *error);
 
@@ -60,13 +64,18 @@ bool output_open(struct output *output, const struct stop *stop, struct error *e
 bool output_write_some(struct output *output, struct bytes data, size_t *written,
                        struct error *error);
 
-/* Does nothing unless the output is atomic. */
+/* These do nothing unless the output is atomic. The first returns at once. */
+void output_start_sync(struct output *output);
 bool output_sync(struct output *output, struct error *error);
 
 /* So that the names in it survive a crash. */
 bool output_sync_directory(const struct output *output, struct error *error);
 
-/* Syncs, closes and renames. */
+static inline bool output_is_syncing(const struct output *output) {
+    return output->flusher.is_busy;
+}
+
+/* Syncs, closes and renames. The directory is still to be synced. */
 bool output_commit(struct output *output, bool replace, struct error *error);
 
 /* Closes what is still open. Unless `keep_part`, an uncommitted .part and its journal go. */

@@ -81,18 +81,11 @@ void list_close(struct list *list) {
 }
 
 static bool spool(struct list *list, const uint8_t *data, size_t size, struct error *error) {
-    const char *directory = getenv("TMPDIR");
-    if (!directory || !*directory)
-        directory = "/tmp";
-    if (list->spool < 0) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/permgen-XXXXXX", directory);
-        list->spool = mkostemp(path, O_CLOEXEC);
-        if (list->spool >= 0)
-            unlink(path);
-    }
+    if (list->spool < 0)
+        list->spool = temporary_file_open();
     if (list->spool < 0 || !write_all(list->spool, data, size))
-        return fail_errno(error, "%s: cannot keep a copy in %s (TMPDIR)", list->name, directory);
+        return fail_errno(error, "%s: cannot keep a copy in %s (TMPDIR)", list->name,
+                          temporary_directory());
     list->spooled += size;
     return true;
 }

@@ -5,12 +5,15 @@
 
 #include "file/identity.h"
 #include "job/kept_pool.h"
-#include "plan/selection.h"
+#include "plan/split.h"
 #include "tree/rules.h"
 
 /* Which positions are wanted, before the total is known. */
 struct selection_rules {
     struct range range; /* from --skip and --limit */
+    bool limits_bytes;
+    struct big most_bytes;
+    bool is_shuffled;
     bool is_sharded;
     uint64_t shard, shards; /* 1 and 1 for a whole job */
     bool is_sampled;
@@ -54,6 +57,10 @@ struct resources {
     size_t memory;
 };
 
+struct affix_storage {
+    struct buffer text, list;
+};
+
 struct job {
     struct list *lists; /* borrowed; a list keeps its own state as it is read */
     size_t list_count;
@@ -62,6 +69,7 @@ struct job {
     struct line_rules lines;
     struct selection_rules selection;
     bool start_may_be_joined; /* --starts-with has another reading; see resolve.h */
+    struct split_rules split;
     struct output_rules output;
     struct file_rules file;
     struct resources resources;
@@ -74,12 +82,18 @@ struct job {
     char comments[3 * COMMENTS_MAX_BYTES + 1];
     char join[JOIN_MAX_BYTES + 1];
     struct phrase starts_with;
-    struct buffer prefixes, suffixes, demands, demanded_text;
+    struct affix_storage prefixes, suffixes;
+    struct buffer demands, demanded_text;
 };
+
+static inline bool job_is_split(const struct job *job) {
+    return job->split.lines || job->split.bytes;
+}
 
 /* Whether the selection depends on the total, so that the input has to be counted first. */
 static inline bool job_needs_total(const struct job *job) {
-    return job->selection.is_sharded || job->selection.is_sampled;
+    const struct selection_rules *rules = &job->selection;
+    return rules->is_sharded || rules->is_sampled || rules->is_shuffled || job_is_split(job);
 }
 
 /* Whether its lines may be more than the plain arrangements of a short word. */

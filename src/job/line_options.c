@@ -11,18 +11,21 @@ static struct bytes texts_of(const struct value *value) {
 
 /* An affix is checked as text, but is written just as it was given. */
 bool resolve_affixes(const struct input_rules *rules, const char *option, struct value *value,
-                     struct buffer *storage, struct affixes *affixes, struct error *error) {
+                     struct affix_storage *storage, struct affixes *affixes, struct error *error) {
     const struct bytes one_empty_affix = bytes_of("\n"); /* which is the same as none */
     struct bytes rest = value->is_given ? bytes_of(value->text) : one_empty_affix;
     value->number = bytes_equal(rest, one_empty_affix) ? 0 : XXH64(rest.data, rest.size, 0);
+    if (!buffer_append(&storage->text, rest.data, rest.size))
+        return fail_memory(error);
+    rest.data = storage->text.data;
     for (affixes->count = 0; rest.size; affixes->count++) {
         const struct bytes affix = bytes_take_item(&rest);
         if (affix.size && !argument_check(rules, option, affix, error))
             return false;
-        if (!buffer_append(storage, &affix, sizeof affix))
+        if (!buffer_append(&storage->list, &affix, sizeof affix))
             return fail_memory(error);
     }
-    affixes->text = (const struct bytes *)storage->data;
+    affixes->text = (const struct bytes *)storage->list.data;
     return true;
 }
 

@@ -8,7 +8,7 @@
 
 /* The result borrows the value's text, and points into `storage`. */
 bool resolve_affixes(const struct input_rules *rules, const char *option, struct value *value,
-                     struct buffer *storage, struct affixes *affixes, struct error *error);
+                     struct affix_storage *storage, struct affixes *affixes, struct error *error);
 
 bool resolve_demands(struct job *job, struct value *require, struct value *place,
                      struct error *error);

@@ -50,22 +50,30 @@ const struct option option_table[OPTION_COUNT] = {
     [OPTION_MAX_LENGTH] = {"max-length", &number_type, CALLS_THAT_READ, .recorded = IN_JOB,
         AT_LEAST(0), .default_number = UINT64_MAX},
 
-    [OPTION_SKIP] = {"skip", &position_type, CALLS_THAT_SELECT, .recorded = IN_JOB,
+    [OPTION_SKIP] = {"skip", &position_type, CALLS_THAT_SLICE, .recorded = IN_JOB,
         .refused_by = CALL_RANK},
-    [OPTION_LIMIT] = {"limit", &count_type, CALLS_THAT_SELECT, .recorded = IN_JOB,
+    [OPTION_LIMIT] = {"limit", &count_type, CALLS_THAT_SLICE, .recorded = IN_JOB,
         .refused_by = CALL_RANK},
     [OPTION_SHARD] = {"shard", &shard_type, CALLS_THAT_SELECT, .recorded = IN_SHARD,
         .refused_by = CALL_RANK},
     [OPTION_SAMPLE] = {"sample", &count_type, CALLS_THAT_SELECT, .recorded = IN_JOB,
         .refused_by = CALL_RANK},
     [OPTION_SEED] = {"seed", &seed_type, CALLS_THAT_PLAN, .recorded = IN_JOB},
+    [OPTION_SHUFFLE] = {"shuffle", &switch_type, CALLS_THAT_SELECT, .recorded = IN_JOB,
+        .refused_by = CALL_RANK},
+    [OPTION_LIMIT_BYTES] = {"limit-bytes", &any_size_type, CALLS_THAT_SLICE, .recorded = IN_JOB,
+        AT_LEAST(0), .refused_by = CALL_RANK},
+    [OPTION_SPLIT_LINES] = {"split-lines", &number_type, CALL_MEASURE | CALL_WRITE,
+        .recorded = IN_JOB, AT_LEAST(1)},
+    [OPTION_SPLIT_BYTES] = {"split-bytes", &size_type, CALL_MEASURE | CALL_WRITE,
+        .recorded = IN_JOB, AT_LEAST(1)},
 
     [OPTION_FORMAT] = {"format", &format_type, CALL_MEASURE | CALLS_THAT_WRITE,
         .recorded = NOT_RECORDED},
     [OPTION_LEVEL] = {"level", &number_type, CALL_MEASURE | CALL_WRITE, .recorded = IN_ENCODING,
         BETWEEN(1, MAX_LEVEL), .needs_zstd = true},
-    [OPTION_NO_CHECK] = {"no-check", &switch_type, CALLS_THAT_WRITE, .recorded = IN_ENCODING,
-        .needs_zstd = true},
+    [OPTION_NO_CHECK] = {"no-check", &switch_type, CALL_WRITE | CALL_MERGE,
+        .recorded = IN_ENCODING, .needs_zstd = true},
     [OPTION_SINGLE_FRAME] = {"single-frame", &switch_type, CALL_MEASURE | CALL_WRITE,
         .recorded = NOT_RECORDED, .needs_zstd = true},
     [OPTION_RESUME] = {"resume", &switch_type, CALL_WRITE, .recorded = NOT_RECORDED,
@@ -77,9 +85,9 @@ const struct option option_table[OPTION_COUNT] = {
 
     [OPTION_BACKEND] = {"backend", &backend_type, CALL_WRITE, .recorded = NOT_RECORDED,
         .default_number = BACKEND_AUTO},
-    [OPTION_THREADS] = {"threads", &number_type, CALL_WRITE | CALL_VERIFY,
+    [OPTION_THREADS] = {"threads", &number_type, CALL_WRITE | CALLS_THAT_DECODE,
         .recorded = NOT_RECORDED, AT_LEAST(0)},
-    [OPTION_MEMORY] = {"memory", &size_type, CALLS_THAT_READ | CALL_VERIFY,
+    [OPTION_MEMORY] = {"memory", &size_type, CALLS_THAT_READ | CALLS_THAT_DECODE,
         .recorded = NOT_RECORDED, AT_LEAST(1), .default_number = 512 * MIB},
     [OPTION_CHUNK_SIZE] = {"chunk-size", &size_type, CALLS_THAT_PLAN, .recorded = IN_ENCODING,
         BETWEEN(1, CHUNK_MAX_BYTES), .default_number = CHUNK_MAX_BYTES},
@@ -93,12 +101,26 @@ void options_free(struct options *options) {
         free(options->value[id].text);
 }
 
+static bool find_option(const char *name, size_t *id, struct error *error) {
+    for (*id = 0; *id < OPTION_COUNT; ++*id)
+        if (strcmp(name, option_table[*id].name) == 0)
+            return true;
+    return fail_usage(error, "unknown option '%.200s'", name);
+}
+
+bool options_unset(struct options *options, const char *name, struct error *error) {
+    size_t id;
+    if (!find_option(name, &id, error))
+        return false;
+    free(options->value[id].text);
+    options->value[id] = (struct value){0};
+    return true;
+}
+
 bool options_set(struct options *options, const char *name, const char *text, struct error *error) {
-    size_t id = 0;
-    while (id < OPTION_COUNT && strcmp(name, option_table[id].name) != 0)
-        id++;
-    if (id == OPTION_COUNT)
-        return fail_usage(error, "unknown option '%.200s'", name);
+    size_t id;
+    if (!find_option(name, &id, error))
+        return false;
     const struct option *option = &option_table[id];
     if (option->type->takes_text != (text != NULL))
         return fail_usage(error, "--%s: %s", name, text ? "takes no value" : "needs a value");
@@ -154,7 +176,20 @@ bool options_check_pairs(const struct options *options, struct error *error) {
          "--min-length is above --max-length"},
         {GIVEN(SAMPLE) && GIVEN(SHARD), "--sample cannot go with --shard"},
         {GIVEN(SAMPLE) && GIVEN(RESUME), "--sample cannot go with --resume"},
-        {GIVEN(SEED) && !GIVEN(SAMPLE), "--seed needs --sample"},
+        {GIVEN(SEED) && !GIVEN(SAMPLE) && !GIVEN(SHUFFLE), "--seed needs --sample or --shuffle"},
+        {GIVEN(SHUFFLE) && GIVEN(SAMPLE),
+         "--shuffle cannot go with --sample; for some lines in a random order, use --limit"},
+        {GIVEN(SHUFFLE) && GIVEN(SHARD) && !GIVEN(SEED),
+         "--shuffle with --shard needs --seed, so that all the shards have one order"},
+        {GIVEN(SHUFFLE) && GIVEN(RESUME) && !GIVEN(SEED),
+         "--shuffle with --resume needs --seed: give the one that the first run had"},
+        {GIVEN(SPLIT_LINES) && GIVEN(SPLIT_BYTES), "--split-lines cannot go with --split-bytes"},
+        {GIVEN(SPLIT_LINES) && GIVEN(SHARD), "--split-lines cannot go with --shard"},
+        {GIVEN(SPLIT_BYTES) && GIVEN(SHARD), "--split-bytes cannot go with --shard"},
+        {GIVEN(SPLIT_LINES) && GIVEN(SAMPLE), "--split-lines cannot go with --sample"},
+        {GIVEN(SPLIT_BYTES) && GIVEN(SAMPLE), "--split-bytes cannot go with --sample"},
+        {GIVEN(SPLIT_LINES) && GIVEN(SINGLE_FRAME), "--split-lines cannot go with --single-frame"},
+        {GIVEN(SPLIT_BYTES) && GIVEN(SINGLE_FRAME), "--split-bytes cannot go with --single-frame"},
         {GIVEN(SINGLE_FRAME) && GIVEN(RESUME), "--single-frame cannot go with --resume"},
         {GIVEN(SINGLE_FRAME) && GIVEN(SHARD), "--single-frame cannot go with --shard"},
         {GIVEN(RESUME) && GIVEN(FORCE), "--resume cannot go with -f (--force)"},

@@ -35,6 +35,10 @@ enum option_id {
     OPTION_SHARD,
     OPTION_SAMPLE,
     OPTION_SEED,
+    OPTION_SHUFFLE,
+    OPTION_LIMIT_BYTES,
+    OPTION_SPLIT_LINES,
+    OPTION_SPLIT_BYTES,
     OPTION_FORMAT,
     OPTION_LEVEL,
     OPTION_NO_CHECK,
@@ -60,11 +64,14 @@ enum call {
     CALL_WRITE = 1 << 4,
     CALL_VERIFY = 1 << 5,
     CALL_MERGE = 1 << 6,
+    CALL_DECOMPRESS = 1 << 7,
 
     CALLS_THAT_PLAN = CALL_MEASURE | CALL_ITERATE | CALL_WRITE,
     CALLS_THAT_SELECT = CALLS_THAT_PLAN | CALL_COUNT,
     CALLS_THAT_READ = CALLS_THAT_SELECT | CALL_RANK,
-    CALLS_THAT_WRITE = CALL_WRITE | CALL_MERGE,
+    CALLS_THAT_SLICE = CALLS_THAT_SELECT | CALL_DECOMPRESS,
+    CALLS_THAT_WRITE = CALL_WRITE | CALL_MERGE | CALL_DECOMPRESS,
+    CALLS_THAT_DECODE = CALL_VERIFY | CALL_DECOMPRESS,
 };
 
 /* Where a file records an option, so that --resume and --merge can tell two jobs apart.
@@ -99,6 +106,7 @@ void options_free(struct options *options);
 
 /* On failure, nothing changes. */
 bool options_set(struct options *options, const char *name, const char *text, struct error *error);
+bool options_unset(struct options *options, const char *name, struct error *error);
 bool options_set_range(struct options *options, const char *first, const char *end,
                        struct error *error);
 

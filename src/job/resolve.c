@@ -144,13 +144,17 @@ static bool resolve_lists(const struct resolver *resolver) {
 static bool resolve_selection(struct resolver *resolver) {
     struct value *value = resolver->options.value, *seed = &value[OPTION_SEED];
     const struct value *shard = &value[OPTION_SHARD], *sample = &value[OPTION_SAMPLE];
-    const bool draws_seed = sample->is_given && !seed->is_given &&
+    const struct value *shuffle = &value[OPTION_SHUFFLE], *most_bytes = &value[OPTION_LIMIT_BYTES];
+    const bool draws_seed = (sample->is_given || shuffle->is_given) && !seed->is_given &&
                             option_table[OPTION_SEED].calls & resolver->request.call;
     if (draws_seed && getentropy(&seed->number, sizeof seed->number) != 0)
         return fail_errno(resolver->error, "cannot draw a seed (give one with --seed)");
     resolver->job->selection = (struct selection_rules){
         .range = {value[OPTION_SKIP].count, value[OPTION_LIMIT].count,
                   .bounded = value[OPTION_LIMIT].is_given},
+        .limits_bytes = most_bytes->is_given,
+        .most_bytes = most_bytes->count,
+        .is_shuffled = shuffle->is_given,
         .is_sharded = shard->is_given,
         .shard = shard->is_given ? shard->number : 1,
         .shards = shard->is_given ? shard->second_number : 1,
@@ -159,6 +163,8 @@ static bool resolve_selection(struct resolver *resolver) {
         .seed = seed->number,
         .seed_was_drawn = draws_seed,
     };
+    resolver->job->split =
+        (struct split_rules){value[OPTION_SPLIT_LINES].number, value[OPTION_SPLIT_BYTES].number};
     return true;
 }
 
@@ -191,6 +197,10 @@ static bool choose_form(const struct resolver *resolver, enum output_form *form)
         return is_zstd || !format->is_given ||
                fail_usage(resolver->error, "--merge cannot go with --format=text");
     }
+    if (request->call == CALL_DECOMPRESS && is_zstd)
+        return fail_usage(resolver->error, "--decompress writes text, %s",
+                          format->is_given ? "so it cannot go with --format=zstd"
+                                           : "so the output's name must not end in .zst or .zstd");
     *form = !is_zstd                              ? FORM_TEXT
             : value[OPTION_SINGLE_FRAME].is_given ? FORM_SINGLE_FRAME
                                                   : FORM_FRAMES;
@@ -287,8 +297,10 @@ void job_free(struct job *job) {
     if (job->pool)
         pool_free(&job->pool->pool);
     free(job->pool);
-    buffer_free(&job->prefixes);
-    buffer_free(&job->suffixes);
+    buffer_free(&job->prefixes.text);
+    buffer_free(&job->prefixes.list);
+    buffer_free(&job->suffixes.text);
+    buffer_free(&job->suffixes.list);
     buffer_free(&job->demands);
     buffer_free(&job->demanded_text);
     free(job);

@@ -14,7 +14,7 @@ struct request {
     bool start_is_joined;
 };
 
-/* NULL on failure. The job borrows text from `options`. */
+/* NULL on failure. The job borrows the lists alone. */
 struct job *job_resolve(const struct options *options, struct request request, struct error *error);
 
 /* Accepts NULL. */

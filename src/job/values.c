@@ -1,6 +1,7 @@
 #include "job/values.h"
 
 #include "core/bounds.h"
+#include "core/hash.h"
 #include "input/decoder.h"
 
 #include <ctype.h>
@@ -50,7 +51,7 @@ static bool parse_number(const struct setting *setting, struct value *value) {
 }
 
 static bool parse_size(const struct setting *setting, struct value *value) {
-    static const char suffixes[] = "KMGT";
+    static const char suffixes[] = "KMGTPE";
     const size_t length = strspn(setting->text, "0123456789e");
     const char *suffix = setting->text + length;
     const char *power = *suffix ? strchr(suffixes, toupper((unsigned char)*suffix)) : NULL;
@@ -215,6 +216,16 @@ static void spell_count(const struct value *value, char *out, size_t capacity) {
         spell_position(value, out, capacity);
 }
 
+/* A line of settings has no room for one more number of any size, so a large one is hashed. */
+static void spell_any_size(const struct value *value, char *out, size_t capacity) {
+    char digits[BIG_TEXT_BYTES];
+    spell_count(value, digits, sizeof digits);
+    if (value->count.size > 1)
+        snprintf(out, capacity, "x%016" PRIx64, (uint64_t)XXH64(digits, strlen(digits), 0));
+    else
+        snprintf(out, capacity, "%s", digits);
+}
+
 static void spell_text(const struct value *value, char *out, size_t capacity) {
     put_hex(out, capacity, bytes_of(value->text ? value->text : ""));
 }
@@ -229,6 +240,7 @@ const struct value_type take_type = {true, parse_take, spell_pair};
 const struct value_type shard_type = {true, parse_shard, spell_pair};
 const struct value_type position_type = {true, parse_count, spell_position};
 const struct value_type count_type = {true, parse_count, spell_count};
+const struct value_type any_size_type = {true, parse_size, spell_any_size};
 const struct value_type text_type = {true, parse_text, spell_text};
 const struct value_type texts_type = {true, parse_one_more_text, spell_text};
 const struct value_type text_set_type = {true, parse_into_set, spell_hash};

@@ -35,14 +35,14 @@ enum backend { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA };
 
 extern const struct value_type switch_type;
 
-/* In `number`. A size may end in K, M, G or T. */
+/* In `number`. A size may end in K, M, G, T, P or E. */
 extern const struct value_type number_type, size_type, seed_type, format_type, backend_type;
 
 /* In `number` and `second_number`: K-M, and I/N. A take's `count` is its last number as written. */
 extern const struct value_type take_type, shard_type;
 
 /* In `count`. A position that is not given is 0, where a count is then no limit. */
-extern const struct value_type position_type, count_type;
+extern const struct value_type position_type, count_type, any_size_type;
 
 /* In `text`. A phrase is spelled as `number`, which is to be set to the hash of its units. */
 extern const struct value_type text_type, encoding_type, phrase_type;

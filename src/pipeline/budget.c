@@ -57,7 +57,7 @@ static size_t ruled_worker_bytes(const struct job *job) {
                               : 0;
 }
 
-bool budget_plan(struct budget *budget, const struct job *job, size_t taken_bytes,
+bool budget_plan(struct budget *budget, const struct job *job, struct held_memory held,
                  struct error *error) {
     const struct resources *resources = &job->resources;
     const bool gpu_makes_text = resources->gpu_policy == GPU_REQUIRED;
@@ -70,9 +70,9 @@ bool budget_plan(struct budget *budget, const struct job *job, size_t taken_byte
         ROUND_UP(output_bound(chunk_text_bound(output.chunk_size)), 64 * KIB);
     const size_t plan_bytes = chunk_plan_limit(output.chunk_size);
     size_t fixed_bytes =
-        taken_bytes + pool_bytes(job) + SPARE_BUFFERS * buffer_bytes + 2 * plan_bytes;
-    size_t thread_bytes =
-        worker_memory(&output, gpu_makes_text) + ruled_worker_bytes(job) + buffer_bytes;
+        held.bytes + pool_bytes(job) + SPARE_BUFFERS * buffer_bytes + 2 * plan_bytes;
+    size_t thread_bytes = worker_memory(&output, gpu_makes_text) + ruled_worker_bytes(job) +
+                          held.bytes_a_worker + buffer_bytes;
     if (output.form == FORM_SINGLE_FRAME) { /* one worker, and the threads are libzstd's */
         fixed_bytes += thread_bytes + libzstd_single_frame_memory(output.level);
         thread_bytes = libzstd_single_frame_memory(output.level);

@@ -14,9 +14,13 @@ struct budget {
     size_t total_bytes; /* the most that all this takes, for tests to hold it to */
 };
 
-/* `taken_bytes` of the job's memory are in use already. Too little for one worker is a usage
- * error. */
-bool budget_plan(struct budget *budget, const struct job *job, size_t taken_bytes,
+/* Of the job's memory: what is in use already, and what each worker needs beyond the usual. */
+struct held_memory {
+    size_t bytes, bytes_a_worker;
+};
+
+/* Too little for one worker is a usage error. */
+bool budget_plan(struct budget *budget, const struct job *job, struct held_memory held,
                  struct error *error);
 
 /* As many threads as are wanted, and as fit into the memory after `fixed_bytes`. 0 on failure. */

@@ -139,10 +139,10 @@ static void start_hasher_if_wanted(struct pipeline *pipeline, uint64_t text_to_h
 }
 
 /* Workers after the first start as chunks come, so that a small job starts few. */
-static void plan(struct pipeline *pipeline, struct planner *planner, struct error *error) {
+static void plan(struct pipeline *pipeline, struct chunk_source source, struct error *error) {
     uint64_t text_to_hash = 0;
     struct chunk *chunk;
-    for (size_t count = 0; planner_next(planner, &chunk, error) == PULL_ITEM; count++) {
+    for (size_t count = 0; source.next(source.self, &chunk, error) == PULL_ITEM; count++) {
         text_to_hash += gpu_could_hash_chunk(chunk) ? chunk->text_bytes : 0;
         start_hasher_if_wanted(pipeline, text_to_hash);
         if (count && count < pipeline->budget->workers)
@@ -153,11 +153,11 @@ static void plan(struct pipeline *pipeline, struct planner *planner, struct erro
 }
 
 /* Does all three jobs in turn, on the CPU, where not even a writer and one worker will start. */
-static void work_alone(struct pipeline *pipeline, struct planner *planner, struct error *error) {
+static void work_alone(struct pipeline *pipeline, struct chunk_source source, struct error *error) {
     const struct output_consumer consumer = pipeline->consumer;
     struct output_buffer *buffer = &pipeline->queue.tasks->buffer;
     struct chunk *chunk;
-    for (bool going = true; going && planner_next(planner, &chunk, error) == PULL_ITEM;
+    for (bool going = true; going && source.next(source.self, &chunk, error) == PULL_ITEM;
          free(chunk)) {
         buffer->counts = (struct output_counts){0};
         going = stop_check(&pipeline->caller->stop, error) &&
@@ -166,16 +166,15 @@ static void work_alone(struct pipeline *pipeline, struct planner *planner, struc
     }
 }
 
-bool pipeline_run(struct pipeline *pipeline, struct planner *planner,
+bool pipeline_run(struct pipeline *pipeline, struct chunk_source source,
                   struct output_consumer consumer) {
     struct caller *caller = pipeline->caller;
     struct error own_error = {0};
     pipeline->consumer = consumer;
-    planner_allow_sampled_pieces(planner);
     if (start(pipeline, &pipeline->writer, writer_main, pipeline) && start_worker(pipeline, 0))
-        plan(pipeline, planner, &own_error);
+        plan(pipeline, source, &own_error);
     else
-        work_alone(pipeline, planner, &own_error);
+        work_alone(pipeline, source, &own_error);
 
     queue_close(&pipeline->queue);
     join(&pipeline->hasher);

@@ -4,7 +4,12 @@
 #define PIPELINE_PIPELINE_H
 
 #include "pipeline/budget.h"
-#include "plan/planner.h"
+
+/* Called on the calling thread, as planner_next() is. Its chunks may have sampled pieces. */
+struct chunk_source {
+    enum pull (*next)(void *self, struct chunk **chunk, struct error *error);
+    void *self;
+};
 
 /* Called on the writer thread with each buffer, in order. */
 struct output_consumer {
@@ -22,7 +27,7 @@ void pipeline_free(struct pipeline *pipeline);
 
 /* Once only. Sets the figures of the back end. If the input fails, the lines before the failure are
  * still written. */
-bool pipeline_run(struct pipeline *pipeline, struct planner *planner,
+bool pipeline_run(struct pipeline *pipeline, struct chunk_source source,
                   struct output_consumer consumer);
 
 #endif

@@ -175,7 +175,8 @@ static void move_chunks(struct work_queue *queue, struct task *task) {
         task->chunk_count++;
         task->plan_bytes += chunk_memory(chunk);
         text_bytes += chunk->text_bytes;
-    } while (queue->claimable && may_join(queue, task, text_bytes, queue->first));
+    } while (queue->claimable && !chunk->ends_part &&
+             may_join(queue, task, text_bytes, queue->first));
     chunk->next = NULL;
     task->last_chunk = chunk;
 }

@@ -2,6 +2,7 @@
 
 #include "core/pages.h"
 #include "encode/odds.h"
+#include "plan/shuffled_text.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,7 @@ void worker_leave_gpu(struct worker *worker) {
 
 void worker_destroy(struct worker *worker) {
     enumerator_free(worker->enumerator);
+    catalog_reader_free(worker->catalog_reader);
     free(worker->text);
     ZSTD_freeCCtx(worker->compressor);
     stamp_user_destroy(&worker->stamps);
@@ -60,6 +62,13 @@ static bool need_enumerator(struct worker *worker, struct error *error) {
     return worker->enumerator || fail_memory(error);
 }
 
+static bool need_catalog_reader(struct worker *worker, const struct chunk *chunk,
+                                struct error *error) {
+    if (!worker->catalog_reader)
+        worker->catalog_reader = catalog_reader_new(shuffled_catalog(chunk), worker->stop);
+    return worker->catalog_reader || fail_memory(error);
+}
+
 static bool is_for_gpu(const struct worker *worker, const struct chunk *chunk) {
     return worker->uses_gpu && !chunk->ragged;
 }
@@ -67,6 +76,8 @@ static bool is_for_gpu(const struct worker *worker, const struct chunk *chunk) {
 /* Gets the chunk's back end ready. The GPU needs the buffer to be pinned, once. */
 static bool prepare_text(struct worker *worker, const struct chunk *chunk, uint8_t *buffer,
                          size_t size, bool *is_pinned, struct error *error) {
+    if (chunk->is_shuffled)
+        return need_catalog_reader(worker, chunk, error);
     if (!is_for_gpu(worker, chunk))
         return need_enumerator(worker, error);
     if (!worker->stream)
@@ -76,8 +87,11 @@ static bool prepare_text(struct worker *worker, const struct chunk *chunk, uint8
     return worker->stream && *is_pinned;
 }
 
-static bool make_text(struct worker *worker, const struct chunk *chunk, uint8_t *out,
+/* `size` is the chunk's own, and is corrected if that was only a bound. */
+static bool make_text(struct worker *worker, const struct chunk *chunk, uint8_t *out, size_t *size,
                       struct error *error) {
+    if (chunk->is_shuffled)
+        return write_shuffled_text(worker->catalog_reader, chunk, out, size, error);
     if (is_for_gpu(worker, chunk))
         return gpu_text(worker->stream, chunk, out, error);
     return enumerate_text(worker->enumerator, chunk, out, error);
@@ -86,7 +100,7 @@ static bool make_text(struct worker *worker, const struct chunk *chunk, uint8_t 
 /* Where one chunk's output goes, and what has been put there. */
 struct slot {
     uint8_t *out;
-    size_t room, size;
+    size_t room, size, text_bytes;
     bool is_direct;
 };
 
@@ -95,10 +109,10 @@ static enum add_result add_text(struct worker *worker, const struct chunk *chunk
                                 struct error *error) {
     if (slot->room < output_bound(chunk->text_bytes))
         return CHUNK_NEEDS_ROOM;
-    slot->size = chunk->text_bytes;
     const bool made =
         prepare_text(worker, chunk, buffer->data, buffer->capacity, &buffer->is_pinned, error) &&
-        make_text(worker, chunk, slot->out, error);
+        make_text(worker, chunk, slot->out, &slot->text_bytes, error);
+    slot->size = slot->text_bytes;
     return made ? CHUNK_ADDED : CHUNK_FAILED;
 }
 
@@ -117,10 +131,10 @@ static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, s
     const size_t capacity = text_capacity(output);
     if (!need_compressor(worker, error) ||
         !prepare_text(worker, chunk, worker->text, capacity, &worker->text_is_pinned, error) ||
-        !make_text(worker, chunk, worker->text, error))
+        !make_text(worker, chunk, worker->text, &slot->text_bytes, error))
         return false;
     const struct libzstd_job job = {
-        output->level, output->has_checksums, {worker->text, chunk->text_bytes}};
+        output->level, output->has_checksums, {worker->text, slot->text_bytes}};
     slot->size = libzstd_frame(worker->compressor, job, slot->out, worker->stop, error);
     return slot->size != 0;
 }
@@ -224,7 +238,8 @@ enum add_result worker_add(struct worker *worker, const struct chunk *chunk,
     if (!need_buffer(&buffer->data, buffer->capacity, error))
         return CHUNK_FAILED;
     struct slot slot = {.out = buffer->data + counts->bytes,
-                        .room = buffer->capacity - counts->bytes};
+                        .room = buffer->capacity - counts->bytes,
+                        .text_bytes = chunk->text_bytes};
     const bool is_frame = worker->output->form == FORM_FRAMES;
     const enum add_result result = is_frame ? add_frame(worker, chunk, &slot, error)
                                             : add_text(worker, chunk, buffer, &slot, error);
@@ -233,11 +248,12 @@ enum add_result worker_add(struct worker *worker, const struct chunk *chunk,
 
     if (is_frame)
         frame_entry_write(buffer->entries + counts->chunks * FRAME_ENTRY_BYTES,
-                          (struct frame_entry){(uint32_t)slot.size, chunk->text_bytes, chunk->lines,
+                          (struct frame_entry){(uint32_t)slot.size, (uint32_t)slot.text_bytes,
+                                               chunk->lines,
                                                frame_hash((struct bytes){slot.out, slot.size})});
     counts->chunks++;
     counts->lines += chunk->lines;
-    counts->text_bytes += chunk->text_bytes;
+    counts->text_bytes += slot.text_bytes;
     counts->direct_text_bytes += slot.is_direct ? chunk->text_bytes : 0;
     counts->bytes += slot.size;
     return CHUNK_ADDED;

@@ -15,7 +15,8 @@ struct worker {
     const struct stop *stop;
 
     struct enumerator *enumerator;
-    bool uses_gpu; /* for the text of every chunk that the GPU takes */
+    struct catalog_reader *catalog_reader; /* for a shuffle */
+    bool uses_gpu;                         /* for the text of every chunk that the GPU takes */
     struct gpu *gpu;
     struct gpu_stream *stream;
 

@@ -2,6 +2,7 @@
 
 #include "plan/ranks.h"
 #include "plan/sampled_pieces.h"
+#include "plan/shuffled_text.h"
 #include "plan/unrank.h"
 #include "tree/children.h"
 #include "tree/pieces.h"
@@ -59,13 +60,25 @@ void planner_allow_sampled_pieces(struct planner *planner) {
 
 void planner_jump(struct planner *planner, const struct big *offset) {
     const struct selection *selection = planner->selection;
-    struct big left = selection->range.lines;
-    if (selection->is_sampled)
-        big_set(&left, selection->sample.count);
+    struct big left;
+    selection_lines(selection, &left);
     big_subtract(&left, &left, offset);
     planner->lines_left = selection->range.bounded ? big_clamp(&left) : UINT64_MAX;
-    planner->offset = (struct tally){.carried = *offset};
+    planner->offset.recent = 0;
+    big_copy(&planner->offset.carried, offset);
     planner->standing = UNSOUGHT;
+}
+
+void planner_limit(struct planner *planner, uint64_t lines) {
+    planner->lines_left = MIN(planner->lines_left, lines);
+}
+
+bool planner_is_done(const struct planner *planner) {
+    return !planner->lines_left;
+}
+
+void planner_set_chunk_size(struct planner *planner, size_t chunk_size) {
+    planner->chunk_size = chunk_size;
 }
 
 const struct big *planner_offset(struct planner *planner) {
@@ -359,7 +372,7 @@ static bool add_sampled_piece(struct planner *planner, size_t first) {
     size_t lines = selection_sampled_until(planner->selection, first, &end);
     if (lines < LEAST_SAMPLED_LINES || !section_may_be_sampled_piece(sections))
         return false;
-    const size_t room = room_for_lines(planner, section_line_bound(sections));
+    const size_t room = room_for_lines(planner, section_most_line_bytes(sections));
     lines = MIN(lines, room);
     if (lines < LEAST_SAMPLED_LINES)
         return false;
@@ -393,15 +406,26 @@ static void fill_draft_with_sample(struct planner *planner) {
 
 /* ---- Chunks */
 
+static void fill_draft_with_shuffle(struct planner *planner) {
+    if (!planner->lines_left)
+        return;
+    plan_shuffled_chunk(planner->draft, planner->selection, planner_offset(planner),
+                        planner->lines_left, planner->chunk_size);
+    tally_add(&planner->offset, planner->draft->lines);
+    planner->lines_left -= planner->draft->lines;
+}
+
 enum pull planner_next(struct planner *planner, struct chunk **chunk, struct error *error) {
     struct chunk *draft = planner->draft;
     memset(draft, 0, sizeof *draft);
     planner->draft_is_cut = false;
-    if (planner->selection->is_sampled)
+    if (planner->selection->shuffled)
+        fill_draft_with_shuffle(planner);
+    else if (planner->selection->is_sampled)
         fill_draft_with_sample(planner);
     else
         fill_draft(planner);
-    if (!draft->pieces) {
+    if (!draft->lines) {
         if (planner->ending != PULL_FAILED)
             return PULL_END;
         fail_with(error, &planner->failure);

@@ -4,7 +4,7 @@
  * ends within the selection; where rules are still cutting lines, its next siblings join it in a
  * span. The ends of a range thus need no pieces of a special sort, and chunks depend on nothing but
  * the job and the position at which they start, which is what lets a resumed run repeat an unbroken
- * one. A sample has a piece for each line. */
+ * one. A sample has a piece for each line, and a shuffle has none. */
 #ifndef PLAN_PLANNER_H
 #define PLAN_PLANNER_H
 
@@ -24,6 +24,15 @@ void planner_allow_sampled_pieces(struct planner *planner);
 /* Has the next chunk start `offset` lines into the selection, which must not be behind the word
  * that the planner has reached. */
 void planner_jump(struct planner *planner, const struct big *offset);
+
+/* After a jump: gives no more than this many lines, until the next jump. */
+void planner_limit(struct planner *planner, uint64_t lines);
+
+/* Whether the last chunk reached that limit, or the end of a range. */
+bool planner_is_done(const struct planner *planner);
+
+/* For the chunks to come. It must not be above the size that the planner was made for. */
+void planner_set_chunk_size(struct planner *planner, size_t chunk_size);
 
 /* As planner_jump(), but back at the start of the piece that holds that line. A jump into a piece
  * cuts it into small ones, and would make the next chunk unlike those of an unbroken run. */

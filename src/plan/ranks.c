@@ -68,3 +68,54 @@ bool section_bytes_before(struct sections *sections, const struct big *rank, str
     big_copy(bytes, &before.bytes);
     return node_check(node, error);
 }
+
+bool section_text_bytes(struct sections *sections, struct big *bytes, struct error *error) {
+    if (sections->lines == COUNT_HUGE)
+        return section_bytes_before(sections, &sections->huge.lines, bytes, error);
+    const uint64_t line_bytes = section_line_bytes(sections);
+    big_set(bytes, line_bytes ? sections->lines * line_bytes
+                              : node_text_bytes(section_root(sections), sections->lines));
+    return node_check(&sections->node, error);
+}
+
+/* `offset` must be within the section, and becomes relative to the line. The way down ends where
+ * the lines have one size. */
+static bool rank_at_byte(struct sections *sections, struct big *offset, struct big *rank,
+                         struct error *error) {
+    uint64_t line_bytes = section_line_bytes(sections);
+    big_set(rank, 0);
+    for (struct descent *descent = line_bytes ? NULL : start_at_root(sections); !line_bytes;
+         line_bytes = node_line_bytes(descent->node))
+        if (!descent_step(descent, descent_locate_byte(descent, offset, rank), error) ||
+            !stop_check(sections->stop, error))
+            return false;
+    const uint64_t column = big_divide(offset, line_bytes);
+    big_add(rank, rank, offset);
+    big_set(offset, column);
+    return true;
+}
+
+bool sections_pass_bytes(struct sections *sections, struct big *position, struct big *bytes,
+                         const struct big *end, struct error *error) {
+    struct big rank, size;
+    enum pull pulled = sections_seek(sections, position, &rank, error);
+    if (pulled != PULL_ITEM)
+        return pulled == PULL_END;
+    if (!section_bytes_before(sections, &rank, &size, error))
+        return false;
+    for (big_add(bytes, bytes, &size); pulled == PULL_ITEM;
+         pulled = sections_next(sections, error)) {
+        if (!section_text_bytes(sections, &size, error))
+            return false;
+        if (big_compare(bytes, &size) < 0) {
+            const bool found = rank_at_byte(sections, bytes, &rank, error);
+            big_add(position, tally_total(&sections->start), &rank);
+            return found;
+        }
+        big_subtract(bytes, bytes, &size);
+        section_end(sections, position);
+        if (big_is_zero(bytes) || (end && big_compare(position, end) >= 0))
+            return true;
+    }
+    return pulled == PULL_END;
+}

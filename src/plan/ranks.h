@@ -1,5 +1,5 @@
-/* Ranks of any size within the current section. Each of these can take seconds, and fails if it is
- * stopped. None needs the node to be anywhere in particular. */
+/* Ranks of any size within the current section, and the bytes before them. Each of these can take
+ * seconds, and fails if it is stopped. None needs the node to be anywhere in particular. */
 #ifndef PLAN_RANKS_H
 #define PLAN_RANKS_H
 
@@ -18,5 +18,13 @@ bool section_rank_here(struct sections *sections, struct big *rank, struct error
 /* The size of the text before `rank`, which may be one past the last. */
 bool section_bytes_before(struct sections *sections, const struct big *rank, struct big *bytes,
                           struct error *error);
+
+bool section_text_bytes(struct sections *sections, struct big *bytes, struct error *error);
+
+/* Moves `position` on, through later sections too, by as many whole lines as fit in `bytes`, and
+ * leaves there what they did not fill. It stops at the end of the lines, and may stop once it is
+ * past `end`, unless that is NULL. */
+bool sections_pass_bytes(struct sections *sections, struct big *position, struct big *bytes,
+                         const struct big *end, struct error *error);
 
 #endif

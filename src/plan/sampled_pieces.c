@@ -18,22 +18,12 @@ static uint8_t *record_end(const struct piece *piece) {
 /* ---- The planner's side */
 
 bool section_may_be_sampled_piece(struct sections *sections) {
-    const struct node *node = section_root(sections);
-    return node_is_proportional(node) ||
-           counter_memory(node->tree, node_open_places(node)) <= PIECE_READER_BYTES / 2;
-}
-
-size_t section_line_bound(struct sections *sections) {
-    const struct node *node = section_root(sections);
-    const size_t line_bytes = node_line_bytes(node);
-    const size_t widest =
-        (size_t)node->known_bytes + (size_t)node_open_places(node) * node->tree->widest;
-    return line_bytes ? line_bytes : MIN(widest, (size_t)LINE_MAX_BYTES);
+    return section_counter_bytes(sections) <= PIECE_READER_BYTES / 2;
 }
 
 void section_to_sampled_piece(struct sections *sections, const struct selection *selection,
                               size_t first, size_t lines, struct piece *piece) {
-    const size_t line_bytes = section_line_bound(sections);
+    const size_t line_bytes = section_most_line_bytes(sections);
     const struct node *node = section_root(sections);
     node_to_ruled_piece(node, (struct span){0, node->tree->spellings},
                         (struct extent){lines, lines * line_bytes}, piece);

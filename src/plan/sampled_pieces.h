@@ -17,9 +17,6 @@
 /* Whether a worker could count in the section within PIECE_READER_BYTES. */
 bool section_may_be_sampled_piece(struct sections *sections);
 
-/* No line of the section is larger. */
-size_t section_line_bound(struct sections *sections);
-
 /* Writes `lines` of the sample from number `first`, and borrows the selection. `piece` must have
  * room for PIECE_MAX_BYTES, and for the lines' own pieces. */
 void section_to_sampled_piece(struct sections *sections, const struct selection *selection,

@@ -24,7 +24,8 @@ void sections_free(struct sections *sections) {
         return;
     descent_free(&sections->descent);
     node_destroy(&sections->node);
-    tree_close(&sections->tree);
+    if (!sections->lent_tree)
+        tree_close(&sections->tree);
     free(sections);
 }
 
@@ -85,6 +86,43 @@ uint64_t section_line_bytes(struct sections *sections) {
                : piece_fixed_bytes(&text, stock.take) + stock_line_bytes(&stock);
 }
 
+/* Whether each spelling has as many bytes for each of its characters as the first has. */
+static bool has_even_characters(const struct tree *tree) {
+    const struct spelling *first = tree->spelling;
+    for (const struct spelling *other = first; other < first + tree->spellings; other++)
+        if (other->width * first->length != first->width * other->length)
+            return false;
+    return true;
+}
+
+size_t section_common_width(struct sections *sections, const struct big *text_bytes) {
+    const size_t line_bytes = section_line_bytes(sections);
+    if (line_bytes || sections->rules->min_length != sections->rules->max_length ||
+        !has_even_characters(&sections->tree))
+        return line_bytes;
+    struct big lines;
+    section_lines(sections, &lines);
+    return big_quotient(text_bytes, &lines);
+}
+
+size_t section_least_line_bytes(struct sections *sections) {
+    const struct node *node = section_root(sections);
+    return (size_t)node->known_bytes + (size_t)node_open_places(node) * node->tree->narrowest;
+}
+
+size_t section_most_line_bytes(struct sections *sections) {
+    const struct node *node = section_root(sections);
+    const size_t line_bytes = node_line_bytes(node);
+    const size_t widest =
+        (size_t)node->known_bytes + (size_t)node_open_places(node) * node->tree->widest;
+    return line_bytes ? line_bytes : MIN(widest, (size_t)LINE_MAX_BYTES);
+}
+
+size_t section_counter_bytes(struct sections *sections) {
+    const struct node *node = section_root(sections);
+    return node_is_proportional(node) ? 0 : counter_memory(node->tree, node_open_places(node));
+}
+
 void section_to_piece(const struct sections *sections, struct extent extent, struct piece *piece) {
     const struct stock stock = word_stock(sections);
     const struct piece_text text = text_of_word(sections);
@@ -127,8 +165,11 @@ static bool open_word(struct sections *sections, const struct word *word, struct
     struct takes *takes = &sections->takes;
     sections->has_rules |= word->pool != NULL;
     sections->tree_is_open = sections->affixes_matter = false;
+    sections->words++;
+    if (sections->lent_tree)
+        sections->tree = *sections->lent_tree;
     const enum tree_opening opening =
-        sections->has_rules
+        sections->has_rules && !sections->lent_tree
             ? tree_open(&sections->tree, word, sections->rules, sections->stop, error)
             : TREE_OPENED;
     sections->unused.without_unit += opening == TREE_LACKS_UNIT;
@@ -209,6 +250,25 @@ bool sections_finish(struct sections *sections, struct error *error) {
         pulled = sections_next(sections, error);
     while (pulled == PULL_ITEM || pulled == PULL_WAITING);
     return pulled == PULL_END;
+}
+
+bool sections_return(struct sections *sections, const struct word *word, struct section section,
+                     const struct big *start, struct error *error) {
+    if (word && !open_word(sections, word, error))
+        return false;
+    sections->section = section;
+    sections->start.recent = 0;
+    big_copy(&sections->start.carried, start);
+    return try_section(sections, error);
+}
+
+bool section_holds(struct sections *sections, const struct big *position, struct big *rank) {
+    const struct big *start = tally_total(&sections->start);
+    if (big_compare(position, start) < 0)
+        return false;
+    big_subtract(rank, position, start);
+    return sections->lines == COUNT_HUGE ? big_compare(rank, &sections->huge.lines) < 0
+                                         : big_clamp(rank) < sections->lines;
 }
 
 void section_lines(const struct sections *sections, struct big *lines) {

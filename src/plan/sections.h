@@ -20,7 +20,8 @@ struct sections {
     struct word_source source;
     const struct stop *stop;
     struct unused_words unused;
-    uint64_t tried; /* sections so far, with lines or not */
+    uint64_t words, tried;        /* the words and the sections so far, with lines or not */
+    const struct tree *lent_tree; /* unless NULL, the open tree of the only word, a pool */
 
     /* Unless NULL, called as each section is opened, whoever asked for it. */
     void (*on_section)(void *context, struct sections *sections);
@@ -60,6 +61,14 @@ bool sections_finish(struct sections *sections, struct error *error);
 enum pull sections_seek(struct sections *sections, const struct big *position, struct big *rank,
                         struct error *error);
 
+/* Goes back, or on, to a section that has lines and starts at `start`. `word` is the source's last,
+ * or NULL if that is still the current word. */
+bool sections_return(struct sections *sections, const struct word *word, struct section section,
+                     const struct big *start, struct error *error);
+
+/* Whether the current section holds the position. If so, sets `rank` within it. */
+bool section_holds(struct sections *sections, const struct big *position, struct big *rank);
+
 void section_lines(const struct sections *sections, struct big *lines);
 
 /* The position after its last line. */
@@ -78,6 +87,16 @@ struct node *section_root(struct sections *sections);
 
 /* The size of each of the section's lines, or 0 if that is not known to be one size. */
 uint64_t section_line_bytes(struct sections *sections);
+
+/* The same, given the size of all its text. It also sees the lines that one length makes equal. */
+size_t section_common_width(struct sections *sections, const struct big *text_bytes);
+
+/* No line of the section is smaller, or larger. */
+size_t section_least_line_bytes(struct sections *sections);
+size_t section_most_line_bytes(struct sections *sections);
+
+/* About the most memory that counting takes, on the way to one of its lines. */
+size_t section_counter_bytes(struct sections *sections);
 
 /* Writes a whole section whose node is not open, as one plain piece. */
 void section_to_piece(const struct sections *sections, struct extent extent, struct piece *piece);

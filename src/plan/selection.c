@@ -2,6 +2,7 @@
 
 #include "core/bounds.h"
 #include "core/pages.h"
+#include "plan/splitmix.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,13 +26,6 @@ void range_shard(struct range *range, uint64_t index, uint64_t parts) {
     big_scale(&to, &range->lines, index, parts);
     big_add(&range->first, &range->first, &from);
     big_subtract(&range->lines, &to, &from);
-}
-
-static uint64_t splitmix64(uint64_t *state) {
-    uint64_t z = *state += 0x9E3779B97F4A7C15;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
-    z = (z ^ z >> 27) * 0x94D049BB133111EB;
-    return z ^ z >> 31;
 }
 
 /* Uniform below `bound`: takes as many bits as the bound has, and tries again if that is too

@@ -1,9 +1,10 @@
-/* Which of a job's positions are wanted: a range, or a sample drawn from one. */
+/* Which of a job's positions are wanted: a range, a sample drawn from one, or a range of a shuffle.
+ */
 #ifndef PLAN_SELECTION_H
 #define PLAN_SELECTION_H
 
-#include "core/big.h"
 #include "core/stop.h"
+#include "plan/shuffle.h"
 
 struct range {
     struct big first;
@@ -43,7 +44,17 @@ struct selection {
     struct range range;
     bool is_sampled; /* only the sample is selected, and not the whole range */
     struct sample sample;
+    const struct catalog *shuffled; /* unless NULL, the range is of its lines in this order: */
+    struct shuffle shuffle;
 };
+
+/* For a range that is bounded. */
+static inline void selection_lines(const struct selection *selection, struct big *lines) {
+    if (selection->is_sampled)
+        big_set(lines, selection->sample.count);
+    else
+        big_copy(lines, &selection->range.lines);
+}
 
 /* The position of the sample's line number `index`. */
 void selection_sampled(const struct selection *selection, size_t index, struct big *position);

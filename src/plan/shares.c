@@ -291,3 +291,22 @@ uint32_t descent_locate(struct descent *descent, struct big *rank) {
     return big_compare(rank, &half.lines) < 0 ? locate_from_start(descent, span, rank)
                                               : locate_from_end(descent, span, &lines, rank);
 }
+
+uint32_t descent_locate_byte(struct descent *descent, struct big *offset, struct big *lines) {
+    struct span span = {0, descent->node->tree->spellings};
+    while (span.end - span.first > 1) {
+        const uint32_t middle = span.first + (span.end - span.first) / 2;
+        struct amount half;
+        big_set(&half.lines, 0);
+        big_set(&half.bytes, 0);
+        add_span(descent, (struct span){span.first, middle}, true, &half);
+        if (big_compare(offset, &half.bytes) < 0) {
+            span.end = middle;
+        } else {
+            span.first = middle;
+            big_subtract(offset, offset, &half.bytes);
+            big_add(lines, lines, &half.lines);
+        }
+    }
+    return span.first;
+}

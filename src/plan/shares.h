@@ -33,4 +33,7 @@ void descent_add_children(struct descent *descent, uint32_t end, bool with_bytes
  * result is of no use. */
 uint32_t descent_locate(struct descent *descent, struct big *rank);
 
+/* The same for the byte at `offset`. It adds the lines before that child to `lines`. */
+uint32_t descent_locate_byte(struct descent *descent, struct big *offset, struct big *lines);
+
 #endif

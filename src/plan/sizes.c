@@ -47,9 +47,8 @@ static bool record_slice(struct counter *counter, const struct big *first,
     struct sections *sections = counter->sections;
     struct big bytes;
     if (sections->lines < COUNT_HUGE && big_clamp(lines) == sections->lines) {
-        const uint64_t line_bytes = section_line_bytes(sections);
-        big_set(&bytes, line_bytes ? sections->lines * line_bytes
-                                   : node_text_bytes(section_root(sections), sections->lines));
+        if (!section_text_bytes(sections, &bytes, counter->error))
+            return false;
     } else {
         struct big end, before;
         big_add(&end, first, lines);
@@ -59,7 +58,7 @@ static bool record_slice(struct counter *counter, const struct big *first,
         big_subtract(&bytes, &bytes, &before);
     }
     record(counter, lines, &bytes);
-    return node_check(&sections->node, counter->error);
+    return true;
 }
 
 static bool count_range(struct counter *counter) {
@@ -144,4 +143,39 @@ bool sizes_measure(struct sizes *sizes, struct sections *sections,
     }
     add_up(sizes);
     return true;
+}
+
+/* amount * part / whole, with that ratio cut to 32 binary places. */
+static void scale_by_ratio(struct big *out, const struct big *amount, const struct big *part,
+                           const struct big *whole) {
+    const uint64_t one = (uint64_t)1 << 32;
+    struct big shifted;
+    big_scale(&shifted, part, one, 1);
+    big_scale(out, amount, big_quotient(&shifted, whole), one);
+}
+
+/* Gives the next row its share of what is left, so that the rows add up. */
+static void share_out(struct big *row, struct big *old_left, struct big *new_left) {
+    struct big share;
+    scale_by_ratio(&share, new_left, row, old_left);
+    big_subtract(old_left, old_left, row);
+    big_subtract(new_left, new_left, &share);
+    big_copy(row, &share);
+}
+
+void sizes_scale(struct sizes *sizes, const struct big *lines) {
+    if (big_compare(lines, &sizes->lines) == 0)
+        return;
+    struct big old_lines = sizes->lines, old_bytes = sizes->text_bytes;
+    sizes->is_scaled = true;
+    sizes->lines = *lines;
+    scale_by_ratio(&sizes->text_bytes, lines, &old_bytes, &old_lines);
+    scale_by_ratio(&sizes->heaviest_bytes, &sizes->text_bytes, &sizes->heaviest_bytes, &old_bytes);
+    struct big new_lines = *lines, new_bytes = sizes->text_bytes;
+    for (struct size_row *row = sizes->row; row <= sizes->row + sizes->longest_word; row++) {
+        if (!row->words)
+            continue;
+        share_out(&row->lines.carried, &old_lines, &new_lines);
+        share_out(&row->text_bytes.carried, &old_bytes, &new_bytes);
+    }
 }

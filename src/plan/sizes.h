@@ -15,6 +15,7 @@ struct size_row {
 struct sizes {
     struct big lines, text_bytes;
     uint64_t sampled_lines; /* that have been measured so far */
+    bool is_scaled;         /* by sizes_scale(), so the rows are estimates */
     unsigned longest_word;  /* in units, among the words that have selected lines */
 
     /* The word with the most selected text. */
@@ -28,6 +29,10 @@ struct sizes {
 /* Goes through all the sections, to the end of the input. */
 bool sizes_measure(struct sizes *sizes, struct sections *sections,
                    const struct selection *selection, struct error *error);
+
+/* Estimates the sizes of so many lines, drawn at random from those that were measured. The total is
+ * exact if they all have one size. */
+void sizes_scale(struct sizes *sizes, const struct big *lines);
 
 /* After sizes_measure(). */
 static inline const struct big *row_lines(const struct size_row *row) {

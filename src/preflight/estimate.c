@@ -1,7 +1,6 @@
 #include "preflight/estimate.h"
 
 #include "pipeline/worker.h"
-#include "preflight/pass.h"
 
 #include <stdlib.h>
 
@@ -11,6 +10,9 @@ enum { PROBES = 16, FEW_CHUNKS = 128, PROBE_STAMP_BYTES = 8 << 20, ENDING_BYTES 
 
 static unsigned guess_bits_a_line(const struct job *job, const struct size_row *row) {
     const double lines_a_word = big_to_double(row_lines(row)) / (double)row->words;
+    if (job->selection.is_shuffled)
+        return (unsigned)(4 * big_to_double(row_text_bytes(row)) /
+                          MAX(big_to_double(row_lines(row)), 1));
     if (!job->output.allows_direct || job->selection.is_sampled || lines_a_word < 1e3)
         return 10; /* libzstd's, or no better */
     return lines_a_word < 1e5 ? 4 : 1;
@@ -164,7 +166,10 @@ static bool try_next_chunk(struct prober *prober, struct big *bytes, struct erro
     return done && stop_check(prober->worker.stop, error);
 }
 
-static bool try_probes(struct prober *prober, bool jumps, struct big *bytes, struct error *error) {
+static bool try_probes(struct prober *prober, const struct job *job, const struct sizes *sizes,
+                       bool jumps, struct big *bytes, struct error *error) {
+    guess_bits_up_to(job, sizes, last_row(job), &prober->total_bits);
+    place_probes(prober, job, sizes);
     prober->pass.sections->on_section = find_probes;
     prober->pass.sections->section_context = prober;
     caller_begin_phase(prober->pass.caller, PERMGEN_ESTIMATING, &prober->tried, PROBES);
@@ -174,22 +179,47 @@ static bool try_probes(struct prober *prober, bool jumps, struct big *bytes, str
     return true;
 }
 
-bool estimate_file_bytes(const struct job *job, struct caller *caller,
-                         const struct selection *selection, const struct sizes *sizes,
+/* Any chunk of a shuffle is like any other, so the first will do. */
+static bool try_first_chunk(struct prober *prober, const struct big *lines, struct big *bytes,
+                            struct error *error) {
+    struct chunk *chunk;
+    if (!expect_more(planner_next(prober->pass.planner, &chunk, error), error))
+        return false;
+    const bool done = worker_add(&prober->worker, chunk, &prober->buffer, error) == CHUNK_ADDED;
+    struct big all;
+    big_scale(&all, lines, prober->buffer.counts.bytes + FRAME_ENTRY_BYTES, chunk->lines);
+    big_add(bytes, bytes, &all);
+    free(chunk);
+    return done;
+}
+
+/* A single frame does not start afresh at each chunk, and no chunk is larger than a part. */
+static size_t trial_chunk_size(const struct job *job, const struct sizes *sizes) {
+    if (job->output.form != FORM_FRAMES)
+        return CHUNK_MAX_BYTES;
+    const uint64_t lines = MIN(job->split.lines, job->output.chunk_size);
+    const uint64_t part_bytes =
+        lines ? lines * big_quotient(&sizes->text_bytes, &sizes->lines) : job->split.bytes;
+    return part_bytes ? MIN(part_bytes, job->output.chunk_size) : job->output.chunk_size;
+}
+
+bool estimate_file_bytes(const struct job *job, const struct preflight *preflight,
                          struct big *bytes) {
+    const struct selection *selection = &preflight->selection;
+    const struct sizes *sizes = preflight->sizes;
+    struct caller *caller = preflight->caller;
     text_bytes_up_to(sizes, last_row(job), bytes);
     if (job->output.form == FORM_TEXT)
         return true;
-    const bool has_lines = !big_is_zero(bytes);
-    /* A single frame does not start afresh at each chunk. */
-    const size_t chunk_size =
-        job->output.form == FORM_FRAMES ? job->output.chunk_size : CHUNK_MAX_BYTES;
+    if (big_is_zero(bytes)) {
+        big_set(bytes, ENDING_BYTES);
+        return true;
+    }
+    const size_t chunk_size = trial_chunk_size(job, sizes);
     /* Where a chunk starts can decide its encoder. That matters if there are few, so then they are
      * all planned as in a real run, unless each line takes a jump of its own. */
     const bool jumps = big_clamp(bytes) / chunk_size > FEW_CHUNKS || selection->is_sampled;
-    big_set(bytes, ENDING_BYTES);
-    if (!has_lines)
-        return true;
+    big_set(bytes, ENDING_BYTES * MAX(preflight->split.parts, 1));
 
     struct prober *prober = calloc(1, sizeof *prober);
     if (!prober)
@@ -200,13 +230,13 @@ bool estimate_file_bytes(const struct job *job, struct caller *caller,
                                        .chunk_size = chunk_size};
     prober->selection = selection;
     prober->buffer.capacity = output_bound(chunk_text_bound(trial.chunk_size));
-    guess_bits_up_to(job, sizes, last_row(job), &prober->total_bits);
-    place_probes(prober, job, sizes);
     stamp_cache_init(&prober->stamps, PROBE_STAMP_BYTES);
     worker_init(&prober->worker, &trial, &prober->stamps, &caller->stop);
-    const bool done = pass_open(&prober->pass, job, caller, PASS_AGAIN) &&
-                      pass_plan(&prober->pass, selection, trial.chunk_size, &caller->error) &&
-                      try_probes(prober, jumps, bytes, &caller->error);
+    const bool done =
+        pass_open(&prober->pass, job, caller, PASS_AGAIN) &&
+        pass_plan(&prober->pass, selection, trial.chunk_size, &caller->error) &&
+        (selection->shuffled ? try_first_chunk(prober, &sizes->lines, bytes, &caller->error)
+                             : try_probes(prober, job, sizes, jumps, bytes, &caller->error));
     pass_close(&prober->pass);
     worker_destroy(&prober->worker);
     stamp_cache_destroy(&prober->stamps);

@@ -7,9 +7,7 @@
 #ifndef PREFLIGHT_ESTIMATE_H
 #define PREFLIGHT_ESTIMATE_H
 
-#include "job/caller.h"
-#include "job/job.h"
-#include "plan/sizes.h"
+#include "preflight/preflight.h"
 
 /* The last row of a table of sizes that the job can have lines in. */
 static inline uint64_t last_row(const struct job *job) {
@@ -18,11 +16,10 @@ static inline uint64_t last_row(const struct job *job) {
                                  : UINT64_MAX;
 }
 
-/* `sizes` is of the selection, but may have rows after the last_row() of `job`.
+/* The preflight has measured the selection, but may have rows after the last_row() of `job`.
  * For text, the size is exact. Levels above the default are too slow to try, and are estimated as
  * the default is. It takes one pass. */
-bool estimate_file_bytes(const struct job *job, struct caller *caller,
-                         const struct selection *selection, const struct sizes *sizes,
+bool estimate_file_bytes(const struct job *job, const struct preflight *preflight,
                          struct big *bytes);
 
 /* The exact text of the words of up to `length` units. */

@@ -67,6 +67,15 @@ bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
     return pass->sections || fail_memory(&caller->error);
 }
 
+bool pass_open_catalog(struct pass *pass, const struct catalog *catalog, struct caller *caller) {
+    *pass = (struct pass){.caller = caller,
+                          .catalog_reader = catalog_reader_new(catalog, &caller->stop)};
+    if (!pass->catalog_reader)
+        return fail_memory(&caller->error);
+    pass->sections = pass->catalog_reader->sections;
+    return true;
+}
+
 bool pass_plan(struct pass *pass, const struct selection *selection, size_t chunk_size,
                struct error *error) {
     pass->planner = planner_new(pass->sections, selection, chunk_size);
@@ -84,7 +93,10 @@ void pass_close(struct pass *pass) {
     if (pass->caller)
         caller_end_phase(pass->caller);
     free(pass->planner);
-    sections_free(pass->sections);
+    if (pass->catalog_reader)
+        catalog_reader_free(pass->catalog_reader);
+    else
+        sections_free(pass->sections);
     reader_free(pass->reader);
     *pass = (struct pass){0};
 }

@@ -17,7 +17,8 @@ enum pass_kind {
  * closed. It must not be moved. */
 struct pass {
     struct caller *caller;
-    struct reader *reader; /* NULL for a pool */
+    struct reader *reader;                 /* NULL for a pool, and for a catalog */
+    struct catalog_reader *catalog_reader; /* which then owns the sections */
     const struct kept_pool *pool;
     bool has_given_pool;
     struct sections *sections;
@@ -29,6 +30,9 @@ bool pass_read_pool(const struct job *job, struct caller *caller);
 
 bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
                enum pass_kind kind);
+
+/* Such a pass has no hash and no findings. */
+bool pass_open_catalog(struct pass *pass, const struct catalog *catalog, struct caller *caller);
 
 /* Adds a planner to an open pass. It borrows the selection. */
 bool pass_plan(struct pass *pass, const struct selection *selection, size_t chunk_size,

@@ -7,6 +7,8 @@
 
 enum { BEST_POSSIBLE_RATIO = 1 << 15 }; /* a block is at least 4 bytes, for 128 KiB */
 
+enum { BLOCK_BYTES = 4096 }; /* of a disk; each part of a split may waste nearly one */
+
 /* What a job, or the same with fewer words, would take. */
 struct weight {
     struct big text_bytes;
@@ -27,9 +29,7 @@ static bool weigh(const struct job *job, const struct preflight *preflight, uint
     weight->is_estimated = job->output.form != FORM_TEXT &&
                            !is_within(&weight->text_bytes, 1, 1, free_bytes) &&
                            is_within(&weight->text_bytes, 1, BEST_POSSIBLE_RATIO, free_bytes);
-    return !weight->is_estimated ||
-           estimate_file_bytes(job, preflight->caller, &preflight->selection, preflight->sizes,
-                               &weight->file_bytes);
+    return !weight->is_estimated || estimate_file_bytes(job, preflight, &weight->file_bytes);
 }
 
 /* ---- Finding a --max-word-length that fits, or for a pool a --take */
@@ -44,7 +44,8 @@ struct adviser {
 
 static bool selects_all(const struct job *job) {
     const struct selection_rules *rules = &job->selection;
-    return big_is_zero(&rules->range.first) && !rules->range.bounded && !job_needs_total(job);
+    return big_is_zero(&rules->range.first) && !rules->range.bounded && !rules->limits_bytes &&
+           !job_needs_total(job);
 }
 
 /* The sizes by length serve for any limit, but a selection moves as words are left out. */
@@ -133,6 +134,7 @@ static bool find_advice(struct adviser *adviser, const struct preflight *preflig
         return try_lengths(adviser);
     struct job all = *adviser->job;
     all.selection = (struct selection_rules){.shard = 1, .shards = 1};
+    all.split = (struct split_rules){0};
     struct preflight whole;
     preflight_init(&whole, &all, preflight->caller);
     adviser->whole = &whole;
@@ -171,7 +173,8 @@ static bool refuse(const struct preflight *preflight, const char *name, const st
          big_size_text(&weight->text_bytes, size));
     if (weight->is_estimated)
         error_append(error, " (about %s as zstd)", big_size_text(&weight->file_bytes, size));
-    error_append(error, ", and %s free.", size_text_of(adviser->free_bytes, size));
+    error_append(error, ", and %s free%s.", size_text_of(adviser->free_bytes, size),
+                 preflight->split.parts ? " after a block for each part" : "");
     const struct job *job = preflight->job;
     if (!job->pool)
         blame(preflight->sizes, error);
@@ -190,6 +193,9 @@ static bool refuse(const struct preflight *preflight, const char *name, const st
 
 bool check_space(const struct preflight *preflight, const char *name, uint64_t free_bytes) {
     const struct job *job = preflight->job;
+    if (!job->file.check_space || free_bytes == UINT64_MAX)
+        return true;
+    free_bytes -= MIN(free_bytes, preflight->split.parts * BLOCK_BYTES);
     struct weight weight;
     if (!weigh(job, preflight, free_bytes, &weight))
         return false;

@@ -4,7 +4,7 @@
 
 #include "preflight/preflight.h"
 
-/* After preflight_measure(). `name` is the output's. */
+/* After preflight_measure(). `name` is the output's. `free_bytes` is UINT64_MAX if not known. */
 bool check_space(const struct preflight *preflight, const char *name, uint64_t free_bytes);
 
 #endif

@@ -32,6 +32,19 @@ bool resume_find_finished(const struct output *output, struct trailer *descripti
     return *finished;
 }
 
+bool resume_would_replace(const struct output *output) {
+    const char *name = output->part.journal_name;
+    const int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    struct journal journal = {0};
+    struct frame_index index = {0};
+    const bool is_loaded = journal_load(&journal, fd, &index, name, &(struct error){0});
+    buffer_free(&index.entries);
+    close(fd);
+    return is_loaded && journal.size && journal.replaces;
+}
+
 static bool start_journal(struct checkpoints *checkpoints, struct output *output,
                           struct error *error) {
     struct part *part = &output->part;
@@ -91,15 +104,18 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     if (!load_journal(journal, &output->part, index, error))
         return false;
     /* A run that died before its journal was written has written nothing else either. */
-    const bool is_fresh = !part_bytes && !journal->size;
+    const bool is_fresh = !journal->size && (!part_bytes || checkpoints->may_start_again);
     if (is_fresh)
         *journal = (struct journal){.description = ours, .replaces = replaces};
     else
         checkpoints->has_work_to_keep = true;
     if (output->exists && !journal->replaces)
         return fail_already_exists(output->name, error);
-    return is_fresh ? start_journal(checkpoints, output, error)
-                    : pick_up(checkpoints, output, &ours, part_bytes, index, error);
+    if (!is_fresh)
+        return pick_up(checkpoints, output, &ours, part_bytes, index, error);
+    checkpoints->has_work_to_keep = checkpoints->is_lazy;
+    return (!part_bytes || cut_back(output->part.fd, 0, output->part.name, error)) &&
+           (checkpoints->is_lazy || start_journal(checkpoints, output, error));
 }
 
 bool checkpoint_now(struct checkpoints *checkpoints, struct output *output,
@@ -107,7 +123,9 @@ bool checkpoint_now(struct checkpoints *checkpoints, struct output *output,
     /* A second sync may well succeed, though the pages that the first one lost stay lost. */
     if (output->fd < 0 || output->sync_failed)
         return true;
-    return part_check_held(&output->part, error) && output_sync(output, error) &&
+    return part_check_held(&output->part, error) &&
+           (checkpoints->journal.size || start_journal(checkpoints, output, error)) &&
+           output_sync(output, error) &&
            (journal_record(&checkpoints->journal, output->part.journal_fd, index) ||
             fail_errno(error, "%s: cannot write", output->part.journal_name));
 }

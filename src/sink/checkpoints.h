@@ -6,6 +6,10 @@
 #include "file/output.h"
 
 struct checkpoints {
+    /* For the parts of a split, most of which are complete before a checkpoint is due. */
+    bool is_lazy;         /* the journal is not made until then */
+    bool may_start_again; /* so a .part that has no journal is emptied, and not refused */
+
     struct journal journal;
     bool has_work_to_keep; /* in the .part, if the run ends early */
     double due, interval;  /* of the next checkpoint, in seconds */
@@ -15,6 +19,9 @@ struct checkpoints {
  * Another job's file is an error, unless an unfinished run is to replace it. */
 bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error);
+
+/* Whether the run that left the output's .part was to replace files. */
+bool resume_would_replace(const struct output *output);
 
 /* Starts a journal for the open .part. If `part_bytes` were kept from an earlier run, reads that
  * run's journal into `index`, and cuts the file back to what was synced. */

@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,6 +27,13 @@ struct sink *sink_new(const struct job *job, struct caller *caller, struct desti
     return sink;
 }
 
+void say_how_to_resume(const struct job *job, struct error *error) {
+    error_append(error, ": to go on, run the same command with ");
+    if (job->selection.seed_was_drawn)
+        error_append(error, "--seed=%" PRIu64 " and ", job->selection.seed);
+    error_append(error, "--resume%s", job->file.replace ? " in place of -f" : "");
+}
+
 static bool keep_for_resume(struct sink *sink) {
     struct error *error = &sink->caller->error, ignored = {0};
     if (!sink->checkpoints.has_work_to_keep || !part_is_held(&sink->output.part))
@@ -36,8 +44,10 @@ static bool keep_for_resume(struct sink *sink) {
     if (error->status == PERMGEN_BAD_INPUT)
         return false;
     checkpoint_now(&sink->checkpoints, &sink->output, &sink->index, &ignored);
-    error_append(error, "; %s is kept: to go on, run the same command with --resume%s",
-                 sink->output.part.name, sink->job->file.replace ? " in place of -f" : "");
+    if (!sink->is_part) {
+        error_append(error, "; %s is kept", sink->output.part.name);
+        say_how_to_resume(sink->job, error);
+    }
     return true;
 }
 
@@ -50,11 +60,36 @@ void sink_free(struct sink *sink) {
     free(sink);
 }
 
-bool sink_add_input(struct sink *sink, const struct stat *input, const char *input_name) {
+static bool add_input(struct sink *sink, const struct stat *input, const char *input_name) {
     output_keep_as_private_as(&sink->output, input);
     return !output_would_overwrite(&sink->output, input) ||
            fail(&sink->caller->error, PERMGEN_FAILED, "%s: would overwrite the input %s",
                 sink->output.name, input_name);
+}
+
+bool sink_add_file(struct sink *sink, const char *path) {
+    struct stat status;
+    return stat(path, &status) != 0 || add_input(sink, &status, path);
+}
+
+bool sink_add_lists(struct sink *sink) {
+    for (size_t i = 0; i < sink->job->list_count; i++) {
+        const struct list *list = &sink->job->lists[i];
+        struct stat status;
+        if (list_status(list, &status) && !add_input(sink, &status, list->name))
+            return false;
+    }
+    return true;
+}
+
+bool sink_check_room(const struct sink *sink, uint64_t bytes) {
+    const struct file_rules *file = &sink->job->file;
+    const uint64_t free_bytes = output_free_bytes(&sink->output, file->replace);
+    if (!file->check_space || bytes <= free_bytes)
+        return true;
+    char needed[SIZE_TEXT_BYTES], left[SIZE_TEXT_BYTES];
+    return fail(&sink->caller->error, PERMGEN_FAILED, "%s: will not fit: %s, and %s free",
+                sink->output.name, size_text_of(bytes, needed), size_text_of(free_bytes, left));
 }
 
 bool sink_check_name(struct sink *sink) {
@@ -77,7 +112,7 @@ static bool open_file(struct sink *sink, struct error *error) {
         return false;
     if (!sink->has_journal)
         return true;
-    if (!checkpoints_open(&sink->checkpoints, &sink->output, &sink->trailer, file->replace,
+    if (!checkpoints_open(&sink->checkpoints, &sink->output, &sink->trailer, sink->replaces,
                           kept_bytes, &sink->index, error))
         return false;
     sink->replaces = sink->checkpoints.journal.replaces;
@@ -93,11 +128,17 @@ bool sink_open(struct sink *sink) {
         return fail_usage(error, "zstd is not written to a terminal; use -o NAME.zst, or a pipe");
     sink->file_bytes = sink->index.totals.frame_bytes;
     sink->is_open = true;
-    caller_begin_work(sink->caller, sink->index.totals.text_bytes, sink->total_text_bytes);
+    if (!sink->is_part)
+        caller_begin_work(sink->caller, sink->index.totals.text_bytes, sink->total_text_bytes);
     return true;
 }
 
 /* ---- Writing */
+
+static void show_progress(const struct sink *sink, uint64_t more_text_bytes) {
+    caller_progress(sink->caller,
+                    sink->earlier_text_bytes + sink->index.totals.text_bytes + more_text_bytes);
+}
 
 /* The data stands for `text_bytes` of text, which count as progress while a slow reader takes
  * it. */
@@ -109,8 +150,7 @@ static bool write_data(struct sink *sink, struct bytes data, uint64_t text_bytes
             return false;
         if (*written == data.size)
             break;
-        caller_progress(sink->caller,
-                        sink->index.totals.text_bytes + text_bytes * *written / data.size);
+        show_progress(sink, text_bytes * *written / data.size);
         if (!stop_check(&sink->caller->stop, error))
             return false;
     }
@@ -162,6 +202,12 @@ static bool take_text(struct sink *sink, struct bytes text, uint64_t lines, stru
     return taken;
 }
 
+static void add_counts(struct output_counts *sum, const struct output_counts *counts) {
+    sum->chunks += counts->chunks;
+    sum->text_bytes += counts->text_bytes;
+    sum->direct_text_bytes += counts->direct_text_bytes;
+}
+
 bool sink_take(void *self, const struct output_buffer *buffer, struct error *error) {
     struct sink *sink = self;
     const struct output_counts *counts = &buffer->counts;
@@ -170,10 +216,8 @@ bool sink_take(void *self, const struct output_buffer *buffer, struct error *err
               ? take_frames(sink, data, buffer->entries, counts, error)
               : take_text(sink, data, counts->lines, error)))
         return false;
-    sink->taken.chunks += counts->chunks;
-    sink->taken.text_bytes += counts->text_bytes;
-    sink->taken.direct_text_bytes += counts->direct_text_bytes;
-    caller_progress(sink->caller, sink->index.totals.text_bytes);
+    add_counts(&sink->taken, counts);
+    show_progress(sink, 0);
     return true;
 }
 
@@ -199,37 +243,58 @@ static bool end_frames(struct sink *sink, struct error *error) {
         !ending_write(&sink->trailer, &sink->index, (struct byte_writer){write_bytes, sink},
                       &ending, error))
         return false;
-    if (!ending.seek_table_bytes)
+    if (!ending.seek_table_bytes && !sink->is_part) /* a part may end on another thread */
         caller_note(sink->caller, false,
                     "%s: has more frames than a seek table may list, so it has none",
                     sink->output.name);
     return true;
 }
 
-void sink_report(const struct sink *sink, const struct totals *totals, uint64_t file_bytes) {
-    struct caller *caller = sink->caller;
-    const struct output_counts *taken = &sink->taken;
-    caller_set_figure(caller, PERMGEN_LINES, totals->lines);
-    caller_set_figure(caller, PERMGEN_TEXT_BYTES, totals->text_bytes);
-    caller_set_figure(caller, PERMGEN_FILE_BYTES, file_bytes);
-    caller_set_figure(caller, PERMGEN_RESUMED_TEXT_BYTES, totals->text_bytes - taken->text_bytes);
+bool sink_end(struct sink *sink) {
+    const enum output_form form = sink->job->output.form;
+    struct error *error = &sink->caller->error;
+    return form == FORM_TEXT ||
+           (form == FORM_FRAMES ? end_frames(sink, error)
+                                : single_frame_end(&sink->single_frame, error));
+}
+
+bool sink_finish(struct sink *sink) {
+    struct error *error = &sink->caller->error;
+    if (!sink_end(sink) || !output_commit(&sink->output, sink->replaces, error) ||
+        !output_sync_directory(&sink->output, error))
+        return false;
+    struct sink_figures figures = {0};
+    sink_add_figures(sink, &figures);
+    report_figures(sink->caller, sink->job, &figures);
+    if (sink->output.type == OUTPUT_ATOMIC)
+        caller_set_text_figure(sink->caller, PERMGEN_PATH, sink->output.name);
+    return true;
+}
+
+bool sink_was_cut_off(const struct sink *sink) {
+    const permgen_status status = sink->caller->error.status;
+    return (status == PERMGEN_CANCELLED || status == PERMGEN_CLOSED_PIPE) &&
+           sink->job->output.form == FORM_TEXT && sink->output.type != OUTPUT_ATOMIC;
+}
+
+void sink_add_figures(const struct sink *sink, struct sink_figures *figures) {
+    figures->lines += sink->index.totals.lines;
+    figures->text_bytes += sink->index.totals.text_bytes;
+    figures->file_bytes += sink->file_bytes;
+    add_counts(&figures->taken, &sink->taken);
+}
+
+void report_figures(struct caller *caller, const struct job *job,
+                    const struct sink_figures *figures) {
+    const struct output_counts *taken = &figures->taken;
+    caller_set_figure(caller, PERMGEN_LINES, figures->lines);
+    caller_set_figure(caller, PERMGEN_TEXT_BYTES, figures->text_bytes);
+    caller_set_figure(caller, PERMGEN_FILE_BYTES, figures->file_bytes);
+    caller_set_figure(caller, PERMGEN_RESUMED_TEXT_BYTES, figures->text_bytes - taken->text_bytes);
     caller_set_figure(caller, PERMGEN_CHUNKS, taken->chunks);
-    if (sink->job->output.form != FORM_TEXT) {
+    if (job->output.form != FORM_TEXT) {
         caller_set_figure(caller, PERMGEN_DIRECT_TEXT_BYTES, taken->direct_text_bytes);
         caller_set_figure(caller, PERMGEN_LIBZSTD_TEXT_BYTES,
                           taken->text_bytes - taken->direct_text_bytes);
     }
-    if (sink->output.type == OUTPUT_ATOMIC)
-        caller_set_text_figure(caller, PERMGEN_PATH, sink->output.name);
-}
-
-bool sink_finish(struct sink *sink) {
-    const enum output_form form = sink->job->output.form;
-    struct error *error = &sink->caller->error;
-    if ((form == FORM_FRAMES && !end_frames(sink, error)) ||
-        (form == FORM_SINGLE_FRAME && !single_frame_end(&sink->single_frame, error)) ||
-        !output_commit(&sink->output, sink->replaces, error))
-        return false;
-    sink_report(sink, &sink->index.totals, sink->file_bytes);
-    return true;
 }

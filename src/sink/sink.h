@@ -15,6 +15,7 @@ struct sink {
     bool has_journal; /* an unfinished file can be resumed */
     bool is_open;     /* sink_open() has succeeded, so this run may have written something */
     bool replaces;    /* a file that has the final name may go; a resumed run inherits this */
+    bool is_part;     /* of a split, which then has the progress and the messages in hand */
 
     struct trailer trailer;           /* describes the job; gets its totals at the end */
     struct frame_index index;         /* all that is written, by earlier runs too */
@@ -24,7 +25,8 @@ struct sink {
     /* For progress and figures. */
     struct output_counts taken; /* by this run */
     uint64_t file_bytes;
-    double total_text_bytes; /* 0 if not known */
+    double total_text_bytes;     /* 0 if not known */
+    uint64_t earlier_text_bytes; /* in the parts before this one */
 };
 
 /* Examines the destination, and changes nothing there. With `may_resume`, a file of frames gets a
@@ -35,11 +37,16 @@ struct sink *sink_new(const struct job *job, struct caller *caller, struct desti
 /* Closes the output. An unfinished file is kept if it can be resumed, and the message says so. */
 void sink_free(struct sink *sink);
 
-/* Refuses an output that is this input, and otherwise keeps it as private as the input is. */
-bool sink_add_input(struct sink *sink, const struct stat *input, const char *input_name);
+/* Refuse an output that is this input, or one of the job's lists, and otherwise keep it as private
+ * as they are. */
+bool sink_add_file(struct sink *sink, const char *path);
+bool sink_add_lists(struct sink *sink);
 
 /* Refuses a name that cannot be had: too long, or taken and not to be replaced or resumed. */
 bool sink_check_name(struct sink *sink);
+
+/* For output whose size is known. */
+bool sink_check_room(const struct sink *sink, uint64_t bytes);
 
 /* If it has a journal, the trailer must describe the job by now. */
 bool sink_open(struct sink *sink);
@@ -49,10 +56,27 @@ bool sink_start_single_frame(struct sink *sink, uint64_t text_bytes, unsigned th
 /* `self` is the sink. If text is cut short, `index` still counts the whole lines that went out. */
 bool sink_take(void *self, const struct output_buffer *buffer, struct error *error);
 
-/* Ends the output, with the trailer if it is frames, and sets the figures. */
+/* Writes the last bytes: for frames, the trailer. */
+bool sink_end(struct sink *sink);
+
+/* Does that, gives the file its name, and sets the figures. */
 bool sink_finish(struct sink *sink);
 
-/* Sets the figures for a file of these totals and this size. */
-void sink_report(const struct sink *sink, const struct totals *totals, uint64_t file_bytes);
+/* Whether the call was cancelled, or lost its reader, while text went where it cannot be resumed.
+ */
+bool sink_was_cut_off(const struct sink *sink);
+
+/* Adds to the message of a failure that left files to resume. */
+void say_how_to_resume(const struct job *job, struct error *error);
+
+/* Of one file or several. */
+struct sink_figures {
+    uint64_t lines, text_bytes, file_bytes;
+    struct output_counts taken; /* by this run */
+};
+
+void sink_add_figures(const struct sink *sink, struct sink_figures *figures);
+void report_figures(struct caller *caller, const struct job *job,
+                    const struct sink_figures *figures);
 
 #endif

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 struct merger {
-    const struct job *job;
     struct caller *caller;
     struct sink *sink;
     struct output_buffer buffer;
@@ -70,9 +69,7 @@ static bool copy_shard(struct merger *merger, const struct shard *shard) {
 static bool check_shards(struct merger *merger, struct shard *shards, size_t count) {
     struct error *error = &merger->caller->error;
     for (size_t i = 0; i < count; i++) {
-        struct stat status;
-        if (stat(shards[i].path, &status) == 0 &&
-            !sink_add_input(merger->sink, &status, shards[i].path))
+        if (!sink_add_file(merger->sink, shards[i].path))
             return false;
         if (!shards_of_one_job(shards, &shards[i]) || (i && shards->of == 1)) {
             fail_input(error, "%s and %s are not shards of one job", shards->path, shards[i].path);
@@ -83,16 +80,6 @@ static bool check_shards(struct merger *merger, struct shard *shards, size_t cou
     return shards_check(shards, count, error);
 }
 
-static bool check_room(const struct merger *merger, uint64_t bytes) {
-    const struct output *output = &merger->sink->output;
-    const uint64_t free_bytes = output_free_bytes(output, merger->job->file.replace);
-    if (!merger->job->file.check_space || bytes <= free_bytes)
-        return true;
-    char needed[SIZE_TEXT_BYTES], left[SIZE_TEXT_BYTES];
-    return fail(&merger->caller->error, PERMGEN_FAILED, "%s: will not fit: %s, and %s free",
-                output->name, size_text_of(bytes, needed), size_text_of(free_bytes, left));
-}
-
 static bool merge(struct merger *merger, struct shard *shards, size_t count,
                   const struct totals *sum) {
     merger->buffer.capacity = frame_bound(CHUNK_MAX_BYTES);
@@ -101,7 +88,7 @@ static bool merge(struct merger *merger, struct shard *shards, size_t count,
     if (!merger->buffer.data)
         return fail_memory(&merger->caller->error);
     if (!check_shards(merger, shards, count) || !sink_check_name(merger->sink) ||
-        !check_room(merger, sum->frame_bytes) || !sink_open(merger->sink))
+        !sink_check_room(merger->sink, sum->frame_bytes) || !sink_open(merger->sink))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!copy_shard(merger, &shards[i]))
@@ -111,7 +98,7 @@ static bool merge(struct merger *merger, struct shard *shards, size_t count,
 
 bool merge_shards(const struct job *job, struct caller *caller, const char *const *paths,
                   size_t count, struct destination destination) {
-    struct merger merger = {.job = job, .caller = caller};
+    struct merger merger = {.caller = caller};
     struct totals sum;
     struct shard *shards = shards_load(paths, count, &sum, caller);
     if (shards)

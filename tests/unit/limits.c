@@ -61,7 +61,7 @@ static struct budget budget_for(size_t memory, int level, enum gpu_policy policy
     job.resources = (struct resources){policy, UINT64_MAX, 16, memory};
     struct budget budget;
     struct error error = {0};
-    budget_plan(&budget, &job, 0, &error);
+    budget_plan(&budget, &job, (struct held_memory){0}, &error);
     return budget;
 }
 

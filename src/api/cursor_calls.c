@@ -1,0 +1,137 @@
+/* The public calls on cursors. */
+#include "api/handle.h"
+#include "api/snapshot.h"
+
+#include <stdlib.h>
+
+_Static_assert(LINE_MAX_BYTES == PERMGEN_LINE_MAX, "the header says how large a line can be");
+
+struct permgen_cursor {
+    struct snapshot *snapshot;
+    struct cursor cursor;
+    struct stop stop;
+    struct error error;
+    char position[BIG_TEXT_BYTES];
+    uint8_t batch[CURSOR_BATCH_CAPACITY];
+};
+
+static permgen_cursor *cursor_on(struct snapshot *snapshot) {
+    permgen_cursor *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    snapshot->holders++;
+    self->snapshot = snapshot;
+    self->cursor = (struct cursor){.selection = &snapshot->preflight.selection,
+                                   .catalog = snapshot->preflight.catalog,
+                                   .stop = &self->stop,
+                                   .chunk_size = CURSOR_BATCH_BYTES,
+                                   .batch = self->batch};
+    return self;
+}
+
+permgen_status permgen_cursor_open(permgen_job *job, permgen_cursor **cursor) {
+    *cursor = NULL;
+    if (!call_begin(job, CALL_ITERATE, NULL))
+        return call_end(job);
+    struct snapshot *snapshot = snapshot_new(job->resolved, &job->caller);
+    job->resolved = NULL;
+    if (!snapshot)
+        return call_end(job);
+    *cursor = cursor_on(snapshot);
+    if (!*cursor)
+        fail_memory(&job->caller.error);
+    snapshot_release(snapshot);
+    return call_end(job);
+}
+
+permgen_cursor *permgen_cursor_reopen(const permgen_cursor *cursor) {
+    return cursor_on(cursor->snapshot);
+}
+
+void permgen_cursor_free(permgen_cursor *cursor) {
+    if (!cursor)
+        return;
+    cursor_destroy(&cursor->cursor);
+    snapshot_release(cursor->snapshot);
+    free(cursor);
+}
+
+const char *permgen_cursor_message(const permgen_cursor *cursor) {
+    return cursor->error.message;
+}
+
+const char *permgen_cursor_lines(const permgen_cursor *cursor) {
+    return cursor->snapshot->lines;
+}
+
+const char *permgen_cursor_text_bytes(const permgen_cursor *cursor) {
+    return *cursor->snapshot->text_bytes ? cursor->snapshot->text_bytes : NULL;
+}
+
+const char *permgen_cursor_position(permgen_cursor *cursor) {
+    struct big line;
+    cursor_line(&cursor->cursor, &line);
+    return big_format(&line, cursor->position);
+}
+
+static permgen_status end_call(permgen_cursor *cursor) {
+    if (cursor->error.status == PERMGEN_CANCELLED)
+        stop_clear(&cursor->stop);
+    return cursor->error.status;
+}
+
+static bool begin_seek(permgen_cursor *cursor, const char *text, struct big *target) {
+    const bool is_count = big_parse(target, text);
+    error_clear(&cursor->error);
+    return is_count || fail_usage(&cursor->error, "a position must be a count, such as 500 or 2e9");
+}
+
+permgen_status permgen_cursor_seek_line(permgen_cursor *cursor, const char *line) {
+    struct big target;
+    if (begin_seek(cursor, line, &target))
+        cursor_seek_line(&cursor->cursor, &target, 0);
+    return end_call(cursor);
+}
+
+permgen_status permgen_cursor_seek_byte(permgen_cursor *cursor, const char *offset) {
+    const struct snapshot *snapshot = cursor->snapshot;
+    const struct catalog *catalog = snapshot->preflight.catalog;
+    struct big target;
+    if (!begin_seek(cursor, offset, &target))
+        return end_call(cursor);
+    if (catalog->line_bytes) {
+        const size_t column = big_divide(&target, catalog->line_bytes);
+        cursor_seek_line(&cursor->cursor, &target, column);
+    } else if (snapshot->is_range || big_is_zero(&catalog->lines)) {
+        cursor_seek_byte(&cursor->cursor, &snapshot->bytes_before, &target, &cursor->error);
+    } else {
+        fail_usage(&cursor->error,
+                   "the lines differ in width, so no byte of a %s has a known place",
+                   snapshot->preflight.selection.shuffled ? "shuffle" : "sample");
+    }
+    return end_call(cursor);
+}
+
+static permgen_status read_text(permgen_cursor *cursor, void *buffer, size_t capacity,
+                                bool whole_lines, size_t *size) {
+    error_clear(&cursor->error);
+    *size = 0;
+    if (capacity || whole_lines)
+        cursor_read(&cursor->cursor, capacity ? buffer : cursor->batch, capacity, whole_lines, size,
+                    &cursor->error);
+    return end_call(cursor);
+}
+
+permgen_status permgen_cursor_read(permgen_cursor *cursor, void *buffer, size_t capacity,
+                                   size_t *size) {
+    return read_text(cursor, buffer, capacity, false, size);
+}
+
+permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, void *buffer, size_t capacity,
+                                         size_t *size) {
+    return read_text(cursor, buffer, capacity, true, size);
+}
+
+void permgen_cursor_cancel(permgen_cursor *cursor) {
+    cursor->stop.is_cancelled = true;
+}

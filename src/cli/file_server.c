@@ -1,0 +1,204 @@
+#include "cli/file_server.h"
+
+#include "cli/messages.h"
+
+#define FUSE_USE_VERSION 35
+
+#include <errno.h>
+#include <fuse_lowlevel.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_IDLE_THREADS = 16, ATTRIBUTE_SECONDS = 24 * 3600 };
+
+/* What one read needs. There are as many as there have been reads at once. */
+struct reader {
+    struct reader *next;
+    permgen_cursor *cursor;
+    int64_t offset; /* where the cursor is */
+    char *buffer;
+    size_t capacity;
+};
+
+struct server {
+    const struct served_file *file;
+    struct stat status;
+    pthread_mutex_t lock; /* guards the next */
+    struct reader *idle;
+};
+
+/* ---- Readers */
+
+static void reader_free(struct reader *reader) {
+    permgen_cursor_free(reader->cursor);
+    free(reader->buffer);
+    free(reader);
+}
+
+static struct reader *reader_new(const permgen_cursor *cursor) {
+    struct reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return NULL;
+    reader->cursor = permgen_cursor_reopen(cursor);
+    if (reader->cursor)
+        return reader;
+    free(reader);
+    return NULL;
+}
+
+/* One that is at the offset already, if there is one, or else the one idle for longest. */
+static struct reader *take_reader(struct server *server, int64_t offset) {
+    pthread_mutex_lock(&server->lock);
+    struct reader **link = &server->idle;
+    while (*link && (*link)->offset != offset && (*link)->next)
+        link = &(*link)->next;
+    struct reader *reader = *link;
+    if (reader)
+        *link = reader->next;
+    pthread_mutex_unlock(&server->lock);
+    return reader ? reader : reader_new(server->file->cursor);
+}
+
+static void put_back(struct server *server, struct reader *reader) {
+    pthread_mutex_lock(&server->lock);
+    reader->next = server->idle;
+    server->idle = reader;
+    pthread_mutex_unlock(&server->lock);
+}
+
+/* Returns an errno, or 0. */
+static int read_text(struct reader *reader, int64_t offset, size_t wanted, size_t *size) {
+    if (wanted > reader->capacity) {
+        free(reader->buffer);
+        reader->buffer = malloc(wanted);
+        reader->capacity = reader->buffer ? wanted : 0;
+        if (!reader->buffer)
+            return ENOMEM;
+    }
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRId64, offset);
+    if ((offset != reader->offset && permgen_cursor_seek_byte(reader->cursor, digits)) ||
+        permgen_cursor_read(reader->cursor, reader->buffer, wanted, size)) {
+        say("a read at byte %s failed: %s", digits, permgen_cursor_message(reader->cursor));
+        reader->offset = -1;
+        return EIO;
+    }
+    reader->offset = offset + (int64_t)*size;
+    return 0;
+}
+
+/* ---- Requests */
+
+static void on_getattr(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *info) {
+    const struct server *server = fuse_req_userdata(request);
+    (void)inode, (void)info;
+    fuse_reply_attr(request, &server->status, ATTRIBUTE_SECONDS);
+}
+
+/* Reads go through the page cache, since mmap needs that. */
+static void on_open(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *info) {
+    (void)inode;
+    info->keep_cache = true;
+    fuse_reply_open(request, info);
+}
+
+static void on_read(fuse_req_t request, fuse_ino_t inode, size_t wanted, off_t offset,
+                    struct fuse_file_info *info) {
+    struct server *server = fuse_req_userdata(request);
+    struct reader *reader = take_reader(server, offset);
+    size_t size = 0;
+    (void)inode, (void)info;
+    const int failure = reader ? read_text(reader, offset, wanted, &size) : ENOMEM;
+    if (failure)
+        fuse_reply_err(request, failure);
+    else
+        fuse_reply_buf(request, reader->buffer, size);
+    if (reader)
+        put_back(server, reader);
+}
+
+/* ---- The session */
+
+static void show_log(enum fuse_log_level level, const char *format, va_list arguments) {
+    char message[1024];
+    (void)level;
+    vsnprintf(message, sizeof message, format, arguments);
+    say("%.*s", (int)strcspn(message, "\n"), message);
+}
+
+static struct stat status_of(const struct served_file *file) {
+    struct stat status = {.st_ino = FUSE_ROOT_ID,
+                          .st_mode = S_IFREG | S_IRUSR,
+                          .st_nlink = 1,
+                          .st_uid = getuid(),
+                          .st_gid = getgid(),
+                          .st_size = file->size,
+                          .st_blocks = file->size / 512 + (file->size % 512 != 0),
+                          .st_blksize = 128 << 10};
+    clock_gettime(CLOCK_REALTIME, &status.st_mtim);
+    status.st_atim = status.st_ctim = status.st_mtim;
+    return status;
+}
+
+static int run_session(struct fuse_session *session, const struct served_file *file) {
+    char size[32];
+    if (!file->quiet)
+        say("%s: mounted, with %s of text; to end, press Ctrl-C or use fusermount3 -u", file->path,
+            permgen_size_text(permgen_cursor_text_bytes(file->cursor), size));
+    sigset_t all;
+    sigprocmask(SIG_SETMASK, &file->signals, &all);
+    const int ending = fuse_session_loop_mt(
+        session, &(struct fuse_loop_config){.max_idle_threads = MOST_IDLE_THREADS});
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    if (ending < 0)
+        say("%s: the mount failed: %s", file->path, strerror(-ending));
+    return ending < 0 ? -1 : ending;
+}
+
+static int mount_session(struct fuse_session *session, const struct served_file *file) {
+    char *path = realpath(file->path, NULL);
+    int ending = -1;
+    if (!path) {
+        say("%s: %s", file->path, strerror(errno));
+    } else if (fuse_session_mount(session, path) != 0) {
+        say("%s: cannot be mounted; that takes fusermount3, from the package fuse3, and the right "
+            "to "
+            "mount",
+            file->path);
+    } else {
+        ending = run_session(session, file);
+        fuse_session_unmount(session);
+    }
+    free(path);
+    return ending;
+}
+
+int serve_file(const struct served_file *file) {
+    static const struct fuse_lowlevel_ops requests = {
+        .getattr = on_getattr, .open = on_open, .read = on_read};
+    /* Without allow_other, the kernel lets no other user in. */
+    char *options[] = {"permgen", "-oro,default_permissions,fsname=permgen,subtype=permgen"};
+    struct fuse_args arguments = FUSE_ARGS_INIT(2, options);
+    struct server server = {file, status_of(file), PTHREAD_MUTEX_INITIALIZER, NULL};
+    fuse_set_log_func(show_log);
+    struct fuse_session *session =
+        fuse_session_new(&arguments, &requests, sizeof requests, &server);
+    fuse_opt_free_args(&arguments);
+    if (!session)
+        return -1;
+    int ending = -1;
+    if (fuse_set_signal_handlers(session) == 0) {
+        ending = mount_session(session, file);
+        fuse_remove_signal_handlers(session);
+    }
+    fuse_session_destroy(session);
+    for (struct reader *next; server.idle; server.idle = next) {
+        next = server.idle->next;
+        reader_free(server.idle);
+    }
+    return ending;
+}

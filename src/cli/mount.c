@@ -1,0 +1,103 @@
+#include "cli/mount.h"
+
+#include "cli/file_server.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool refuse_path(const char *path, const char *fault) {
+    say("%s: %s", path, fault);
+    return false;
+}
+
+/* A mount would hide whatever the file holds. */
+static bool check_path(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno == ENOENT ||
+               refuse_path(path, errno == ENOTCONN
+                                     ? "is left from a mount that was killed; free it "
+                                       "with fusermount3 -u"
+                                     : strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return refuse_path(path,
+                           "is not a regular file; --mount needs a new name, or an empty file");
+    return !status.st_size ||
+           refuse_path(path, "holds data; --mount needs a new name, or an empty file");
+}
+
+static bool check_device(void) {
+    if (access("/dev/fuse", R_OK | W_OK) == 0)
+        return true;
+    say("--mount needs /dev/fuse: %s; install fuse3 or, in a container, pass that device in",
+        strerror(errno));
+    return false;
+}
+
+static permgen_status find_size(permgen_cursor *cursor, int64_t *size) {
+    if (permgen_cursor_seek_byte(cursor, "0") == PERMGEN_BAD_USAGE)
+        return complain("--mount cannot go with --shuffle when the lines differ in width");
+    const char *digits = permgen_cursor_text_bytes(cursor);
+    char text[32];
+    errno = 0;
+    *size = strtoll(digits, NULL, 10);
+    if (!errno)
+        return PERMGEN_OK;
+    say("--mount: the text is %s, and a file holds at most 9223372036854775807 bytes; see "
+        "--limit-bytes",
+        permgen_size_text(digits, text));
+    return PERMGEN_FAILED;
+}
+
+static void remove_if_same(const char *path, int fd) {
+    struct stat made, named;
+    if (fstat(fd, &made) == 0 && lstat(path, &named) == 0 && made.st_dev == named.st_dev &&
+        made.st_ino == named.st_ino && !named.st_size)
+        unlink(path);
+}
+
+/* Signals wait while there is a file that nothing would remove. */
+static bool serve_at(struct served_file file) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &file.signals);
+    const int made = open(file.path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    const bool is_ready = made >= 0 || (errno == EEXIST ? check_path(file.path)
+                                                        : refuse_path(file.path, strerror(errno)));
+    const int ending = is_ready ? serve_file(&file) : -1;
+    if (made >= 0) {
+        remove_if_same(file.path, made);
+        close(made);
+    }
+    sigprocmask(SIG_SETMASK, &file.signals, NULL);
+    if (ending > 0)
+        raise(ending);
+    return ending >= 0;
+}
+
+permgen_status mount_job(permgen_job *job, const char *path, bool quiet) {
+    if (!fuse_is_built_in) {
+        say("--mount: this permgen was built without FUSE");
+        return PERMGEN_FAILED;
+    }
+    if (!*path)
+        return complain("--mount: the name is empty");
+    if (!check_path(path) || !check_device())
+        return PERMGEN_FAILED;
+    struct served_file file = {.path = path, .quiet = quiet};
+    permgen_status status = permgen_cursor_open(job, &file.cursor);
+    progress_erase();
+    if (!report(job, status))
+        status = find_size(file.cursor, &file.size);
+    if (!status && !serve_at(file))
+        status = PERMGEN_FAILED;
+    permgen_cursor_free(file.cursor);
+    return status;
+}

@@ -1,0 +1,271 @@
+#include "plan/catalog.h"
+
+#include "plan/ranks.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+enum unit { IN_LINES, IN_BYTES, UNITS };
+
+struct mark {
+    uint64_t word_place;
+    uint16_t prefix, suffix, take;
+    uint64_t limb[]; /* where the section starts, in each unit */
+};
+
+static size_t mark_bytes(size_t limbs) {
+    return sizeof(struct mark) + UNITS * limbs * sizeof(uint64_t);
+}
+
+static struct mark *mark_at(const struct catalog *catalog, size_t index) {
+    return (struct mark *)(catalog->marks.data + index * mark_bytes(catalog->limbs));
+}
+
+static void mark_start(const struct catalog *catalog, const struct mark *mark, enum unit unit,
+                       struct big *start) {
+    big_from_limbs(start, mark->limb + unit * catalog->limbs, catalog->limbs);
+}
+
+/* ---- Making one */
+
+static void set_start(struct mark *mark, size_t limbs, enum unit unit, struct big *start) {
+    memcpy(mark->limb + unit * limbs, big_padded(start, limbs), limbs * sizeof *mark->limb);
+}
+
+static void thin_marks(struct catalog *catalog) {
+    catalog->mark_count = (catalog->mark_count + 1) / 2;
+    catalog->mark_spacing *= 2;
+    for (size_t i = 1; i < catalog->mark_count; i++)
+        memcpy(mark_at(catalog, i), mark_at(catalog, 2 * i), mark_bytes(catalog->limbs));
+    catalog->marks.size = catalog->mark_count * mark_bytes(catalog->limbs);
+}
+
+/* From the last to the first, since each moves up. */
+static bool widen_marks(struct catalog *catalog, size_t limbs) {
+    if (!buffer_extend(&catalog->marks,
+                       catalog->mark_count * mark_bytes(limbs) - catalog->marks.size))
+        return false;
+    for (size_t i = catalog->mark_count; i--;) {
+        struct big start[UNITS];
+        for (enum unit unit = 0; unit < UNITS; unit++)
+            mark_start(catalog, mark_at(catalog, i), unit, &start[unit]);
+        struct mark *mark =
+            memmove(catalog->marks.data + i * mark_bytes(limbs), mark_at(catalog, i), sizeof *mark);
+        for (enum unit unit = 0; unit < UNITS; unit++)
+            set_start(mark, limbs, unit, &start[unit]);
+    }
+    catalog->limbs = limbs;
+    return true;
+}
+
+static bool add_mark(struct catalog *catalog, struct sections *sections, size_t word_place) {
+    const size_t limbs = MAX(catalog->text_bytes.size, 1);
+    while (catalog->mark_count > 1 &&
+           (catalog->mark_count + 1) * mark_bytes(limbs) > catalog->words.most_memory)
+        thin_marks(catalog);
+    if (limbs > catalog->limbs && !widen_marks(catalog, limbs))
+        return false;
+    struct mark *mark = buffer_extend(&catalog->marks, mark_bytes(limbs));
+    if (!mark)
+        return false;
+    const struct section section = sections->section;
+    *mark = (struct mark){word_place, (uint16_t)section.prefix, (uint16_t)section.suffix,
+                          (uint16_t)section.take};
+    set_start(mark, limbs, IN_LINES, tally_total(&sections->start));
+    set_start(mark, limbs, IN_BYTES, &catalog->text_bytes);
+    catalog->mark_count++;
+    return true;
+}
+
+static bool add_sizes(struct catalog *catalog, struct sections *sections, struct error *error) {
+    struct big bytes;
+    if (!section_text_bytes(sections, &bytes, error))
+        return false;
+    const size_t width = section_common_width(sections, &bytes);
+    if (big_is_zero(&catalog->text_bytes) || catalog->line_bytes == width)
+        catalog->line_bytes = width;
+    else
+        catalog->line_bytes = 0;
+    big_add(&catalog->text_bytes, &catalog->text_bytes, &bytes);
+    const size_t narrowest = width ? width : section_least_line_bytes(sections);
+    const size_t widest = width ? width : section_most_line_bytes(sections);
+    const size_t counter_bytes = sections->node_is_open ? section_counter_bytes(sections) : 0;
+    catalog->narrowest_line = MIN(catalog->narrowest_line, narrowest);
+    catalog->widest_line = MAX(catalog->widest_line, widest);
+    catalog->counter_bytes = MAX(catalog->counter_bytes, counter_bytes);
+    return true;
+}
+
+static bool add_sections(struct catalog *catalog, struct sections *sections, struct error *error) {
+    uint64_t last_word = 0, mark_due = 0;
+    size_t word_place = 0;
+    enum pull pulled;
+    while ((pulled = sections_next(sections, error)) == PULL_ITEM) {
+        if (sections->word->pool) {
+            catalog->pool = sections->word;
+        } else if (sections->words != last_word) {
+            last_word = sections->words;
+            word_place = catalog->words.size;
+            if (!word_store_add(&catalog->words, sections->word, error))
+                return false;
+        }
+        if (sections->tried >= mark_due) {
+            if (!add_mark(catalog, sections, word_place))
+                return fail_memory(error);
+            mark_due = sections->tried + catalog->mark_spacing;
+        }
+        if (!add_sizes(catalog, sections, error))
+            return false;
+    }
+    big_copy(&catalog->lines, tally_total(&sections->start));
+    return pulled == PULL_END;
+}
+
+struct catalog *catalog_new(struct sections *sections, size_t memory, struct error *error) {
+    struct catalog *catalog = calloc(1, sizeof *catalog);
+    if (!catalog) {
+        fail_memory(error);
+        return NULL;
+    }
+    catalog->rules = sections->rules;
+    catalog->words = word_store_new(memory / CATALOG_MEMORY_PARTS);
+    catalog->narrowest_line = LINE_MAX_BYTES;
+    catalog->limbs = catalog->mark_spacing = 1;
+    if (add_sections(catalog, sections, error))
+        return catalog;
+    catalog_free(catalog);
+    return NULL;
+}
+
+bool catalog_finish(struct catalog *catalog, const struct stop *stop, struct error *error) {
+    return catalog->pool ? tree_open(&catalog->pool_tree, catalog->pool, catalog->rules, stop,
+                                     error) == TREE_OPENED
+                         : word_store_finish(&catalog->words, error);
+}
+
+void catalog_free(struct catalog *catalog) {
+    if (!catalog)
+        return;
+    word_store_free(&catalog->words);
+    tree_close(&catalog->pool_tree);
+    buffer_free(&catalog->marks);
+    free(catalog);
+}
+
+/* ---- Reading one */
+
+/* A pool has place 0. */
+static enum pull pull_word(void *self, const struct word **word, struct error *error) {
+    struct catalog_reader *reader = self;
+    const struct catalog *catalog = reader->catalog;
+    (void)error;
+    if (reader->next_place == (catalog->pool ? 1 : catalog->words.size))
+        return PULL_END;
+    reader->place = reader->next_place;
+    reader->next_place =
+        catalog->pool ? 1 : word_store_read(&catalog->words, reader->place, &reader->word);
+    *word = catalog->pool ? catalog->pool : &reader->word;
+    return PULL_ITEM;
+}
+
+struct catalog_reader *catalog_reader_new(const struct catalog *catalog, const struct stop *stop) {
+    struct catalog_reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return NULL;
+    reader->catalog = catalog;
+    reader->word.origin.list = "a word";
+    reader->sections = sections_new(catalog->rules, (struct word_source){pull_word, reader}, stop);
+    if (!reader->sections) {
+        free(reader);
+        return NULL;
+    }
+    reader->sections->lent_tree = catalog->pool ? &catalog->pool_tree : NULL;
+    return reader;
+}
+
+void catalog_reader_free(struct catalog_reader *reader) {
+    if (reader)
+        sections_free(reader->sections);
+    free(reader);
+}
+
+static bool starts_after(const uint64_t *start, const struct big *target, size_t limbs) {
+    size_t at = limbs - 1;
+    while (at && start[at] == (at < target->size ? target->limb[at] : 0))
+        at--;
+    return start[at] > (at < target->size ? target->limb[at] : 0);
+}
+
+/* The last one that is not after the target. */
+static const struct mark *find_mark(const struct catalog *catalog, enum unit unit,
+                                    const struct big *target) {
+    const size_t limbs = catalog->limbs;
+    size_t first = 0;
+    if (target->size > limbs)
+        return mark_at(catalog, catalog->mark_count - 1);
+    for (size_t count = catalog->mark_count; count > 1; count -= count / 2) {
+        const uint64_t *start = mark_at(catalog, first + count / 2)->limb + unit * limbs;
+        first += starts_after(start, target, limbs) ? 0 : count / 2;
+    }
+    return mark_at(catalog, first);
+}
+
+static bool go_to_mark(struct catalog_reader *reader, const struct mark *mark,
+                       struct error *error) {
+    const struct word *word = NULL;
+    if (!reader->sections->word || reader->place != mark->word_place) {
+        reader->next_place = mark->word_place;
+        pull_word(reader, &word, error);
+    }
+    struct big start;
+    mark_start(reader->catalog, mark, IN_LINES, &start);
+    return sections_return(reader->sections, word,
+                           (struct section){mark->prefix, mark->suffix, mark->take}, &start, error);
+}
+
+bool catalog_go_to(struct catalog_reader *reader, const struct big *position, struct big *rank,
+                   struct error *error) {
+    assert(big_compare(position, &reader->catalog->lines) < 0);
+    return section_holds(reader->sections, position, rank) ||
+           (go_to_mark(reader, find_mark(reader->catalog, IN_LINES, position), error) &&
+            sections_seek(reader->sections, position, rank, error) == PULL_ITEM);
+}
+
+bool catalog_bytes_before(struct catalog_reader *reader, const struct big *position,
+                          struct big *bytes, struct error *error) {
+    const struct catalog *catalog = reader->catalog;
+    struct sections *sections = reader->sections;
+    if (big_compare(position, &catalog->lines) == 0) {
+        big_copy(bytes, &catalog->text_bytes);
+        return true;
+    }
+    const struct mark *mark = find_mark(catalog, IN_LINES, position);
+    mark_start(catalog, mark, IN_BYTES, bytes);
+    struct big rank, more;
+    bool going = go_to_mark(reader, mark, error);
+    while (going && !section_holds(sections, position, &rank)) {
+        if (!section_text_bytes(sections, &more, error))
+            return false;
+        big_add(bytes, bytes, &more);
+        going = sections_next(sections, error) == PULL_ITEM;
+    }
+    if (!going || !section_bytes_before(sections, &rank, &more, error))
+        return false;
+    big_add(bytes, bytes, &more);
+    return true;
+}
+
+bool catalog_find_byte(struct catalog_reader *reader, const struct big *offset,
+                       struct big *position, size_t *column, struct error *error) {
+    const struct catalog *catalog = reader->catalog;
+    const struct mark *mark = find_mark(catalog, IN_BYTES, offset);
+    struct big bytes;
+    mark_start(catalog, mark, IN_BYTES, &bytes);
+    big_subtract(&bytes, offset, &bytes);
+    mark_start(catalog, mark, IN_LINES, position);
+    if (!go_to_mark(reader, mark, error) ||
+        !sections_pass_bytes(reader->sections, position, &bytes, NULL, error))
+        return false;
+    *column = big_clamp(&bytes);
+    return true;
+}

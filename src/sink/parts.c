@@ -1,0 +1,286 @@
+#include "sink/parts.h"
+
+#include "sink/description.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_SYNCING = 16 };
+
+enum part_state { PART_NEW, PART_BEGUN, PART_COMPLETE };
+
+/* While a pipeline runs, only its writer thread uses this. */
+struct parts_sink {
+    struct parts_setup setup;
+    mode_t mode;         /* as private as the lists are */
+    bool replaces;       /* files that have the parts' names may go */
+    bool has_old_files;  /* there are some such */
+    uint64_t free_bytes; /* see parts_free_bytes() */
+
+    uint64_t next, stretch_end; /* the part in hand, or else the one to come */
+    struct big offset;          /* of that part */
+    struct sink *sink;          /* of that part, or NULL */
+    struct sink *syncing[MOST_SYNCING];
+    size_t syncing_count;
+
+    /* Of the parts that are full, and of those among them that have their names. */
+    struct sink_figures figures;
+    uint64_t complete;
+    bool has_begun;
+    uint8_t state[]; /* of each part, before this run */
+};
+
+static struct error *error_of(const struct parts_sink *parts) {
+    return &parts->setup.caller->error;
+}
+
+static void pass_part(struct parts_sink *parts) {
+    big_add_small(&parts->offset, split_lines(parts->setup.split, parts->next++));
+}
+
+/* For the next part. */
+static struct sink *new_sink(const struct parts_sink *parts) {
+    const struct parts_setup *setup = &parts->setup;
+    char name[PATH_MAX];
+    if (!number_name(setup->pattern, parts->next + 1, setup->split->parts, name, error_of(parts)))
+        return NULL;
+    struct sink *sink =
+        sink_new(setup->job, setup->caller, (struct destination){.name = name}, true);
+    if (!sink)
+        return NULL;
+    struct range range;
+    big_add(&range.first, &setup->range->first, &parts->offset);
+    describe_job(&sink->trailer, setup->job, &range, setup->words);
+    sink->trailer.shard = parts->next + 1;
+    sink->trailer.shards = setup->split->parts;
+    sink->is_part = true;
+    return sink;
+}
+
+/* ---- Before anything is written */
+
+static bool refuse_taken_name(const struct parts_sink *parts, const struct sink *sink) {
+    const struct output *output = &sink->output;
+    return fail(error_of(parts), PERMGEN_FAILED, "%s: %s; use %s-f to replace it",
+                output->exists ? output->name : output->part.name,
+                output->exists ? "already exists" : "is left from an unfinished run",
+                sink->has_journal ? "--resume to go on with the split, or " : "");
+}
+
+static void count_as_free(struct parts_sink *parts, const struct stat *file) {
+    if (parts->free_bytes != UINT64_MAX)
+        parts->free_bytes += (uint64_t)file->st_blocks * 512;
+}
+
+/* A split that was told to replace files may have been stopped before it got to them all. Its
+ * journal says so, and comes before them. */
+static bool look_for_complete_part(struct parts_sink *parts, struct sink *sink) {
+    const struct output *output = &sink->output;
+    struct error error = {0};
+    bool is_complete;
+    if (parts->state[parts->next] == PART_BEGUN)
+        parts->replaces |= resume_would_replace(output);
+    if (!resume_find_finished(output, &sink->trailer, &is_complete, &error))
+        return parts->replaces || fail_with(error_of(parts), &error);
+    if (!is_complete)
+        return true;
+    parts->state[parts->next] = PART_COMPLETE;
+    parts->complete++;
+    parts->figures.lines += sink->trailer.totals.lines;
+    parts->figures.text_bytes += sink->trailer.totals.text_bytes;
+    parts->figures.file_bytes += (uint64_t)output->status.st_size;
+    count_as_free(parts, &output->status);
+    return true;
+}
+
+static bool survey_part(struct parts_sink *parts, struct sink *sink) {
+    const struct file_rules *file = &parts->setup.job->file;
+    const struct output *output = &sink->output;
+    if (!sink_add_lists(sink))
+        return false;
+    if (output->type != OUTPUT_ATOMIC)
+        return !file->resume ||
+               fail_usage(error_of(parts), "--resume: %s is not a regular file", output->name);
+    parts->mode &= output->part.mode;
+    if (!parts->next)
+        parts->free_bytes = output_free_bytes(output, false);
+    struct stat left_over;
+    const bool is_begun = lstat(output->part.name, &left_over) == 0;
+    if ((output->exists || is_begun) && !file->replace && !file->resume)
+        return refuse_taken_name(parts, sink);
+    if (is_begun)
+        count_as_free(parts, &left_over);
+    parts->state[parts->next] = is_begun && file->resume ? PART_BEGUN : PART_NEW;
+    if (!sink_check_name(sink) || (file->resume && !look_for_complete_part(parts, sink)))
+        return false;
+    parts->has_old_files |= output->exists && parts->state[parts->next] != PART_COMPLETE;
+    return true;
+}
+
+/* A pattern such as out-*.zst would take it in with the rest. */
+static void note_further_part(const struct parts_setup *setup) {
+    char name[PATH_MAX];
+    const uint64_t count = setup->split->parts;
+    if (number_name(setup->pattern, count + 1, count, name, &(struct error){0}) &&
+        access(name, F_OK) == 0)
+        caller_note(setup->caller, false,
+                    "%s: is not one of this split's parts, and is left as it is", name);
+}
+
+static bool survey(struct parts_sink *parts) {
+    struct caller *caller = parts->setup.caller;
+    const uint64_t count = parts->setup.split->parts;
+    bool going = true;
+    caller_begin_phase(caller, PERMGEN_SPLITTING, &parts->next, count);
+    for (; going && parts->next < count; pass_part(parts)) {
+        struct sink *sink = new_sink(parts);
+        going = sink && survey_part(parts, sink) && stop_check(&caller->stop, &caller->error);
+        sink_free(sink);
+    }
+    caller_end_phase(caller);
+    parts->next = 0;
+    big_set(&parts->offset, 0);
+    return going;
+}
+
+struct parts_sink *parts_sink_new(const struct parts_setup *setup) {
+    struct parts_sink *parts = calloc(1, sizeof *parts + setup->split->parts);
+    if (!parts) {
+        fail_memory(&setup->caller->error);
+        return NULL;
+    }
+    parts->setup = *setup;
+    parts->mode = ALLPERMS;
+    parts->replaces = setup->job->file.replace;
+    parts->free_bytes = UINT64_MAX;
+    if (!survey(parts)) {
+        free(parts);
+        return NULL;
+    }
+    note_further_part(setup);
+    return parts;
+}
+
+bool parts_are_complete(const struct parts_sink *parts) {
+    return parts->complete == parts->setup.split->parts;
+}
+
+uint64_t parts_free_bytes(const struct parts_sink *parts) {
+    return parts->free_bytes;
+}
+
+/* ---- Writing */
+
+void parts_begin(struct parts_sink *parts, double total_text_bytes) {
+    parts->has_begun = true;
+    caller_begin_work(parts->setup.caller, parts->figures.text_bytes, total_text_bytes);
+}
+
+static bool open_part(struct parts_sink *parts) {
+    struct sink *sink = parts->sink = new_sink(parts);
+    if (!sink)
+        return false;
+    sink->output.part.mode &= parts->mode;
+    sink->replaces = parts->replaces;
+    sink->checkpoints.is_lazy = !parts->has_old_files;
+    sink->checkpoints.may_start_again = true;
+    sink->earlier_text_bytes = parts->figures.text_bytes;
+    return sink_open(sink);
+}
+
+/* One sync of the directory, after the last name, serves for all that are in it. */
+static bool name_oldest_part(struct parts_sink *parts) {
+    struct sink *sink = parts->syncing[0];
+    const bool shares_directory = !strchr(strstr(parts->setup.pattern, "{n}"), '/');
+    const bool is_last = parts->syncing_count == 1 && !parts->sink;
+    const bool named =
+        output_commit(&sink->output, sink->replaces, error_of(parts)) &&
+        ((shares_directory && !is_last) || output_sync_directory(&sink->output, error_of(parts)));
+    parts->complete += named;
+    sink_free(sink);
+    memmove(parts->syncing, parts->syncing + 1, --parts->syncing_count * sizeof(void *));
+    return named;
+}
+
+static bool name_synced_parts(struct parts_sink *parts, size_t most_left) {
+    bool named = true;
+    while (parts->syncing_count > most_left ||
+           (parts->syncing_count && !output_is_syncing(&parts->syncing[0]->output)))
+        named &= name_oldest_part(parts);
+    return named;
+}
+
+static bool part_is_full(const struct parts_sink *parts) {
+    return parts->sink->index.totals.lines == split_lines(parts->setup.split, parts->next);
+}
+
+/* The next part is opened before this one gets its name, so that there is always a journal to say
+ * that old files are to be replaced. */
+static bool end_part(struct parts_sink *parts) {
+    struct sink *sink = parts->sink;
+    if (!sink_end(sink))
+        return false;
+    output_start_sync(&sink->output);
+    sink_add_figures(sink, &parts->figures);
+    parts->syncing[parts->syncing_count++] = sink;
+    parts->sink = NULL;
+    pass_part(parts);
+    return parts->next == parts->stretch_end ? name_synced_parts(parts, 0) : open_part(parts);
+}
+
+enum pull parts_next_stretch(struct parts_sink *parts, struct stretch *stretch) {
+    const uint64_t count = parts->setup.split->parts;
+    for (;;) {
+        while (parts->next < count && parts->state[parts->next] == PART_COMPLETE)
+            pass_part(parts);
+        if (parts->next == count)
+            return PULL_END;
+        parts->stretch_end = parts->next + 1;
+        if (!open_part(parts))
+            return PULL_FAILED;
+        if (!part_is_full(parts))
+            break;
+        if (!end_part(parts)) /* it has no lines, or lacked only its ending */
+            return PULL_FAILED;
+    }
+    while (parts->stretch_end < count && parts->state[parts->stretch_end] == PART_NEW)
+        parts->stretch_end++;
+    *stretch = (struct stretch){parts->next, parts->stretch_end, parts->sink->index.totals.lines,
+                                parts->offset};
+    return PULL_ITEM;
+}
+
+bool parts_take(void *self, const struct output_buffer *buffer, struct error *error) {
+    struct parts_sink *parts = self;
+    return sink_take(parts->sink, buffer, error) && (((!part_is_full(parts) || end_part(parts)) &&
+                                                      name_synced_parts(parts, MOST_SYNCING - 1)) ||
+                                                     fail_with(error, error_of(parts)));
+}
+
+/* ---- Ending */
+
+void parts_report(struct parts_sink *parts) {
+    const struct parts_setup *setup = &parts->setup;
+    if (!parts->stretch_end)
+        caller_note(setup->caller, false, "%s: every part is already complete", setup->pattern);
+    report_figures(setup->caller, setup->job, &parts->figures);
+    caller_set_figure(setup->caller, PERMGEN_PARTS, setup->split->parts);
+    caller_set_text_figure(setup->caller, PERMGEN_PATH, setup->pattern);
+}
+
+void parts_sink_free(struct parts_sink *parts) {
+    if (!parts)
+        return;
+    const struct job *job = parts->setup.job;
+    struct error *error = error_of(parts);
+    name_synced_parts(parts, 0);
+    sink_free(parts->sink);
+    if (error->status && parts->has_begun) {
+        error_append(error, "; %" PRIu64 " of %" PRIu64 " parts are complete", parts->complete,
+                     parts->setup.split->parts);
+        if (job->output.form == FORM_FRAMES)
+            say_how_to_resume(job, error);
+    }
+    free(parts);
+}
