@@ -1,5 +1,6 @@
 #include "plan/shuffled_text.h"
 
+#include "plan/proportional.h"
 #include "plan/ranks.h"
 
 /* For positions of one limb. A line takes longer to find as they grow, so a chunk then has fewer,
@@ -51,19 +52,44 @@ static uint8_t *write_line(struct catalog_reader *reader, const struct big *posi
     return out + 1;
 }
 
-static uint8_t *write_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
-                            struct big *offset, size_t lines, uint8_t *out, struct error *error) {
-    uint64_t narrow[SHUFFLE_BATCH];
-    const bool is_narrow = shuffle->lines.size == 1;
-    if (is_narrow)
-        shuffle_positions(shuffle, big_clamp(offset), lines, narrow);
-    for (size_t i = 0; out && i < lines; i++, big_add_small(offset, 1)) {
-        struct big position;
-        if (is_narrow)
-            big_set(&position, narrow[i]);
-        else
-            shuffle_position(shuffle, offset, &position);
+static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
+                                 const struct big *first, size_t lines, uint8_t *out,
+                                 struct error *error) {
+    struct big offset, position;
+    for (big_copy(&offset, first); out && lines--; big_add_small(&offset, 1)) {
+        shuffle_position(shuffle, &offset, &position);
         out = write_line(reader, &position, out, error);
+    }
+    return out;
+}
+
+/* While positions fit 64 bits, a line of a proportional section needs no descent, and one of the
+ * same section as the last needs no search. */
+static uint8_t *write_narrow_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
+                                   const struct big *first, size_t lines, uint8_t *out,
+                                   struct error *error) {
+    uint64_t positions[SHUFFLE_BATCH], start = 0, section_size = 0;
+    const struct node *root = NULL; /* unless NULL, it is proportional */
+    shuffle_positions(shuffle, big_clamp(first), lines, positions);
+    for (const uint64_t *next = positions; out && next < positions + lines; next++) {
+        struct big position, number;
+        big_set(&position, *next);
+        if (*next - start >= section_size) {
+            if (!catalog_go_to(reader, &position, &number, error))
+                return NULL;
+            start = *next - big_clamp(&number);
+            section_lines(reader->sections, &number);
+            section_size = big_clamp(&number);
+            root = section_root(reader->sections);
+            root = node_is_proportional(root) ? root : NULL;
+        }
+        if (!root) {
+            out = write_line(reader, &position, out, error);
+            continue;
+        }
+        out = put_bytes(out, (struct bytes){root->text, root->text_bytes});
+        out = spell_in_proportion(root, section_size, *next - start, out);
+        *out++ = '\n';
     }
     return out;
 }
@@ -77,8 +103,10 @@ bool write_shuffled_text(struct catalog_reader *reader, const struct chunk *chun
            plan.limbs * sizeof *offset.limb);
     uint8_t *end = out;
     for (size_t done = 0; done < chunk->lines; done += SHUFFLE_BATCH) {
-        end = write_batch(reader, &plan.selection->shuffle, &offset,
-                          MIN(chunk->lines - done, (size_t)SHUFFLE_BATCH), end, error);
+        const struct shuffle *shuffle = &plan.selection->shuffle;
+        end = (shuffle->lines.size == 1 ? write_narrow_batch : write_wide_batch)(
+            reader, shuffle, &offset, MIN(chunk->lines - done, (size_t)SHUFFLE_BATCH), end, error);
+        big_add_small(&offset, SHUFFLE_BATCH);
         if (!end || !stop_check(reader->sections->stop, error))
             return false;
     }
