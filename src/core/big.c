@@ -21,13 +21,6 @@ static void carry_into(struct big *a, size_t size, uint64_t carry) {
     trim(a, size + 1);
 }
 
-static void set_wide(struct big *out, __uint128_t value) {
-    const uint64_t low = (uint64_t)value, high = (uint64_t)(value >> 64);
-    out->limb[0] = low;
-    out->limb[1] = high;
-    out->size = high ? 2 : low != 0;
-}
-
 /* Whether it is below 2^127, so that the sum of two fits 128 bits. */
 static bool is_narrow(const struct big *a) {
     return a->size < 2 || (a->size == 2 && !(a->limb[1] >> 63));
@@ -57,7 +50,7 @@ int big_compare(const struct big *a, const struct big *b) {
 
 void big_add(struct big *out, const struct big *a, const struct big *b) {
     if (is_narrow(a) && is_narrow(b)) {
-        set_wide(out, big_to_wide(a) + big_to_wide(b));
+        big_set_wide(out, big_to_wide(a) + big_to_wide(b));
         return;
     }
     const struct big *longer = a->size < b->size ? b : a, *shorter = longer == a ? b : a;
@@ -68,7 +61,7 @@ void big_add(struct big *out, const struct big *a, const struct big *b) {
 
 void big_add_small(struct big *sum, uint64_t value) {
     if (is_narrow(sum))
-        set_wide(sum, big_to_wide(sum) + value);
+        big_set_wide(sum, big_to_wide(sum) + value);
     else
         carry_into(sum, sum->size, mpn_add_1(sum->limb, sum->limb, (mp_size_t)sum->size, value));
 }
@@ -77,7 +70,7 @@ void big_subtract(struct big *out, const struct big *a, const struct big *b) {
     if (big_compare(a, b) <= 0) {
         big_set(out, 0);
     } else if (a->size <= 2) {
-        set_wide(out, big_to_wide(a) - big_to_wide(b));
+        big_set_wide(out, big_to_wide(a) - big_to_wide(b));
     } else {
         mpn_sub(out->limb, a->limb, (mp_size_t)a->size, b->limb, (mp_size_t)b->size);
         trim(out, a->size);
@@ -93,7 +86,7 @@ uint64_t big_divide(struct big *a, uint64_t over) {
 void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over) {
     __uint128_t product;
     if (a->size <= 2 && multiply_wide(big_to_wide(a), times, &product)) {
-        set_wide(out, over == 1 ? product : product / over);
+        big_set_wide(out, over == 1 ? product : product / over);
         return;
     }
     carry_into(out, a->size, mpn_mul_1(out->limb, a->limb, (mp_size_t)a->size, times));

@@ -48,6 +48,13 @@ static inline void big_copy(struct big *out, const struct big *a) {
         out->limb[i] = a->limb[i];
 }
 
+static inline void big_set_wide(struct big *out, __uint128_t value) {
+    const uint64_t low = (uint64_t)value, high = (uint64_t)(value >> 64);
+    out->limb[0] = low;
+    out->limb[1] = high;
+    out->size = high ? 2 : low != 0;
+}
+
 /* For a number that fits 128 bits. */
 static inline __uint128_t big_to_wide(const struct big *a) {
     return (__uint128_t)(a->size > 1 ? a->limb[1] : 0) << 64 | (a->size ? a->limb[0] : 0);

@@ -5,6 +5,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#define MOST_MARK_BYTES (1024 * MIB) /* so that a mark's number fits 32 bits */
+
 enum unit { IN_LINES, IN_BYTES, UNITS };
 
 struct mark {
@@ -60,8 +62,8 @@ static bool widen_marks(struct catalog *catalog, size_t limbs) {
 
 static bool add_mark(struct catalog *catalog, struct sections *sections, size_t word_place) {
     const size_t limbs = MAX(catalog->text_bytes.size, 1);
-    while (catalog->mark_count > 1 &&
-           (catalog->mark_count + 1) * mark_bytes(limbs) > catalog->words.most_memory)
+    while (catalog->mark_count > 1 && (catalog->mark_count + 1) * mark_bytes(limbs) >
+                                          MIN(catalog->words.most_memory, MOST_MARK_BYTES))
         thin_marks(catalog);
     if (limbs > catalog->limbs && !widen_marks(catalog, limbs))
         return false;
@@ -137,7 +139,31 @@ struct catalog *catalog_new(struct sections *sections, size_t memory, struct err
     return NULL;
 }
 
+/* Rounding may move a line to the next slice, but never to one before that of an earlier line. */
+static size_t slice_of(const struct catalog *catalog, const struct big *position) {
+    const double slice =
+        catalog->slices_a_line ? big_to_double(position) * catalog->slices_a_line : 0;
+    return MIN((size_t)slice, catalog->mark_count - 1);
+}
+
+static bool slice_lines(struct catalog *catalog) {
+    const size_t count = catalog->mark_count;
+    catalog->first_mark = malloc((count + 1) * sizeof *catalog->first_mark);
+    catalog->slices_a_line = count ? (double)count / big_to_double(&catalog->lines) : 0;
+    for (size_t index = 0, slice = 0; catalog->first_mark && index <= count; index++) {
+        struct big start;
+        if (index < count)
+            mark_start(catalog, mark_at(catalog, index), IN_LINES, &start);
+        for (const size_t last = index < count ? slice_of(catalog, &start) : count; slice <= last;
+             slice++)
+            catalog->first_mark[slice] = (uint32_t)index;
+    }
+    return catalog->first_mark != NULL;
+}
+
 bool catalog_finish(struct catalog *catalog, const struct stop *stop, struct error *error) {
+    if (!slice_lines(catalog))
+        return fail_memory(error);
     return catalog->pool ? tree_open(&catalog->pool_tree, catalog->pool, catalog->rules, stop,
                                      error) == TREE_OPENED
                          : word_store_finish(&catalog->words, error);
@@ -149,6 +175,7 @@ void catalog_free(struct catalog *catalog) {
     word_store_free(&catalog->words);
     tree_close(&catalog->pool_tree);
     buffer_free(&catalog->marks);
+    free(catalog->first_mark);
     free(catalog);
 }
 
@@ -200,10 +227,15 @@ static bool starts_after(const uint64_t *start, const struct big *target, size_t
 static const struct mark *find_mark(const struct catalog *catalog, enum unit unit,
                                     const struct big *target) {
     const size_t limbs = catalog->limbs;
-    size_t first = 0;
+    size_t first = 0, count = catalog->mark_count;
     if (target->size > limbs)
         return mark_at(catalog, catalog->mark_count - 1);
-    for (size_t count = catalog->mark_count; count > 1; count -= count / 2) {
+    if (unit == IN_LINES) {
+        const uint32_t *first_mark = catalog->first_mark + slice_of(catalog, target);
+        first = MAX(first_mark[0], 1) - 1;
+        count = first_mark[1] - first;
+    }
+    for (; count > 1; count -= count / 2) {
         const uint64_t *start = mark_at(catalog, first + count / 2)->limb + unit * limbs;
         first += starts_after(start, target, limbs) ? 0 : count / 2;
     }

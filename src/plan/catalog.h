@@ -27,6 +27,11 @@ struct catalog {
     struct buffer marks;
     size_t mark_count, limbs; /* `limbs` are those of each number in a mark */
     uint64_t mark_spacing;    /* in sections */
+
+    /* To shorten the search for a line, the lines are cut into as many equal slices as there are
+     * marks. This is the first mark in or after each slice, and then the number of marks. */
+    uint32_t *first_mark;
+    double slices_a_line;
 };
 
 /* Goes through all the sections. It borrows their rules, and their pool. NULL on failure. */
@@ -39,7 +44,8 @@ bool catalog_finish(struct catalog *catalog, const struct stop *stop, struct err
 void catalog_free(struct catalog *catalog);
 
 static inline size_t catalog_memory(const struct catalog *catalog) {
-    return catalog->words.recent.size + catalog->marks.size;
+    return catalog->words.recent.size + catalog->marks.size +
+           catalog->mark_count * sizeof *catalog->first_mark;
 }
 
 /* For one thread. Its sections start before the first. After a failure it can only be freed. */

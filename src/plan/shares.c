@@ -8,6 +8,7 @@ void descent_free(struct descent *descent) {
     table_free(&descent->share_starts);
     buffer_free(&descent->shares);
     buffer_free(&descent->exceptions);
+    group_shares_free(&descent->group_shares);
 }
 
 static void forget_shares(struct descent *descent) {

@@ -2,8 +2,7 @@
 #ifndef PLAN_SHARES_H
 #define PLAN_SHARES_H
 
-#include "core/table.h"
-#include "tree/count.h"
+#include "plan/group_shares.h"
 
 /* A way down a tree. Set `node`, and leave the rest as zeros. */
 struct descent {
@@ -15,6 +14,8 @@ struct descent {
     struct table share_starts; /* by what a share depends on: its place in `shares`, from 1 */
     struct buffer shares;
     struct buffer exceptions; /* of uint32_t, by group; all 0 between calls */
+
+    struct group_shares group_shares; /* of other nodes too, for unrank() */
 };
 
 void descent_free(struct descent *descent);

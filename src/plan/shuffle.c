@@ -60,20 +60,21 @@ void shuffle_position(const struct shuffle *shuffle, const struct big *offset,
     } while (big_compare(position, &shuffle->lines) >= 0);
 }
 
-/* ---- Numbers of 64 bits. A round is a chain of multiplies, so many numbers take it together. */
+/* ---- Narrow numbers. A round is a chain of multiplies, so many numbers take it together. */
 
-void shuffle_positions(const struct shuffle *shuffle, uint64_t first, size_t count,
-                       uint64_t *position) {
-    const size_t low_bits = shuffle->low_bits;
+void shuffle_positions(const struct shuffle *shuffle, __uint128_t first, size_t count,
+                       __uint128_t *position) {
+    const size_t low_bits = shuffle->low_bits % 64;
     const uint64_t low_mask = ((uint64_t)1 << low_bits) - 1;
     const uint64_t high_mask = ((uint64_t)1 << shuffle->high_bits) - 1;
-    const uint64_t lines = shuffle->lines.limb[0];
+    const __uint128_t lines = big_to_wide(&shuffle->lines);
     struct number {
         uint64_t low, high;
         size_t index;
     } number[SHUFFLE_BATCH];
     for (size_t i = 0; i < count; i++)
-        number[i] = (struct number){(first + i) & low_mask, (first + i) >> low_bits, i};
+        number[i] = (struct number){(uint64_t)(first + i) & low_mask,
+                                    (uint64_t)((first + i) >> low_bits), i};
     while (count) {
         for (const uint64_t *key = shuffle->key; key < shuffle->key + SHUFFLE_ROUNDS; key += 2) {
             for (struct number *each = number; each < number + count; each++) {
@@ -83,7 +84,7 @@ void shuffle_positions(const struct shuffle *shuffle, uint64_t first, size_t cou
         }
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
-            const uint64_t whole = number[i].high << low_bits | number[i].low;
+            const __uint128_t whole = (__uint128_t)number[i].high << low_bits | number[i].low;
             position[number[i].index] = whole;
             number[left] = number[i];
             left += whole >= lines;

@@ -22,8 +22,13 @@ void shuffle_init(struct shuffle *shuffle, const struct big *lines, uint64_t see
 void shuffle_position(const struct shuffle *shuffle, const struct big *offset,
                       struct big *position);
 
-/* The same for up to SHUFFLE_BATCH consecutive offsets, if `lines` fits 64 bits. */
-void shuffle_positions(const struct shuffle *shuffle, uint64_t first, size_t count,
-                       uint64_t *position);
+/* Whether both halves are under 64 bits. */
+static inline bool shuffle_is_narrow(const struct shuffle *shuffle) {
+    return shuffle->high_bits < 64;
+}
+
+/* For such a shuffle: the same for up to SHUFFLE_BATCH consecutive offsets. */
+void shuffle_positions(const struct shuffle *shuffle, __uint128_t first, size_t count,
+                       __uint128_t *position);
 
 #endif

@@ -63,25 +63,26 @@ static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct shu
     return out;
 }
 
-/* While positions fit 64 bits, a line of a proportional section needs no descent, and one of the
+/* While positions fit 128 bits, a line of a proportional section needs no descent, and one of the
  * same section as the last needs no search. */
 static uint8_t *write_narrow_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
                                    const struct big *first, size_t lines, uint8_t *out,
                                    struct error *error) {
-    uint64_t positions[SHUFFLE_BATCH], start = 0, section_size = 0;
+    __uint128_t positions[SHUFFLE_BATCH], start = 0, section_size = 0;
     const struct node *root = NULL; /* unless NULL, it is proportional */
-    shuffle_positions(shuffle, big_clamp(first), lines, positions);
-    for (const uint64_t *next = positions; out && next < positions + lines; next++) {
+    shuffle_positions(shuffle, big_to_wide(first), lines, positions);
+    for (const __uint128_t *next = positions; out && next < positions + lines; next++) {
         struct big position, number;
-        big_set(&position, *next);
+        big_set_wide(&position, *next);
         if (*next - start >= section_size) {
             if (!catalog_go_to(reader, &position, &number, error))
                 return NULL;
-            start = *next - big_clamp(&number);
+            start = *next - big_to_wide(&number);
             section_lines(reader->sections, &number);
-            section_size = big_clamp(&number);
+            section_size = big_to_wide(&number);
             root = section_root(reader->sections);
-            root = node_is_proportional(root) ? root : NULL;
+            root =
+                node_is_proportional(root) && may_spell_in_proportion(root, &number) ? root : NULL;
         }
         if (!root) {
             out = write_line(reader, &position, out, error);
@@ -104,7 +105,7 @@ bool write_shuffled_text(struct catalog_reader *reader, const struct chunk *chun
     uint8_t *end = out;
     for (size_t done = 0; done < chunk->lines; done += SHUFFLE_BATCH) {
         const struct shuffle *shuffle = &plan.selection->shuffle;
-        end = (shuffle->lines.size == 1 ? write_narrow_batch : write_wide_batch)(
+        end = (shuffle_is_narrow(shuffle) ? write_narrow_batch : write_wide_batch)(
             reader, shuffle, &offset, MIN(chunk->lines - done, (size_t)SHUFFLE_BATCH), end, error);
         big_add_small(&offset, SHUFFLE_BATCH);
         if (!end || !stop_check(reader->sections->stop, error))

@@ -9,12 +9,25 @@ static bool may_spell_rest(const struct descent *descent) {
     return descent->is_proportional && may_spell_in_proportion(descent->node, &descent->lines);
 }
 
+static bool step_to_rank(struct descent *descent, struct big *rank, struct error *error) {
+    if (!suits_group_shares(descent->node, &descent->lines))
+        return descent_step(descent, descent_locate(descent, rank), error);
+    uint64_t rest = big_clamp(rank), lines;
+    if (!enter_by_group_shares(&descent->group_shares, descent->node, &rest, &lines, error))
+        return false;
+    struct big below;
+    big_set(&below, lines);
+    big_set(rank, rest);
+    descent_start(descent, &below);
+    return true;
+}
+
 bool unrank(struct descent *descent, const struct big *rank, struct bytes *line,
             struct error *error) {
     struct node *node = descent->node;
     struct big left;
     for (big_copy(&left, rank); !big_is_zero(&left) && !may_spell_rest(descent);)
-        if (!descent_step(descent, descent_locate(descent, &left), error))
+        if (!step_to_rank(descent, &left, error))
             return false;
     while (big_is_zero(&left) && !node_is_line(node))
         if (!node_enter_first(node, error))
