@@ -10,22 +10,25 @@ AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' 
 AM_CPPFLAGS += -I$(srcdir)/tests
 
 unit_tests = tests/unit/direct tests/unit/enumerate tests/unit/library tests/unit/limits \
-    tests/unit/options tests/unit/plan tests/unit/properties tests/unit/queue
+    tests/unit/options tests/unit/plan tests/unit/properties tests/unit/queue \
+    tests/unit/cursor tests/unit/parts tests/unit/shuffle
 gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
 program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
     tests/program/files.test tests/program/input.test tests/program/lines.test \
     tests/program/output.test tests/program/usage.test tests/program/manual.test \
     tests/program/linking.test tests/program/space.test tests/program/stopping.test \
-    tests/program/pools.test
+    tests/program/pools.test tests/program/order.test tests/program/split.test \
+    tests/program/decompress.test tests/program/mount.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
-    tests/program/compare.py tests/program/counts.py tests/program/klauspost.go \
+    tests/program/compare.py tests/program/counts.py tests/program/shuffled.py \
+    tests/program/klauspost.go \
     tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64 \
     tests/data/version1-no-check.base64 tests/data/version2-shard1.base64 \
     tests/data/version2-shard2.base64 tests/data/unicode17-shard2.base64
 
 clean-local:
-	rm -rf tests/cgroups tests/unit/options-*
+	rm -rf tests/cgroups tests/unit/options-* tests/unit/parts-*
 
 check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_chunks
 check_LTLIBRARIES = tests/libsupport.la

@@ -126,6 +126,17 @@ is_sanitized() {
     grep -q -e __asan_init -e __tsan_init "$builddir/permgen"
 }
 
+# Whether this build, this system and this user can mount.
+can_mount() (
+    command -v fusermount3 >/dev/null || return
+    permgen -w a --mount="$scratch/probe" 2>/dev/null &
+    until [ -s "$scratch/probe" ]; do
+        kill -0 $! 2>/dev/null || return
+        sleep 0.02
+    done
+    fusermount3 -u "$scratch/probe" && wait $!
+)
+
 is_quick() {
     [ -n "${PERMGEN_QUICK_TESTS:-}" ]
 }

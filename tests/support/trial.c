@@ -1,5 +1,6 @@
 #include "drawn.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static struct text description;
@@ -110,4 +111,20 @@ void trial_describe(void) {
 struct text trial_slice(const struct trial *trial, size_t first, size_t end) {
     return (struct text){.data = trial->all.data + trial->line_start[first],
                          .size = trial->line_start[end] - trial->line_start[first]};
+}
+
+bool trial_holds(bool (*property)(const struct trial *, permgen_job *), uint64_t rounds) {
+    bool passed = true;
+    for (uint64_t seed = 1; passed && seed <= rounds; seed++) {
+        struct trial trial;
+        seed_random((seed + rounds) * 0x9E3779B97F4A7C15);
+        trial_draw(&trial, seed % 100 == 0 ? TRIAL_VAST : seed % 5 == 0 ? TRIAL_WIDE : TRIAL_SMALL);
+        passed = property(&trial, trial.job);
+        if (!passed) {
+            diagnose("seed %" PRIu64, seed);
+            trial_describe();
+        }
+        trial_free(&trial);
+    }
+    return passed;
 }

@@ -30,4 +30,7 @@ void trial_describe(void);
 /* A view of the lines from `first` up to `end`. */
 struct text trial_slice(const struct trial *trial, size_t first, size_t end);
 
+/* Whether a property holds for so many seeded trials, of all but the long size. */
+bool trial_holds(bool (*property)(const struct trial *, permgen_job *), uint64_t rounds);
+
 #endif

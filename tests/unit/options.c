@@ -52,6 +52,10 @@ static const struct change changes[OPTION_COUNT] = {
     [OPTION_SHARD] = {"1/3", "2/3"},
     [OPTION_SAMPLE] = {"5", "6", "seed", "1"},
     [OPTION_SEED] = {"1", "2", "sample", "5"},
+    [OPTION_SHUFFLE] = {SWITCH_ON},
+    [OPTION_LIMIT_BYTES] = {"10", "20"},
+    [OPTION_SPLIT_LINES] = {"6000", "7000", .own_list = "abcdefgh\n"},
+    [OPTION_SPLIT_BYTES] = {"50K", "60K", .own_list = "abcdefgh\n"},
     [OPTION_FORMAT] = {"zstd", "text", .writes_no_trailer = true},
     [OPTION_LEVEL] = {NULL, "3"},
     [OPTION_SINGLE_FRAME] = {SWITCH_ON, .writes_no_trailer = true},
@@ -86,7 +90,13 @@ static void write_with(enum option_id id, bool is_changed, struct result *result
     if (value)
         set(job, option_table[id].name, option_table[id].type->takes_text ? value : NULL);
     REQUIRE(permgen_write_file(job, "tests/unit/options-{n}.zst") == PERMGEN_OK);
-    read_result(permgen_figure(job, PERMGEN_PATH), result);
+    const uint64_t parts = permgen_figure(job, PERMGEN_PARTS) ? figure(job, PERMGEN_PARTS) : 0;
+    read_result(parts ? "tests/unit/options-1.zst" : permgen_figure(job, PERMGEN_PATH), result);
+    for (unsigned part = 2; part <= parts; part++) {
+        char path[64];
+        snprintf(path, sizeof path, "tests/unit/options-%u.zst", part);
+        REQUIRE(remove(path) == 0);
+    }
     permgen_free(job);
 }
 

@@ -2,9 +2,9 @@
  *
  * Given "cuda", it writes each with --backend=cuda too, and compares the back ends' bytes. Given a
  * number, it draws that many jobs, which are others than the usual ones. */
+#include "plan/shuffle.h"
 #include "support/trial.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +43,8 @@ static bool all_agree(permgen_job *job, const struct text *expected, size_t line
                   strtoull(count, NULL, 10) == lines &&
                   permgen_measure(job, "out.txt", NULL, NULL) == PERMGEN_OK &&
                   figure(job, PERMGEN_LINES) == lines &&
-                  figure(job, PERMGEN_TEXT_BYTES) == expected->size;
+                  (permgen_figure(job, PERMGEN_ESTIMATED_TEXT_BYTES) ||
+                   figure(job, PERMGEN_TEXT_BYTES) == expected->size);
 
     struct text file = {0}, decoded = {0};
     set(job, "format", "zstd");
@@ -69,6 +70,12 @@ static bool slice_is_right(const struct trial *trial, permgen_job *job) {
     if (random_below(3)) {
         set_number(job, "limit", limit);
         end = first + limit < end ? first + limit : end;
+    }
+    if (random_below(3) == 0) {
+        const size_t bytes = random_below(trial->all.size + 2);
+        set_number(job, "limit-bytes", bytes);
+        while (trial_slice(trial, first, end).size > bytes)
+            end--;
     }
     if (random_below(2)) {
         const size_t parts = 1 + random_below(7), part = random_below(parts), lines = end - first;
@@ -143,19 +150,39 @@ static bool sample_is_in_order(const struct trial *trial, permgen_job *job) {
     return passed;
 }
 
-static bool holds(bool (*property)(const struct trial *, permgen_job *), uint64_t rounds) {
-    bool passed = true;
-    for (uint64_t seed = 1; passed && seed <= rounds; seed++) {
-        struct trial trial;
-        seed_random((seed + rounds) * 0x9E3779B97F4A7C15);
-        trial_draw(&trial, seed % 100 == 0 ? TRIAL_VAST : seed % 5 == 0 ? TRIAL_WIDE : TRIAL_SMALL);
-        passed = property(&trial, trial.job);
-        if (!passed) {
-            diagnose("seed %" PRIu64, seed);
-            trial_describe();
-        }
-        trial_free(&trial);
+/* The reference's lines, in the order that tests/unit/shuffle.c checks. */
+static struct text shuffled_lines(const struct trial *trial, uint64_t seed, size_t first,
+                                  size_t end) {
+    static struct shuffle shuffle;
+    struct text text = {0};
+    struct big lines;
+    big_set(&lines, trial->lines);
+    shuffle_init(&shuffle, &lines, seed);
+    for (__uint128_t position; first < end; first++) {
+        shuffle_positions(&shuffle, first, 1, &position);
+        const struct text line = trial_slice(trial, (size_t)position, (size_t)position + 1);
+        text_add(&text, line.data, line.size);
     }
+    return text;
+}
+
+static bool shuffle_is_right(const struct trial *trial, permgen_job *job) {
+    const uint64_t seed = random_below(UINT64_MAX);
+    size_t first = random_below(2) ? random_below(trial->lines + 1) : 0,
+           lines = trial->lines - first;
+    set(job, "shuffle", NULL);
+    set_number(job, "seed", seed);
+    set_number(job, "skip", first);
+    if (lines > 3000)
+        set_number(job, "limit", lines = 3000);
+    if (random_below(2)) {
+        set(job, "shard", "2/3");
+        first += lines / 3;
+        lines = 2 * lines / 3 - lines / 3;
+    }
+    struct text expected = shuffled_lines(trial, seed, first, first + lines);
+    const bool passed = all_agree(job, &expected, lines);
+    text_free(&expected);
     return passed;
 }
 
@@ -165,10 +192,14 @@ int main(int count, char **arguments) {
                             : count > 1  ? strtoull(arguments[1], NULL, 10)
                             : is_quick() ? 40
                                          : 500;
-    ok(holds(whole_is_right, rounds), "a whole job is the reference's, in every form");
-    ok(holds(slice_is_right, rounds), "a slice or a shard is that part of the whole");
-    ok(holds(rank_undoes_skip, rounds), "rank finds a line's first position, and skip goes there");
-    ok(holds(rank_takes_printed_line, rounds), "rank finds a line as it is printed");
-    ok(holds(sample_is_in_order, rounds / 2), "a sample is different lines of the job, in order");
+    ok(trial_holds(whole_is_right, rounds), "a whole job is the reference's, in every form");
+    ok(trial_holds(slice_is_right, rounds), "a slice or a shard is that part of the whole");
+    ok(trial_holds(rank_undoes_skip, rounds),
+       "rank finds a line's first position, and skip goes there");
+    ok(trial_holds(rank_takes_printed_line, rounds), "rank finds a line as it is printed");
+    ok(trial_holds(sample_is_in_order, rounds / 2),
+       "a sample is different lines of the job, in order");
+    ok(trial_holds(shuffle_is_right, rounds),
+       "a shuffle, or a slice or a shard of one, is in its order");
     return done_testing();
 }
