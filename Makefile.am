@@ -208,7 +208,7 @@ endif
 dist_man_MANS = doc/permgen.1
 dist_doc_DATA = COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md doc/file-format.md \
     doc/library.md doc/long-jobs.md doc/passphrases.md doc/permgen.1 doc/positions.md \
-    doc/recipes.md doc/speed.svg
+    doc/recipes.md doc/speed.svg doc/test-inputs.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c \
     doc/examples/pieces.txt doc/examples/words.txt

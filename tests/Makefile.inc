@@ -81,12 +81,19 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/l
 
 # ---- The benchmark
 
-EXTRA_PROGRAMS = tests/ceilings tests/stopwatch
+EXTRA_PROGRAMS = tests/ceilings tests/cursor_reads tests/stopwatch
+if WITH_FUSE
+EXTRA_PROGRAMS += tests/filled_mount
+endif
 CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += tests/bench/bench.py tests/bench/chart.py tests/bench/harness.py \
-    tests/bench/rows.py tests/bench/sweep.py tests/bench/workloads.py
+    tests/bench/reading.py tests/bench/rows.py tests/bench/sweep.py tests/bench/workloads.py
 tests_ceilings_SOURCES = tests/bench/ceilings.c
 tests_ceilings_LDADD = libinternal.la
+tests_cursor_reads_SOURCES = tests/bench/cursor_reads.c
+tests_cursor_reads_LDADD = libinternal.la
+tests_filled_mount_SOURCES = tests/bench/filled_mount.c
+tests_filled_mount_LDADD = $(FUSE_LIBS)
 tests_stopwatch_SOURCES = tests/bench/stopwatch.c
 tests_stopwatch_LDADD =
 

@@ -18,7 +18,7 @@ _permgen() {
         [[ $current != -* ]] || words='--word --bytes --tokens --separator --encoding --verbatim
             --min-word-length --max-word-length --skip-anagrams --skip-bad-lines --comment --take
             --join --pool --repeat --keep-order --prefix --suffix --require --place --min-length
-            --max-length
+            --max-length --shuffle --limit-bytes --split-lines --split-bytes --decompress --mount
             --keep-duplicates --starts-with --skip --limit --shard --sample --seed --output --format
             --level --no-check --single-frame --resume --force --no-space-check --count --keyspace
             --dry-run --rank --verify --quick --merge --json --backend --threads --memory --chunk-size

@@ -1,33 +1,53 @@
-"""Goes through a word's permutations from Python: python3 lines.py WORD"""
+"""Fills a NumPy array with a word's permutations, a row for each: python3 lines.py WORD [FIRST]"""
 
 import ctypes
 import sys
 from collections.abc import Iterator
 
+import numpy
+import numpy.typing
+
 library = ctypes.CDLL("libpermgen.so.1")
 library.permgen_new.restype = ctypes.c_void_p
-library.permgen_message.restype = ctypes.c_char_p
+library.permgen_message.restype = library.permgen_cursor_message.restype = ctypes.c_char_p
+library.permgen_cursor_lines.restype = library.permgen_cursor_text_bytes.restype = ctypes.c_char_p
 
 
-def permutations(word: str) -> Iterator[str]:
-    job = ctypes.c_void_p(library.permgen_new())
+def open_cursor(word: str) -> ctypes.c_void_p:
+    job, cursor = ctypes.c_void_p(library.permgen_new()), ctypes.c_void_p()
     if not job:
         raise MemoryError
+    try:
+        if library.permgen_add_word(job, word.encode()) or library.permgen_cursor_open(job, ctypes.byref(cursor)):
+            raise ValueError(library.permgen_message(job).decode(errors="replace"))
+        return cursor
+    finally:
+        library.permgen_free(job)  # the cursor does not need it
+
+
+def batches(word: str, first: int = 0, rows: int = 4096) -> Iterator[numpy.typing.NDArray[numpy.uint8]]:
+    """Each batch is a view of one array, which the next overwrites."""
+    cursor = open_cursor(word)
 
     def check(status: int) -> None:
         if status:
-            raise ValueError(library.permgen_message(job).decode(errors="replace"))
+            raise ValueError(library.permgen_cursor_message(cursor).decode(errors="replace"))
 
-    text, size = ctypes.c_void_p(), ctypes.c_size_t(1)
     try:
-        check(library.permgen_add_word(job, word.encode()))
-        while size.value:
-            check(library.permgen_next_lines(job, ctypes.byref(text), ctypes.byref(size)))
-            yield from ctypes.string_at(text, size.value).decode().split("\n")[:-1]
+        width = int(library.permgen_cursor_text_bytes(cursor)) // int(library.permgen_cursor_lines(cursor))
+        array, size = numpy.empty((rows, width), numpy.uint8), ctypes.c_size_t()
+        buffer, capacity = ctypes.c_void_p(array.ctypes.data), ctypes.c_size_t(array.nbytes)
+        check(library.permgen_cursor_seek_line(cursor, str(first).encode()))
+        while True:
+            check(library.permgen_cursor_read(cursor, buffer, capacity, ctypes.byref(size)))
+            if not size.value:
+                return
+            yield array[: size.value // width, :-1]  # without the newlines
     finally:
-        library.permgen_free(job)
+        library.permgen_cursor_free(cursor)
 
 
 if __name__ == "__main__":
-    for line in permutations(sys.argv[1]):
-        print(line)
+    for batch in batches(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 0):
+        for row in batch:
+            print(row.tobytes().decode())

@@ -27,6 +27,10 @@ class Result:
     met: bool | None = None
 
 
+def shell(command: str) -> str:
+    return f"sh -c '{command}'"
+
+
 def rate(bytes_a_second: float) -> str:
     if bytes_a_second >= 1e12:
         return f"{bytes_a_second / 1e12:.2f} TB/s"
@@ -76,8 +80,8 @@ class Bench:
     def time_once(self, command: str) -> Timing:
         """Timed inside the shell's child, so that neither Python nor bash counts."""
         # Freeing the last run's file is not this run's work.
-        for name in re.findall(r"(?:-o |of=)(\w+\.\w+)", command):
-            self.output(f"rm -f {name} && sync -f .")
+        for name in re.findall(r"(?:-o |of=)([\w{}]+\.\w+)", command):
+            self.output(f"rm -f {name.replace('{n}', '[0-9]*')} && sync -f .")
         seconds, peak = self.output(f"stopwatch {command}").split()
         return Timing(float(seconds), int(peak))
 

@@ -8,15 +8,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from harness import Bench, Timing, rate
+import reading
+from harness import Bench, Timing, rate, shell
 from sweep import sweep
 from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, pieces, random_words, workload
 
 MEMORY_LIMIT_MIB = 512 + 64
-
-
-def shell(command: str) -> str:
-    return f"sh -c '{command}'"
 
 
 def plain(load: Workload) -> str:
@@ -403,6 +400,11 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "anagrams": anagrams,
     "stopping": stopping,
     "verify": quick_verify,
+    "shuffles": reading.shuffles,
+    "splits": reading.splits,
+    "decompress": reading.decompression,
+    "mount": reading.mount,
+    "cursors": reading.cursors,
     "scaling": scaling,
     "others": other_tools,
     "ceilings": ceilings,

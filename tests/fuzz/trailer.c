@@ -21,7 +21,7 @@ static void parse_as_description(const uint8_t *data, size_t size) {
     free(frame);
 }
 
-static void read_as_file(const uint8_t *data, size_t size) {
+static void read_from(const uint8_t *data, size_t size, uint64_t line) {
     static const struct stop stop;
     const int fd = file_of(data, size);
     char path[32];
@@ -30,11 +30,18 @@ static void read_as_file(const uint8_t *data, size_t size) {
     struct frame_reader *reader = frame_reader_open(path, &stop, &error);
     struct stored_frame frame;
     enum pull pulled = PULL_FAILED;
+    INSIST(!reader ||
+           (frame_reader_jump(reader, line, &error) && frame_reader_lines_passed(reader) <= line));
     while (reader && (pulled = frame_reader_next(reader, &frame, &error)) == PULL_ITEM)
         INSIST(frame.offset + frame.bytes.size <= size);
     INSIST(error.status == (pulled == PULL_END ? PERMGEN_OK : PERMGEN_BAD_INPUT));
     frame_reader_close(reader);
     close(fd);
+}
+
+static void read_as_file(const uint8_t *data, size_t size) {
+    read_from(data, size, 0);
+    read_from(data, size, size);
 }
 
 static bool append(void *file, struct bytes data, struct error *error) {

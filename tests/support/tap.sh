@@ -128,14 +128,23 @@ is_sanitized() {
 
 # Whether this build, this system and this user can mount.
 can_mount() (
-    command -v fusermount3 >/dev/null || return
-    permgen -w a --mount="$scratch/probe" 2>/dev/null &
+    command -v fusermount3 >/dev/null || { echo 'fusermount3 is not installed' >"$scratch/why" && return 1; }
+    permgen -w a --mount="$scratch/probe" 2>"$scratch/why" &
     until [ -s "$scratch/probe" ]; do
         kill -0 $! 2>/dev/null || return
         sleep 0.02
     done
     fusermount3 -u "$scratch/probe" && wait $!
 )
+
+# cannot_mount DESCRIPTION: after can_mount has failed.
+cannot_mount() {
+    if [ "${PERMGEN_REQUIRE_FUSE:-}" = 1 ]; then
+        check "$1: $(tail -n 1 "$scratch/why")" false
+    else
+        skip "$1" "$(tail -n 1 "$scratch/why")"
+    fi
+}
 
 is_quick() {
     [ -n "${PERMGEN_QUICK_TESTS:-}" ]
