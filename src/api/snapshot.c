@@ -1,6 +1,6 @@
 #include "api/snapshot.h"
 
-#include "job/resolve.h"
+#include "api/handle.h"
 
 #include <stdlib.h>
 

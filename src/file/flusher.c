@@ -7,20 +7,21 @@
 
 static void *flush(void *self) {
     struct flusher *flusher = self;
-    if (fdatasync(flusher->fd) != 0 && errno != EINTR)
-        flusher->failure = errno;
+    while (!flusher->failure && fdatasync(flusher->fd) != 0)
+        flusher->failure = errno == EINTR ? 0 : errno;
     flusher->is_busy = false;
     return NULL;
 }
 
-void flusher_start(struct flusher *flusher, int fd) {
+bool flusher_start(struct flusher *flusher, int fd) {
     if (flusher->is_busy || !flusher_wait(flusher))
-        return;
+        return false;
     flusher->fd = fd;
     flusher->is_busy = true;
     flusher->has_thread = thread_start(&flusher->thread, flush, flusher);
     if (!flusher->has_thread)
         flusher->is_busy = false;
+    return flusher->has_thread;
 }
 
 bool flusher_wait(struct flusher *flusher) {

@@ -15,8 +15,9 @@ struct flusher {
     int fd, failure; /* the first errno */
 };
 
-/* Does nothing if the last sync is still going on, or no thread can be started. */
-void flusher_start(struct flusher *flusher, int fd);
+/* Does nothing, and returns false, if the last sync is still going on, or has failed, or if no
+ * thread can be started. */
+bool flusher_start(struct flusher *flusher, int fd);
 
 /* False, with errno set, if any sync has failed. The kernel may not report that again. */
 bool flusher_wait(struct flusher *flusher);

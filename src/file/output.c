@@ -202,14 +202,18 @@ bool output_write_some(struct output *output, struct bytes data, size_t *written
            fail_errno(error, "%s: cannot write", output->name);
 }
 
-void output_start_sync(struct output *output) {
-    if (output->type == OUTPUT_ATOMIC)
-        flusher_start(&output->flusher, output->fd);
+bool output_sync_in_background(struct output *output) {
+    if (output->flusher.is_busy)
+        return false;
+    if (output->type != OUTPUT_ATOMIC || output->is_in_last_sync)
+        return true;
+    output->is_in_last_sync = flusher_start(&output->flusher, output->fd);
+    return !output->is_in_last_sync;
 }
 
 bool output_sync(struct output *output, struct error *error) {
     if (output->type != OUTPUT_ATOMIC ||
-        (flusher_wait(&output->flusher) && sync_to_disk(output->fd)))
+        (flusher_wait(&output->flusher) && (output->is_in_last_sync || sync_to_disk(output->fd))))
         return true;
     output->sync_failed = true;
     return fail_errno(error, "%s: cannot sync", output->name);

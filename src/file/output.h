@@ -36,6 +36,7 @@ struct output {
     struct reader_link reader;
     struct flusher flusher;
     uint64_t flushed, unflushed; /* bytes before and since the disk was last told to start */
+    bool is_in_last_sync;        /* the flusher has been given all that will be written */
     bool sync_failed;            /* what was written since the last sync may then be lost */
 };
 
@@ -64,16 +65,15 @@ bool output_open(struct output *output, const struct stop *stop, struct error *e
 bool output_write_some(struct output *output, struct bytes data, size_t *written,
                        struct error *error);
 
-/* These do nothing unless the output is atomic. The first returns at once. */
-void output_start_sync(struct output *output);
+/* Does nothing unless the output is atomic. */
 bool output_sync(struct output *output, struct error *error);
 
 /* So that the names in it survive a crash. */
 bool output_sync_directory(const struct output *output, struct error *error);
 
-static inline bool output_is_syncing(const struct output *output) {
-    return output->flusher.is_busy;
-}
+/* For an output that is all written: has its last sync made in the background. True once
+ * output_commit() would gain nothing by waiting. */
+bool output_sync_in_background(struct output *output);
 
 /* Syncs, closes and renames. The directory is still to be synced. */
 bool output_commit(struct output *output, bool replace, struct error *error);

@@ -204,9 +204,12 @@ static bool name_oldest_part(struct parts_sink *parts) {
 }
 
 static bool name_synced_parts(struct parts_sink *parts, size_t most_left) {
+    size_t synced = 0; /* from the oldest on */
+    for (size_t i = 0; i < parts->syncing_count; i++)
+        synced += output_sync_in_background(&parts->syncing[i]->output) && synced == i;
     bool named = true;
-    while (parts->syncing_count > most_left ||
-           (parts->syncing_count && !output_is_syncing(&parts->syncing[0]->output)))
+    for (most_left = MIN(most_left, parts->syncing_count - synced);
+         parts->syncing_count > most_left;)
         named &= name_oldest_part(parts);
     return named;
 }
@@ -221,7 +224,6 @@ static bool end_part(struct parts_sink *parts) {
     struct sink *sink = parts->sink;
     if (!sink_end(sink))
         return false;
-    output_start_sync(&sink->output);
     sink_add_figures(sink, &parts->figures);
     parts->syncing[parts->syncing_count++] = sink;
     parts->sink = NULL;
