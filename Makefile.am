@@ -52,6 +52,7 @@ libinternal_la_SOURCES = \
     src/input/sort.c src/input/sort.h \
     src/input/units.c src/input/units.h \
     src/plan/planner.c src/plan/planner.h \
+    src/plan/widths.c src/plan/widths.h \
     src/plan/group_shares.c src/plan/group_shares.h \
     src/plan/proportional.c src/plan/proportional.h \
     src/plan/split.c src/plan/split.h \

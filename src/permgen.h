@@ -195,13 +195,13 @@ typedef struct permgen_cursor permgen_cursor;
 /* Reads and checks all the job's lists, and sets `*cursor` to a cursor at the first line, or to
  * NULL on failure, when the message is the job's. The cursor has its own copy of the words: in
  * memory or, past a sixteenth of "memory", in a nameless file in TMPDIR. The job and its lists may
- * then be changed or freed. The options of output have no bearing on it. */
+ * then be changed or freed. The options of output do not change what it reads. */
 PERMGEN_API permgen_status permgen_cursor_open(permgen_job *job, permgen_cursor **cursor);
 
 /* Another cursor on the same text, at its first line, or NULL if memory ran out. It is quick, since
  * they share the copy of the words, and either may be freed first. Safe while another thread uses
  * `cursor`. */
-PERMGEN_API permgen_cursor *permgen_cursor_reopen(const permgen_cursor *cursor);
+PERMGEN_API permgen_cursor *permgen_cursor_open_another(const permgen_cursor *cursor);
 
 /* Accepts NULL. */
 PERMGEN_API void permgen_cursor_free(permgen_cursor *cursor);
@@ -216,7 +216,7 @@ PERMGEN_API const char *permgen_cursor_text_bytes(const permgen_cursor *cursor);
 
 /* The line that the next byte is in or, at the end, the number of lines. It lasts until this is
  * called again. */
-PERMGEN_API const char *permgen_cursor_position(permgen_cursor *cursor);
+PERMGEN_API const char *permgen_cursor_tell_line(permgen_cursor *cursor);
 
 /* Go to the start of a line, or to a byte; past the end, they go to the end. In a "sample" or a
  * "shuffle" of lines that differ in width, going to a byte gives PERMGEN_BAD_USAGE. */
@@ -229,11 +229,9 @@ PERMGEN_API permgen_status permgen_cursor_read(permgen_cursor *cursor, void *buf
                                                size_t capacity, size_t *size);
 
 /* The same, but it stops after the last LF that fits. `*size` is 0 only at the end: a buffer that
- * is too small for the next line gives PERMGEN_BAD_USAGE. PERMGEN_LINE_MAX bytes always do. */
+ * is too small for the next line gives PERMGEN_BAD_USAGE, and the cursor does not move. */
 PERMGEN_API permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, void *buffer,
                                                      size_t capacity, size_t *size);
-
-#define PERMGEN_LINE_MAX 266497
 
 /* Makes the cursor's running call, or else the next one that does work, end with
  * PERMGEN_CANCELLED. Safe from any thread and from a signal handler. */
@@ -285,7 +283,7 @@ typedef struct permgen_progress {
 
 typedef void permgen_progress_fn(void *context, const permgen_progress *progress);
 
-/* Has `on_progress` called about ten times a second while a job is written, verified or merged,
+/* Has `on_progress` called about ten times a second while a job is written, or files are read,
  * and in any phase before that or of a question, once the call has taken half a second. To give a
  * total, a write to a pipe then spends up to that long on counting its lists first.
  * Calls come from any thread, one at a time, and may use permgen_cancel() but no other function on

@@ -21,7 +21,7 @@ static bool give_up(struct cursor *cursor) {
     return false;
 }
 
-static bool need_parts(struct cursor *cursor, struct error *error) {
+static bool need_planner(struct cursor *cursor, struct error *error) {
     if (cursor->planner)
         return true;
     if (cursor->catalog) {
@@ -56,7 +56,7 @@ static bool place_planner(struct cursor *cursor, struct error *error) {
  * has read on is likely to go on doing so. */
 static enum pull plan_batch(struct cursor *cursor, size_t wanted_bytes, struct chunk **chunk,
                             struct error *error) {
-    if (!stop_check(cursor->stop, error) || !need_parts(cursor, error) ||
+    if (!stop_check(cursor->stop, error) || !need_planner(cursor, error) ||
         !place_planner(cursor, error))
         return PULL_FAILED;
     wanted_bytes = MAX(wanted_bytes, (size_t)LEAST_BATCH_BYTES);
@@ -142,7 +142,7 @@ bool cursor_seek_byte(struct cursor *cursor, const struct big *bytes_before,
     big_add(&in_job, bytes_before, offset);
     big_copy(&line, &cursor->catalog->lines);
     if (big_compare(&in_job, &cursor->catalog->text_bytes) < 0 &&
-        !(need_parts(cursor, error) &&
+        !(need_planner(cursor, error) &&
           catalog_find_byte(cursor->reader, &in_job, &line, &column, error)))
         return give_up(cursor);
     big_subtract(&line, &line, &cursor->selection->range.first);

@@ -4,14 +4,12 @@
 
 #include <stdlib.h>
 
-_Static_assert(LINE_MAX_BYTES == PERMGEN_LINE_MAX, "the header says how large a line can be");
-
 struct permgen_cursor {
     struct snapshot *snapshot;
     struct cursor cursor;
     struct stop stop;
     struct error error;
-    char position[BIG_TEXT_BYTES];
+    char line[BIG_TEXT_BYTES];
     uint8_t batch[CURSOR_BATCH_CAPACITY];
 };
 
@@ -44,7 +42,7 @@ permgen_status permgen_cursor_open(permgen_job *job, permgen_cursor **cursor) {
     return call_end(job);
 }
 
-permgen_cursor *permgen_cursor_reopen(const permgen_cursor *cursor) {
+permgen_cursor *permgen_cursor_open_another(const permgen_cursor *cursor) {
     return cursor_on(cursor->snapshot);
 }
 
@@ -68,10 +66,10 @@ const char *permgen_cursor_text_bytes(const permgen_cursor *cursor) {
     return *cursor->snapshot->text_bytes ? cursor->snapshot->text_bytes : NULL;
 }
 
-const char *permgen_cursor_position(permgen_cursor *cursor) {
+const char *permgen_cursor_tell_line(permgen_cursor *cursor) {
     struct big line;
     cursor_line(&cursor->cursor, &line);
-    return big_format(&line, cursor->position);
+    return big_format(&line, cursor->line);
 }
 
 static permgen_status end_call(permgen_cursor *cursor) {
@@ -83,7 +81,8 @@ static permgen_status end_call(permgen_cursor *cursor) {
 static bool begin_seek(permgen_cursor *cursor, const char *text, struct big *target) {
     const bool is_count = big_parse(target, text);
     error_clear(&cursor->error);
-    return is_count || fail_usage(&cursor->error, "a position must be a count, such as 500 or 2e9");
+    return is_count ||
+           fail_usage(&cursor->error, "a line or an offset must be a count, such as 500 or 2e9");
 }
 
 permgen_status permgen_cursor_seek_line(permgen_cursor *cursor, const char *line) {
@@ -106,7 +105,7 @@ permgen_status permgen_cursor_seek_byte(permgen_cursor *cursor, const char *offs
         cursor_seek_byte(&cursor->cursor, &snapshot->bytes_before, &target, &cursor->error);
     } else {
         fail_usage(&cursor->error,
-                   "the lines differ in width, so no byte of a %s has a known place",
+                   "the lines may differ in width, so no byte of a %s has a known place",
                    snapshot->preflight.selection.shuffled ? "shuffle" : "sample");
     }
     return end_call(cursor);

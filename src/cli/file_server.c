@@ -43,7 +43,7 @@ static struct reader *reader_new(const permgen_cursor *cursor) {
     struct reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return NULL;
-    reader->cursor = permgen_cursor_reopen(cursor);
+    reader->cursor = permgen_cursor_open_another(cursor);
     if (reader->cursor)
         return reader;
     free(reader);
@@ -165,9 +165,8 @@ static int mount_session(struct fuse_session *session, const struct served_file 
     if (!path) {
         say("%s: %s", file->path, strerror(errno));
     } else if (fuse_session_mount(session, path) != 0) {
-        say("%s: cannot be mounted; that takes fusermount3, from the package fuse3, and the right "
-            "to "
-            "mount",
+        say("%s: cannot be mounted; that takes fusermount3, from the package fuse3, "
+            "and the right to mount",
             file->path);
     } else {
         ending = run_session(session, file);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static bool refuse_path(const char *path, const char *fault) {
@@ -20,17 +21,20 @@ static bool refuse_path(const char *path, const char *fault) {
 /* A mount would hide whatever the file holds. */
 static bool check_path(const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0)
+    struct statfs system; /* asked for too, since the status of a dead mount may still be cached */
+    if (statfs(path, &system) != 0 || stat(path, &status) != 0)
         return errno == ENOENT ||
-               refuse_path(path, errno == ENOTCONN
-                                     ? "is left from a mount that was killed; free it "
-                                       "with fusermount3 -u"
-                                     : strerror(errno));
+               refuse_path(path,
+                           errno == ENOTCONN
+                               ? "is left from a mount that was killed; free it with fusermount3 -u"
+                               : strerror(errno));
     if (!S_ISREG(status.st_mode))
         return refuse_path(path,
                            "is not a regular file; --mount needs a new name, or an empty file");
     return !status.st_size ||
-           refuse_path(path, "holds data; --mount needs a new name, or an empty file");
+           refuse_path(
+               path,
+               "holds data, or is mounted already; --mount needs a new name, or an empty file");
 }
 
 static bool check_device(void) {
@@ -43,7 +47,8 @@ static bool check_device(void) {
 
 static permgen_status find_size(permgen_cursor *cursor, int64_t *size) {
     if (permgen_cursor_seek_byte(cursor, "0") == PERMGEN_BAD_USAGE)
-        return complain("--mount cannot go with --shuffle when the lines differ in width");
+        return complain(
+            "--mount cannot go with --shuffle unless the lines are known to have one width");
     const char *digits = permgen_cursor_text_bytes(cursor);
     char text[32];
     errno = 0;

@@ -343,7 +343,8 @@ static bool is_worth_going_on(const struct ragged_parser *parser) {
     /* Where every unit can be remembered, the literals of first uses will not come again. */
     const bool knows_all = parser->row->node->tree->spellings <= KNOWN_UNITS;
     const size_t literals = writer->labels.size / sizeof(uint32_t) - writer->literals;
-    const size_t first_uses = knows_all ? MIN(literals, parser->join_label) : 0;
+    const size_t bytes_of_all_units = parser->join_label; /* and of the prefix: the labels before */
+    const size_t first_uses = knows_all ? MIN(literals, bytes_of_all_units) : 0;
     return parser->judge->approves(parser->judge->self, parser->covered - writer->text_bytes,
                                    writer->blocks.size - MIN(first_uses, writer->blocks.size));
 }

@@ -224,9 +224,7 @@ static enum pull look_at_next(struct frame_reader *reader, struct stored_frame *
     else if (frame_could_be_ours(ahead))
         return find_frame(reader, frame, error) ? PULL_ITEM : PULL_FAILED;
     else if (!reader->offset)
-        fail_input(error,
-                   "%s: not written by permgen, or written with --single-frame; try zstd -t, or "
-                   "zstd -d for its text",
+        fail_input(error, "%s: not written by permgen, or written with --single-frame; try zstd -t",
                    reader->path);
     else if (could_be_trailer(ahead))
         return check_ending(reader, error) ? PULL_END : PULL_FAILED;

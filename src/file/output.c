@@ -104,6 +104,12 @@ bool output_examine(struct output *output, struct destination destination, struc
                                      : examine_path(output, error);
 }
 
+bool output_check_directory(const struct output *output, struct error *error) {
+    char scratch[PATH_MAX];
+    return eaccess(directory_of(output->name, scratch), W_OK | X_OK) == 0 ||
+           fail_errno(error, "%s", output->name);
+}
+
 static bool path_is_file(const char *path, const struct stat *file) {
     struct stat status;
     return stat(path, &status) == 0 && same_file(&status, file);

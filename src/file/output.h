@@ -47,6 +47,9 @@ bool number_name(const char *pattern, uint64_t number, uint64_t count, char name
 /* Finds out what is at the destination, and changes nothing there. */
 bool output_examine(struct output *output, struct destination destination, struct error *error);
 
+/* For an atomic output: refuses a directory in which it could not be made. */
+bool output_check_directory(const struct output *output, struct error *error);
+
 /* Whether writing would destroy this file: it is the output, its .part or its journal. */
 bool output_would_overwrite(const struct output *output, const struct stat *file);
 

@@ -1,5 +1,6 @@
 #include "file/part.h"
 
+#include "core/frame.h"
 #include "core/io.h"
 #include "file/journal.h"
 
@@ -236,4 +237,18 @@ void part_tidy_finished(const struct part *part, const struct stat *finished) {
     struct stat status;
     if (lstat(part->name, &status) == 0 && same_file(&status, finished))
         unlink(part->name);
+}
+
+/* After a power cut, what was never synced may read as zeros. */
+static bool starts_as_frames(int fd) {
+    uint8_t head[FRAME_HEADER_BYTES] = {0};
+    const ssize_t size = read_at(fd, head, sizeof head, 0);
+    return size >= 0 &&
+           (!get_le(head, 8) || frame_could_be_ours((struct bytes){head, (size_t)size}));
+}
+
+bool part_could_be_ours(const struct part *part) {
+    return file_passes(part->name, starts_as_frames) &&
+           (access(part->journal_name, F_OK) != 0 ||
+            file_passes(part->journal_name, journal_could_be_cut));
 }

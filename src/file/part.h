@@ -57,4 +57,8 @@ void part_tidy_finished(const struct part *part, const struct stat *finished);
 
 bool fail_already_exists(const char *name, struct error *error);
 
+/* For a .part with no valid journal: whether both files could be what a crash left of a zstd one.
+ */
+bool part_could_be_ours(const struct part *part);
+
 #endif

@@ -1,11 +1,14 @@
 #include "plan/catalog.h"
 
 #include "plan/ranks.h"
+#include "plan/widths.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
 #define MOST_MARK_BYTES (1024 * MIB) /* so that a mark's number fits 32 bits */
+
+enum { MOST_STEPS_FOR_WIDTHS = 200000 };
 
 enum unit { IN_LINES, IN_BYTES, UNITS };
 
@@ -79,15 +82,16 @@ static bool add_mark(struct catalog *catalog, struct sections *sections, size_t 
     return true;
 }
 
-static bool add_sizes(struct catalog *catalog, struct sections *sections, struct error *error) {
+static bool add_sizes(struct catalog *catalog, struct sections *sections, uint64_t *steps,
+                      struct error *error) {
     struct big bytes;
     if (!section_text_bytes(sections, &bytes, error))
         return false;
-    const size_t width = section_common_width(sections, &bytes);
-    if (big_is_zero(&catalog->text_bytes) || catalog->line_bytes == width)
-        catalog->line_bytes = width;
-    else
-        catalog->line_bytes = 0;
+    const bool is_first = big_is_zero(&catalog->text_bytes);
+    const size_t width = is_first || catalog->line_bytes
+                             ? section_common_width(sections, &bytes, steps)
+                             : section_line_bytes(sections);
+    catalog->line_bytes = is_first || catalog->line_bytes == width ? width : 0;
     big_add(&catalog->text_bytes, &catalog->text_bytes, &bytes);
     const size_t narrowest = width ? width : section_least_line_bytes(sections);
     const size_t widest = width ? width : section_most_line_bytes(sections);
@@ -95,11 +99,11 @@ static bool add_sizes(struct catalog *catalog, struct sections *sections, struct
     catalog->narrowest_line = MIN(catalog->narrowest_line, narrowest);
     catalog->widest_line = MAX(catalog->widest_line, widest);
     catalog->counter_bytes = MAX(catalog->counter_bytes, counter_bytes);
-    return true;
+    return node_check(&sections->node, error);
 }
 
 static bool add_sections(struct catalog *catalog, struct sections *sections, struct error *error) {
-    uint64_t last_word = 0, mark_due = 0;
+    uint64_t last_word = 0, mark_due = 0, steps = MOST_STEPS_FOR_WIDTHS;
     size_t word_place = 0;
     enum pull pulled;
     while ((pulled = sections_next(sections, error)) == PULL_ITEM) {
@@ -116,7 +120,7 @@ static bool add_sections(struct catalog *catalog, struct sections *sections, str
                 return fail_memory(error);
             mark_due = sections->tried + catalog->mark_spacing;
         }
-        if (!add_sizes(catalog, sections, error))
+        if (!add_sizes(catalog, sections, &steps, error))
             return false;
     }
     big_copy(&catalog->lines, tally_total(&sections->start));
@@ -130,7 +134,7 @@ struct catalog *catalog_new(struct sections *sections, size_t memory, struct err
         return NULL;
     }
     catalog->rules = sections->rules;
-    catalog->words = word_store_new(memory / CATALOG_MEMORY_PARTS);
+    catalog->words = word_store_new(memory / CATALOG_MEMORY_DIVISOR);
     catalog->narrowest_line = LINE_MAX_BYTES;
     catalog->limbs = catalog->mark_spacing = 1;
     if (add_sections(catalog, sections, error))
@@ -181,7 +185,7 @@ void catalog_free(struct catalog *catalog) {
 
 /* ---- Reading one */
 
-/* A pool has place 0. */
+/* A pool is not in the store, and counts as one word that takes one byte there. */
 static enum pull pull_word(void *self, const struct word **word, struct error *error) {
     struct catalog_reader *reader = self;
     const struct catalog *catalog = reader->catalog;

@@ -9,8 +9,8 @@
 #include "plan/sections.h"
 #include "plan/word_store.h"
 
-/* The words and the marks each keep within one such part of --memory. */
-enum { CATALOG_MEMORY_PARTS = 16 };
+/* The words and the marks each keep within --memory divided by this. */
+enum { CATALOG_MEMORY_DIVISOR = 16 };
 
 /* Once it is finished it does not change, and threads may share it. */
 struct catalog {

@@ -89,7 +89,12 @@ static void draw_different_units(const struct node *node, struct ratio ratio, ui
  */
 
 /* For a line of all the units. With equal ones told apart, there would be `copies` lines for each,
- * and a part would be a multiple of a factorial. Lists are kept in 4 bits an item. */
+ * and a part would be a multiple of a factorial. Lists are kept in 4 bits an item, the first item
+ * lowest. For "aabccc", whose kinds are 0 to 2:
+ *
+ *     kind_of_unit  0 0 1 2 2 2      first_unit_of_kind  0 2 3      count_of_kind  2 1 3
+ *
+ * Drawing an "a" takes one item out of the first list, and 1 off the later items of the second. */
 static void draw_few_units(const struct stock *stock, uint64_t rank, uint32_t *kind) {
     static const uint64_t factorial[FEW_UNITS + 1] = {
         1,     1,      2,       6,        24,        120,        720,         5040,
@@ -170,6 +175,7 @@ uint8_t *spell_in_proportion(const struct node *node, __uint128_t lines, __uint1
     draw_spellings(node, (struct ratio){rank, lines}, spelling);
     if (places != node->stock.take)
         add_given_places(node, spelling);
+    /* Every place has been filled. NOLINTBEGIN(clang-analyzer-core.*) */
     if (!join.size && tree->widest == 1 && !tree->word->pool) { /* letters, as most words have */
         for (unsigned i = 0; i < places; i++)
             *out++ = text[spelling[i]];
@@ -177,5 +183,6 @@ uint8_t *spell_in_proportion(const struct node *node, __uint128_t lines, __uint1
         for (unsigned i = 0; i < places; i++)
             out = put_blocks(i ? put_bytes(out, join) : out, tree_text(tree, spelling[i]));
     }
+    /* NOLINTEND(clang-analyzer-core.*) */
     return put_bytes(out, node_suffix(node));
 }

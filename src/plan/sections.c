@@ -86,25 +86,6 @@ uint64_t section_line_bytes(struct sections *sections) {
                : piece_fixed_bytes(&text, stock.take) + stock_line_bytes(&stock);
 }
 
-/* Whether each spelling has as many bytes for each of its characters as the first has. */
-static bool has_even_characters(const struct tree *tree) {
-    const struct spelling *first = tree->spelling;
-    for (const struct spelling *other = first; other < first + tree->spellings; other++)
-        if (other->width * first->length != first->width * other->length)
-            return false;
-    return true;
-}
-
-size_t section_common_width(struct sections *sections, const struct big *text_bytes) {
-    const size_t line_bytes = section_line_bytes(sections);
-    if (line_bytes || sections->rules->min_length != sections->rules->max_length ||
-        !has_even_characters(&sections->tree))
-        return line_bytes;
-    struct big lines;
-    section_lines(sections, &lines);
-    return big_quotient(text_bytes, &lines);
-}
-
 size_t section_least_line_bytes(struct sections *sections) {
     const struct node *node = section_root(sections);
     return (size_t)node->known_bytes + (size_t)node_open_places(node) * node->tree->narrowest;

@@ -88,9 +88,6 @@ struct node *section_root(struct sections *sections);
 /* The size of each of the section's lines, or 0 if that is not known to be one size. */
 uint64_t section_line_bytes(struct sections *sections);
 
-/* The same, given the size of all its text. It also sees the lines that one length makes equal. */
-size_t section_common_width(struct sections *sections, const struct big *text_bytes);
-
 /* No line of the section is smaller, or larger. */
 size_t section_least_line_bytes(struct sections *sections);
 size_t section_most_line_bytes(struct sections *sections);

@@ -215,7 +215,7 @@ bool estimate_file_bytes(const struct job *job, const struct preflight *prefligh
         big_set(bytes, ENDING_BYTES);
         return true;
     }
-    const size_t chunk_size = trial_chunk_size(job, sizes);
+    const size_t chunk_size = MAX(trial_chunk_size(job, sizes), 1);
     /* Where a chunk starts can decide its encoder. That matters if there are few, so then they are
      * all planned as in a real run, unless each line takes a jump of its own. */
     const bool jumps = big_clamp(bytes) / chunk_size > FEW_CHUNKS || selection->is_sampled;

@@ -11,7 +11,8 @@ static inline bool share_out_memory(struct budget *budget, const struct prefligh
     const struct held_memory held = {
         sample_bytes(&selection->sample) + (catalog ? catalog_memory(catalog) : 0) +
             preflight->split.lines.size,
-        selection->shuffled ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes) : 0};
+        catalog && selection->shuffled ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes)
+                                       : 0};
     return budget_plan(budget, preflight->job, held, &preflight->caller->error);
 }
 

@@ -73,10 +73,11 @@ static bool settle_shuffle(struct preflight *preflight) {
     if (!rules->is_shuffled || !catalog || big_is_zero(&catalog->lines))
         return true;
     if (!catalog->line_bytes && (rules->limits_bytes || job->split.bytes))
-        return fail_usage(&preflight->caller->error,
-                          "--%s cannot go with --shuffle when the lines differ in width; use --%s",
-                          rules->limits_bytes ? "limit-bytes" : "split-bytes",
-                          rules->limits_bytes ? "limit" : "split-lines");
+        return fail_usage(
+            &preflight->caller->error,
+            "--%s cannot go with --shuffle unless the lines are known to have one width; use --%s",
+            rules->limits_bytes ? "limit-bytes" : "split-bytes",
+            rules->limits_bytes ? "limit" : "split-lines");
     preflight->selection.shuffled = catalog;
     shuffle_init(&preflight->selection.shuffle, &catalog->lines, rules->seed);
     if (rules->limits_bytes) {

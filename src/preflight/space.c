@@ -186,7 +186,8 @@ static bool refuse(const struct preflight *preflight, const char *name, const st
     else if (adviser->length)
         error_append(error, " It would fit with --max-word-length=%u.", adviser->length);
     else
-        error_append(error, " Try --limit, --take or --shard.");
+        error_append(error, " Try --limit, --take or --%s.",
+                     job_is_split(job) ? "limit-bytes" : "shard");
     error_append(error, " See also --dry-run and --no-space-check");
     return false;
 }

@@ -32,17 +32,42 @@ bool resume_find_finished(const struct output *output, struct trailer *descripti
     return *finished;
 }
 
-bool resume_would_replace(const struct output *output) {
-    const char *name = output->part.journal_name;
-    const int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return false;
+static bool refuse_to_resume(const struct output *output, const char *cause, struct error *error) {
+    return fail(error, PERMGEN_FAILED,
+                "%s: cannot be resumed: %s; use -f in place of --resume to start again",
+                output->part.name, cause);
+}
+
+static bool check_journal(const struct journal *journal, const struct frame_index *index,
+                          const struct output *output, const struct trailer *description,
+                          uint64_t part_bytes, struct error *error) {
+    if (!journal->size)
+        return refuse_to_resume(output, "its .job file is missing or damaged", error);
+    if (part_bytes < index->totals.frame_bytes)
+        return refuse_to_resume(output, "it is shorter than was recorded", error);
+    return check_same_job(description, &journal->description, false, output->part.name, error);
+}
+
+bool resume_examine_part(const struct output *output, const struct trailer *description,
+                         bool *replaces, struct error *error) {
+    const struct part *part = &output->part;
+    struct trailer ours = *description;
     struct journal journal = {0};
     struct frame_index index = {0};
-    const bool is_loaded = journal_load(&journal, fd, &index, name, &(struct error){0});
+    struct stat status;
+    describe_encoders(&ours);
+    const int fd = open(part->journal_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool may_go_on = (fd < 0 || journal_load(&journal, fd, &index, part->journal_name, error)) &&
+                     (lstat(part->name, &status) == 0 || fail_errno(error, "%s", part->name));
+    if (may_go_on && journal.size)
+        may_go_on = check_journal(&journal, &index, output, &ours, (uint64_t)status.st_size, error);
+    else if (may_go_on && !part_could_be_ours(part))
+        may_go_on = refuse_to_resume(output, "it, or its .job file, is not permgen's", error);
+    *replaces |= may_go_on && journal.size && journal.replaces;
     buffer_free(&index.entries);
-    close(fd);
-    return is_loaded && journal.size && journal.replaces;
+    if (fd >= 0)
+        close(fd);
+    return may_go_on;
 }
 
 static bool start_journal(struct checkpoints *checkpoints, struct output *output,
@@ -80,13 +105,7 @@ static bool pick_up(struct checkpoints *checkpoints, const struct output *output
                     const struct trailer *description, uint64_t part_bytes,
                     const struct frame_index *index, struct error *error) {
     const struct journal *journal = &checkpoints->journal;
-    if (!journal->size || part_bytes < index->totals.frame_bytes)
-        return fail(error, PERMGEN_FAILED,
-                    "%s: cannot be resumed: %s; use -f in place of --resume to start again",
-                    output->part.name,
-                    journal->size ? "it is shorter than was recorded"
-                                  : "its .job file is missing or damaged");
-    return check_same_job(description, &journal->description, false, output->part.name, error) &&
+    return check_journal(journal, index, output, description, part_bytes, error) &&
            cut_back(output->part.journal_fd, journal->size, output->part.journal_name, error) &&
            cut_back(output->part.fd, index->totals.frame_bytes, output->part.name, error);
 }

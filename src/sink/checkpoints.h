@@ -20,8 +20,10 @@ struct checkpoints {
 bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error);
 
-/* Whether the run that left the output's .part was to replace files. */
-bool resume_would_replace(const struct output *output);
+/* For one of a split's parts, and changes nothing: whether this job can go on with the output's
+ * .part, or start it again. If so, sets `replaces` if the run that left it was to replace files. */
+bool resume_examine_part(const struct output *output, const struct trailer *description,
+                         bool *replaces, struct error *error);
 
 /* Starts a journal for the open .part. If `part_bytes` were kept from an earlier run, reads that
  * run's journal into `index`, and cuts the file back to what was synced. */

@@ -33,6 +33,8 @@ bool check_same_job(const struct trailer *ours, const struct trailer *theirs, bo
         error_append(error, "another version of %.*s", (int)(version - setting), setting);
     else if (strcmp(setting, "words") == 0)
         error_append(error, "other words");
+    else if (strcmp(setting, "shard") == 0 && strstr(ours->identity.job, "split-"))
+        error_append(error, "another number in the split");
     else if (strcmp(setting, "mixed") == 0)
         error_append(error, "--merge, from shards that were encoded in several ways");
     else

@@ -73,16 +73,19 @@ static void count_as_free(struct parts_sink *parts, const struct stat *file) {
         parts->free_bytes += (uint64_t)file->st_blocks * 512;
 }
 
-/* A split that was told to replace files may have been stopped before it got to them all. Its
- * journal says so, and comes before them. */
-static bool look_for_complete_part(struct parts_sink *parts, struct sink *sink) {
+/* A split with -f may have been stopped before it had replaced all the old files. The journal of
+ * the part that it had reached says so, and what is in the way of later parts may then go. */
+static bool find_earlier_work(struct parts_sink *parts, struct sink *sink, bool is_begun) {
     const struct output *output = &sink->output;
     struct error error = {0};
     bool is_complete;
-    if (parts->state[parts->next] == PART_BEGUN)
-        parts->replaces |= resume_would_replace(output);
-    if (!resume_find_finished(output, &sink->trailer, &is_complete, &error))
-        return parts->replaces || fail_with(error_of(parts), &error);
+    if ((is_begun && !resume_examine_part(output, &sink->trailer, &parts->replaces, &error)) ||
+        !resume_find_finished(output, &sink->trailer, &is_complete, &error)) {
+        parts->has_old_files = true;
+        return parts->replaces || fail(error_of(parts), error.status,
+                                       "%s; or remove that file, and resume", error.message);
+    }
+    parts->state[parts->next] = is_begun ? PART_BEGUN : PART_NEW;
     if (!is_complete)
         return true;
     parts->state[parts->next] = PART_COMPLETE;
@@ -111,21 +114,31 @@ static bool survey_part(struct parts_sink *parts, struct sink *sink) {
         return refuse_taken_name(parts, sink);
     if (is_begun)
         count_as_free(parts, &left_over);
-    parts->state[parts->next] = is_begun && file->resume ? PART_BEGUN : PART_NEW;
-    if (!sink_check_name(sink) || (file->resume && !look_for_complete_part(parts, sink)))
+    if (!sink_check_name(sink) || (file->resume && !find_earlier_work(parts, sink, is_begun)))
         return false;
-    parts->has_old_files |= output->exists && parts->state[parts->next] != PART_COMPLETE;
-    return true;
+    if (parts->state[parts->next] == PART_COMPLETE)
+        return true;
+    parts->has_old_files |= output->exists || (is_begun && file->replace);
+    return output_check_directory(output, error_of(parts));
 }
 
-/* A pattern such as out-*.zst would take it in with the rest. */
-static void note_further_part(const struct parts_setup *setup) {
+static bool note_stray_part(const struct parts_setup *setup, uint64_t number, uint64_t count) {
     char name[PATH_MAX];
-    const uint64_t count = setup->split->parts;
-    if (number_name(setup->pattern, count + 1, count, name, &(struct error){0}) &&
-        access(name, F_OK) == 0)
+    const bool exists = number_name(setup->pattern, number, count, name, &(struct error){0}) &&
+                        access(name, F_OK) == 0;
+    if (exists)
         caller_note(setup->caller, false,
                     "%s: is not one of this split's parts, and is left as it is", name);
+    return exists;
+}
+
+/* An earlier split may have had more parts, or numbers of another width. A pattern such as
+ * out-*.zst would take those in with the rest. */
+static void note_stray_parts(const struct parts_setup *setup) {
+    const uint64_t count = setup->split->parts;
+    bool is_noted = note_stray_part(setup, count + 1, count);
+    for (uint64_t other = 1; !is_noted && other <= SPLIT_MAX_PARTS; other *= 10)
+        is_noted = (other > count || 10 * other <= count) && note_stray_part(setup, 1, other);
 }
 
 static bool survey(struct parts_sink *parts) {
@@ -158,7 +171,7 @@ struct parts_sink *parts_sink_new(const struct parts_setup *setup) {
         free(parts);
         return NULL;
     }
-    note_further_part(setup);
+    note_stray_parts(setup);
     return parts;
 }
 
@@ -183,6 +196,7 @@ static bool open_part(struct parts_sink *parts) {
         return false;
     sink->output.part.mode &= parts->mode;
     sink->replaces = parts->replaces;
+    sink->resumes = parts->state[parts->next] == PART_BEGUN;
     sink->checkpoints.is_lazy = !parts->has_old_files;
     sink->checkpoints.may_start_again = true;
     sink->earlier_text_bytes = parts->figures.text_bytes;
@@ -218,17 +232,22 @@ static bool part_is_full(const struct parts_sink *parts) {
     return parts->sink->index.totals.lines == split_lines(parts->setup.split, parts->next);
 }
 
-/* The next part is opened before this one gets its name, so that there is always a journal to say
- * that old files are to be replaced. */
+/* While there are old files, some journal must say that they are to be replaced. So if the next
+ * part cannot be opened, this one keeps its journal, and does not get its name. */
 static bool end_part(struct parts_sink *parts) {
-    struct sink *sink = parts->sink;
-    if (!sink_end(sink))
+    struct sink *full = parts->sink;
+    if (!sink_end(full))
         return false;
-    sink_add_figures(sink, &parts->figures);
-    parts->syncing[parts->syncing_count++] = sink;
+    sink_add_figures(full, &parts->figures);
     parts->sink = NULL;
     pass_part(parts);
-    return parts->next == parts->stretch_end ? name_synced_parts(parts, 0) : open_part(parts);
+    const bool ends_stretch = parts->next == parts->stretch_end;
+    const bool goes_on = ends_stretch || open_part(parts);
+    if (goes_on || !parts->has_old_files || !full->has_journal)
+        parts->syncing[parts->syncing_count++] = full;
+    else
+        sink_free(full);
+    return goes_on && (!ends_stretch || name_synced_parts(parts, 0));
 }
 
 enum pull parts_next_stretch(struct parts_sink *parts, struct stretch *stretch) {
@@ -255,9 +274,11 @@ enum pull parts_next_stretch(struct parts_sink *parts, struct stretch *stretch) 
 
 bool parts_take(void *self, const struct output_buffer *buffer, struct error *error) {
     struct parts_sink *parts = self;
-    return sink_take(parts->sink, buffer, error) && (((!part_is_full(parts) || end_part(parts)) &&
-                                                      name_synced_parts(parts, MOST_SYNCING - 1)) ||
-                                                     fail_with(error, error_of(parts)));
+    if (!sink_take(parts->sink, buffer, error))
+        return false;
+    if (part_is_full(parts) && !end_part(parts))
+        return fail_with(error, error_of(parts));
+    return name_synced_parts(parts, MOST_SYNCING - 1) || fail_with(error, error_of(parts));
 }
 
 /* ---- Ending */

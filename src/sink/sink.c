@@ -24,6 +24,7 @@ struct sink *sink_new(const struct job *job, struct caller *caller, struct desti
     sink->has_journal =
         may_resume && job->output.form == FORM_FRAMES && sink->output.type == OUTPUT_ATOMIC;
     sink->replaces = job->file.replace;
+    sink->resumes = job->file.resume;
     return sink;
 }
 
@@ -103,10 +104,9 @@ bool sink_check_name(struct sink *sink) {
 }
 
 static bool open_file(struct sink *sink, struct error *error) {
-    const struct file_rules *file = &sink->job->file;
-    const enum part_policy policy = file->resume    ? PART_KEEP
-                                    : file->replace ? PART_DISCARD
-                                                    : PART_MUST_BE_NEW;
+    const enum part_policy policy = sink->resumes    ? PART_KEEP
+                                    : sink->replaces ? PART_DISCARD
+                                                     : PART_MUST_BE_NEW;
     uint64_t kept_bytes;
     if (!part_open(&sink->output.part, policy, sink->has_journal, &kept_bytes, error))
         return false;

@@ -15,6 +15,7 @@ struct sink {
     bool has_journal; /* an unfinished file can be resumed */
     bool is_open;     /* sink_open() has succeeded, so this run may have written something */
     bool replaces;    /* a file that has the final name may go; a resumed run inherits this */
+    bool resumes;     /* a .part that is there is continued */
     bool is_part;     /* of a split, which then has the progress and the messages in hand */
 
     struct trailer trailer;           /* describes the job; gets its totals at the end */

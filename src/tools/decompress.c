@@ -151,6 +151,8 @@ bool decompress_files(const struct job *job, struct caller *caller, const char *
     struct shard *files = shards_load(paths, count, &sum, caller);
     if (files)
         decompressor.decoders = decoders_new(job, caller);
+    else if (caller->error.status == PERMGEN_BAD_INPUT)
+        error_append(&caller->error, "; zstd -d can decode it without permgen's checks");
     if (decompressor.decoders)
         decompressor.sink = sink_new(job, caller, destination, false);
     const bool done = decompressor.sink && decompress(&decompressor, files, count, &sum);

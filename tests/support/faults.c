@@ -158,7 +158,8 @@ EXPORTED int rename(const char *old, const char *new) {
 
 EXPORTED int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     const int result = (int)syscall(SYS_clock_gettime, clock_id, tp);
-    if (getenv("FAULT_FAST_CLOCK"))
+    const char *is_fast = getenv("FAULT_FAST_CLOCK");
+    if (is_fast && *is_fast == '1')
         tp->tv_sec += 2 * ++clock_readings;
     return result;
 }

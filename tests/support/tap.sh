@@ -155,7 +155,7 @@ faulty() {
     fault=$1
     shift
     rm -f "$scratch/mark"
-    timeout 60 env FAULT="$fault" FAULT_MARK="$scratch/mark" FAULT_FAST_CLOCK=1 \
+    timeout 60 env FAULT="$fault" FAULT_MARK="$scratch/mark" FAULT_FAST_CLOCK="${FAULT_FAST_CLOCK:-1}" \
         ASAN_OPTIONS="verify_asan_link_order=0 ${ASAN_OPTIONS:-}" LD_PRELOAD="$builddir/tests/faults.so" \
         permgen "$@" >"$out" 2>"$err"
     status=$?

@@ -48,6 +48,7 @@ static bool read_is_right(permgen_cursor *cursor, const struct text *whole, size
     size_t wanted = capacity < whole->size - *at ? capacity : whole->size - *at, size;
     while (whole_lines && wanted && whole->data[*at + wanted - 1] != '\n')
         wanted--;
+    REQUIRE(capacity);
     char *buffer = malloc(capacity);
     REQUIRE(buffer);
     const permgen_status status = (whole_lines ? permgen_cursor_read_lines : permgen_cursor_read)(
@@ -57,7 +58,7 @@ static bool read_is_right(permgen_cursor *cursor, const struct text *whole, size
         same_text(buffer, size, &(struct text){.data = whole->data + *at, .size = wanted});
     free(buffer);
     *at += size;
-    return passed && is_number(permgen_cursor_position(cursor), lines_in(whole->data, *at));
+    return passed && is_number(permgen_cursor_tell_line(cursor), lines_in(whole->data, *at));
 }
 
 static bool reads_as(permgen_cursor *cursor, const struct text *whole, bool is_in_order) {
@@ -141,7 +142,7 @@ static bool crowd_reads_right(bool is_shuffled) {
     bool passed = !permgen_unset(job, "memory") && write_all_to(job, &whole);
     permgen_free(job);
     for (int round = 0; round < 10; round++)
-        passed = passed && reads_as(permgen_cursor_reopen(cursor), &whole, !is_shuffled);
+        passed = passed && reads_as(permgen_cursor_open_another(cursor), &whole, !is_shuffled);
     permgen_cursor_free(cursor);
     text_free(&whole);
     return passed;
@@ -161,16 +162,17 @@ static bool far_places_agree(void) {
         char by_line[300], by_byte[300];
         size_t size;
         struct text wanted = {0};
-        passed = !permgen_set_range(job, "0", lines[i]) &&
-                 !permgen_measure(job, "out.txt", NULL, NULL) &&
-                 !permgen_cursor_seek_byte(cursor, permgen_figure(job, PERMGEN_TEXT_BYTES)) &&
-                 strcmp(permgen_cursor_position(cursor), permgen_figure(job, PERMGEN_LINES)) == 0 &&
-                 !permgen_cursor_read(cursor, by_byte, sizeof by_byte, &size) &&
-                 !permgen_cursor_seek_line(cursor, lines[i]) &&
-                 !permgen_cursor_read(cursor, by_line, sizeof by_line, &size) &&
-                 !permgen_set(job, "skip", lines[i]) && !permgen_set(job, "limit", "150") &&
-                 pull_all(job, &wanted) && size == sizeof by_line &&
-                 memcmp(by_line, wanted.data, size) == 0 && memcmp(by_byte, by_line, size) == 0;
+        passed =
+            !permgen_set_range(job, "0", lines[i]) &&
+            !permgen_measure(job, "out.txt", NULL, NULL) &&
+            !permgen_cursor_seek_byte(cursor, permgen_figure(job, PERMGEN_TEXT_BYTES)) &&
+            strcmp(permgen_cursor_tell_line(cursor), permgen_figure(job, PERMGEN_LINES)) == 0 &&
+            !permgen_cursor_read(cursor, by_byte, sizeof by_byte, &size) &&
+            !permgen_cursor_seek_line(cursor, lines[i]) &&
+            !permgen_cursor_read(cursor, by_line, sizeof by_line, &size) &&
+            !permgen_set(job, "skip", lines[i]) && !permgen_set(job, "limit", "150") &&
+            pull_all(job, &wanted) && size == sizeof by_line &&
+            memcmp(by_line, wanted.data, size) == 0 && memcmp(by_byte, by_line, size) == 0;
         text_free(&wanted);
     }
     permgen_cursor_free(cursor);
@@ -201,9 +203,9 @@ static void test_contract(void) {
     permgen_free(job);
     ok(reads(first, 7, "<abb\n<a"), "a cursor outlasts its job");
 
-    permgen_cursor *second = permgen_cursor_reopen(first);
+    permgen_cursor *second = permgen_cursor_open_another(first);
     ok(reads(second, 2, "<a") && reads(first, 3, "c\n<") && reads(first, 0, ""),
-       "one that is reopened starts at the top, and goes its own way");
+       "another on the same text starts at the top, and goes its own way");
     permgen_cursor_free(first);
     ok(permgen_cursor_seek_line(second, "-1") == PERMGEN_BAD_USAGE &&
            strstr(permgen_cursor_message(second), "count") && reads(second, 3, "bb\n"),
@@ -217,7 +219,7 @@ static void test_contract(void) {
            reads(second, 4, "ba\n<"),
        "a cancel ends one call, and the cursor keeps its place");
     ok(!permgen_cursor_seek_byte(second, "1e9999") && reads(second, 9, "") &&
-           is_number(permgen_cursor_position(second), 6),
+           is_number(permgen_cursor_tell_line(second), 6),
        "past the end is the end");
     permgen_cursor_free(second);
     permgen_cursor_free(NULL);
@@ -247,7 +249,7 @@ struct racer {
 static void *read_backwards(void *argument) {
     enum { STEP = 4099 };
     struct racer *racer = argument;
-    permgen_cursor *cursor = permgen_cursor_reopen(racer->source);
+    permgen_cursor *cursor = permgen_cursor_open_another(racer->source);
     for (size_t steps = racer->text.size / STEP + 1, size; steps--;) {
         char text[STEP];
         REQUIRE(!seek(cursor, true, steps * STEP) &&

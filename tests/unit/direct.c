@@ -156,10 +156,16 @@ static bool random_jobs(void) {
     return passed;
 }
 
+static bool has_reached_all(void) {
+    return reached.with_lengths && reached.trimmed_pieces > reached.with_lengths &&
+           reached.kept_tables;
+}
+
 static bool long_jobs(void) {
     bool passed = true;
     seed_random(7);
-    for (int round = 0; passed && round < (is_quick() || archive ? 12 : 50); round++) {
+    for (int round = 0; passed && round < ((is_quick() || archive) && has_reached_all() ? 12 : 50);
+         round++) {
         struct trial trial;
         struct text pulled = {0};
         trial_draw(&trial, TRIAL_LONG);
@@ -303,8 +309,7 @@ int main(int count, char **arguments) {
     test_ragged();
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
-    ok(reached.with_lengths && reached.trimmed_pieces > reached.with_lengths && reached.kept_tables,
-       "they reach trimmed pieces, with lengths and without, and kept tables");
+    ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
     test_extremes();
     test_sequence_counts();
     test_the_lint();

@@ -186,6 +186,16 @@ static bool shuffle_is_right(const struct trial *trial, permgen_job *job) {
     return passed;
 }
 
+static bool widths_are_known(const struct trial *trial, permgen_job *job) {
+    bool have_one = true;
+    for (size_t line = 1; line < trial->lines; line++)
+        have_one &= trial_slice(trial, line, line + 1).size == trial_slice(trial, 0, 1).size;
+    const char *count;
+    set(job, "shuffle", NULL);
+    set(job, "limit-bytes", "1e9");
+    return permgen_count(job, &count) == (have_one ? PERMGEN_OK : PERMGEN_BAD_USAGE);
+}
+
 int main(int count, char **arguments) {
     with_cuda = count > 1 && strcmp(arguments[1], "cuda") == 0;
     const uint64_t rounds = with_cuda    ? 20
@@ -201,5 +211,7 @@ int main(int count, char **arguments) {
        "a sample is different lines of the job, in order");
     ok(trial_holds(shuffle_is_right, rounds),
        "a shuffle, or a slice or a shard of one, is in its order");
+    ok(trial_holds(widths_are_known, 3 * rounds),
+       "its bytes can be limited just if its lines have one width");
     return done_testing();
 }

@@ -98,6 +98,7 @@ static bool pairs_are_even(bool over_seeds, bool by_low_bits) {
         start("403291461126605635584000000", over_seeds ? draw : 1);
         shuffle_positions(&shuffle, over_seeds ? 0 : 2 * draw, 2, pair);
         const __uint128_t lines_a_letter = big_to_wide(&shuffle.lines) / LETTERS;
+        REQUIRE(lines_a_letter);
         for (size_t i = 0; i < 2; i++)
             pair[i] = by_low_bits ? pair[i] % LETTERS : pair[i] / lines_a_letter;
         count[pair[0] * LETTERS + pair[1]]++;
