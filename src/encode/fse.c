@@ -9,11 +9,12 @@ static uint32_t cells_of(const struct fse_distribution *distribution, unsigned s
 }
 
 /* The symbol that gains most from one more cell: the gain is close to count / (cells + 1/2). */
-static unsigned neediest_symbol(const int16_t *cells, const uint32_t *counts) {
-    unsigned best = 0;
-    for (unsigned s = 1; s < FSE_SYMBOLS; s++)
-        if ((int64_t)counts[s] * (2 * cells[best] + 1) > (int64_t)counts[best] * (2 * cells[s] + 1))
-            best = s;
+static unsigned neediest_symbol(const int16_t *cells, const uint32_t *counts, struct bytes used) {
+    unsigned best = *used.data;
+    for (const uint8_t *s = used.data + 1; s < used.data + used.size; s++)
+        if ((int64_t)counts[*s] * (2 * cells[best] + 1) >
+            (int64_t)counts[best] * (2 * cells[*s] + 1))
+            best = *s;
     return best;
 }
 
@@ -38,8 +39,14 @@ static uint32_t share_cells(struct fse_distribution *distribution, const uint32_
 
 void fse_normalise(struct fse_distribution *distribution, const uint32_t *counts,
                    unsigned accuracy_log) {
+    uint8_t symbols[FSE_SYMBOLS];
+    struct bytes used = {symbols, 0};
+    for (unsigned s = 0; s < FSE_SYMBOLS; s++) {
+        symbols[used.size] = (uint8_t)s;
+        used.size += counts[s] != 0;
+    }
     for (uint32_t left = share_cells(distribution, counts, accuracy_log); left; left--)
-        distribution->probability[neediest_symbol(distribution->probability, counts)]++;
+        distribution->probability[neediest_symbol(distribution->probability, counts, used)]++;
 }
 
 void fse_normalise_roughly(struct fse_distribution *distribution, const uint32_t *counts,

@@ -80,13 +80,18 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
     enum mode mode = PREDEFINED_MODE;
     *best = predefined[field];
     uint64_t best_cost = fse_cost(best, counts);
-    for (unsigned log = MAX(FSE_MIN_LOG, floor_log2(symbols) + 1); log <= max_accuracy_log[field];
-         log++) {
+    /* A finer table saves less and less, and takes longer to describe, so the costs have one dip.
+     */
+    for (uint64_t log = MAX(FSE_MIN_LOG, floor_log2(symbols) + 1), last_cost = UINT64_MAX;
+         log <= max_accuracy_log[field]; log++) {
         struct fse_distribution trial;
         uint8_t description[FSE_DESCRIPTION_MAX_BYTES];
-        fse_normalise(&trial, counts, log);
+        fse_normalise(&trial, counts, (unsigned)log);
         const uint64_t described = (uint64_t)(fse_describe(&trial, description) - description);
         const uint64_t cost = fse_cost(&trial, counts) + (described * 8 << 16);
+        if (cost > last_cost)
+            break;
+        last_cost = cost;
         if (cost < best_cost) {
             mode = FSE_COMPRESSED_MODE;
             *best = trial;
