@@ -3,8 +3,7 @@
 #include "core/frame.h"
 #include "encode/odds.h"
 
-/* The encoders are compared after each such part of a chunk, so that a loser stops early. A
- * stamp that pieces share is always built whole. */
+/* The encoders are compared after each such part of a chunk, so that a loser stops early. */
 enum { PROBE_PARTS = 8 };
 
 struct frame_draft {
@@ -20,7 +19,8 @@ struct frame_draft {
     uint32_t text_bytes, text_with_equal_kinds;
     uint64_t clear_win_bits; /* for those that are not copies of earlier ones */
 
-    bool has_few_ruled_lines; /* then a poor parse of those is better than none */
+    bool has_few_ruled_lines;  /* then a poor parse of those is better than none */
+    const struct piece *piece; /* in hand */
     uint32_t probed_text_bytes;
     enum direct_status verdict;
 };
@@ -86,6 +86,33 @@ static bool passes_probe(void *self, uint32_t more_text, size_t more_bytes) {
     return draft->verdict == DIRECT_OK;
 }
 
+/* It changes nothing but the verdict, so a stamp from the cache is judged just as a new one is. */
+static bool passes_start(void *self, uint32_t text_bytes, size_t block_bytes) {
+    struct frame_draft *draft = self;
+    const struct piece *piece = draft->piece;
+    const uint64_t lines = (uint64_t)piece->lines * text_bytes / piece->text_bytes;
+    if (block_bytes * 8 > lines * least_bits_a_line(piece))
+        draft->verdict = compare(draft, text_bytes, block_bytes);
+    return draft->verdict == DIRECT_OK;
+}
+
+/* NULL if there is none to be had, and the verdict then says why. */
+static const struct stamp *find_stamp(struct direct_encoder *encoder, struct frame_draft *draft,
+                                      const struct piece *piece) {
+    const struct parse_judge judge = {piece->is_ruled ? passes_probe : passes_start, draft, 0};
+    const bool is_judged = !piece->is_ruled || !draft->has_few_ruled_lines;
+    draft->piece = piece;
+    const struct stamp *stamp =
+        encoder->stamps.get(encoder->stamps.self, piece, is_judged ? &judge : NULL, draft->error);
+    if (!stamp)
+        draft->verdict = DIRECT_FAILED;
+    else if (draft->verdict == DIRECT_OK && stamp->is_unusable)
+        draft->verdict = DIRECT_GAVE_UP;
+    else if (draft->verdict == DIRECT_OK && stamp->start.text_bytes)
+        passes_start(draft, stamp->start.text_bytes, stamp->start.block_bytes);
+    return draft->verdict == DIRECT_OK ? stamp : NULL;
+}
+
 /* `repeat_offset` is the distance back to a piece with the same text, or 0 if there is none. */
 static enum direct_status add_piece(struct direct_encoder *encoder, struct frame_draft *draft,
                                     const struct piece *piece, uint32_t repeat_offset) {
@@ -98,13 +125,10 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
         draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
         return DIRECT_OK;
     }
-    const struct parse_judge judge = {passes_probe, draft};
-    const struct stamp *stamp = encoder->stamps.get(
-        encoder->stamps.self, piece, draft->has_few_ruled_lines ? NULL : &judge, draft->error);
-    if (!stamp || draft->verdict == DIRECT_FAILED)
-        return DIRECT_FAILED;
-    uint8_t *out =
-        stamp->is_unusable ? NULL : reserve(draft, stamp->block_bytes, stamp->last_header);
+    const struct stamp *stamp = find_stamp(encoder, draft, piece);
+    if (!stamp)
+        return draft->verdict;
+    uint8_t *out = reserve(draft, stamp->block_bytes, stamp->last_header);
     if (!out)
         return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);

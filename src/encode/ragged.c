@@ -336,17 +336,23 @@ static unsigned follow_path(struct ragged_parser *parser, const struct row *row)
     return fork;
 }
 
-static bool is_worth_going_on(const struct ragged_parser *parser) {
+static bool is_worth_going_on(struct ragged_parser *parser) {
     const struct block_writer *writer = parser->writer;
-    if (parser->rows % ROWS_A_REVIEW == 0 && parser->lines < LEAST_LINES_A_ROW * parser->rows)
+    const struct parse_judge *judge = parser->judge;
+    const uint32_t text_bytes = parser->covered - writer->text_bytes; /* in whole blocks */
+    if (text_bytes < judge->once_after)
+        return true;
+    if (judge->once_after)
+        parser->judge = NULL;
+    else if (parser->rows % ROWS_A_REVIEW == 0 && parser->lines < LEAST_LINES_A_ROW * parser->rows)
         return false;
     /* Where every unit can be remembered, the literals of first uses will not come again. */
     const bool knows_all = parser->row->node->tree->spellings <= KNOWN_UNITS;
     const size_t literals = writer->labels.size / sizeof(uint32_t) - writer->literals;
     const size_t bytes_of_all_units = parser->join_label; /* and of the prefix: the labels before */
     const size_t first_uses = knows_all ? MIN(literals, bytes_of_all_units) : 0;
-    return parser->judge->approves(parser->judge->self, parser->covered - writer->text_bytes,
-                                   writer->blocks.size - MIN(first_uses, writer->blocks.size));
+    return judge->approves(judge->self, text_bytes,
+                           writer->blocks.size - MIN(first_uses, writer->blocks.size));
 }
 
 static bool take_row(void *self, const struct row *row) {

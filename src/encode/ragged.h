@@ -28,14 +28,15 @@ void ragged_parser_free(struct ragged_parser *parser);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
-/* Asked at each row whether a parse is worth going on with, given its blocks so far. */
+/* Asked whether a parse is worth going on with, given its blocks so far. */
 struct parse_judge {
     bool (*approves)(void *self, uint32_t text_bytes, size_t block_bytes);
     void *self;
+    uint32_t once_after; /* it is asked once, when they hold this much text; if 0, at each row */
 };
 
 /* Feeds the writer all of a piece that has a unit to place. With a judge, which may be NULL, it
- * gives up if that says so or if rows are too short to pay. */
+ * gives up if that says so or, for a ruled piece, if rows are too short to pay. */
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
                                const struct parse_judge *judge, struct block_writer *writer,
                                struct error *error);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { START_TEXT_BYTES = 500000 };
+
 /* Enough for a band on every line, and for any small piece. This bounds a stamp's memory too. */
 static uint64_t reasonable_effort(const struct piece *piece) {
     return 16 * KIB + piece->label_count + MIN(2 * (uint64_t)piece->lines, 512 * KIB);
@@ -63,19 +65,43 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
     stamp->gap_count = 0;
 }
 
+struct start_judge {
+    const struct parse_judge *judge;
+    struct stamp_start start;
+    bool rejects;
+};
+
+static bool judge_start(void *self, uint32_t text_bytes, size_t block_bytes) {
+    struct start_judge *own = self;
+    own->start = (struct stamp_start){text_bytes, (uint32_t)block_bytes};
+    own->rejects = own->judge && !own->judge->approves(own->judge->self, text_bytes, block_bytes);
+    return !own->rejects;
+}
+
 struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
                           const struct parse_judge *judge, struct error *error) {
     struct block_writer *writer = &builder->writer;
     blocks_start(writer);
-    const enum parse_result result = parse(builder, piece, judge, error);
+    struct start_judge own = {.judge = judge};
+    const struct parse_judge of_shape = {judge_start, &own, START_TEXT_BYTES};
+    const bool is_large = piece->text_bytes >= 2 * START_TEXT_BYTES;
+    const enum parse_result result = parse(builder, piece,
+                                           piece->is_ruled ? judge
+                                           : is_large      ? &of_shape
+                                                           : NULL,
+                                           error);
     if (result == PARSE_FAILED)
         return NULL;
     if (!(result == PARSED && blocks_finish(writer)) && !writer->out_of_memory)
         blocks_start(writer);
     struct stamp *stamp = writer->out_of_memory ? NULL : pack(writer);
-    if (!stamp)
+    if (!stamp) {
         fail_memory(error);
-    else if (piece->is_ruled)
+        return NULL;
+    }
+    stamp->start = own.start;
+    stamp->is_rejected = own.rejects;
+    if (piece->is_ruled)
         fill_in_literals(stamp, builder->ragged_parser);
     return stamp;
 }

@@ -6,10 +6,17 @@
 #include "encode/parse.h"
 #include "encode/ragged.h"
 
+/* The first blocks of a large shape, by which it is judged before the rest is built. */
+struct stamp_start {
+    uint32_t text_bytes, block_bytes; /* both 0 if it is not judged */
+};
+
 /* One allocation, to be freed with free(). It never changes, so threads may share it. */
 struct stamp {
     size_t memory;    /* the size of the allocation */
     bool is_unusable; /* the parse would be slow and poor, so there are no blocks */
+    bool is_rejected; /* by a judge, so it is unusable, but only for the chunk in hand */
+    struct stamp_start start;
     uint32_t block_bytes;
     uint32_t last_header; /* the offset of the last block's header */
     uint32_t gap_count;
@@ -28,7 +35,8 @@ struct stamp_builder {
 };
 
 /* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.
- * Only such a piece may have a judge, since a shape's stamp depends on the shape alone. */
+ * Its judge is asked at each row. A shape's is asked once, about the stamp's start. `judge` may be
+ * NULL. */
 struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
                           const struct parse_judge *judge, struct error *error);
 

@@ -76,9 +76,9 @@ static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
 }
 
 static struct cached_stamp *build(struct stamp_user *user, const struct piece *piece,
-                                  struct error *error) {
+                                  const struct parse_judge *judge, struct error *error) {
     const struct bytes key = piece_shape(piece);
-    struct stamp *stamp = stamp_build(&user->builder, piece, NULL, error);
+    struct stamp *stamp = stamp_build(&user->builder, piece, judge, error);
     if (!stamp)
         return NULL;
     struct cached_stamp *entry = malloc(sizeof *entry + key.size);
@@ -91,7 +91,8 @@ static struct cached_stamp *build(struct stamp_user *user, const struct piece *p
     entry->stamp = stamp;
     entry->key_size = key.size;
     put_bytes(entry->key, key);
-    publish(user->cache, entry);
+    if (!stamp->is_rejected)
+        publish(user->cache, entry);
     return entry;
 }
 
@@ -112,12 +113,13 @@ static const struct stamp *get_stamp(void *self, const struct piece *piece,
     }
     const struct bytes key = piece_shape(piece);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
-    if (*slot && bytes_equal(key, (struct bytes){(*slot)->key, (*slot)->key_size}))
+    if (*slot && !(*slot)->stamp->is_rejected &&
+        bytes_equal(key, (struct bytes){(*slot)->key, (*slot)->key_size}))
         return (*slot)->stamp;
 
     struct cached_stamp *entry = look_up(user->cache, key);
     if (!entry)
-        entry = build(user, piece, error);
+        entry = build(user, piece, judge, error);
     if (!entry)
         return NULL;
     if (user->recent_bytes > STAMP_USER_BYTES / 4)

@@ -46,6 +46,27 @@ static uint32_t next_in_wanted_group(struct children *children, uint32_t from) {
     return sieve_next(groups->sieve, &children->wanted_groups, from);
 }
 
+/* For kinds of one spelling each. */
+static uint32_t next_missing(const struct children *children, uint32_t from) {
+    const struct tree *tree = children->node->tree;
+    uint32_t next = children->end;
+    for (unsigned i = 0; i < tree->demanded_kinds; i++) {
+        const uint32_t only = first_spelling(tree, tree->demanded_kind[i]);
+        if (only >= from && only < next && children_include(children, only))
+            next = only;
+    }
+    return next;
+}
+
+static bool misses_spelled_kind(const struct node *node) {
+    const struct tree *tree = node->tree;
+    for (unsigned i = 0; i < tree->demanded_kinds; i++)
+        if (tree->role[tree->demanded_kind[i]] & ROLE_SPELLED &&
+            node_misses(node, tree->demanded_kind[i]))
+            return true;
+    return false;
+}
+
 uint32_t children_search(struct children *children, uint32_t from) {
     const struct node *node = children->node;
     const struct groups *groups = node->tree->groups;
@@ -53,6 +74,8 @@ uint32_t children_search(struct children *children, uint32_t from) {
         const uint32_t only = first_spelling(node->tree, node->placed[node->depth] - 1);
         return from <= only ? only : children->end;
     }
+    if (children->needs_missing_kind && !misses_spelled_kind(node))
+        return next_missing(children, from);
     for (uint32_t misses = 0; from < children->end; from++, misses++) {
         if (groups && (children->has_wanted_groups ||
                        misses >= MAX(groups->group_count, (uint32_t)MISSES_BEFORE_SIEVE)))
