@@ -143,10 +143,11 @@ struct catalog *catalog_new(struct sections *sections, size_t memory, struct err
     return NULL;
 }
 
-/* Rounding may move a line to the next slice, but never to one before that of an earlier line. */
+/* Rounding may move a line to the next slice, but never to one before that of an earlier line.
+ * Lines too many for a double are all in one slice. */
 static size_t slice_of(const struct catalog *catalog, const struct big *position) {
     const double slice =
-        catalog->slices_a_line ? big_to_double(position) * catalog->slices_a_line : 0;
+        catalog->slices_a_line > 0 ? big_to_double(position) * catalog->slices_a_line : 0;
     return MIN((size_t)slice, catalog->mark_count - 1);
 }
 
