@@ -156,7 +156,8 @@ static void *decode_frames(void *argument) {
 bool decode_file(struct decoders *decoders, struct frame_reader *reader,
                  struct frame_consumer consumer) {
     struct error *error = &decoders->caller->error;
-    const struct totals *totals = &frame_reader_trailer(reader)->totals;
+    /* A copy, since the thread that reaches the trailer reads it again. */
+    const struct totals totals = frame_reader_trailer(reader)->totals;
     struct decoding decoding = {.reader = reader,
                                 .consumer = consumer,
                                 .stop = &decoders->caller->stop,
@@ -168,7 +169,7 @@ bool decode_file(struct decoders *decoders, struct frame_reader *reader,
     for (unsigned i = 0; i < decoders->count; i++)
         each[i].decoding = &decoding;
     unsigned started = 1;
-    while (started < MIN(decoders->count, totals->frames) &&
+    while (started < MIN(decoders->count, totals.frames) &&
            thread_start(&each[started].thread, decode_frames, &each[started]))
         started++;
     decode_frames(each);
@@ -176,7 +177,7 @@ bool decode_file(struct decoders *decoders, struct frame_reader *reader,
         pthread_join(each[started].thread, NULL);
     if (decoding.outcome.status)
         return fail_with(error, &decoding.outcome);
-    return !decoding.is_at_end_of_file || decoding.lines == totals->lines ||
+    return !decoding.is_at_end_of_file || decoding.lines == totals.lines ||
            fail_input(error, "%s: damaged: its lines do not add up to the trailer's total",
                       frame_reader_path(reader));
 }
