@@ -10,6 +10,7 @@ noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(DEPS_LIBS)
 libinternal_la_SOURCES = \
     src/core/big.c src/core/big.h \
+    src/core/both_compilers.h \
     src/core/bounds.h \
     src/core/bytes.c src/core/bytes.h \
     src/core/chunk.h \
@@ -20,6 +21,7 @@ libinternal_la_SOURCES = \
     src/core/pages.c src/core/pages.h \
     src/core/piece.c src/core/piece.h \
     src/core/size_text.c src/core/size_text.h \
+    src/core/splitmix.h \
     src/core/stock.c src/core/stock.h \
     src/core/stop.h \
     src/core/table.c src/core/table.h \
@@ -59,7 +61,6 @@ libinternal_la_SOURCES = \
     src/plan/catalog.c src/plan/catalog.h \
     src/plan/shuffle.c src/plan/shuffle.h \
     src/plan/shuffled_text.c src/plan/shuffled_text.h \
-    src/plan/splitmix.h \
     src/plan/word_store.c src/plan/word_store.h \
     src/plan/printed.c src/plan/printed.h \
     src/plan/ranks.c src/plan/ranks.h \
@@ -108,11 +109,14 @@ libinternal_la_SOURCES = \
     src/job/resolve.c src/job/resolve.h \
     src/job/values.c src/job/values.h \
     src/pipeline/budget.c src/pipeline/budget.h \
+    src/pipeline/drawing.c src/pipeline/drawing.h \
     src/pipeline/gpu_owner.c src/pipeline/gpu_owner.h \
+    src/pipeline/gpu_trip.c src/pipeline/gpu_trip.h \
     src/pipeline/output_buffer.h \
     src/pipeline/pipeline.c src/pipeline/pipeline.h \
     src/pipeline/queue.c src/pipeline/queue.h \
     src/pipeline/stamp_cache.c src/pipeline/stamp_cache.h \
+    src/pipeline/stream_pool.c src/pipeline/stream_pool.h \
     src/pipeline/worker.c src/pipeline/worker.h \
     src/sink/checkpoints.c src/sink/checkpoints.h \
     src/sink/description.c src/sink/description.h \
@@ -134,6 +138,7 @@ libinternal_la_SOURCES = \
     src/api/cursor.c src/api/cursor.h \
     src/api/cursor_calls.c \
     src/api/snapshot.c src/api/snapshot.h \
+    src/api/device_reading.c src/api/device_reading.h \
     src/api/handle.c src/api/handle.h \
     src/api/iterator.c src/api/iterator.h \
     src/api/questions.c src/api/questions.h \
@@ -163,12 +168,23 @@ objdir = .libs
 
 # ---- CUDA. The kernels become a fatbin, which the host code embeds and hands to the driver.
 
-kernel_sources = cuda/kernels.cu cuda/kernels.h cuda/enumerate.cuh cuda/checksum.cuh src/core/xxh64.h
+kernel_sources = cuda/kernels.cu cuda/kernels.h cuda/checksum.cuh cuda/common.cuh cuda/draw.cuh \
+    cuda/enumerate.cuh cuda/labels.cuh cuda/relabel.cuh cuda/spell.cuh cuda/tiles.cuh \
+    cuda/unrank.cuh src/core/both_compilers.h src/core/splitmix.h src/core/xxh64.h
 EXTRA_DIST += $(kernel_sources)
 
 if WITH_CUDA
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)'
-libinternal_la_SOURCES += cuda/device.c cuda/device.h cuda/stream.c cuda/stream.h cuda/hasher.c
+libinternal_la_SOURCES += \
+    cuda/batch.c cuda/batch.h \
+    cuda/device.c cuda/device.h \
+    cuda/drawing.c \
+    cuda/hasher.c \
+    cuda/ranges.c cuda/ranges.h \
+    cuda/rows.c cuda/rows.h \
+    cuda/share_graph.c cuda/share_graph.h \
+    cuda/stream.c cuda/stream.h \
+    cuda/unit_table.c cuda/unit_table.h
 nodist_libinternal_la_SOURCES = kernels_fatbin.c
 CLEANFILES += kernels.fatbin kernels_fatbin.c
 

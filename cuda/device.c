@@ -48,35 +48,95 @@ static enum gpu_opening start_driver(struct gpu *gpu, struct error *error) {
                                                                                : GPU_BROKEN;
 }
 
+bool gpu_enter(struct gpu *gpu, struct error *error) {
+    return DEVICE_CALL(gpu, error, cuCtxPushCurrent, gpu->context);
+}
+
+void gpu_leave(struct gpu *gpu) {
+    gpu->driver.cuCtxPopCurrent(&(CUcontext){0});
+}
+
+/* ---- Opening */
+
 static bool load_kernels(struct gpu *gpu, struct error *error) {
-    static const char *const names[KERNELS] = {"enumerate_narrow", "enumerate_wide",
-                                               "checksum_frames"};
-    CUmodule module;
-    if (!DEVICE_CALL(gpu, error, cuModuleLoadData, &module, kernels_fatbin))
+    static const char *const names[KERNELS] = {[ENUMERATE_NARROW] = "enumerate_narrow",
+                                               [ENUMERATE_WIDE] = "enumerate_wide",
+                                               [CHECKSUM_FRAMES] = "checksum_frames",
+                                               [RELABEL_PIECES] = "relabel_pieces",
+                                               [MEASURE_ORDERS] = "measure_orders",
+                                               [SPELL_ORDERS] = "spell_orders",
+                                               [SPELL_ROWS] = "spell_rows",
+                                               [MEASURE_DRAWN] = "measure_drawn",
+                                               [SPELL_DRAWN] = "spell_drawn"};
+    int grid_limit;
+    if (!DEVICE_CALL(gpu, error, cuDeviceGetAttribute, &grid_limit,
+                     CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, gpu->device) ||
+        !gpu_enter(gpu, error))
         return false;
-    for (size_t i = 0; i < KERNELS; i++)
-        if (!DEVICE_CALL(gpu, error, cuModuleGetFunction, &gpu->kernel[i], module, names[i]))
-            return false;
+    gpu->grid_limit = (uint32_t)grid_limit;
+    bool loaded = DEVICE_CALL(gpu, error, cuModuleLoadData, &gpu->module, kernels_fatbin);
+    for (size_t i = 0; loaded && i < KERNELS; i++)
+        loaded =
+            DEVICE_CALL(gpu, error, cuModuleGetFunction, &gpu->kernel[i], gpu->module, names[i]);
+    gpu_leave(gpu);
+    return loaded;
+}
+
+/* Waiting threads sleep, which leaves their cores to the compressors. */
+static bool create_context(struct gpu *gpu, struct error *error) {
+    CUcontext context;
+    if (!DEVICE_CALL(gpu, error, cuDeviceGet, &gpu->device, 0) ||
+        !DEVICE_CALL(gpu, error, cuCtxCreate_v2, &context, CU_CTX_SCHED_BLOCKING_SYNC, gpu->device))
+        return false;
+    gpu->context = context;
+    gpu_leave(gpu);
     return true;
 }
 
-static bool open_card(struct gpu *gpu, struct error *error) {
+/* What the driver knows of the allocation around an address. */
+struct allocation {
+    CUcontext context; /* NULL if it belongs to none, as the memory of a pool does */
     CUdevice device;
-    CUcontext context;
-    int grid_limit;
-    /* Waiting threads sleep, which leaves their cores to the compressors. */
-    if (!DEVICE_CALL(gpu, error, cuDeviceGet, &device, 0) ||
-        !DEVICE_CALL(gpu, error, cuDeviceGetAttribute, &grid_limit,
-                     CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, device) ||
-        !DEVICE_CALL(gpu, error, cuCtxCreate_v2, &context, CU_CTX_SCHED_BLOCKING_SYNC, device))
+};
+
+static bool find_allocation(const struct gpu *gpu, struct device_span span,
+                            struct allocation *found, struct error *error) {
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_CONTEXT,
+                                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                   CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    unsigned type = 0;
+    int ordinal = 0;
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    found->context = NULL;
+    void *answers[] = {&type, &found->context, &ordinal, &start, &size};
+    if (!DEVICE_CALL(gpu, error, cuPointerGetAttributes, LENGTH_OF(asked), asked, answers,
+                     span.address))
         return false;
-    gpu->context = context;
-    gpu->grid_limit = (uint32_t)grid_limit;
-    /* On failure the context is destroyed, which takes it off this thread too. */
-    return load_kernels(gpu, error) && DEVICE_CALL(gpu, error, cuCtxPopCurrent, &context);
+    if (type != CU_MEMORYTYPE_DEVICE)
+        return fail_usage(error, "the buffer is not in a GPU's memory");
+    if (span.size > start + size - span.address)
+        return fail_usage(error, "the buffer's allocation ends after %llu bytes, not %zu",
+                          start + size - span.address, span.size);
+    return DEVICE_CALL(gpu, error, cuDeviceGet, &found->device, ordinal);
 }
 
-enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error *error) {
+static bool retain_primary_context(struct gpu *gpu, struct device_span span, struct error *error) {
+    struct allocation allocation;
+    CUcontext context;
+    if (!find_allocation(gpu, span, &allocation, error) ||
+        !DEVICE_CALL(gpu, error, cuDevicePrimaryCtxRetain, &context, allocation.device))
+        return false;
+    gpu->device = allocation.device;
+    gpu->context = context;
+    gpu->context_is_primary = true;
+    return !allocation.context || allocation.context == context ||
+           fail_usage(error, "the buffer is not in its device's primary context");
+}
+
+enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *beside,
+                          uint64_t max_blocks, struct error *error) {
     struct gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) {
         fail_memory(error);
@@ -85,7 +145,9 @@ enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error
     gpu->max_blocks = max_blocks;
     pthread_mutex_init(&gpu->lock, NULL);
     enum gpu_opening opening = start_driver(gpu, error);
-    if (opening == GPU_OPENED && !open_card(gpu, error))
+    if (opening == GPU_OPENED &&
+        !((beside ? retain_primary_context(gpu, *beside, error) : create_context(gpu, error)) &&
+          load_kernels(gpu, error)))
         opening = GPU_BROKEN;
     if (opening == GPU_OPENED)
         *opened = gpu;
@@ -94,34 +156,59 @@ enum gpu_opening gpu_open(struct gpu **opened, uint64_t max_blocks, struct error
     return opening;
 }
 
-bool device_pin(struct gpu *gpu, void *memory, size_t size, struct error *error) {
-    if (!DEVICE_CALL(gpu, error, cuMemHostRegister, memory, size, 0))
+bool gpu_check_span(const struct gpu *gpu, struct device_span span, bool *is_its_own,
+                    struct error *error) {
+    struct allocation allocation;
+    if (!find_allocation(gpu, span, &allocation, error))
         return false;
-    pthread_mutex_lock(&gpu->lock);
-    const bool is_listed = buffer_append(&gpu->pinned, &memory, sizeof memory);
-    pthread_mutex_unlock(&gpu->lock);
-    if (!is_listed)
-        gpu->driver.cuMemHostUnregister(memory);
-    return is_listed || fail_memory(error);
-}
-
-static void unpin_all(struct gpu *gpu) {
-    CUcontext context;
-    if (!gpu->pinned.size || gpu->driver.cuCtxPushCurrent(gpu->context) != CUDA_SUCCESS)
-        return;
-    for (size_t i = 0; i < gpu->pinned.size / sizeof(void *); i++)
-        gpu->driver.cuMemHostUnregister(((void **)gpu->pinned.data)[i]);
-    gpu->driver.cuCtxPopCurrent(&context);
+    *is_its_own = allocation.device == gpu->device &&
+                  (!allocation.context || allocation.context == gpu->context);
+    return true;
 }
 
 void gpu_close(struct gpu *gpu) {
-    unpin_all(gpu);
-    if (gpu->context)
+    if (gpu->context && gpu->driver.cuCtxPushCurrent(gpu->context) == CUDA_SUCCESS) {
+        for (size_t i = 0; i < gpu->pinned.size / sizeof(void *); i++)
+            gpu->driver.cuMemHostUnregister(((void **)gpu->pinned.data)[i]);
+        device_free(gpu, gpu->pool_units);
+        if (gpu->module)
+            gpu->driver.cuModuleUnload(gpu->module);
+        gpu_leave(gpu);
+    }
+    if (gpu->context_is_primary)
+        gpu->driver.cuDevicePrimaryCtxRelease(gpu->device);
+    else if (gpu->context)
         gpu->driver.cuCtxDestroy(gpu->context);
     buffer_free(&gpu->pinned);
     pthread_mutex_destroy(&gpu->lock);
     free(gpu);
 }
+
+/* ---- Memory */
+
+size_t gpu_free_bytes(const struct gpu *gpu) {
+    size_t free_bytes, total_bytes;
+    return gpu->driver.cuMemGetInfo(&free_bytes, &total_bytes) == CUDA_SUCCESS ? free_bytes : 0;
+}
+
+void device_free(const struct gpu *gpu, CUdeviceptr memory) {
+    if (memory)
+        gpu->driver.cuMemFree(memory);
+}
+
+void gpu_pin(struct gpu *gpu, void *memory, size_t size) {
+    if (gpu->driver.cuCtxPushCurrent(gpu->context) != CUDA_SUCCESS)
+        return;
+    if (gpu->driver.cuMemHostRegister(memory, size, 0) == CUDA_SUCCESS) {
+        pthread_mutex_lock(&gpu->lock);
+        if (!buffer_append(&gpu->pinned, &memory, sizeof memory))
+            gpu->driver.cuMemHostUnregister(memory);
+        pthread_mutex_unlock(&gpu->lock);
+    }
+    gpu_leave(gpu);
+}
+
+/* ---- Launches */
 
 uint64_t gpu_launch_count(const struct gpu *gpu) {
     return gpu->launches;

@@ -17,12 +17,15 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
     X(cuGetErrorString)                                                                            \
     X(cuDeviceGet)                                                                                 \
     X(cuDeviceGetAttribute)                                                                        \
+    X(cuPointerGetAttributes)                                                                      \
+    X(cuDevicePrimaryCtxRetain)                                                                    \
+    X(cuDevicePrimaryCtxRelease)                                                                   \
     X(cuCtxCreate_v2)                                                                              \
     X(cuCtxDestroy)                                                                                \
-    X(cuCtxSetCurrent)                                                                             \
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
     X(cuModuleLoadData)                                                                            \
+    X(cuModuleUnload)                                                                              \
     X(cuModuleGetFunction)                                                                         \
     X(cuMemGetInfo)                                                                                \
     X(cuMemAlloc)                                                                                  \
@@ -34,6 +37,11 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
     X(cuStreamCreate)                                                                              \
     X(cuStreamDestroy)                                                                             \
     X(cuStreamSynchronize)                                                                         \
+    X(cuStreamWaitEvent)                                                                           \
+    X(cuEventCreate)                                                                               \
+    X(cuEventDestroy)                                                                              \
+    X(cuEventRecord)                                                                               \
+    X(cuEventSynchronize)                                                                          \
     X(cuLaunchKernel)
 
 struct driver {
@@ -42,18 +50,33 @@ struct driver {
 #undef DECLARE
 };
 
-enum kernel { ENUMERATE_NARROW, ENUMERATE_WIDE, CHECKSUM_FRAMES, KERNELS };
+enum kernel {
+    ENUMERATE_NARROW,
+    ENUMERATE_WIDE,
+    CHECKSUM_FRAMES,
+    RELABEL_PIECES,
+    MEASURE_ORDERS,
+    SPELL_ORDERS,
+    SPELL_ROWS,
+    MEASURE_DRAWN,
+    SPELL_DRAWN,
+    KERNELS,
+};
 
 struct gpu {
     struct driver driver;
-    CUcontext context; /* its own, so that a fault here cannot spoil the caller's */
+    CUdevice device;
+    CUcontext context;
+    bool context_is_primary; /* or else its own, so that a fault cannot spoil the caller's */
+    CUmodule module;
     CUfunction kernel[KERNELS];
     uint32_t grid_limit; /* the most blocks that the device takes in a launch */
     uint64_t max_blocks; /* the most that the job allows */
     atomic_uint_fast64_t launches;
 
-    pthread_mutex_t lock; /* guards `pinned` */
-    struct buffer pinned; /* of pointers to host memory, to be unpinned at the close */
+    pthread_mutex_t lock;   /* guards the rest */
+    struct buffer pinned;   /* of pointers to host memory, to be unpinned at the close */
+    CUdeviceptr pool_units; /* the unit table of the job's pool, once a row has needed it */
 };
 
 bool device_check(const struct gpu *gpu, CUresult result, const char *call, struct error *error);
@@ -61,8 +84,8 @@ bool device_check(const struct gpu *gpu, CUresult result, const char *call, stru
 #define DEVICE_CALL(gpu, error, function, ...)                                                     \
     device_check(gpu, (gpu)->driver.function(__VA_ARGS__), #function, error)
 
-/* The context must be current. */
-bool device_pin(struct gpu *gpu, void *memory, size_t size, struct error *error);
+/* Accepts 0. Failures are ignored, since there is nothing more to be done with the memory. */
+void device_free(const struct gpu *gpu, CUdeviceptr memory);
 
 struct grid {
     enum kernel kernel;

@@ -6,20 +6,7 @@
 #ifndef CUDA_ENUMERATE_CUH
 #define CUDA_ENUMERATE_CUH
 
-#include "cuda/kernels.h"
-
-#include <assert.h>
-
-constexpr unsigned ALL_LANES = 0xFFFFFFFF;
-
-/* The sum of `value` over this lane and the lower ones of its group of `width`. */
-__device__ inline uint32_t sum_through_lane(uint32_t value, unsigned lane, unsigned width) {
-    for (unsigned distance = 1; distance < width; distance *= 2) {
-        const uint32_t lower = __shfl_up_sync(ALL_LANES, value, distance, width);
-        value += lane >= distance ? lower : 0;
-    }
-    return value;
-}
+#include "cuda/common.cuh"
 
 /* blockDim.x is a power of two up to 32. All teams of a warp must make the same calls. */
 struct WarpTeam {
@@ -141,17 +128,15 @@ __device__ inline void write_line(const rank_range &range, const uint8_t *labels
 }
 
 template <class Team>
-__device__ void enumerate(const Team &team, const enumerate_params &params) {
+__device__ void enumerate(const Team &team, const list_params &params) {
     const rank_range range =
-        reinterpret_cast<const rank_range *>(params.ranges)[params.first_block + blockIdx.x];
+        memory_at<const rank_range>(params.slots)[params.first_block + blockIdx.x];
     assert(range.take <= range.units && range.units <= blockDim.x);
     assert(range.lines <= blockDim.y * range.lines_per_team);
     /* Whole warps leave, or none: a team with no lines must still take part in its warp's votes. */
     if (team.first_of_warp() * range.lines_per_team >= range.lines)
         return;
-    const uint8_t *data = reinterpret_cast<const uint8_t *>(params.data);
-    const uint32_t *first_lines =
-        reinterpret_cast<const uint32_t *>(data + range.first_lines_offset);
+    const uint32_t *first_lines = memory_at<const uint32_t>(range.first_lines);
     const uint32_t at = threadIdx.x, first = threadIdx.y * range.lines_per_team;
 
     uint32_t mine = 0; /* the unit at this thread's position */
@@ -159,14 +144,13 @@ __device__ void enumerate(const Team &team, const enumerate_params &params) {
         mine = first_lines[threadIdx.y * range.units +
                            (at < range.take ? at : range.take + range.units - 1 - at)];
 
-    uint8_t *line = reinterpret_cast<uint8_t *>(params.text) + range.text_offset +
-                    uint64_t{first} * range.width;
+    uint8_t *line = memory_at<uint8_t>(range.text) + uint64_t{first} * range.width;
     for (uint32_t i = 0; i < range.lines_per_team; i++, line += range.width) {
         const uint32_t column = range.unit_width
                                     ? at * (range.unit_width + range.join_bytes)
                                     : team.sum_before((mine & 0xFFFF) + range.join_bytes);
         if (first + i < range.lines)
-            write_line(range, data + range.labels_offset, mine, column, line);
+            write_line(range, memory_at<const uint8_t>(range.labels), mine, column, line);
         mine = next_unit(team, mine, range.take, range.units);
     }
 }

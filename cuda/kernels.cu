@@ -1,15 +1,18 @@
 /* The entry points. This is built to a fatbin, which the host embeds and loads by these names. */
 #include "cuda/checksum.cuh"
+#include "cuda/draw.cuh"
 #include "cuda/enumerate.cuh"
+#include "cuda/relabel.cuh"
+#include "cuda/spell.cuh"
 
 extern "C" __global__ void __launch_bounds__(NARROW_BLOCK_THREADS)
-    enumerate_narrow(const enumerate_params params) {
+    enumerate_narrow(const list_params params) {
     assert(blockDim.x <= WARP_THREADS && WARP_THREADS % blockDim.x == 0);
     enumerate(WarpTeam{}, params);
 }
 
 extern "C" __global__ void __launch_bounds__(WIDE_BLOCK_THREADS)
-    enumerate_wide(const enumerate_params params) {
+    enumerate_wide(const list_params params) {
     __shared__ uint32_t shared[WIDE_BLOCK_THREADS];
     assert(blockDim.x % WARP_THREADS == 0 && blockDim.y == 1);
     enumerate(BlockTeam{shared}, params);
@@ -19,4 +22,36 @@ extern "C" __global__ void __launch_bounds__(CHECKSUM_BLOCK_THREADS)
     checksum_frames(const checksum_params params) {
     assert(blockDim.x % WARP_THREADS == 0 && blockDim.y == 1);
     checksum(params);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+    relabel_pieces(const list_params params) {
+    relabel(params);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+    measure_orders(const list_params params) {
+    const OrderedLines lines(params);
+    measure_tile(lines);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_orders(const list_params params) {
+    const OrderedLines lines(params);
+    spell_tile(lines, lines.slot.text);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_rows(const list_params params) {
+    spell_row(params);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+    measure_drawn(const draw_params params) {
+    measure_tile(DrawnLines(params));
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_drawn(const draw_params params) {
+    const DrawnLines lines(params);
+    const uint64_t end = spell_tile(lines, params.text);
+    if (!threadIdx.x && (lines.tile + 1) * TILE_LINES >= lines.count)
+        *memory_at<uint64_t>(params.text_bytes) = end - params.text;
 }

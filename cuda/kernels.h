@@ -1,5 +1,7 @@
 /* What the host tells the kernels. Both compilers read this, and each kernel takes one struct.
- * Data travels as flat buffers: fixed-size slots, which hold offsets into the bytes after them. */
+ *
+ * Work travels in batches: lists of fixed-size slots, and the data that they refer to. A uint64_t
+ * that names something is its address on the device. */
 #ifndef CUDA_KERNELS_H
 #define CUDA_KERNELS_H
 
@@ -12,48 +14,162 @@ enum {
     WIDE_BLOCK_THREADS = 1024,                          /* at most; the whole block is one team */
     HASH_LANES = 4, /* XXH64 keeps four accumulators, and each gets a thread */
     CHECKSUM_BLOCK_THREADS = 32,
+    BLOCK_THREADS = 256, /* of the other kernels */
+
+    TILE_LINES = 4 * BLOCK_THREADS, /* that a block spells */
+    TILE_BYTES = 64 << 10,          /* that a block relabels */
+    BLOCK_ROWS = BLOCK_THREADS / WARP_THREADS,
+
     REGISTER_LABELS = 16, /* this many labels fit four registers */
-    TEXT_SLACK = 16,      /* the checksum kernel reads whole words */
+    VECTOR_BYTES = 16,    /* what a thread moves at once; kernels may read so far past a text */
 };
+
+/* For every kernel that goes through one of a batch's lists. */
+struct list_params {
+    uint64_t first_block; /* of this launch, within the list's */
+    uint64_t slots, slot_count;
+    uint64_t tile_sizes; /* scratch: a uint32_t for each block */
+};
+
+/* ---- Enumerating */
 
 /* One block's work: a range of ranks of one piece. Each team of threads in y takes
  * `lines_per_team` of them, and is given its first line: the units in that order, and
  * then those left over, sorted. A unit is (offset of its bytes) << 16 | width, so that units
  * compare as their bytes do. */
 struct rank_range {
-    uint64_t text_offset; /* of its first line, in the output */
+    uint64_t text, first_lines, labels;
     uint32_t lines, lines_per_team;
-    uint32_t width;                             /* of a line, with its newline */
-    uint32_t first_lines_offset, labels_offset; /* in the batch's data */
-    uint32_t prefix_bytes, suffix_bytes;        /* these and the next four are the piece's */
+    uint32_t width;                      /* of a line, with its newline */
+    uint32_t prefix_bytes, suffix_bytes; /* these and the next four are the piece's */
     uint32_t join_label;
     uint16_t join_bytes, take, units;
     uint16_t unit_width; /* if all units have the same, else 0 */
 };
 
-struct enumerate_params {
-    uint64_t first_block;        /* of this launch, within the batch */
-    uint64_t ranges, data, text; /* device addresses */
+/* ---- Relabelling and hashing */
+
+/* A piece's text as label indices, which all pieces of its shape share, and its own labels. */
+struct labelled_text {
+    uint64_t indices, labels; /* both aligned to VECTOR_BYTES */
+    uint32_t bytes;
+    uint32_t label_count; /* 0: the indices are already the text */
 };
 
-/* One piece of a frame: text in device memory, to be hashed through a table of labels. */
-struct frame_part {
-    uint64_t text_offset;
-    uint32_t text_bytes;
-    uint32_t labels_offset;
-    uint32_t label_count; /* 0: the text is already the piece's own */
-    uint32_t unused;
+struct relabel_slot {
+    uint64_t first_tile, text;
+    struct labelled_text source;
 };
 
-/* A frame is consecutive parts. */
+/* A frame is consecutive labelled texts. */
 struct frame_slot {
-    uint32_t first_part, text_bytes;
+    uint32_t first_text, bytes;
 };
 
 struct checksum_params {
     uint64_t first_block;
-    uint64_t frames, parts, labels, text, checksums; /* device addresses */
+    uint64_t frames, texts, checksums;
     uint64_t frame_count;
+};
+
+/* ---- Spelling */
+
+/* A unit table is an array of these, and then their bytes. */
+struct table_unit {
+    uint32_t start; /* from the start of the table */
+    uint16_t width;
+    uint16_t count; /* where lines are drawn from the table */
+};
+
+/* A line is a prefix, `take` units with joins between them, and an ending. */
+struct line_form {
+    uint64_t units; /* a unit table */
+    uint64_t fixed; /* the prefix, the join and the ending, one after another */
+    uint32_t prefix_bytes, ending_bytes;
+    uint32_t line_bytes; /* 0 if the lines may differ in width */
+    uint16_t join_bytes, take;
+};
+
+/* A plain piece, by its orders: for each line, the uint16_t numbers of its units, and one more
+ * that is not used. */
+struct spell_slot {
+    uint64_t first_tile, text, orders, lines;
+    struct line_form form;
+};
+
+/* What the rows of one piece share. */
+struct row_form {
+    uint64_t units, ending;
+    uint64_t ending_bytes;
+};
+
+/* `lines` units, each a uint32_t number in the form's table, and then the lines' start. */
+struct row_slot {
+    uint64_t text, form, data;
+    uint32_t lines, start_bytes;
+};
+
+/* ---- Drawing the lines of a shuffle or a sample */
+
+/* How a section's line is found from its rank. */
+enum draw_method {
+    DRAW_REPEATED, /* no unit runs out, so the units are the rank's digits */
+    DRAW_DISTINCT, /* each unit comes once */
+    DRAW_ALL,      /* a line has every unit, and some come more than once */
+    DRAW_COUNTED,  /* any other: the shares of each node's children are in a graph */
+};
+
+enum {
+    DRAW_MAX_KEPT = 32, /* what a thread keeps of a line: its units so far, or each kind's count */
+    DRAW_ROUNDS = 8,
+};
+
+/* share_graph.h explains the next three. */
+struct graph_edge {
+    uint64_t lines;
+    uint32_t state;       /* the child's, as an offset in the graph */
+    uint32_t free_places; /* that the child has left */
+};
+
+struct graph_child {
+    uint32_t kind, next_of_kind; /* the kind's spellings form a ring */
+    uint32_t first_edge;
+    uint32_t count; /* at the root; 0 if it has one edge, however many are left */
+};
+
+struct graph_layout {
+    uint32_t edges, bands; /* in each state */
+    uint32_t band_children;
+    uint32_t root_free_places;
+};
+
+struct drawn_section {
+    struct line_form form;
+    uint64_t lines;
+    uint64_t given; /* 0, or a unit table with an entry for each place; a free one has no width */
+    uint64_t children, states; /* with DRAW_COUNTED, as is `layout` */
+    struct graph_layout layout;
+    uint32_t method;
+    uint32_t kinds, units; /* entries of the form's table, and the sum of their counts */
+    uint32_t unused;
+};
+
+/* As plan/shuffle.h has it, for positions that fit 64 bits. */
+struct draw_order {
+    uint64_t lines;
+    uint64_t key[DRAW_ROUNDS];
+    uint32_t low_bits, high_bits;
+};
+
+struct draw_params {
+    uint64_t first_block;
+    uint64_t text, tile_sizes;
+    uint64_t text_bytes;                      /* where the size of the text is put, as a uint64_t */
+    uint64_t starts, sections, section_count; /* each section's first position, and its record */
+    uint64_t first_line, lines;
+    uint64_t positions;  /* those of a sample's lines; 0 for a shuffle, which has `order` */
+    uint64_t line_bytes; /* 0 if the lines may differ in width */
+    struct draw_order order;
 };
 
 #endif

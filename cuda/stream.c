@@ -1,196 +1,246 @@
 #include "cuda/stream.h"
 
+#include "cuda/ranges.h"
+#include "cuda/unit_table.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
-enum {
-    LEAST_TEAM_THREADS = WARP_THREADS / NARROW_TEAMS, /* so that a block is whole warps */
-    /* The host unranks each team's first line, so a team should have a few kilobytes to write. */
-    TEAM_TEXT_BYTES = 8 << 10,
-    LEAST_LINES_A_TEAM = 32,
-};
+/* Pieces whose kinds change width more often than this seldom meet their shape again. */
+enum { MOST_CHANGES_OF_WIDTH = 3, ALLOCATION_STEP = 256 };
 
-static_assert(sizeof(struct gpu_stream) <= GPU_STREAM_BYTES, "the budget counts on this");
-static_assert(PIECE_MAX_BYTES + sizeof(uint32_t) * WORD_MAX_UNITS < BATCH_BYTES,
-              "a range of any piece fits an empty batch");
+static_assert(sizeof(struct gpu_stream) + 2 * (size_t)BATCH_BYTES <= GPU_STREAM_BYTES,
+              "the budget counts on this");
+static_assert(PIECE_MAX_BYTES + (sizeof(struct table_unit) + sizeof(uint32_t)) * WORD_MAX_UNITS <
+                  BATCH_BYTES / 2,
+              "the data of any piece fits an empty batch");
 
-struct gpu_stream *gpu_stream_new(struct gpu *gpu, size_t text_bytes, struct error *error) {
+static bool open_stream(struct gpu_stream *stream, struct gpu *gpu, struct stream_sizes sizes,
+                        struct error *error) {
+    const size_t text_offset = BATCH_DEVICE_BYTES + ALLOCATION_STEP;
+    const size_t arena_offset = text_offset + ROUND_UP(sizes.text_bytes, ALLOCATION_STEP);
+    if (!DEVICE_CALL(gpu, error, cuMemAlloc, &stream->memory,
+                     arena_offset + sizes.arena_bytes + ALLOCATION_STEP) ||
+        !batch_init(&stream->batch, gpu, stream->memory, error) ||
+        !DEVICE_CALL(gpu, error, cuStreamCreate, &stream->own_stream, CU_STREAM_NON_BLOCKING))
+        return false;
+    stream->batch.stream = stream->own_stream;
+    stream->drawn_bytes = stream->memory + BATCH_DEVICE_BYTES;
+    stream->text = stream->memory + text_offset;
+    stream->arena = stream->memory + arena_offset;
+    stream->arena_bytes = sizes.arena_bytes;
+    return true;
+}
+
+struct gpu_stream *gpu_stream_new(struct gpu *gpu, struct stream_sizes sizes,
+                                  const struct stop *stop, struct error *error) {
     struct gpu_stream *stream = calloc(1, sizeof *stream);
     if (!stream) {
         fail_memory(error);
         return NULL;
     }
-    stream->gpu = gpu;
-    if (DEVICE_CALL(gpu, error, cuCtxSetCurrent, gpu->context) &&
-        DEVICE_CALL(gpu, error, cuStreamCreate, &stream->stream, CU_STREAM_NON_BLOCKING) &&
-        DEVICE_CALL(gpu, error, cuMemAlloc, &stream->batch_copy,
-                    BATCH_BYTES + text_bytes + TEXT_SLACK)) {
-        stream->text = stream->batch_copy + BATCH_BYTES;
+    stream->batch.gpu = gpu;
+    stream->rows = (struct row_sender){&stream->batch, .stop = stop};
+    for (size_t i = 0; i < INDEXED_LABELS; i++)
+        stream->indices[i] = (uint8_t)i;
+    if (open_stream(stream, gpu, sizes, error))
         return stream;
-    }
     gpu_stream_free(stream);
     return NULL;
 }
 
-/* Failures are ignored here, since closing the GPU frees whatever is left. */
 void gpu_stream_free(struct gpu_stream *stream) {
     if (!stream)
         return;
-    const struct driver *driver = &stream->gpu->driver;
-    if (stream->stream) {
-        driver->cuStreamSynchronize(stream->stream);
-        driver->cuStreamDestroy(stream->stream);
+    struct gpu *gpu = stream->batch.gpu;
+    const bool has_entered = gpu->driver.cuCtxPushCurrent(gpu->context) == CUDA_SUCCESS;
+    if (stream->own_stream) {
+        gpu->driver.cuStreamSynchronize(stream->own_stream);
+        gpu->driver.cuStreamDestroy(stream->own_stream);
     }
-    if (stream->batch_copy)
-        driver->cuMemFree(stream->batch_copy);
+    batch_destroy(&stream->batch);
+    device_free(gpu, stream->memory);
+    if (has_entered)
+        gpu_leave(gpu);
+    row_sender_destroy(&stream->rows);
+    table_free(&stream->shapes);
+    table_free(&stream->orders);
     free(stream);
 }
 
-bool gpu_pin(struct gpu_stream *stream, void *memory, size_t size, struct error *error) {
-    return device_pin(stream->gpu, memory, size, error);
+/* ---- The arena */
+
+/* Orders take two bytes for each unit and newline, so at most twice what the text does. */
+static bool has_room(const struct gpu_stream *stream, size_t text_bytes, size_t pieces) {
+    return stream->arena_used + 3 * text_bytes + 2 * pieces * VECTOR_BYTES <= stream->arena_bytes &&
+           table_bytes(&stream->shapes) + table_bytes(&stream->orders) < ARENA_TABLE_BYTES;
 }
 
-static unsigned teams_in_block(unsigned team_threads) {
-    return team_threads > WARP_THREADS ? 1 : NARROW_TEAMS;
+bool arena_has_room(const struct gpu_stream *stream, const struct chunk *chunk) {
+    return has_room(stream, chunk->text_bytes, chunk->pieces);
 }
 
-static bool synchronise(struct gpu_stream *stream, struct error *error) {
-    stream->upload_is_pending = false;
-    return DEVICE_CALL(stream->gpu, error, cuStreamSynchronize, stream->stream);
+bool arena_clear(struct gpu_stream *stream, struct error *error) {
+    table_clear(&stream->shapes);
+    table_clear(&stream->orders);
+    stream->arena_used = 0;
+    return batch_launch(&stream->batch, error);
 }
 
-/* The batch is sent from a copy, so that the next one can be gathered while the device works. The
- * last upload has usually finished before the next batch is full. */
-static bool launch_batch(struct gpu_stream *stream, struct batch *batch, struct error *error) {
-    if (!batch->ranges)
-        return true;
-    if (stream->upload_is_pending && !synchronise(stream, error))
-        return false;
-    const size_t range_bytes = batch->ranges * sizeof(struct rank_range);
-    const size_t gap_bytes = BATCH_BYTES - range_bytes - batch->data_bytes;
-    memcpy(stream->upload, batch->bytes, range_bytes);
-    memcpy(stream->upload + range_bytes, batch->bytes + range_bytes + gap_bytes, batch->data_bytes);
-    stream->upload_is_pending = true;
-
-    struct enumerate_params params = {
-        .ranges = stream->batch_copy,
-        .data = stream->batch_copy - gap_bytes, /* its offsets include the gap, which is not sent */
-        .text = stream->text,
-    };
-    const struct grid grid = {batch == &stream->wide ? ENUMERATE_WIDE : ENUMERATE_NARROW,
-                              batch->ranges, batch->team_threads,
-                              teams_in_block(batch->team_threads)};
-    batch->ranges = batch->data_bytes = batch->team_threads = 0;
-    return DEVICE_CALL(stream->gpu, error, cuMemcpyHtoDAsync, stream->batch_copy, stream->upload,
-                       BATCH_BYTES - gap_bytes, stream->stream) &&
-           device_launch(stream->gpu, stream->stream, grid, &params.first_block, error);
+static uint64_t arena_claim(struct gpu_stream *stream, size_t size) {
+    const uint64_t address = stream->arena + stream->arena_used;
+    stream->arena_used += ROUND_UP(size, VECTOR_BYTES);
+    assert(stream->arena_used <= stream->arena_bytes);
+    return address;
 }
 
-bool stream_flush(struct gpu_stream *stream, struct error *error) {
-    return launch_batch(stream, &stream->narrow, error) &&
-           launch_batch(stream, &stream->wide, error);
+/* Has the piece enumerated into the arena with these labels, unless the table has its shape. */
+static bool enumerate_once(struct gpu_stream *stream, struct table *table,
+                           const struct piece *piece, const uint8_t *labels, uint64_t *address,
+                           struct error *error) {
+    uint64_t *known = table_at(table, piece_shape(piece));
+    if (!known)
+        return fail_memory(error);
+    const bool is_new = !*known;
+    if (is_new)
+        *known = arena_claim(stream, piece->text_bytes);
+    *address = *known;
+    return !is_new || enumerate_piece(&stream->batch, piece, labels, *address, error);
 }
 
-/* A thread for each unit, and a few more to share the work of a long prefix or suffix. */
-static unsigned team_threads_for(const struct piece *piece) {
-    if (piece->units > WARP_THREADS)
-        return ROUND_UP(piece->units, (unsigned)WARP_THREADS);
-    const unsigned affix_bytes = piece->prefix_bytes + piece->suffix_bytes;
-    unsigned threads = LEAST_TEAM_THREADS;
-    while (threads < WARP_THREADS && (threads < piece->units || threads < affix_bytes / 4))
-        threads *= 2;
-    return threads;
-}
+/* ---- Pieces */
 
-/* 0 if the units differ in width. */
-static uint16_t common_width(const struct piece *piece) {
-    const struct kind *kind = piece_kinds(piece);
-    for (unsigned k = 1; k < piece->kinds; k++)
-        if (kind[k].width != kind[0].width)
-            return 0;
-    return piece->kinds ? kind[0].width : 1;
-}
-
-/* For one more range, with this much data and its padding. */
-static bool has_room(const struct batch *batch, size_t data_bytes) {
-    const size_t range_bytes = (batch->ranges + 1) * sizeof(struct rank_range);
-    return range_bytes + batch->data_bytes + data_bytes + sizeof(uint32_t) <= BATCH_BYTES;
-}
-
-/* Returns the offset of `size` new bytes of data. */
-static uint32_t claim_data(struct batch *batch, size_t size) {
-    batch->data_bytes += ROUND_UP(size, sizeof(uint32_t));
-    return (uint32_t)(BATCH_BYTES - batch->data_bytes);
-}
-
-static void write_first_lines(struct units *units, const struct piece *piece, uint32_t first_rank,
-                              const struct rank_range *range, uint8_t *out) {
-    for (uint32_t line = 0; line < range->lines; line += range->lines_per_team) {
-        uint16_t order[WORD_MAX_UNITS];
-        stock_unrank(&units->stock, piece->lines, first_rank + line, order);
-        for (unsigned at = 0; at < piece->units; at++, out += sizeof(uint32_t)) {
-            const uint32_t unit =
-                (uint32_t)units->start[order[at]] << 16 | units->kind[order[at]].width;
-            memcpy(out, &unit, sizeof unit);
-        }
+/* A piece's orders are the text of a piece with the same counts, whose units are their own numbers.
+ * A suffix of one byte, with the newline, keeps them aligned. */
+static bool find_orders(struct gpu_stream *stream, const struct piece *piece, uint64_t *address,
+                        struct error *error) {
+    struct kind kind[WORD_MAX_UNITS];
+    uint16_t number[WORD_MAX_UNITS];
+    for (uint16_t k = 0; k < piece->kinds; k++) {
+        kind[k] = (struct kind){piece_kinds(piece)[k].count, sizeof *number};
+        number[k] = k;
     }
+    uint32_t record[(sizeof(struct piece) + sizeof kind + sizeof number) / sizeof(uint32_t) + 1];
+    struct piece *orders = (struct piece *)record;
+    const struct piece_text text = {.suffix = {stream->indices, 1}, .units = (uint8_t *)number};
+    piece_write(orders, &(struct stock){kind, piece->kinds, piece->units, piece->take}, &text,
+                (struct extent){piece->lines, sizeof *number * (piece->take + 1U) * piece->lines});
+    return enumerate_once(stream, &stream->orders, orders, piece_labels(orders), address, error);
 }
 
-bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, const uint8_t *labels,
-                      uint64_t offset, struct error *error) {
-    assert(piece->text_bytes % piece->lines == 0);
-    const unsigned team_threads = team_threads_for(piece);
-    struct batch *batch = team_threads > WARP_THREADS ? &stream->wide : &stream->narrow;
-    const unsigned teams = teams_in_block(team_threads);
-    struct rank_range range = {
-        .width = piece_width(piece),
-        .prefix_bytes = piece->prefix_bytes,
-        .suffix_bytes = piece->suffix_bytes,
-        .join_label = piece_join_label(piece),
-        .join_bytes = piece->join_bytes,
-        .take = piece->take,
-        .units = piece->units,
-        .unit_width = common_width(piece),
-    };
-    const uint32_t team_lines = MAX(TEAM_TEXT_BYTES / range.width, (uint32_t)LEAST_LINES_A_TEAM);
-    units_of_piece(&stream->units, piece);
+static bool is_ragged(const struct piece *piece) {
+    const struct stock stock = piece_stock(piece);
+    return stock_is_ragged(&stock);
+}
 
-    for (uint32_t rank = 0; rank < piece->lines; rank += range.lines) {
-        range.lines = MIN(piece->lines - rank, teams * team_lines);
-        range.lines_per_team = MIN(range.lines, team_lines);
-        range.text_offset = offset + (uint64_t)rank * range.width;
-        const size_t first_line_bytes = (size_t)((range.lines - 1) / range.lines_per_team + 1) *
-                                        piece->units * sizeof(uint32_t);
-        if (!has_room(batch, first_line_bytes + piece->label_count) &&
-            !launch_batch(stream, batch, error))
+static bool spell_piece(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
+                        struct error *error) {
+    struct batch *batch = &stream->batch;
+    const uint8_t *labels = piece_labels(piece);
+    const struct bytes prefix = {labels, piece->prefix_bytes};
+    const struct bytes rest = {labels + piece_join_label(piece),
+                               piece->label_count - piece_join_label(piece)};
+    struct spell_slot slot = {.text = address,
+                              .lines = piece->lines,
+                              .form = {.prefix_bytes = piece->prefix_bytes,
+                                       .ending_bytes = piece->suffix_bytes + 1,
+                                       .line_bytes = is_ragged(piece) ? 0 : piece_width(piece),
+                                       .join_bytes = piece->join_bytes,
+                                       .take = piece->take}};
+    const size_t table_bytes = piece_table_bytes(piece);
+    if (!find_orders(stream, piece, &slot.orders, error) ||
+        !batch_make_room(batch, SPELL_SLOTS, table_bytes + prefix.size + rest.size, error))
+        return false;
+    write_piece_table(piece, batch_claim(batch, table_bytes, &slot.form.units));
+    put_bytes(put_bytes(batch_claim(batch, prefix.size + rest.size, &slot.form.fixed), prefix),
+              rest);
+    slot.first_tile = batch->list[SPELL_SLOTS].blocks;
+    batch_add(batch, SPELL_SLOTS, &slot, DIVIDE_UP(piece->lines, TILE_LINES));
+    return true;
+}
+
+static bool has_indices(const struct piece *piece) {
+    return piece->label_count <= INDEXED_LABELS && !is_ragged(piece);
+}
+
+/* With no use of its shape. */
+static bool write_own_text(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
+                           struct error *error) {
+    return piece_changes_of_width(piece)
+               ? spell_piece(stream, piece, address, error)
+               : enumerate_piece(&stream->batch, piece, piece_labels(piece), address, error);
+}
+
+bool stream_keep_piece(struct gpu_stream *stream, const struct piece *piece,
+                       struct labelled_text *text, struct error *error) {
+    *text = (struct labelled_text){.bytes = piece->text_bytes};
+    if (!has_indices(piece)) {
+        text->indices = arena_claim(stream, piece->text_bytes);
+        return write_own_text(stream, piece, text->indices, error);
+    }
+    text->label_count = piece->label_count;
+    return enumerate_once(stream, &stream->shapes, piece, stream->indices, &text->indices, error);
+}
+
+static bool write_piece(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
+                        struct error *error) {
+    struct batch *batch = &stream->batch;
+    if (!piece_is_whole(piece))
+        return send_rows(&stream->rows, piece, address, error);
+    if (!has_room(stream, piece->text_bytes, 1) && !arena_clear(stream, error))
+        return false;
+    if (!has_indices(piece) || piece_changes_of_width(piece) > MOST_CHANGES_OF_WIDTH)
+        return write_own_text(stream, piece, address, error);
+    struct labelled_text text;
+    if (!stream_keep_piece(stream, piece, &text, error) ||
+        !batch_make_room(batch, RELABEL_SLOTS, piece->label_count, error))
+        return false;
+    text.labels = batch_put(batch, (struct bytes){piece_labels(piece), piece->label_count});
+    batch_add_relabelled(batch, text, address);
+    return true;
+}
+
+bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint64_t address,
+                     struct error *error) {
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
+        if (!write_piece(stream, piece, address, error))
             return false;
-        if (!rank || !batch->ranges) { /* a batch holds a piece's labels once */
-            range.labels_offset = claim_data(batch, piece->label_count);
-            memcpy(batch->bytes + range.labels_offset, labels, piece->label_count);
-        }
-        range.first_lines_offset = claim_data(batch, first_line_bytes);
-        write_first_lines(&stream->units, piece, rank, &range,
-                          batch->bytes + range.first_lines_offset);
-        memcpy(batch->bytes + batch->ranges++ * sizeof range, &range, sizeof range);
-        batch->team_threads = MAX(batch->team_threads, team_threads);
+        address += piece->text_bytes;
     }
     return true;
 }
 
-bool stream_fetch(struct gpu_stream *stream, void *out, CUdeviceptr from, size_t size,
-                  struct error *error) {
-    return DEVICE_CALL(stream->gpu, error, cuMemcpyDtoHAsync, out, from, size, stream->stream) &&
-           synchronise(stream, error);
+/* ---- The batch, for those outside */
+
+bool gpu_stream_follow(struct gpu_stream *stream, void *callers, struct error *error) {
+    return batch_switch_stream(&stream->batch, callers, error);
 }
 
-bool gpu_text(struct gpu_stream *stream, const struct chunk *chunk, uint8_t *out,
-              struct error *error) {
-    const size_t size = chunk->text_bytes;
-    uint64_t offset = 0;
-    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
-        if (!stream_add_piece(stream, piece, piece_labels(piece), offset, error))
-            return false;
-        offset += piece->text_bytes;
-    }
-    return stream_flush(stream, error) && stream_fetch(stream, out, stream->text, size, error);
+uint64_t gpu_stream_text(const struct gpu_stream *stream) {
+    return stream->text;
+}
+
+bool gpu_write_bytes(struct gpu_stream *stream, struct bytes bytes, uint64_t address,
+                     struct error *error) {
+    return batch_write(&stream->batch, bytes, address, error);
+}
+
+bool gpu_launch(struct gpu_stream *stream, struct error *error) {
+    return batch_launch(&stream->batch, error);
+}
+
+bool gpu_wait(struct gpu_stream *stream, struct error *error) {
+    return batch_wait(&stream->batch, error);
+}
+
+bool stream_fetch(struct gpu_stream *stream, void *out, CUdeviceptr from, size_t size,
+                  struct error *error) {
+    struct batch *batch = &stream->batch;
+    return batch_launch(batch, error) &&
+           DEVICE_CALL(batch->gpu, error, cuMemcpyDtoHAsync, out, from, size, batch->stream) &&
+           batch_wait(batch, error);
+}
+
+bool gpu_fetch(struct gpu_stream *stream, uint8_t *out, size_t size, struct error *error) {
+    return stream_fetch(stream, out, stream->text, size, error);
 }

@@ -1,41 +1,39 @@
-/* Has pieces enumerated into device memory: gathers them into batches, a block for each range of
- * ranks, and sends each batch in one copy. */
+/* Chooses the kernels for each piece, and keeps what pieces share in an arena on the device.
+ *
+ *     the piece                       is enumerated    and then
+ *     lines of one width              once a shape     relabelled
+ *     units of many widths            once a stock     spelled from those orders
+ *     too many labels for a byte      every time
+ *     cut by a rule                   by the host      spelled a row at a time */
 #ifndef CUDA_STREAM_H
 #define CUDA_STREAM_H
 
-#include "cuda/device.h"
-#include "cuda/kernels.h"
+#include "core/table.h"
+#include "cuda/rows.h"
 
-enum { BATCH_BYTES = 640 << 10 };
-
-/* A launch has one size of block, so pieces of over 32 units gather apart from the others. */
-struct batch {
-    unsigned team_threads; /* the most that any of its pieces needs */
-    size_t ranges, data_bytes;
-    /* Ranges grow from the start, and their labels and first lines from the end, until they
-     * meet. */
-    _Alignas(16) uint8_t bytes[BATCH_BYTES];
-};
+enum { INDEXED_LABELS = 256, ARENA_TABLE_BYTES = 1 << 20 };
 
 struct gpu_stream {
-    struct gpu *gpu;
-    CUstream stream;
-    CUdeviceptr batch_copy, text; /* one allocation */
-    struct units units;           /* scratch, for unranking first lines */
-    struct batch narrow, wide;
-
-    /* The batch that was last sent. CUDA may read it at any time until the stream is
-     * synchronised. */
-    bool upload_is_pending;
-    uint8_t upload[BATCH_BYTES];
+    CUdeviceptr memory; /* one allocation, for the batch, the text and the arena */
+    CUdeviceptr drawn_bytes, text, arena;
+    uint64_t drawn_size; /* the copy of what is at `drawn_bytes` */
+    CUstream own_stream;
+    size_t arena_bytes, arena_used;
+    struct table shapes, orders; /* by shape: the address of its text, in the arena */
+    struct row_sender rows;
+    uint8_t indices[INDEXED_LABELS]; /* 0, 1, 2...: the labels that spell a shape's text */
+    struct batch batch;
 };
 
-/* Queues the piece's text, spelled with `labels`, for `offset` in the stream's `text`. */
-bool stream_add_piece(struct gpu_stream *stream, const struct piece *piece, const uint8_t *labels,
-                      uint64_t offset, struct error *error);
+/* Whether the arena can take all that the chunk's pieces may need of it, their own text too. */
+bool arena_has_room(const struct gpu_stream *stream, const struct chunk *chunk);
 
-/* Launches all that is queued, and does not wait for the last launch. */
-bool stream_flush(struct gpu_stream *stream, struct error *error);
+/* Launches what is queued, and has later work use the arena afresh. */
+bool arena_clear(struct gpu_stream *stream, struct error *error);
+
+/* Queues a whole piece's text for the arena, unless its shape's is there. Sets all but `labels`. */
+bool stream_keep_piece(struct gpu_stream *stream, const struct piece *piece,
+                       struct labelled_text *text, struct error *error);
 
 /* Copies from the device once all before it is done, and waits. */
 bool stream_fetch(struct gpu_stream *stream, void *out, CUdeviceptr from, size_t size,

@@ -7,10 +7,13 @@
  * Threads.  One thread at a time may use a job, except for permgen_cancel(). Different jobs share
  *           nothing and may run at once.
  * Effects.  The library never prints, exits or installs a signal handler.
- * Strings.  Arguments are copied. A returned string belongs to the job, and lasts until the next
- *           call on it that returns a permgen_status has ended, so it may be that call's argument.
- *           Messages quote names as they were given, so
- *           escape control characters before showing one on a terminal.
+ * CUDA.     It is started by a write whose "backend" is "cuda", or is "auto" and whose job is
+ * large, and by a cursor's read to a device; by nothing else. It cannot be used in a child that is
+ * forked after that: there "auto" goes on with the CPU, the others fail, and a cursor that has read
+ * to a device must be left alone. So fork first, or exec. Strings.  Arguments are copied. A
+ * returned string belongs to the job, and lasts until the next call on it that returns a
+ * permgen_status has ended, so it may be that call's argument. Messages quote names as they were
+ * given, so escape control characters before showing one on a terminal.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef PERMGEN_H
@@ -184,7 +187,8 @@ PERMGEN_API void permgen_cancel(permgen_job *job);
 /* ---- Cursors. Since 1.1. ----
  *
  * A cursor reads a job's selected lines as if they were a file, from any line or byte. Its lines
- * and bytes count from 0, at the start of the selection. Text is made on the calling thread.
+ * and bytes count from 0, at the start of the selection. Text is made on the calling thread, or
+ * on a GPU for a read to that device.
  *
  * One thread at a time may use a cursor, except where a function says otherwise. Different cursors
  * may be used at once. After a failure, a cursor is just past the last byte that it gave, and can
@@ -233,6 +237,26 @@ PERMGEN_API permgen_status permgen_cursor_read(permgen_cursor *cursor, void *buf
 PERMGEN_API permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, void *buffer,
                                                      size_t capacity, size_t *size);
 
+/* The same two, for a `buffer` in a GPU's memory, which kernels fill. `stream` is a cudaStream_t or
+ * a CUstream of that GPU, or NULL for the legacy default stream.
+ *
+ * They return once the work is queued on `stream`: `*size` is known, and the text is there for
+ * whatever is queued next on it. They may wait for earlier work on the stream, so it must not be
+ * capturing a graph. No byte past `*size` is changed, unless they fail; `*size` is then 0, and the
+ * cursor has not moved. A buffer in the host's memory gives PERMGEN_BAD_USAGE; having no GPU, or a
+ * build without CUDA, gives PERMGEN_FAILED.
+ *
+ * They work in the primary context of the GPU that has the buffer, as the CUDA runtime, PyTorch and
+ * CuPy do, and leave the thread's current context as it was. The cursor keeps memory on that GPU:
+ * 33 MiB or a quarter of the largest `capacity`, up to 1 GiB, and its tables for a "shuffle" or a
+ * "sample". Freeing the cursor waits for its work, and must come before the device is reset. */
+PERMGEN_API permgen_status permgen_cursor_read_to_device(permgen_cursor *cursor, void *buffer,
+                                                         size_t capacity, void *stream,
+                                                         size_t *size);
+PERMGEN_API permgen_status permgen_cursor_read_lines_to_device(permgen_cursor *cursor, void *buffer,
+                                                               size_t capacity, void *stream,
+                                                               size_t *size);
+
 /* Makes the cursor's running call, or else the next one that does work, end with
  * PERMGEN_CANCELLED. Safe from any thread and from a signal handler. */
 PERMGEN_API void permgen_cursor_cancel(permgen_cursor *cursor);
@@ -252,7 +276,8 @@ typedef enum permgen_figure_id {
     PERMGEN_PATH = 9,     /* the regular file that was written, with {n} filled in unless split */
     /* Since 1.1. */
     PERMGEN_PARTS = 10, /* of a split; the other figures are then of them all */
-    PERMGEN_ESTIMATED_TEXT_BYTES = 11
+    PERMGEN_ESTIMATED_TEXT_BYTES = 11,
+    PERMGEN_WHY_CPU = 12 /* in words: why the GPU could not make a shuffle's or a sample's lines */
 } permgen_figure_id;
 
 /* A result of the last call that returned a status, or NULL if that call has none such. */

@@ -55,7 +55,9 @@ tests/faults.so: tests/support/faults.c
 	$(AM_V_CC)$(MKDIR_P) tests && \
 	    $(COMPILE) -U_FORTIFY_SOURCE -shared -fPIC -o $@ $(srcdir)/tests/support/faults.c $(LIBS)
 
-standin_sources = tests/gpu/driver.c tests/gpu/blocks.c tests/gpu/blocks.h \
+standin_c_sources = tests/gpu/driver.c tests/gpu/driver_memory.c tests/gpu/driver_streams.c \
+    tests/gpu/blocks.c
+standin_sources = $(standin_c_sources) tests/gpu/driver.h tests/gpu/blocks.h \
     tests/gpu/host_kernels.cpp tests/gpu/cuda_builtins.cuh
 EXTRA_DIST += $(standin_sources)
 CLEANFILES += tests/standin/libcuda.so.1 tests/standin/kernels.o
@@ -73,7 +75,7 @@ tests/standin/libcuda.so.1: $(standin_sources) $(kernel_sources)
 	        -fsanitize=alignment -fsanitize-undefined-trap-on-error \
 	        -c -o tests/standin/kernels.o $(srcdir)/tests/gpu/host_kernels.cpp && \
 	    $(CC) $(standin_flags) -pthread -shared -o $@ tests/standin/kernels.o \
-	        $(srcdir)/tests/gpu/driver.c $(srcdir)/tests/gpu/blocks.c
+	        $$(printf '$(srcdir)/%s ' $(standin_c_sources))
 
 EXTRA_DIST += tests/released/commands.py tests/released/compare.py
 EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/lists.c \

@@ -29,8 +29,9 @@ static bool need_planner(struct cursor *cursor, struct error *error) {
         cursor->sections = cursor->reader ? cursor->reader->sections : NULL;
     }
     cursor->enumerator = enumerator_new(instruction_set_at(0), cursor->stop);
+    cursor->largest_chunk = MAX(cursor->largest_chunk, cursor->chunk_size);
     if (cursor->sections && cursor->enumerator)
-        cursor->planner = planner_new(cursor->sections, cursor->selection, cursor->chunk_size);
+        cursor->planner = planner_new(cursor->sections, cursor->selection, cursor->largest_chunk);
     return cursor->planner || fail_memory(error);
 }
 
@@ -52,12 +53,16 @@ static bool place_planner(struct cursor *cursor, struct error *error) {
     return catalog_go_to(cursor->reader, &position, &rank, error);
 }
 
+static bool prepare_planner(struct cursor *cursor, struct error *error) {
+    return stop_check(cursor->stop, error) && need_planner(cursor, error) &&
+           place_planner(cursor, error);
+}
+
 /* After a seek, little more is made than was asked for. Batches then double, since a caller that
  * has read on is likely to go on doing so. */
 static enum pull plan_batch(struct cursor *cursor, size_t wanted_bytes, struct chunk **chunk,
                             struct error *error) {
-    if (!stop_check(cursor->stop, error) || !need_planner(cursor, error) ||
-        !place_planner(cursor, error))
+    if (!prepare_planner(cursor, error))
         return PULL_FAILED;
     wanted_bytes = MAX(wanted_bytes, (size_t)LEAST_BATCH_BYTES);
     cursor->batch_bytes = MIN(MAX(wanted_bytes, 2 * cursor->batch_bytes), cursor->chunk_size);
@@ -65,14 +70,29 @@ static enum pull plan_batch(struct cursor *cursor, size_t wanted_bytes, struct c
     return planner_next(cursor->planner, chunk, error);
 }
 
-/* Sets `unread`. The text goes straight to `out` if it fits there, and otherwise to the batch. */
+enum pull cursor_take_chunk(struct cursor *cursor, size_t room, struct chunk **chunk,
+                            struct error *error) {
+    if (cursor->largest_chunk < CHUNK_MAX_BYTES)
+        cursor_destroy(cursor);
+    cursor->largest_chunk = CHUNK_MAX_BYTES;
+    if (!prepare_planner(cursor, error))
+        return PULL_FAILED;
+    cursor->batch_bytes = 0;
+    planner_set_chunk_size(cursor->planner, MIN(room, cursor->largest_chunk));
+    const enum pull pulled = planner_next(cursor->planner, chunk, error);
+    if (pulled == PULL_ITEM)
+        big_add_small(&cursor->next_line, (*chunk)->lines);
+    return pulled;
+}
+
+/* Sets `unread`. The text goes straight to `out`, unless that is NULL or it does not fit there. */
 static bool make_batch(struct cursor *cursor, uint8_t *out, size_t room, struct error *error) {
     struct chunk *chunk;
-    const enum pull pulled = plan_batch(cursor, out ? room : SIZE_MAX, &chunk, error);
+    const enum pull pulled = plan_batch(cursor, room, &chunk, error);
     if (pulled != PULL_ITEM)
         return pulled == PULL_END || give_up(cursor);
     size_t size = chunk->text_bytes;
-    if (cursor->column || size + VECTOR_SLACK > room)
+    if (!out || cursor->column || size + VECTOR_SLACK > room)
         out = cursor->batch;
     const bool made = chunk->is_shuffled
                           ? write_shuffled_text(cursor->reader, chunk, out, &size, error)
@@ -87,7 +107,7 @@ static bool make_batch(struct cursor *cursor, uint8_t *out, size_t room, struct 
 }
 
 bool cursor_next_batch(struct cursor *cursor, struct bytes *batch, struct error *error) {
-    const bool made = make_batch(cursor, NULL, 0, error);
+    const bool made = make_batch(cursor, NULL, SIZE_MAX, error);
     *batch = cursor->unread;
     cursor->unread.size = 0;
     return made;
@@ -100,22 +120,41 @@ static size_t bytes_that_fit(struct bytes text, size_t room, bool whole_lines) {
     return last ? (size_t)(last + 1 - text.data) : 0;
 }
 
+static struct bytes take_unread(struct cursor *cursor, size_t room, bool whole_lines) {
+    struct bytes *unread = &cursor->unread;
+    const struct bytes taken = {unread->data, bytes_that_fit(*unread, room, whole_lines)};
+    if (taken.size)
+        *unread = (struct bytes){unread->data + taken.size, unread->size - taken.size};
+    return taken;
+}
+
+bool cursor_take_text(struct cursor *cursor, size_t room, bool whole_lines, size_t wanted_bytes,
+                      struct bytes *text, struct error *error) {
+    if (!cursor->unread.size && !make_batch(cursor, NULL, wanted_bytes, error))
+        return false;
+    *text = take_unread(cursor, room, whole_lines);
+    return true;
+}
+
 bool cursor_read(struct cursor *cursor, uint8_t *out, size_t capacity, bool whole_lines,
                  size_t *size, struct error *error) {
-    struct bytes *unread = &cursor->unread;
     *size = 0;
     do {
-        if (!unread->size && !make_batch(cursor, out + *size, capacity - *size, error))
+        if (!cursor->unread.size && !make_batch(cursor, out + *size, capacity - *size, error))
             return false;
-        const size_t taken = bytes_that_fit(*unread, capacity - *size, whole_lines);
-        if (!taken)
+        const struct bytes taken = take_unread(cursor, capacity - *size, whole_lines);
+        if (!taken.size)
             break;
-        if (unread->data != out + *size)
-            memcpy(out + *size, unread->data, taken);
-        *unread = (struct bytes){unread->data + taken, unread->size - taken};
-        *size += taken;
+        if (taken.data != out + *size)
+            memcpy(out + *size, taken.data, taken.size);
+        *size += taken.size;
     } while (*size < capacity);
-    if (*size || !whole_lines || !unread->size)
+    return *size || !whole_lines || cursor_check_end(cursor, error);
+}
+
+bool cursor_check_end(const struct cursor *cursor, struct error *error) {
+    const struct bytes *unread = &cursor->unread;
+    if (!unread->size)
         return true;
     return fail_usage(error, "the buffer is too small for the next line, which has %zu bytes",
                       (size_t)((const uint8_t *)rawmemchr(unread->data, '\n') + 1 - unread->data));
@@ -124,6 +163,14 @@ bool cursor_read(struct cursor *cursor, uint8_t *out, size_t capacity, bool whol
 void cursor_line(const struct cursor *cursor, struct big *line) {
     big_set(line, cursor->unread.size ? count_newlines(cursor->unread) : 0);
     big_subtract(line, &cursor->next_line, line);
+}
+
+/* Between reads, what is unread is in the batch, which starts with a line. */
+size_t cursor_column(const struct cursor *cursor) {
+    if (!cursor->unread.size)
+        return cursor->column;
+    const size_t offset = (size_t)(cursor->unread.data - cursor->batch);
+    return offset - bytes_that_fit((struct bytes){cursor->batch, offset + 1}, offset, true);
 }
 
 void cursor_seek_line(struct cursor *cursor, const struct big *line, size_t column) {

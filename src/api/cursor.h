@@ -29,6 +29,7 @@ struct cursor {
     struct catalog_reader *reader;
     struct planner *planner;
     struct enumerator *enumerator;
+    size_t largest_chunk;   /* that the planner was made for */
     bool planner_is_placed; /* at the next line */
     size_t batch_bytes;     /* of the last batch since then */
 };
@@ -43,10 +44,28 @@ bool cursor_next_batch(struct cursor *cursor, struct bytes *batch, struct error 
 bool cursor_read(struct cursor *cursor, uint8_t *out, size_t capacity, bool whole_lines,
                  size_t *size, struct error *error);
 
+/* The steps of a read, for a caller that puts the text elsewhere. */
+
+/* Moves past as much of `unread` as fits the room. If that is empty, it first makes a batch of
+ * about `wanted_bytes`. */
+bool cursor_take_text(struct cursor *cursor, size_t room, bool whole_lines, size_t wanted_bytes,
+                      struct bytes *text, struct error *error);
+
+/* For a cursor at the start of a line that fits the room, with nothing unread: moves past a chunk
+ * that fits too, and gives that to the caller. */
+enum pull cursor_take_chunk(struct cursor *cursor, size_t room, struct chunk **chunk,
+                            struct error *error);
+
+/* After a read of whole lines that gave none: fails unless that was for want of text. */
+bool cursor_check_end(const struct cursor *cursor, struct error *error);
+
 /* The rest need a catalog. Lines and bytes count from the start of the selection. */
 
 /* The line that the next byte is in. */
 void cursor_line(const struct cursor *cursor, struct big *line);
+
+/* How far into that line it is. */
+size_t cursor_column(const struct cursor *cursor);
 
 /* Past the last line, it goes to the end. */
 void cursor_seek_line(struct cursor *cursor, const struct big *line, size_t column);

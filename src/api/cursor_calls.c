@@ -1,4 +1,5 @@
 /* The public calls on cursors. */
+#include "api/device_reading.h"
 #include "api/handle.h"
 #include "api/snapshot.h"
 
@@ -7,6 +8,7 @@
 struct permgen_cursor {
     struct snapshot *snapshot;
     struct cursor cursor;
+    struct device_reader device;
     struct stop stop;
     struct error error;
     char line[BIG_TEXT_BYTES];
@@ -24,6 +26,7 @@ static permgen_cursor *cursor_on(struct snapshot *snapshot) {
                                    .stop = &self->stop,
                                    .chunk_size = CURSOR_BATCH_BYTES,
                                    .batch = self->batch};
+    self->device.max_blocks = snapshot->job->resources.max_blocks;
     return self;
 }
 
@@ -49,6 +52,7 @@ permgen_cursor *permgen_cursor_open_another(const permgen_cursor *cursor) {
 void permgen_cursor_free(permgen_cursor *cursor) {
     if (!cursor)
         return;
+    device_reader_close(&cursor->device);
     cursor_destroy(&cursor->cursor);
     snapshot_release(cursor->snapshot);
     free(cursor);
@@ -129,6 +133,27 @@ permgen_status permgen_cursor_read(permgen_cursor *cursor, void *buffer, size_t 
 permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, void *buffer, size_t capacity,
                                          size_t *size) {
     return read_text(cursor, buffer, capacity, true, size);
+}
+
+static permgen_status read_to_device(permgen_cursor *cursor, const struct device_read *read,
+                                     size_t *size) {
+    if (!read->buffer.size)
+        return read_text(cursor, NULL, 0, read->whole_lines, size);
+    error_clear(&cursor->error);
+    cursor_read_to_device(&cursor->cursor, &cursor->device, read, size, &cursor->error);
+    return end_call(cursor);
+}
+
+permgen_status permgen_cursor_read_to_device(permgen_cursor *cursor, void *buffer, size_t capacity,
+                                             void *stream, size_t *size) {
+    return read_to_device(
+        cursor, &(struct device_read){{(uintptr_t)buffer, capacity}, stream, false}, size);
+}
+
+permgen_status permgen_cursor_read_lines_to_device(permgen_cursor *cursor, void *buffer,
+                                                   size_t capacity, void *stream, size_t *size) {
+    return read_to_device(cursor,
+                          &(struct device_read){{(uintptr_t)buffer, capacity}, stream, true}, size);
 }
 
 void permgen_cursor_cancel(permgen_cursor *cursor) {

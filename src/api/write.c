@@ -105,7 +105,8 @@ static bool check_room(const struct writing *writing) {
 static bool open_everything(struct writing *writing) {
     const enum output_form form = writing->job->output.form;
     const struct preflight *preflight = &writing->preflight;
-    writing->pipeline = pipeline_new(&writing->budget, writing->caller);
+    writing->pipeline =
+        pipeline_new(&writing->budget, &preflight->selection, preflight->catalog, writing->caller);
     return writing->pipeline &&
            preflight_open_last_pass(preflight, &writing->pass,
                                     form == FORM_TEXT ? PASS_PROMPTLY : PASS_ONCE,

@@ -44,7 +44,9 @@ static enum pull next_chunk(void *self, struct chunk **chunk, struct error *erro
 /* The first pipeline is made before any file, so that the lack of a GPU leaves no trace. */
 static bool write_stretches(struct splitting *splitting, struct caller *caller) {
     for (bool is_first = true;; is_first = false) {
-        struct pipeline *pipeline = pipeline_new(&splitting->budget, caller);
+        struct pipeline *pipeline =
+            pipeline_new(&splitting->budget, &splitting->preflight.selection,
+                         splitting->preflight.catalog, caller);
         if (!pipeline)
             return false;
         if (is_first)

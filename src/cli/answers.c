@@ -141,6 +141,7 @@ void print_details(const permgen_job *job) {
         const char *name, *unit;
     } details[] = {
         {PERMGEN_BACKEND, "backend", ""},
+        {PERMGEN_WHY_CPU, "on the CPU", ""},
         {PERMGEN_CHUNKS, "chunks", ""},
         {PERMGEN_LAUNCHES, "launches", ""},
         {PERMGEN_DIRECT_TEXT_BYTES, "direct", " bytes of text"},

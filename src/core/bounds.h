@@ -9,7 +9,8 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define ROUND_UP(size, step) (((size) + (step)-1) / (step) * (step))
+#define DIVIDE_UP(size, step) (((size) + (step)-1) / (step))
+#define ROUND_UP(size, step) (DIVIDE_UP(size, step) * (step))
 
 enum {
     WORD_MAX_UNITS = 1024, /* a CUDA block has at most this many threads */

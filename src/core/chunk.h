@@ -7,9 +7,11 @@
 /* One allocation, to be freed with free(). */
 struct chunk {
     struct chunk *next;         /* for whoever queues it */
+    uint64_t offset;            /* of its first line, in the selection; clamped */
     uint32_t lines, text_bytes; /* of all its pieces */
     uint32_t pieces, plan_bytes;
     bool ragged;             /* some piece is not plain, or has lines of unequal width */
+    bool is_cut;             /* some piece is ruled or trimmed */
     bool has_sampled_pieces; /* it must be expanded first: see plan/sampled_pieces.h */
     bool is_shuffled;        /* it has no pieces: see plan/shuffled_text.h */
     bool ends_part;          /* of a split, so the next chunk goes to another file */

@@ -1,15 +1,9 @@
 /* The arithmetic of XXH64, for the CPU's loops and the GPU's kernel, which hash text while they
- * make it and so cannot call the library. Both compilers read this. */
+ * make it and so cannot call the library. */
 #ifndef CORE_XXH64_H
 #define CORE_XXH64_H
 
-#include <stdint.h>
-
-#ifdef __CUDACC__
-#define XXH64_STEP __device__ inline
-#else
-#define XXH64_STEP static inline
-#endif
+#include "core/both_compilers.h"
 
 enum { STRIPE_LANES = 4, STRIPE_BYTES = STRIPE_LANES * 8 };
 
@@ -17,23 +11,23 @@ static const uint64_t HASH_PRIME_1 = 0x9E3779B185EBCA87, HASH_PRIME_2 = 0xC2B2AE
                       HASH_PRIME_3 = 0x165667B19E3779F9, HASH_PRIME_4 = 0x85EBCA77C2B2AE63,
                       HASH_PRIME_5 = 0x27D4EB2F165667C5;
 
-XXH64_STEP uint64_t rotate_left(uint64_t value, unsigned bits) {
+SHARED_INLINE uint64_t rotate_left(uint64_t value, unsigned bits) {
     return value << bits | value >> (64 - bits);
 }
 
-XXH64_STEP uint64_t hash_first_lane(unsigned lane) {
+SHARED_INLINE uint64_t hash_first_lane(unsigned lane) {
     return lane == 0   ? HASH_PRIME_1 + HASH_PRIME_2
            : lane == 1 ? HASH_PRIME_2
            : lane == 2 ? 0
                        : 0 - HASH_PRIME_1;
 }
 
-XXH64_STEP uint64_t hash_round(uint64_t lane, uint64_t input) {
+SHARED_INLINE uint64_t hash_round(uint64_t lane, uint64_t input) {
     return rotate_left(lane + input * HASH_PRIME_2, 31) * HASH_PRIME_1;
 }
 
 /* After the last whole stripe of a text of `size` bytes. */
-XXH64_STEP uint64_t hash_merge_lanes(const uint64_t *lane, uint64_t size) {
+SHARED_INLINE uint64_t hash_merge_lanes(const uint64_t *lane, uint64_t size) {
     uint64_t sum = rotate_left(lane[0], 1) + rotate_left(lane[1], 7) + rotate_left(lane[2], 12) +
                    rotate_left(lane[3], 18);
     for (unsigned i = 0; i < STRIPE_LANES; i++)
@@ -42,11 +36,11 @@ XXH64_STEP uint64_t hash_merge_lanes(const uint64_t *lane, uint64_t size) {
 }
 
 /* The rest of the text goes in 8 bytes at a time, then 4, then 1. */
-XXH64_STEP unsigned hash_tail_step(uint64_t bytes_left) {
+SHARED_INLINE unsigned hash_tail_step(uint64_t bytes_left) {
     return bytes_left >= 8 ? 8 : bytes_left >= 4 ? 4 : 1;
 }
 
-XXH64_STEP uint64_t hash_tail(uint64_t sum, uint64_t input, unsigned step) {
+SHARED_INLINE uint64_t hash_tail(uint64_t sum, uint64_t input, unsigned step) {
     if (step == 8)
         return rotate_left(sum ^ hash_round(0, input), 27) * HASH_PRIME_1 + HASH_PRIME_4;
     if (step == 4)
@@ -54,7 +48,7 @@ XXH64_STEP uint64_t hash_tail(uint64_t sum, uint64_t input, unsigned step) {
     return rotate_left(sum ^ input * HASH_PRIME_5, 11) * HASH_PRIME_1;
 }
 
-XXH64_STEP uint64_t hash_avalanche(uint64_t sum) {
+SHARED_INLINE uint64_t hash_avalanche(uint64_t sum) {
     sum = (sum ^ sum >> 33) * HASH_PRIME_2;
     sum = (sum ^ sum >> 29) * HASH_PRIME_3;
     return sum ^ sum >> 32;

@@ -42,7 +42,8 @@ static bool suits_parse(const struct piece *piece) {
 }
 
 bool direct_is_worth_trying(const struct chunk *chunk) {
-    if (chunk->is_shuffled || chunk->lines / LEAST_PLAIN_LINES < chunk->pieces)
+    if (chunk->is_shuffled || chunk->has_sampled_pieces ||
+        chunk->lines / LEAST_PLAIN_LINES < chunk->pieces)
         return false;
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))

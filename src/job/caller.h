@@ -9,7 +9,7 @@
 
 #include <limits.h>
 
-enum { FIGURES = PERMGEN_ESTIMATED_TEXT_BYTES + 1 };
+enum { FIGURES = PERMGEN_WHY_CPU + 1 };
 
 struct figures {
     char text[FIGURES][MAX(PATH_MAX, BIG_TEXT_BYTES)]; /* "" where there is none */

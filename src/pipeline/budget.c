@@ -16,9 +16,6 @@ enum {
     SPARE_MEMORY_PARTS = 14,
 };
 
-/* Over half a second of hashing, which is what it takes to repay starting and stopping CUDA. */
-#define GPU_PAYS_TEXT_A_WORKER ((uint64_t)3 << 30)
-
 static bool refuse_memory(size_t needed_bytes, struct error *error) {
     return fail_usage(error, "--memory: too little for one thread, which needs %zuM here",
                       needed_bytes / MIB + 1);
@@ -48,12 +45,12 @@ static size_t pool_bytes(const struct job *job) {
     return pool ? pool_memory(pool) + groups_memory(pool->spellings) + pool_stock_bytes(job) : 0;
 }
 
-/* Ruled pieces are made on the CPU, whatever the back end. */
+/* The enumerator, the direct encoder and a GPU's stream each walk ruled pieces by themselves. */
 static size_t ruled_worker_bytes(const struct job *job) {
-    const bool lacks_enumerator = job->resources.gpu_policy == GPU_REQUIRED;
-    return job_has_rules(job) ? (job->output.allows_direct ? 2 : 1) *
-                                        (PIECE_READER_BYTES + pool_stock_bytes(job)) +
-                                    (lacks_enumerator ? ENUMERATOR_BYTES : 0)
+    const bool has_stream = job->resources.gpu_policy == GPU_REQUIRED;
+    const size_t readers = 1U + job->output.allows_direct + has_stream;
+    return job_has_rules(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job)) +
+                                    (has_stream ? ENUMERATOR_BYTES : 0)
                               : 0;
 }
 
@@ -117,8 +114,7 @@ bool budget_plan(struct budget *budget, const struct job *job, struct held_memor
                                       : 2 * (size_t)BUFFER_MAX_CHUNKS * (workers + 1),
                    .plan_bytes = plan_bytes + part,
                    .needs_checksums = output.has_checksums},
-        .gpu = {resources->gpu_policy, resources->max_blocks, may_hash,
-                GPU_PAYS_TEXT_A_WORKER * workers},
+        .gpu = {resources->gpu_policy, resources->max_blocks, output.chunk_size, workers, may_hash},
         .workers = workers,
         .single_frame_threads = threads,
         .stamp_cache_bytes = stamp_cache_bytes,

@@ -1,33 +1,82 @@
 #include "pipeline/gpu_owner.h"
 
-static enum gpu_opening open_gpu(struct gpu_owner *owner, struct error *error) {
-    const enum gpu_opening opening = gpu_open(&owner->gpu, owner->rules.max_blocks, error);
-    owner->is_open = opening == GPU_OPENED;
+/* For each worker, the work that repays starting and stopping CUDA: over half a second's. A line of
+ * a shuffle takes several times as long if its section has to be sought, or counted in. */
+#define PAYING_TEXT_TO_HASH ((uint64_t)3 << 30)
+enum { PAYING_SHUFFLED_LINES = 5000000, PAYING_SOUGHT_LINES = 1200000 };
+
+static bool is_required(const struct gpu_owner *owner) {
+    return owner->rules.policy == GPU_REQUIRED;
+}
+
+static enum gpu_opening open_gpu(struct gpu_owner *owner, const struct stop *stop,
+                                 struct error *error) {
+    const enum gpu_opening opening = gpu_open(&owner->gpu, NULL, owner->rules.max_blocks, error);
+    stream_pool_init(&owner->streams, owner->gpu, owner->rules.chunk_size, stop);
     return opening;
 }
 
-bool gpu_owner_start(struct gpu_owner *owner, struct gpu_rules rules, struct error *error) {
-    owner->rules = rules;
-    return rules.policy != GPU_REQUIRED || open_gpu(owner, error) == GPU_OPENED;
+static bool start_making_text(struct gpu_owner *owner, struct error *error) {
+    if (selection_is_drawn(owner->selection)) {
+        struct gpu_stream *stream = stream_pool_borrow(&owner->streams, error);
+        if (!stream)
+            return false;
+        const bool made = drawing_make(&owner->drawing, owner->selection, owner->catalog, stream,
+                                       owner->streams.stop, error);
+        stream_pool_return(&owner->streams, stream, !made);
+        if (!made)
+            return false;
+    }
+    owner->makes_text = !owner->drawing.why_not;
+    return true;
+}
+
+bool gpu_owner_start(struct gpu_owner *owner, const struct stop *stop, struct error *error) {
+    return !is_required(owner) ||
+           (open_gpu(owner, stop, error) == GPU_OPENED && start_making_text(owner, error));
 }
 
 void gpu_owner_stop(struct gpu_owner *owner) {
-    if (!owner->is_open)
+    if (!owner->gpu)
         return;
     owner->launches = gpu_launch_count(owner->gpu);
+    stream_pool_destroy(&owner->streams);
+    gpu_drawing_free(owner->drawing.on_gpu);
     gpu_close(owner->gpu);
-    owner->is_open = false;
+    owner->gpu = NULL;
 }
 
-bool gpu_owner_wants_hasher(const struct gpu_owner *owner, uint64_t text_bytes) {
-    const struct gpu_rules *rules = &owner->rules;
-    return rules->may_hash &&
-           (rules->policy == GPU_REQUIRED || text_bytes >= rules->paying_text_bytes);
+bool gpu_owner_give_up(struct gpu_owner *owner, struct error *error) {
+    if (is_required(owner))
+        return false;
+    owner->makes_text = false;
+    if (error->status != PERMGEN_CANCELLED)
+        stop_for_failure(&owner->stop, error);
+    error_clear(error);
+    return true;
+}
+
+/* ---- The GPU's thread */
+
+static bool shuffle_pays(const struct gpu_owner *owner) {
+    const struct catalog *catalog = owner->catalog;
+    const uint64_t lines_a_worker = catalog->sections > 1 || catalog->needs_counting
+                                        ? PAYING_SOUGHT_LINES
+                                        : PAYING_SHUFFLED_LINES;
+    return gpu_is_built_in && owner->rules.policy == GPU_IF_IT_PAYS && catalog_suits_gpu(catalog) &&
+           big_clamp(&owner->selection->range.lines) >= lines_a_worker * owner->rules.workers;
+}
+
+bool gpu_owner_wants_thread(const struct gpu_owner *owner, uint64_t text_to_hash) {
+    if (selection_is_drawn(owner->selection))
+        return owner->selection->shuffled && shuffle_pays(owner);
+    return owner->rules.may_hash &&
+           (is_required(owner) || text_to_hash >= PAYING_TEXT_TO_HASH * owner->rules.workers);
 }
 
 /* A GPU that is required gets every chunk. Otherwise the workers go on until it is ready. */
-void gpu_owner_prepare_hasher(const struct gpu_owner *owner, struct work_queue *queue) {
-    if (owner->rules.policy == GPU_REQUIRED)
+void gpu_owner_prepare_thread(const struct gpu_owner *owner, struct work_queue *queue) {
+    if (is_required(owner))
         queue_set_hasher(queue, true);
 }
 
@@ -47,39 +96,40 @@ static bool hash_batches(struct gpu_owner *owner, struct gpu_hasher *hasher,
 }
 
 static bool hash_all(struct gpu_owner *owner, struct work_queue *queue, struct error *error) {
+    if (!gpu_enter(owner->gpu, error))
+        return false;
     struct gpu_hasher *hasher = gpu_hasher_new(owner->gpu, error);
+    if (hasher && !is_required(owner))
+        queue_set_hasher(queue, true);
     const bool hashed = hasher && hash_batches(owner, hasher, queue, error);
+    if (hasher && !hashed && !is_required(owner))
+        queue_set_hasher(queue, false);
     gpu_hasher_free(hasher);
+    gpu_leave(owner->gpu);
     return hashed;
 }
 
-static void hash_while_it_works(struct gpu_owner *owner, struct work_queue *queue) {
-    const enum gpu_opening opening = open_gpu(owner, &owner->failure);
-    if (opening == GPU_ABSENT)
-        error_clear(&owner->failure); /* most machines have none, so that deserves no note */
-    if (opening != GPU_OPENED)
-        return;
-    struct gpu_hasher *hasher = gpu_hasher_new(owner->gpu, &owner->failure);
-    if (hasher) {
-        queue_set_hasher(queue, true);
-        if (!hash_batches(owner, hasher, queue, &owner->failure))
-            queue_set_hasher(queue, false);
-    }
-    gpu_hasher_free(hasher);
-    gpu_owner_stop(owner); /* closing is slow, so do it while the writer is still busy */
-}
-
-bool gpu_owner_hash(struct gpu_owner *owner, struct work_queue *queue, struct error *error) {
-    if (owner->rules.policy == GPU_REQUIRED)
+bool gpu_owner_work(struct gpu_owner *owner, struct work_queue *queue, struct error *error) {
+    if (is_required(owner))
         return hash_all(owner, queue, error);
-    hash_while_it_works(owner, queue);
+    const enum gpu_opening opening = open_gpu(owner, &owner->stop, error);
+    if (opening == GPU_ABSENT) /* most machines have none, so that deserves no note */
+        return true;
+    const bool is_shuffle = owner->selection->shuffled;
+    if (opening != GPU_OPENED ||
+        !(is_shuffle ? start_making_text(owner, error) : hash_all(owner, queue, error)))
+        gpu_owner_give_up(owner, error);
+    if (!is_shuffle) /* closing is slow, so do it while the writer is still busy */
+        gpu_owner_stop(owner);
     return true;
 }
 
 void gpu_owner_report(const struct gpu_owner *owner, struct caller *caller) {
-    const bool was_used = owner->launches || owner->rules.policy == GPU_REQUIRED;
+    const bool was_used = is_required(owner) || (owner->launches && !owner->drawing.why_not);
     caller_set_figure(caller, PERMGEN_LAUNCHES, owner->launches);
     caller_set_text_figure(caller, PERMGEN_BACKEND, was_used ? "cuda" : "cpu");
-    if (owner->failure.status)
-        caller_note(caller, false, "%s; went on with the CPU", owner->failure.message);
+    if (owner->drawing.why_not)
+        caller_set_text_figure(caller, PERMGEN_WHY_CPU, owner->drawing.why_not);
+    if (owner->stop.has_failed)
+        caller_note(caller, false, "%s; went on with the CPU", owner->stop.failure.message);
 }

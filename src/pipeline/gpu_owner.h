@@ -1,18 +1,19 @@
 /* The one owner of a run's GPU: it opens and closes it, and applies the job's policy.
  *
- *     policy           opened                           used for           if it fails
- *     GPU_REQUIRED     before the output file           text, checksums    the run fails
- *     GPU_IF_IT_PAYS   once enough text is planned      checksums          the CPU goes on
+ *     policy           opened                    used for                   if it fails
+ *     GPU_REQUIRED     before the output file    text and checksums         the run fails
+ *     GPU_IF_IT_PAYS   while the CPU works       checksums, or a shuffle    the CPU goes on
  *
- * While the hasher thread runs, only that thread changes the owner. */
+ * The GPU's own thread does the opening in the second case, and the hashing in both. */
 #ifndef PIPELINE_GPU_OWNER_H
 #define PIPELINE_GPU_OWNER_H
 
-#include "cuda/gpu.h"
 #include "encode/odds.h"
 #include "job/caller.h"
 #include "job/job.h"
+#include "pipeline/drawing.h"
 #include "pipeline/queue.h"
+#include "pipeline/stream_pool.h"
 
 /* The most chunks that the GPU gets at once: enough frames to fill the largest card. */
 enum { HASHER_BATCH_CHUNKS = 16384 };
@@ -20,44 +21,56 @@ enum { HASHER_BATCH_CHUNKS = 16384 };
 struct gpu_rules {
     enum gpu_policy policy;
     uint64_t max_blocks;
-    bool may_hash;              /* the run has checksums for it, and memory for a hasher */
-    uint64_t paying_text_bytes; /* with GPU_IF_IT_PAYS, the text to hash that repays starting it */
+    size_t chunk_size;
+    unsigned workers; /* that the GPU has to beat */
+    bool may_hash;    /* the run has checksums for it, and memory for a hasher */
 };
 
 struct gpu_owner {
     struct gpu_rules rules;
-    bool is_open;
-    struct gpu *gpu;
-    uint64_t launches;    /* counted when it is closed */
-    struct error failure; /* why GPU_IF_IT_PAYS gave the GPU up; reported as a note */
+    const struct selection *selection;
+    const struct catalog *catalog; /* may be NULL, unless the GPU is to draw the lines */
+
+    /* Workers may use the next three once `makes_text` is set. */
+    atomic_bool makes_text;
+    struct gpu *gpu; /* NULL unless it is open */
+    struct stream_pool streams;
+    struct drawing drawing;
+
+    /* With GPU_IF_IT_PAYS: set when the run ends, or has given the GPU up for this failure. */
+    struct stop stop;
+    uint64_t launches; /* counted when it is closed */
     struct chunk *batch[HASHER_BATCH_CHUNKS];
 };
 
-/* For an owner that is all zeros. Opens the GPU if it is required. */
-bool gpu_owner_start(struct gpu_owner *owner, struct gpu_rules rules, struct error *error);
+/* For an owner that is all zeros but for its first three fields. Opens the GPU if it is required.
+ */
+bool gpu_owner_start(struct gpu_owner *owner, const struct stop *stop, struct error *error);
 
-/* Closes the GPU, if it is open. The workers must have left it. */
+/* Closes the GPU, if it is open. No other thread may be using it. */
 void gpu_owner_stop(struct gpu_owner *owner);
 
-/* Whether the workers are to have their text made by `gpu`. */
-static inline bool gpu_owner_makes_text(const struct gpu_owner *owner) {
-    return owner->rules.policy == GPU_REQUIRED;
-}
+/* For a worker whose trip has failed. True if it is to go on with the CPU. */
+bool gpu_owner_give_up(struct gpu_owner *owner, struct error *error);
 
-/* Whether the chunk is likely to need a checksum by itself, and is one that the GPU takes. */
+/* Whether the chunk is likely to need a checksum by itself, and is one that the hasher takes. */
 static inline bool gpu_could_hash_chunk(const struct chunk *chunk) {
-    return !chunk->ragged && direct_is_worth_trying(chunk);
+    return !chunk->is_cut && direct_is_worth_trying(chunk);
 }
 
-/* Whether the hasher thread should be running, now that so much text to hash has been planned. */
-bool gpu_owner_wants_hasher(const struct gpu_owner *owner, uint64_t text_bytes);
+/* Whether the GPU's thread should be running, now that so much text to hash has been planned. */
+bool gpu_owner_wants_thread(const struct gpu_owner *owner, uint64_t text_to_hash);
 
-/* On the planner's thread, just before it starts the hasher's. */
-void gpu_owner_prepare_hasher(const struct gpu_owner *owner, struct work_queue *queue);
+/* On the planner's thread, just before it starts that one. */
+void gpu_owner_prepare_thread(const struct gpu_owner *owner, struct work_queue *queue);
 
-/* The hasher thread's work: gives chunks their checksums until the queue ends. False if the run has
- * to fail. */
-bool gpu_owner_hash(struct gpu_owner *owner, struct work_queue *queue, struct error *error);
+/* That thread's work. False if the run has to fail. */
+bool gpu_owner_work(struct gpu_owner *owner, struct work_queue *queue, struct error *error);
+
+/* Once the workers are done: has that thread stop getting ready. */
+static inline void gpu_owner_dismiss_thread(struct gpu_owner *owner) {
+    owner->stop.is_cancelled = true;
+}
 
 /* After gpu_owner_stop(): sets the figures of the back end, and notes a failure. */
 void gpu_owner_report(const struct gpu_owner *owner, struct caller *caller);

@@ -18,7 +18,7 @@ struct output_counts {
 struct output_buffer {
     uint8_t *data; /* allocated by the first worker to fill it */
     size_t capacity;
-    bool is_pinned; /* the GPU can copy straight into it */
+    bool is_pinned; /* the GPU has been asked to copy straight into it */
     struct output_counts counts;
     uint8_t entries[BUFFER_MAX_CHUNKS * FRAME_ENTRY_BYTES]; /* one for each frame */
 };

@@ -2,7 +2,6 @@
 
 #include "core/threads.h"
 #include "pipeline/worker.h"
-#include "plan/sampled_pieces.h"
 
 #include <stdlib.h>
 
@@ -14,7 +13,6 @@ struct thread {
 struct worker_thread {
     struct thread thread;
     struct pipeline *pipeline;
-    struct expander expander;
     struct worker worker;
 };
 
@@ -25,7 +23,7 @@ struct pipeline {
     struct work_queue queue;
     struct stamp_cache stamps;
     struct gpu_owner gpu;
-    struct thread writer, hasher;
+    struct thread writer, gpu_thread;
     bool is_out_of_threads; /* one could not be started, so no more are tried */
     struct worker_thread workers[];
 };
@@ -48,21 +46,15 @@ static bool may_go_on(struct pipeline *pipeline) {
 
 /* ---- The threads */
 
-static enum add_result add_chunk(struct worker_thread *self, struct chunk *chunk,
-                                 struct output_buffer *buffer, struct error *error) {
-    return expand_chunk(&self->expander, chunk, &self->pipeline->caller->stop, error)
-               ? worker_add(&self->worker, chunk, buffer, error)
-               : CHUNK_FAILED;
-}
-
 static bool fill_task(struct worker_thread *self, struct task *task) {
     struct pipeline *pipeline = self->pipeline;
     struct error error;
     error_clear(&error);
+    worker_begin_task(&self->worker);
     for (struct chunk *chunk = task->chunks; chunk;) {
         if (!may_go_on(pipeline))
             return false;
-        switch (add_chunk(self, chunk, &task->buffer, &error)) {
+        switch (worker_add(&self->worker, chunk, &task->buffer, &error)) {
         case CHUNK_ADDED:
             chunk = chunk->next;
             break;
@@ -81,11 +73,8 @@ static bool fill_task(struct worker_thread *self, struct task *task) {
 static void *worker_main(void *argument) {
     struct worker_thread *self = argument;
     struct pipeline *pipeline = self->pipeline;
-    if (gpu_owner_makes_text(&pipeline->gpu))
-        worker_join_gpu(&self->worker, pipeline->gpu.gpu);
     for (struct task *task; (task = queue_claim(&pipeline->queue)) && fill_task(self, task);)
         queue_deliver(&pipeline->queue, task);
-    worker_leave_gpu(&self->worker);
     return NULL;
 }
 
@@ -102,10 +91,10 @@ static void *writer_main(void *argument) {
     return NULL;
 }
 
-static void *hasher_main(void *argument) {
+static void *gpu_main(void *argument) {
     struct pipeline *pipeline = argument;
     struct error error = {0};
-    if (!gpu_owner_hash(&pipeline->gpu, &pipeline->queue, &error))
+    if (!gpu_owner_work(&pipeline->gpu, &pipeline->queue, &error))
         fail_run(pipeline, &error);
     return NULL;
 }
@@ -129,12 +118,12 @@ static void join(const struct thread *thread) {
         pthread_join(thread->id, NULL);
 }
 
-static void start_hasher_if_wanted(struct pipeline *pipeline, uint64_t text_to_hash) {
-    if (pipeline->hasher.is_started || pipeline->is_out_of_threads ||
-        !gpu_owner_wants_hasher(&pipeline->gpu, text_to_hash))
+static void start_gpu_thread_if_wanted(struct pipeline *pipeline, uint64_t text_to_hash) {
+    if (pipeline->gpu_thread.is_started || pipeline->is_out_of_threads ||
+        !gpu_owner_wants_thread(&pipeline->gpu, text_to_hash))
         return;
-    gpu_owner_prepare_hasher(&pipeline->gpu, &pipeline->queue);
-    if (!start(pipeline, &pipeline->hasher, hasher_main, pipeline))
+    gpu_owner_prepare_thread(&pipeline->gpu, &pipeline->queue);
+    if (!start(pipeline, &pipeline->gpu_thread, gpu_main, pipeline))
         queue_set_hasher(&pipeline->queue, false);
 }
 
@@ -144,7 +133,7 @@ static void plan(struct pipeline *pipeline, struct chunk_source source, struct e
     struct chunk *chunk;
     for (size_t count = 0; source.next(source.self, &chunk, error) == PULL_ITEM; count++) {
         text_to_hash += gpu_could_hash_chunk(chunk) ? chunk->text_bytes : 0;
-        start_hasher_if_wanted(pipeline, text_to_hash);
+        start_gpu_thread_if_wanted(pipeline, text_to_hash);
         if (count && count < pipeline->budget->workers)
             start_worker(pipeline, count);
         if (!queue_push(&pipeline->queue, chunk))
@@ -152,7 +141,7 @@ static void plan(struct pipeline *pipeline, struct chunk_source source, struct e
     }
 }
 
-/* Does all three jobs in turn, on the CPU, where not even a writer and one worker will start. */
+/* Does all three jobs in turn, where not even a writer and one worker will start. */
 static void work_alone(struct pipeline *pipeline, struct chunk_source source, struct error *error) {
     const struct output_consumer consumer = pipeline->consumer;
     struct output_buffer *buffer = &pipeline->queue.tasks->buffer;
@@ -160,8 +149,9 @@ static void work_alone(struct pipeline *pipeline, struct chunk_source source, st
     for (bool going = true; going && source.next(source.self, &chunk, error) == PULL_ITEM;
          free(chunk)) {
         buffer->counts = (struct output_counts){0};
+        worker_begin_task(&pipeline->workers->worker);
         going = stop_check(&pipeline->caller->stop, error) &&
-                add_chunk(pipeline->workers, chunk, buffer, error) == CHUNK_ADDED &&
+                worker_add(&pipeline->workers->worker, chunk, buffer, error) == CHUNK_ADDED &&
                 consumer.take(consumer.self, buffer, error);
     }
 }
@@ -177,9 +167,10 @@ bool pipeline_run(struct pipeline *pipeline, struct chunk_source source,
         work_alone(pipeline, source, &own_error);
 
     queue_close(&pipeline->queue);
-    join(&pipeline->hasher);
     for (size_t i = 0; i < pipeline->budget->workers; i++)
         join(&pipeline->workers[i].thread);
+    gpu_owner_dismiss_thread(&pipeline->gpu);
+    join(&pipeline->gpu_thread);
     join(&pipeline->writer);
     gpu_owner_stop(&pipeline->gpu);
     gpu_owner_report(&pipeline->gpu, caller);
@@ -189,7 +180,8 @@ bool pipeline_run(struct pipeline *pipeline, struct chunk_source source,
     return !own_error.status || fail_with(&caller->error, &own_error);
 }
 
-struct pipeline *pipeline_new(const struct budget *budget, struct caller *caller) {
+struct pipeline *pipeline_new(const struct budget *budget, const struct selection *selection,
+                              const struct catalog *catalog, struct caller *caller) {
     struct pipeline *pipeline =
         calloc(1, sizeof *pipeline + budget->workers * sizeof *pipeline->workers);
     if (!pipeline) {
@@ -198,14 +190,18 @@ struct pipeline *pipeline_new(const struct budget *budget, struct caller *caller
     }
     pipeline->budget = budget;
     pipeline->caller = caller;
+    pipeline->gpu.rules = budget->gpu;
+    pipeline->gpu.selection = selection;
+    pipeline->gpu.catalog = catalog;
     stamp_cache_init(&pipeline->stamps, budget->stamp_cache_bytes);
     for (size_t i = 0; i < budget->workers; i++) {
         pipeline->workers[i].pipeline = pipeline;
         worker_init(&pipeline->workers[i].worker, &budget->output, &pipeline->stamps,
                     &caller->stop);
+        pipeline->workers[i].worker.gpu = &pipeline->gpu;
     }
     if ((queue_init(&pipeline->queue, budget->limits) || fail_memory(&caller->error)) &&
-        gpu_owner_start(&pipeline->gpu, budget->gpu, &caller->error))
+        gpu_owner_start(&pipeline->gpu, &caller->stop, &caller->error))
         return pipeline;
     pipeline_free(pipeline);
     return NULL;
@@ -215,10 +211,8 @@ void pipeline_free(struct pipeline *pipeline) {
     if (!pipeline)
         return;
     gpu_owner_stop(&pipeline->gpu); /* first, since it may have pinned the buffers */
-    for (size_t i = 0; i < pipeline->budget->workers; i++) {
-        expander_destroy(&pipeline->workers[i].expander);
+    for (size_t i = 0; i < pipeline->budget->workers; i++)
         worker_destroy(&pipeline->workers[i].worker);
-    }
     queue_destroy(&pipeline->queue);
     stamp_cache_destroy(&pipeline->stamps);
     free(pipeline);

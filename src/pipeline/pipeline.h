@@ -1,4 +1,4 @@
-/* The threads that take chunks to the output: workers, a writer, and perhaps the GPU's hasher. The
+/* The threads that take chunks to the output: workers, a writer, and perhaps one for the GPU. The
  * calling thread plans. */
 #ifndef PIPELINE_PIPELINE_H
 #define PIPELINE_PIPELINE_H
@@ -19,8 +19,10 @@ struct output_consumer {
 
 struct pipeline;
 
-/* Borrows both. Starts no thread, but opens the GPU if that is required. NULL on failure. */
-struct pipeline *pipeline_new(const struct budget *budget, struct caller *caller);
+/* Borrows them all; the catalog may be NULL. Starts no thread, but opens the GPU if that is
+ * required. NULL on failure. */
+struct pipeline *pipeline_new(const struct budget *budget, const struct selection *selection,
+                              const struct catalog *catalog, struct caller *caller);
 
 /* Accepts NULL. */
 void pipeline_free(struct pipeline *pipeline);

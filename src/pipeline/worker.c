@@ -1,5 +1,6 @@
 #include "pipeline/worker.h"
 
+#include "core/hash.h"
 #include "core/pages.h"
 #include "encode/odds.h"
 #include "plan/shuffled_text.h"
@@ -17,20 +18,10 @@ void worker_init(struct worker *worker, const struct output_rules *output,
     worker->direct.stamps = stamp_user_source(&worker->stamps);
 }
 
-void worker_join_gpu(struct worker *worker, struct gpu *gpu) {
-    worker->uses_gpu = true;
-    worker->gpu = gpu;
-}
-
-void worker_leave_gpu(struct worker *worker) {
-    gpu_stream_free(worker->stream);
-    worker->stream = NULL;
-    worker->uses_gpu = false;
-}
-
 void worker_destroy(struct worker *worker) {
     enumerator_free(worker->enumerator);
     catalog_reader_free(worker->catalog_reader);
+    expander_destroy(&worker->expander);
     free(worker->text);
     ZSTD_freeCCtx(worker->compressor);
     stamp_user_destroy(&worker->stamps);
@@ -69,32 +60,50 @@ static bool need_catalog_reader(struct worker *worker, const struct chunk *chunk
     return worker->catalog_reader || fail_memory(error);
 }
 
-static bool is_for_gpu(const struct worker *worker, const struct chunk *chunk) {
-    return worker->uses_gpu && !chunk->ragged;
+static bool gpu_makes_text(const struct worker *worker) {
+    return worker->gpu && worker->gpu->makes_text;
 }
 
-/* Gets the chunk's back end ready. The GPU needs the buffer to be pinned, once. */
-static bool prepare_text(struct worker *worker, const struct chunk *chunk, uint8_t *buffer,
-                         size_t size, bool *is_pinned, struct error *error) {
+static bool make_text_on_cpu(struct worker *worker, const struct chunk *chunk, uint8_t *out,
+                             struct bytes *text, struct error *error) {
+    *text = (struct bytes){out, chunk->text_bytes};
     if (chunk->is_shuffled)
-        return need_catalog_reader(worker, chunk, error);
-    if (!is_for_gpu(worker, chunk))
-        return need_enumerator(worker, error);
-    if (!worker->stream)
-        worker->stream = gpu_stream_new(worker->gpu, text_capacity(worker->output), error);
-    if (worker->stream && !*is_pinned)
-        *is_pinned = gpu_pin(worker->stream, buffer, size, error);
-    return worker->stream && *is_pinned;
+        return need_catalog_reader(worker, chunk, error) &&
+               write_shuffled_text(worker->catalog_reader, chunk, out, &text->size, error);
+    return need_enumerator(worker, error) && enumerate_text(worker->enumerator, chunk, out, error);
 }
 
-/* `size` is the chunk's own, and is corrected if that was only a bound. */
-static bool make_text(struct worker *worker, const struct chunk *chunk, uint8_t *out, size_t *size,
-                      struct error *error) {
-    if (chunk->is_shuffled)
-        return write_shuffled_text(worker->catalog_reader, chunk, out, size, error);
-    if (is_for_gpu(worker, chunk))
-        return gpu_text(worker->stream, chunk, out, error);
-    return enumerate_text(worker->enumerator, chunk, out, error);
+/* A buffer that text goes into, from `used` on. */
+struct text_buffer {
+    uint8_t *data;
+    size_t used, capacity;
+    bool *is_pinned;
+};
+
+/* The text may be further on in the buffer, if an earlier chunk's trip to the GPU has brought it.
+ */
+static bool make_text(struct worker *worker, const struct chunk *chunk, struct text_buffer buffer,
+                      struct bytes *text, struct error *error) {
+    const struct trip_room room = {buffer.data + buffer.used, buffer.capacity - buffer.used};
+    if (gpu_makes_text(worker)) {
+        if (!*buffer.is_pinned)
+            gpu_pin(worker->gpu->gpu, buffer.data, buffer.capacity);
+        *buffer.is_pinned = true;
+        if (gpu_trip_text(&worker->trip, worker->gpu, chunk, room, text, error))
+            return true;
+        if (!gpu_owner_give_up(worker->gpu, error))
+            return false;
+    }
+    return make_text_on_cpu(worker, chunk, room.out, text, error);
+}
+
+static bool make_own_text(struct worker *worker, const struct chunk *chunk, struct bytes *text,
+                          struct error *error) {
+    const size_t capacity = text_capacity(worker->output);
+    return need_buffer(&worker->text, capacity, error) &&
+           make_text(worker, chunk,
+                     (struct text_buffer){worker->text, 0, capacity, &worker->text_is_pinned}, text,
+                     error);
 }
 
 /* Where one chunk's output goes, and what has been put there. */
@@ -109,10 +118,11 @@ static enum add_result add_text(struct worker *worker, const struct chunk *chunk
                                 struct error *error) {
     if (slot->room < output_bound(chunk->text_bytes))
         return CHUNK_NEEDS_ROOM;
-    const bool made =
-        prepare_text(worker, chunk, buffer->data, buffer->capacity, &buffer->is_pinned, error) &&
-        make_text(worker, chunk, slot->out, &slot->text_bytes, error);
-    slot->size = slot->text_bytes;
+    const struct text_buffer to = {buffer->data, buffer->counts.bytes, buffer->capacity,
+                                   &buffer->is_pinned};
+    struct bytes text = {0};
+    const bool made = make_text(worker, chunk, to, &text, error);
+    slot->size = slot->text_bytes = text.size;
     return made ? CHUNK_ADDED : CHUNK_FAILED;
 }
 
@@ -128,13 +138,10 @@ static bool need_compressor(struct worker *worker, struct error *error) {
 static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, struct slot *slot,
                              struct error *error) {
     const struct output_rules *output = worker->output;
-    const size_t capacity = text_capacity(output);
-    if (!need_compressor(worker, error) ||
-        !prepare_text(worker, chunk, worker->text, capacity, &worker->text_is_pinned, error) ||
-        !make_text(worker, chunk, worker->text, &slot->text_bytes, error))
+    struct libzstd_job job = {output->level, output->has_checksums, {0}};
+    if (!need_compressor(worker, error) || !make_own_text(worker, chunk, &job.text, error))
         return false;
-    const struct libzstd_job job = {
-        output->level, output->has_checksums, {worker->text, slot->text_bytes}};
+    slot->text_bytes = job.text.size;
     slot->size = libzstd_frame(worker->compressor, job, slot->out, worker->stop, error);
     return slot->size != 0;
 }
@@ -151,6 +158,7 @@ static bool try_libzstd(const struct trial *trial, size_t size, size_t *bytes,
     struct worker *worker = trial->worker;
     if (*bytes)
         return true;
+    worker->trip.count = 0; /* its text is about to be overwritten */
     if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
         !enumerate_start(worker->enumerator, trial->chunk, worker->text, size, error))
         return false;
@@ -204,14 +212,28 @@ static enum direct_status attempt_direct(struct worker *worker, const struct chu
 
 /* The checksum is of text from an enumerator, which knows nothing of the parse. Every decoder that
  * checks it thereby checks the direct encoder too. */
+static bool find_checksum(struct worker *worker, const struct chunk *chunk, uint32_t *checksum,
+                          struct error *error) {
+    *checksum = chunk->checksum;
+    if (chunk->has_checksum)
+        return true;
+    if (!gpu_makes_text(worker))
+        return need_enumerator(worker, error) &&
+               enumerate_checksum(worker->enumerator, chunk, checksum, error);
+    struct bytes text;
+    if (!make_own_text(worker, chunk, &text, error))
+        return false;
+    *checksum = (uint32_t)XXH64(text.data, text.size, 0);
+    return true;
+}
+
 static bool finish_direct(struct worker *worker, const struct chunk *chunk, struct slot *slot,
                           struct error *error) {
     slot->is_direct = true;
     if (!worker->output->has_checksums)
         return true;
-    uint32_t checksum = chunk->checksum;
-    if (!chunk->has_checksum && !(need_enumerator(worker, error) &&
-                                  enumerate_checksum(worker->enumerator, chunk, &checksum, error)))
+    uint32_t checksum;
+    if (!find_checksum(worker, chunk, &checksum, error))
         return false;
     put_le(slot->out + slot->size - FRAME_CHECKSUM_BYTES, checksum, FRAME_CHECKSUM_BYTES);
     return true;
@@ -232,10 +254,11 @@ static enum add_result add_frame(struct worker *worker, const struct chunk *chun
     return added ? CHUNK_ADDED : CHUNK_FAILED;
 }
 
-enum add_result worker_add(struct worker *worker, const struct chunk *chunk,
-                           struct output_buffer *buffer, struct error *error) {
+enum add_result worker_add(struct worker *worker, struct chunk *chunk, struct output_buffer *buffer,
+                           struct error *error) {
     struct output_counts *counts = &buffer->counts;
-    if (!need_buffer(&buffer->data, buffer->capacity, error))
+    if (!need_buffer(&buffer->data, buffer->capacity, error) ||
+        (!gpu_makes_text(worker) && !expand_chunk(&worker->expander, chunk, worker->stop, error)))
         return CHUNK_FAILED;
     struct slot slot = {.out = buffer->data + counts->bytes,
                         .room = buffer->capacity - counts->bytes,

@@ -3,11 +3,11 @@
 #define PIPELINE_WORKER_H
 
 #include "cpu/enumerator.h"
-#include "cuda/gpu.h"
 #include "encode/libzstd.h"
 #include "job/job.h"
-#include "pipeline/output_buffer.h"
+#include "pipeline/gpu_trip.h"
 #include "pipeline/stamp_cache.h"
+#include "plan/sampled_pieces.h"
 
 /* For one thread. Each part is allocated when it is first needed. */
 struct worker {
@@ -16,11 +16,11 @@ struct worker {
 
     struct enumerator *enumerator;
     struct catalog_reader *catalog_reader; /* for a shuffle */
-    bool uses_gpu;                         /* for the text of every chunk that the GPU takes */
-    struct gpu *gpu;
-    struct gpu_stream *stream;
+    struct expander expander;              /* for a sample */
+    struct gpu_owner *gpu;                 /* NULL, unless the caller sets it */
+    struct gpu_trip trip;
 
-    uint8_t *text; /* what libzstd is to compress */
+    uint8_t *text; /* what libzstd is to compress, or the GPU has made to be hashed */
     bool text_is_pinned;
     ZSTD_CCtx *compressor;
 
@@ -32,9 +32,10 @@ struct worker {
 void worker_init(struct worker *worker, const struct output_rules *output,
                  struct stamp_cache *stamps, const struct stop *stop);
 
-/* Both on the worker's thread, and while the GPU is open. */
-void worker_join_gpu(struct worker *worker, struct gpu *gpu);
-void worker_leave_gpu(struct worker *worker);
+/* Before the first chunk of each task. */
+static inline void worker_begin_task(struct worker *worker) {
+    worker->trip.count = 0;
+}
 
 /* After the GPU is closed, since it may have pinned the worker's memory. */
 void worker_destroy(struct worker *worker);
@@ -44,8 +45,8 @@ size_t worker_memory(const struct output_rules *output, bool uses_gpu);
 
 enum add_result { CHUNK_ADDED, CHUNK_NEEDS_ROOM, CHUNK_FAILED };
 
-/* An empty buffer of output_bound() always has room. */
-enum add_result worker_add(struct worker *worker, const struct chunk *chunk,
-                           struct output_buffer *buffer, struct error *error);
+/* An empty buffer of output_bound() always has room. Sampled pieces may be expanded. */
+enum add_result worker_add(struct worker *worker, struct chunk *chunk, struct output_buffer *buffer,
+                           struct error *error);
 
 #endif

@@ -96,6 +96,9 @@ static bool add_sizes(struct catalog *catalog, struct sections *sections, uint64
     const size_t narrowest = width ? width : section_least_line_bytes(sections);
     const size_t widest = width ? width : section_most_line_bytes(sections);
     const size_t counter_bytes = sections->node_is_open ? section_counter_bytes(sections) : 0;
+    catalog->sections++;
+    catalog->needs_counting |=
+        sections->node_is_open && !node_is_proportional(section_root(sections));
     catalog->narrowest_line = MIN(catalog->narrowest_line, narrowest);
     catalog->widest_line = MAX(catalog->widest_line, widest);
     catalog->counter_bytes = MAX(catalog->counter_bytes, counter_bytes);

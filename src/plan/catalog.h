@@ -16,9 +16,11 @@ enum { CATALOG_MEMORY_DIVISOR = 16 };
 struct catalog {
     const struct line_rules *rules;
     struct big lines, text_bytes;
+    uint64_t sections; /* that have lines */
     size_t line_bytes; /* of every line, or 0 if that is not known to be one size */
     size_t narrowest_line, widest_line; /* no line is smaller, or larger */
     size_t counter_bytes; /* about the most that counting takes, on the way to a line */
+    bool needs_counting;  /* some section whose node was opened is not proportional */
 
     struct word_store words;
     const struct word *pool; /* unless NULL, the only word */

@@ -11,8 +11,8 @@
 
 enum {
     LEAST_TRIMMED_LINES = 2000,
-    /* A ruled piece keeps its chunk from the GPU, and may send it to libzstd. So this part of a
-     * chunk, if it is plain, is kept apart from ruled pieces. */
+    /* A ruled piece keeps its chunk from the GPU's hasher, and may send it to libzstd. So this part
+     * of a chunk, if it is plain, is kept apart from ruled pieces. */
     PLAIN_CHUNK_PARTS = 8,
     /* Fewer sampled lines are found sooner than a worker is told of their section. */
     LEAST_SAMPLED_LINES = 16,
@@ -35,7 +35,6 @@ struct planner {
     uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
     enum pull ending;     /* PULL_ITEM until the input has ended or failed */
     struct error failure; /* reported once the lines before it have been handed out */
-    bool draft_is_cut;    /* some piece is ruled or trimmed */
     struct chunk *draft;  /* the chunk being filled, in the memory just past this struct */
 };
 
@@ -268,7 +267,7 @@ static bool draft_has_room(const struct planner *planner, struct extent extent, 
         return false;
     if (is_cut)
         return draft->ragged || draft->text_bytes < planner->chunk_size / PLAIN_CHUNK_PARTS;
-    return !planner->draft_is_cut || !is_large_and_plain(planner, extent);
+    return !draft->is_cut || !is_large_and_plain(planner, extent);
 }
 
 static struct piece *next_piece(const struct planner *planner) {
@@ -283,7 +282,7 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
     draft->lines += piece->lines;
     draft->text_bytes += piece->text_bytes;
     draft->ragged |= is_ragged;
-    planner->draft_is_cut |= !piece_is_whole(piece);
+    draft->is_cut |= !piece_is_whole(piece);
     tally_add(&planner->offset, piece->lines);
     planner->lines_left -= piece->lines;
 }
@@ -418,7 +417,7 @@ static void fill_draft_with_shuffle(struct planner *planner) {
 enum pull planner_next(struct planner *planner, struct chunk **chunk, struct error *error) {
     struct chunk *draft = planner->draft;
     memset(draft, 0, sizeof *draft);
-    planner->draft_is_cut = false;
+    draft->offset = big_clamp(planner_offset(planner));
     if (planner->selection->shuffled)
         fill_draft_with_shuffle(planner);
     else if (planner->selection->is_sampled)

@@ -2,7 +2,7 @@
 
 #include "core/bounds.h"
 #include "core/pages.h"
-#include "plan/splitmix.h"
+#include "core/splitmix.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,11 +6,13 @@
 #include <stdlib.h>
 
 void preflight_init(struct preflight *preflight, const struct job *job, struct caller *caller) {
-    *preflight =
-        (struct preflight){.job = job,
-                           .caller = caller,
-                           .selection.range = job->selection.range,
-                           .wants_catalog = job->selection.is_shuffled || job_is_split(job)};
+    const bool gpu_draws_sample =
+        job->selection.is_sampled && job->resources.gpu_policy == GPU_REQUIRED;
+    *preflight = (struct preflight){.job = job,
+                                    .caller = caller,
+                                    .selection.range = job->selection.range,
+                                    .wants_catalog = job->selection.is_shuffled ||
+                                                     job_is_split(job) || gpu_draws_sample};
 }
 
 void preflight_free(struct preflight *preflight) {

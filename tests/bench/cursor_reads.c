@@ -1,8 +1,8 @@
 /* Prints the mean seconds of a cursor's read of 4 KiB at a random byte: "cursor_reads LIST
  * [LIMIT]". */
+#include "core/splitmix.h"
 #include "os/clock.h"
 #include "permgen.h"
-#include "plan/splitmix.h"
 
 #include <inttypes.h>
 #include <stdbool.h>

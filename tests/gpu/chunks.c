@@ -18,7 +18,7 @@ static size_t scale = MOST_SCALE;
 static void draw_piece(size_t index) {
     static const size_t lengths[] = {32, 33, 64, 65, 1000, 1024};
     if (index >= 2 * LENGTH_OF(lengths) || lengths[index / 2] > 110 * scale) {
-        case_at_random(&test, false, index % 3 ? 1000 * scale * scale : 40);
+        case_at_random(&test, index % 2, index % 3 ? 1000 * scale * scale : 40);
         return;
     }
     case_of_pattern(&test, 0, 0);
@@ -39,10 +39,12 @@ static void make_chunks(void) {
 }
 
 static bool texts_match(struct gpu *gpu, struct error *error) {
-    struct gpu_stream *stream = gpu_stream_new(gpu, TEXT_BYTES, error);
+    const struct stream_sizes sizes = {TEXT_BYTES, least_arena_bytes(TEXT_BYTES)};
+    struct gpu_stream *stream = gpu_stream_new(gpu, sizes, NULL, error);
     bool passed = stream != NULL;
     for (size_t i = 0; passed && i < CHUNKS; i++)
-        passed = gpu_text(stream, chunks[i], text, error) &&
+        passed = gpu_write_chunk(stream, chunks[i], gpu_stream_text(stream), error) &&
+                 gpu_fetch(stream, text, chunks[i]->text_bytes, error) &&
                  same_text(text, chunks[i]->text_bytes, &expected[i]);
     gpu_stream_free(stream);
     return passed;
@@ -68,11 +70,13 @@ int main(int count, char **arguments) {
     for (size_t i = 0; i < LENGTH_OF(max_blocks); i++) {
         struct error error = {0};
         struct gpu *gpu;
-        REQUIRE(gpu_open(&gpu, max_blocks[i], &error) == GPU_OPENED);
+        REQUIRE(gpu_open(&gpu, NULL, max_blocks[i], &error) == GPU_OPENED &&
+                gpu_enter(gpu, &error));
         ok(texts_match(gpu, &error), "text, %u blocks a launch", max_blocks[i]);
         ok(checksums_match(gpu, &error), "checksums, %u blocks a launch", max_blocks[i]);
         if (error.status)
             diagnose("%s", error.message);
+        gpu_leave(gpu);
         gpu_close(gpu);
     }
     for (size_t i = 0; i < CHUNKS; i++) {

@@ -58,6 +58,11 @@ T __ldg(const T *address) {
     return *address;
 }
 
+template <class T>
+void __stcs(T *address, T value) {
+    *address = value;
+}
+
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
     const uint64_t bytes = uint64_t{high} << 32 | low;
     unsigned result = 0;

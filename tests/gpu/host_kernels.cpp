@@ -12,8 +12,14 @@ static void call(const void *params) {
     { #name, call < Params, name>, sizeof(Params), most_threads }
 
 const host_kernel host_kernels[] = {
-    KERNEL(enumerate_narrow, enumerate_params, NARROW_BLOCK_THREADS),
-    KERNEL(enumerate_wide, enumerate_params, WIDE_BLOCK_THREADS),
+    KERNEL(enumerate_narrow, list_params, NARROW_BLOCK_THREADS),
+    KERNEL(enumerate_wide, list_params, WIDE_BLOCK_THREADS),
     KERNEL(checksum_frames, checksum_params, CHECKSUM_BLOCK_THREADS),
+    KERNEL(relabel_pieces, list_params, BLOCK_THREADS),
+    KERNEL(measure_orders, list_params, BLOCK_THREADS),
+    KERNEL(spell_orders, list_params, BLOCK_THREADS),
+    KERNEL(spell_rows, list_params, BLOCK_THREADS),
+    KERNEL(measure_drawn, draw_params, BLOCK_THREADS),
+    KERNEL(spell_drawn, draw_params, BLOCK_THREADS),
     {},
 };

@@ -271,7 +271,7 @@ static void test_the_lint(void) {
 }
 
 /* Goes through a worker, so that the checksum comes from where it does in a real run. */
-static size_t decode_from_worker(const struct chunk *chunk) {
+static size_t decode_from_worker(struct chunk *chunk) {
     const struct output_rules rules = {FORM_FRAMES, true, true, DEFAULT_LEVEL, CHUNK_MAX_BYTES};
     struct output_buffer buffer = {.data = frame, .capacity = sizeof frame};
     struct worker worker;

@@ -1,0 +1,42 @@
+/* Small steps that several kernels take. */
+#ifndef CUDA_COMMON_CUH
+#define CUDA_COMMON_CUH
+
+#include "cuda/kernels.h"
+
+#include <assert.h>
+
+constexpr unsigned ALL_LANES = 0xFFFFFFFF;
+
+template <class T>
+__device__ T *memory_at(uint64_t address) {
+    return reinterpret_cast<T *>(address);
+}
+
+/* The sum of `value` over this lane and the lower ones of its group of `width`. */
+__device__ inline uint32_t sum_through_lane(uint32_t value, unsigned lane, unsigned width) {
+    for (unsigned distance = 1; distance < width; distance *= 2) {
+        const uint32_t lower = __shfl_up_sync(ALL_LANES, value, distance, width);
+        value += lane >= distance ? lower : 0;
+    }
+    return value;
+}
+
+/* The last of `count` indices whose start is not after `target`. Starts rise, from 0. */
+template <class StartOf>
+__device__ uint32_t last_starting_by(uint64_t target, uint64_t count, StartOf start_of) {
+    uint32_t first = 0;
+    for (uint32_t left = static_cast<uint32_t>(count); left > 1; left -= left / 2)
+        first += start_of(first + left / 2) <= target ? left / 2 : 0;
+    return first;
+}
+
+/* In a list whose slots take several blocks each: the one that this block works on. */
+template <class Slot>
+__device__ Slot slot_of_block(const list_params &params) {
+    const Slot *slots = memory_at<const Slot>(params.slots);
+    return slots[last_starting_by(params.first_block + blockIdx.x, params.slot_count,
+                                  [=](uint32_t index) { return slots[index].first_tile; })];
+}
+
+#endif

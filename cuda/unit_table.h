@@ -1,0 +1,32 @@
+/* Writes the unit tables of kernels.h. */
+#ifndef CUDA_UNIT_TABLE_H
+#define CUDA_UNIT_TABLE_H
+
+#include "cuda/batch.h"
+
+/* A plain piece's kinds. */
+size_t piece_table_bytes(const struct piece *piece);
+void write_piece_table(const struct piece *piece, uint8_t *out);
+
+/* A node's spellings: all its tree's, or those that its stock still has. */
+struct node_units {
+    const struct node *node;
+    bool only_in_stock;
+    uint32_t count;
+    struct bytes text; /* of all the spellings */
+};
+
+struct node_units node_units(const struct node *node, bool only_in_stock);
+
+static inline size_t node_table_bytes(struct node_units units) {
+    return units.count * sizeof(struct table_unit) + units.text.size;
+}
+
+/* For a word that is no pool. */
+void write_node_table(struct node_units units, uint8_t *out);
+
+/* Queues it for `address`, a slice at a time, since a pool's may be many megabytes. */
+bool send_node_table(struct node_units units, struct batch *batch, uint64_t address,
+                     struct error *error);
+
+#endif

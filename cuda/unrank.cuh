@@ -1,0 +1,133 @@
+/* From a rank in a section to the line's units, on one thread. */
+#ifndef CUDA_UNRANK_CUH
+#define CUDA_UNRANK_CUH
+
+#include "cuda/tiles.cuh"
+
+/* ---- Where shares are in proportion to counts. Each step returns the next free place's unit. */
+
+struct Descent {
+    uint64_t rank, lines; /* within the node, and below it */
+    uint32_t units;       /* left in the stock */
+
+    /* Which of as many equal parts as there are units holds the rank. */
+    __device__ uint32_t enter_equal_part() {
+        lines /= units;
+        const auto part = static_cast<uint32_t>(rank / lines);
+        rank -= part * lines;
+        return part;
+    }
+
+    /* The part counts among the units that are left. `drawn` is kept in rising order. */
+    __device__ uint32_t step_distinct(uint32_t *drawn, uint32_t depth) {
+        uint32_t unit = enter_equal_part(), at = 0;
+        units--;
+        for (; at < depth && drawn[at] <= unit; at++)
+            unit++;
+        for (; depth > at; depth--)
+            drawn[depth] = drawn[depth - 1];
+        return drawn[at] = unit;
+    }
+
+    /* Each unit has an equal part, so a kind has as many parts as it has units left. */
+    __device__ uint32_t step_all(uint32_t *left) {
+        const auto part = static_cast<uint32_t>(rank * units / lines);
+        uint32_t kind = 0, before = 0;
+        for (; before + left[kind] <= part; kind++)
+            before += left[kind];
+        rank -= lines * before / units;
+        lines = lines * left[kind]-- / units--;
+        return kind;
+    }
+};
+
+template <class Visit>
+__device__ void unrank_in_proportion(const drawn_section &section, uint64_t rank, Visit visit) {
+    const uint32_t method = section.method, take = section.form.take;
+    const uint64_t given = section.given, units = section.form.units;
+    Descent descent = {rank, section.lines, section.units};
+    uint32_t kept[DRAW_MAX_KEPT];
+    for (uint32_t kind = 0; method == DRAW_ALL && kind < section.kinds; kind++)
+        kept[kind] = memory_at<const table_unit>(units)[kind].count;
+    for (uint32_t place = 0, depth = 0; place < take; place++) {
+        const bool is_given = given && memory_at<const table_unit>(given)[place].width;
+        const uint32_t unit = is_given                  ? place
+                              : method == DRAW_REPEATED ? descent.enter_equal_part()
+                              : method == DRAW_DISTINCT ? descent.step_distinct(kept, depth++)
+                                                        : descent.step_all(kept);
+        visit_unit(is_given ? given : units, unit, visit);
+    }
+}
+
+/* ---- By a graph of shares, which share_graph.h explains */
+
+struct GraphWalk {
+    const graph_child *children;
+    graph_layout layout;
+    const graph_edge *edges; /* of the state that it is in */
+    uint32_t free_places;
+    uint32_t *path, path_length; /* the children so far whose kinds can run out */
+
+    __device__ uint32_t times_drawn(uint32_t kind, uint32_t among) const {
+        uint32_t times = 0;
+        for (uint32_t i = 0; i < among; i++)
+            times += children[path[i]].kind == kind;
+        return times;
+    }
+
+    __device__ const graph_edge &edge_of(const graph_child &child, uint32_t drawn) const {
+        return edges[child.first_edge + min(child.count - drawn, free_places)];
+    }
+
+    /* The state's sum takes no kind to have been drawn, so it is corrected for those that have. */
+    __device__ uint64_t lines_before(uint32_t band) const {
+        uint64_t lines = reinterpret_cast<const uint64_t *>(edges + layout.edges)[band];
+        for (uint32_t i = 0; band && i < path_length; i++) {
+            const uint32_t earlier = times_drawn(children[path[i]].kind, i);
+            uint32_t spelling = path[i];
+            do {
+                const graph_child child = children[spelling];
+                if (spelling < band * layout.band_children)
+                    lines += edge_of(child, earlier + 1).lines - edge_of(child, earlier).lines;
+                spelling = child.next_of_kind;
+            } while (spelling != path[i]);
+        }
+        return lines;
+    }
+
+    /* Enters the child that holds the rank, and makes the rank relative to it. */
+    __device__ uint32_t step(uint64_t states, uint64_t &rank) {
+        const uint32_t band =
+            last_starting_by(rank, layout.bands, [&](uint32_t each) { return lines_before(each); });
+        rank -= lines_before(band);
+        for (uint32_t spelling = band * layout.band_children;; spelling++) {
+            const graph_child child = children[spelling];
+            const graph_edge edge = edge_of(child, times_drawn(child.kind, path_length));
+            if (rank >= edge.lines) {
+                rank -= edge.lines;
+                continue;
+            }
+            assert(!child.count || path_length < DRAW_MAX_KEPT);
+            if (child.count)
+                path[path_length++] = spelling;
+            edges = memory_at<const graph_edge>(states + edge.state);
+            free_places = edge.free_places;
+            return spelling;
+        }
+    }
+};
+
+template <class Visit>
+__device__ void unrank_by_graph(const drawn_section &section, uint64_t rank, Visit visit) {
+    uint32_t path[DRAW_MAX_KEPT];
+    GraphWalk walk = {memory_at<const graph_child>(section.children),
+                      section.layout,
+                      memory_at<const graph_edge>(section.states),
+                      section.layout.root_free_places,
+                      path,
+                      0};
+    for (uint32_t place = 0; place < section.form.take; place++)
+        visit_unit(section.form.units, walk.step(section.states, rank), visit);
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "api/device_reading.h"
+
+#include <stdlib.h>
+
+/* A large read meets more shapes, and is better able to spare the memory for them. */
+#define ARENA_MAX_BYTES (1024 * MIB)
+enum { READ_BYTES_AN_ARENA_BYTE = 4 };
+
+void device_reader_close(struct device_reader *reader) {
+    gpu_stream_free(reader->stream);
+    gpu_drawing_free(reader->drawing.on_gpu);
+    if (reader->gpu)
+        gpu_close(reader->gpu);
+    *reader = (struct device_reader){.max_blocks = reader->max_blocks};
+}
+
+/* ---- Getting ready */
+
+/* A buffer on another card takes the reader there. */
+static bool need_gpu(struct device_reader *reader, struct device_span buffer, struct error *error) {
+    bool is_its_own = false;
+    if (reader->gpu && !gpu_check_span(reader->gpu, buffer, &is_its_own, error))
+        return false;
+    if (is_its_own)
+        return true;
+    device_reader_close(reader);
+    return gpu_open(&reader->gpu, &buffer, reader->max_blocks, error) == GPU_OPENED;
+}
+
+static bool need_stream(struct device_reader *reader, const struct device_read *read,
+                        const struct stop *stop, struct error *error) {
+    const size_t least = least_arena_bytes(CHUNK_MAX_BYTES);
+    const size_t wanted =
+        MAX(MIN(read->buffer.size / READ_BYTES_AN_ARENA_BYTE, ARENA_MAX_BYTES), least);
+    if (wanted >= 2 * reader->wanted_arena_bytes) {
+        gpu_stream_free(reader->stream);
+        const size_t spare = gpu_free_bytes(reader->gpu) / 4;
+        const struct stream_sizes sizes = {.arena_bytes = MAX(MIN(wanted, spare), least)};
+        reader->stream = gpu_stream_new(reader->gpu, sizes, stop, error);
+        reader->wanted_arena_bytes = wanted;
+    }
+    return reader->stream && gpu_stream_follow(reader->stream, read->stream, error);
+}
+
+static bool need_drawing(struct device_reader *reader, const struct cursor *cursor,
+                         struct error *error) {
+    struct drawing *drawing = &reader->drawing;
+    return !selection_is_drawn(cursor->selection) || drawing->on_gpu || drawing->why_not ||
+           drawing_make(drawing, cursor->selection, cursor->catalog, reader->stream, cursor->stop,
+                        error);
+}
+
+/* ---- Reading. Each step fills the start of `rest`, and sets `size` to 0 only if no more fits. */
+
+static bool write_drawn_lines(struct cursor *cursor, const struct device_reader *reader,
+                              struct device_span rest, size_t *size, struct error *error) {
+    struct big left;
+    selection_lines(cursor->selection, &left);
+    big_subtract(&left, &left, &cursor->next_line);
+    const uint64_t lines = MIN(big_clamp(&left), rest.size / cursor->catalog->widest_line);
+    const uint64_t first = drawn_line_number(cursor->selection, big_clamp(&cursor->next_line));
+    big_add_small(&cursor->next_line, lines);
+    cursor->planner_is_placed = false;
+    return stop_check(cursor->stop, error) &&
+           gpu_write_drawn(reader->stream, reader->drawing.on_gpu, first, lines, rest.address, size,
+                           error);
+}
+
+static bool write_next_chunk(struct cursor *cursor, const struct device_reader *reader,
+                             struct device_span rest, size_t *size, struct error *error) {
+    struct chunk *chunk;
+    const enum pull pulled = cursor_take_chunk(cursor, rest.size, &chunk, error);
+    *size = 0;
+    if (pulled != PULL_ITEM)
+        return pulled == PULL_END;
+    const bool written = gpu_write_chunk(reader->stream, chunk, rest.address, error);
+    *size = chunk->text_bytes;
+    free(chunk);
+    return written;
+}
+
+/* Kernels write whole lines. One that an end of the buffer may cut is made on the CPU, as are those
+ * of a drawing that the GPU could not take. */
+static bool take_step(struct cursor *cursor, const struct device_reader *reader,
+                      struct device_span rest, bool whole_lines, size_t *size,
+                      struct error *error) {
+    const struct drawing *drawing = &reader->drawing;
+    if (!cursor->unread.size && !cursor->column && !drawing->why_not &&
+        rest.size >= cursor->catalog->widest_line)
+        return (drawing->on_gpu ? write_drawn_lines : write_next_chunk)(cursor, reader, rest, size,
+                                                                        error);
+    struct bytes text = {0};
+    const bool taken = cursor_take_text(cursor, rest.size, whole_lines,
+                                        drawing->why_not ? rest.size : 1, &text, error);
+    *size = text.size;
+    return taken && gpu_write_bytes(reader->stream, text, rest.address, error);
+}
+
+static bool fill_buffer(struct cursor *cursor, const struct device_reader *reader,
+                        const struct device_read *read, size_t *size, struct error *error) {
+    struct device_span rest = read->buffer;
+    for (size_t step = 1; step && rest.size; rest.address += step, rest.size -= step)
+        if (!take_step(cursor, reader, rest, read->whole_lines, &step, error))
+            return false;
+    *size = read->buffer.size - rest.size;
+    return gpu_launch(reader->stream, error);
+}
+
+bool cursor_read_to_device(struct cursor *cursor, struct device_reader *reader,
+                           const struct device_read *read, size_t *size, struct error *error) {
+    *size = 0;
+    if (!need_gpu(reader, read->buffer, error) || !gpu_enter(reader->gpu, error))
+        return false;
+    struct big line;
+    const size_t column = cursor_column(cursor);
+    cursor_line(cursor, &line);
+    const bool filled = need_stream(reader, read, cursor->stop, error) &&
+                        need_drawing(reader, cursor, error) &&
+                        fill_buffer(cursor, reader, read, size, error);
+    gpu_leave(reader->gpu);
+    if (filled)
+        return *size || !read->whole_lines || cursor_check_end(cursor, error);
+    *size = 0;
+    device_reader_close(reader);
+    cursor_destroy(cursor);
+    cursor_seek_line(cursor, &line, column);
+    return false;
+}

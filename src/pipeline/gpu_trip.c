@@ -1,0 +1,86 @@
+#include "pipeline/gpu_trip.h"
+
+/* Past this size, the wait for a trip is little beside the time that its copy takes. */
+enum { TRIP_ENOUGH_BYTES = 1 << 20 };
+
+static bool may_join(const struct gpu_trip *trip, const struct chunk *next, size_t text_bytes,
+                     size_t room) {
+    const struct chunk *last = trip->chunk[trip->count - 1];
+    return trip->count < BUFFER_MAX_CHUNKS && next->offset == last->offset + last->lines &&
+           text_bytes + next->text_bytes <= TRIP_ENOUGH_BYTES &&
+           text_bytes + output_bound(next->text_bytes) <= room;
+}
+
+static bool write_pieces(const struct gpu_trip *trip, struct gpu_stream *stream, size_t *size,
+                         struct error *error) {
+    *size = 0;
+    for (size_t i = 0; i < trip->count; *size += trip->chunk[i++]->text_bytes)
+        if (!gpu_write_chunk(stream, trip->chunk[i], gpu_stream_text(stream) + *size, error))
+            return false;
+    return true;
+}
+
+static bool write_drawn(const struct gpu_trip *trip, const struct gpu_owner *owner,
+                        struct gpu_stream *stream, size_t *size, struct error *error) {
+    const struct chunk *first = trip->chunk[0], *last = trip->chunk[trip->count - 1];
+    return gpu_write_drawn(
+        stream, owner->drawing.on_gpu, drawn_line_number(owner->selection, first->offset),
+        last->offset + last->lines - first->offset, gpu_stream_text(stream), size, error);
+}
+
+static size_t bytes_of_lines(const uint8_t *text, size_t lines) {
+    const uint8_t *end = text;
+    while (lines--)
+        end = (const uint8_t *)rawmemchr(end, '\n') + 1;
+    return (size_t)(end - text);
+}
+
+/* The size of a drawn chunk is only a bound, so unless all have reached theirs, lines are counted.
+ */
+static void share_out(struct gpu_trip *trip, struct bytes text, bool sizes_are_exact) {
+    for (size_t i = 0; i < trip->count; i++) {
+        const size_t size = sizes_are_exact ? trip->chunk[i]->text_bytes
+                            : i + 1 == trip->count
+                                ? text.size
+                                : bytes_of_lines(text.data, trip->chunk[i]->lines);
+        trip->text[i] = (struct bytes){text.data, size};
+        text = (struct bytes){text.data + size, text.size - size};
+    }
+}
+
+static bool make_trip(struct gpu_trip *trip, struct gpu_owner *owner, const struct chunk *chunk,
+                      struct trip_room room, struct error *error) {
+    size_t most_bytes = 0, size;
+    trip->count = 0;
+    do {
+        trip->chunk[trip->count++] = chunk;
+        most_bytes += chunk->text_bytes;
+        chunk = chunk->next;
+    } while (chunk &&
+             may_join(trip, chunk, most_bytes, MIN(room.size, owner->streams.sizes.text_bytes)));
+
+    struct gpu_stream *stream = stream_pool_borrow(&owner->streams, error);
+    const bool made = stream &&
+                      (owner->drawing.on_gpu ? write_drawn(trip, owner, stream, &size, error)
+                                             : write_pieces(trip, stream, &size, error)) &&
+                      gpu_fetch(stream, room.out, size, error);
+    if (stream)
+        stream_pool_return(&owner->streams, stream, !made);
+    if (made)
+        share_out(trip, (struct bytes){room.out, size}, size == most_bytes);
+    else
+        trip->count = 0;
+    return made;
+}
+
+bool gpu_trip_text(struct gpu_trip *trip, struct gpu_owner *owner, const struct chunk *chunk,
+                   struct trip_room room, struct bytes *text, struct error *error) {
+    size_t index = 0;
+    while (index < trip->count && trip->chunk[index] != chunk)
+        index++;
+    const bool is_there = index < trip->count;
+    if (!is_there && !make_trip(trip, owner, chunk, room, error))
+        return false;
+    *text = trip->text[is_there ? index : 0];
+    return true;
+}
