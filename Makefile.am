@@ -227,7 +227,8 @@ dist_doc_DATA = COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md doc
     doc/library.md doc/long-jobs.md doc/passphrases.md doc/permgen.1 doc/positions.md \
     doc/recipes.md doc/speed.svg doc/test-inputs.md
 examplesdir = $(docdir)/examples
-dist_examples_DATA = doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c \
+dist_examples_DATA = doc/examples/tours.py \
+    doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c \
     doc/examples/pieces.txt doc/examples/words.txt
 dist_examples_SCRIPTS = doc/examples/parallel.sh doc/examples/slurm.sh
 

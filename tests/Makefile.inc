@@ -30,11 +30,12 @@ EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backe
 clean-local:
 	rm -rf tests/cgroups tests/unit/options-* tests/unit/parts-*
 
-check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_chunks
+check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_chunks tests/gpu_cursor
 check_LTLIBRARIES = tests/libsupport.la
 LDADD = tests/libsupport.la libinternal.la
 
 tests_libsupport_la_SOURCES = \
+    tests/support/card.c tests/support/card.h \
     tests/support/cases.c tests/support/cases.h \
     tests/support/drawn.c tests/support/drawn.h tests/support/listing.c \
     tests/support/jobs.c tests/support/jobs.h \
@@ -43,6 +44,7 @@ tests_libsupport_la_SOURCES = \
     tests/support/tap.c tests/support/tap.h \
     tests/support/trial.c tests/support/trial.h
 tests_gpu_chunks_SOURCES = tests/gpu/chunks.c
+tests_gpu_cursor_SOURCES = tests/gpu/cursor.c
 tests_plain_SOURCES = tests/support/plain.c tests/support/reference.c
 tests_plain_CFLAGS = $(AM_CFLAGS) -O2
 tests_plain_LDADD =
@@ -83,17 +85,19 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/l
 
 # ---- The benchmark
 
-EXTRA_PROGRAMS = tests/ceilings tests/cursor_reads tests/stopwatch
+EXTRA_PROGRAMS = tests/ceilings tests/cursor_reads tests/device_reads tests/stopwatch
 if WITH_FUSE
 EXTRA_PROGRAMS += tests/filled_mount
 endif
 CLEANFILES += $(EXTRA_PROGRAMS)
-EXTRA_DIST += tests/bench/bench.py tests/bench/chart.py tests/bench/harness.py \
+EXTRA_DIST += tests/bench/bench.py tests/bench/chart.py tests/bench/checks.py \
+    tests/bench/gpu.py tests/bench/harness.py \
     tests/bench/reading.py tests/bench/rows.py tests/bench/sweep.py tests/bench/workloads.py
 tests_ceilings_SOURCES = tests/bench/ceilings.c
 tests_ceilings_LDADD = libinternal.la
 tests_cursor_reads_SOURCES = tests/bench/cursor_reads.c
 tests_cursor_reads_LDADD = libinternal.la
+tests_device_reads_SOURCES = tests/bench/device_reads.c
 tests_filled_mount_SOURCES = tests/bench/filled_mount.c
 tests_filled_mount_LDADD = $(FUSE_LIBS)
 tests_stopwatch_SOURCES = tests/bench/stopwatch.c

@@ -3,47 +3,18 @@
 import random
 import shlex
 import signal
-import struct
 import time
 from collections.abc import Callable
 from functools import partial
 
+import gpu
 import reading
+from checks import baseline, check_sampled_frames, check_whole, plain, speed, time_disk
 from harness import Bench, Timing, rate, shell
 from sweep import sweep
 from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, pieces, random_words, workload
 
 MEMORY_LIMIT_MIB = 512 + 64
-
-
-def plain(load: Workload) -> str:
-    return f"plain {load.options} <{load.name}.txt"
-
-
-def baseline(load: Workload) -> str:
-    return shell(f"{plain(load)} | zstd -q -T0 -3 -o baseline.zst && sync baseline.zst")
-
-
-def speed(load: Workload, timing: Timing) -> str:
-    return f"{timing.seconds:.2f} s, {rate(load.text_bytes / timing.seconds)}"
-
-
-def check_whole(bench: Bench, load: Workload, name: str) -> None:
-    bench.output(f"zstd -dc {name} | cmp - <({plain(load)})")
-
-
-def check_sampled_frames(bench: Bench, name: str) -> None:
-    """Decoding checks each frame against the checksum of the enumerator's text."""
-    with open(bench.scratch / name, "rb") as file:
-        file.seek(-9, 2)
-        (entries,) = struct.unpack("<I", file.read(4))
-        file.seek(-9 - 8 * entries, 2)
-        sizes = [size for size, _ in struct.iter_unpack("<II", file.read(8 * entries))]
-        with open(bench.scratch / "sampled.zst", "wb") as sample:
-            for index in random.Random(3).choices(range(entries), k=20):
-                file.seek(sum(sizes[:index]))
-                sample.write(file.read(sizes[index]))
-    bench.output("zstd -qt sampled.zst")
 
 
 def judge_file(bench: Bench, load: Workload, timing: Timing) -> None:
@@ -272,10 +243,6 @@ def other_tools(bench: Bench) -> None:
         bench.note(f"{len(word)} letters: text from {name}", speed(load, timing))
 
 
-def time_disk(size: int) -> str:
-    return f"dd if=/dev/zero of=disk.out bs=4M count={size} iflag=count_bytes conv=fsync status=none"
-
-
 def ceilings(bench: Bench) -> None:
     size = 10**7 if bench.quick else 10**9
     disk, pipe = bench.time(time_disk(size), shell(f"head -c {size} /dev/zero | cat"))
@@ -292,81 +259,6 @@ def ceilings(bench: Bench) -> None:
         bench.note(f"{name}: decoding", f"{ours}; of --level=3 {searched}; --verify {verify}")
     bench.need_gpu()
     bench.note("ceiling: PCIe to pinned memory", rate(float(bench.output("ceilings pcie"))))
-
-
-def on_each_backend(bench: Bench, load: Workload, *more: str) -> list[Timing]:
-    """To a file: auto, cuda and cpu, whose bytes must agree."""
-    names = ("auto", "cuda", "cpu")
-    timings = bench.time(
-        *(f"permgen -q {load.arguments} --backend={b} -o {b}.zst" for b in names), *more
-    )
-    bench.output("cmp auto.zst cpu.zst && cmp cuda.zst cpu.zst")
-    check_sampled_frames(bench, "cuda.zst")
-    auto, cuda, cpu = (t.seconds for t in timings[:3])
-    detail = f"auto {auto:.2f} s, cuda {cuda:.2f} s, cpu {cpu:.2f} s"
-    bench.at_most(f"{load.name}: auto beside the best", auto / min(cuda, cpu), 1.1, "x", detail)
-    return timings
-
-
-def gpu_files(bench: Bench) -> None:
-    bench.need_gpu()
-    huge = workload(bench, "huge")
-    for backend, timing in zip(("auto", "cuda"), on_each_backend(bench, huge)):
-        bench.at_most(f"huge: to a file, {backend}", timing.seconds, 1.2, " s")
-    load = workload(bench, "dict10")
-    size = int(bench.output(f"permgen {load.arguments} --format=zstd | wc -c"))
-    auto, cuda, _, disk = on_each_backend(bench, load, time_disk(size))
-    for backend, timing in ("auto", auto), ("cuda", cuda):
-        detail = f"{timing.seconds:.2f} s; dd {disk.seconds:.2f} s"
-        bench.at_most(f"dict10: beside dd, {backend}", timing.seconds / disk.seconds, 1.3, "x", detail)
-
-
-def gpu_auto(bench: Bench) -> None:
-    bench.need_gpu()
-    for name in "long", "dict8", "cyrillic", "tokens", "take", "tiny":
-        on_each_backend(bench, workload(bench, name))
-
-
-def gpu_speed(bench: Bench) -> None:
-    bench.need_gpu()
-    for name, form, target in ("vast", "zstd", 1000), ("dict10", "zstd", 100), ("huge", "text", 35):
-        load = workload(bench, name)
-        command = f"permgen {load.arguments} --format={form}"
-        cuda, auto = bench.time(f"{command} --backend=cuda", f"{command} --backend=auto")
-        # The CPU would take minutes over all of vast, so the back ends are compared on its end.
-        lines = int(bench.output(f"{command} --count"))
-        count = min(lines, 10**9 if form == "zstd" else 10**7)
-        part = f"{command} -s {lines - count} -l {count}"
-        bench.output(f"{part} --backend=cuda | cmp - <({part} --backend=cpu)")
-        gigabytes = load.text_bytes / 1e9 / cuda.seconds
-        detail = f"{cuda.seconds:.2f} s; auto {auto.seconds:.2f} s"
-        bench.at_least(f"{name}: {form} to /dev/null, cuda", gigabytes, target, " GB/s", detail)
-        if name == "vast":
-            bench.at_most("vast: auto beside cuda", auto.seconds / cuda.seconds, 1.1, "x")
-            bench.speeds["permgen, GPU (15 letters, to /dev/null)"] = gigabytes
-
-
-def gpu_libzstd(bench: Bench) -> None:
-    bench.need_gpu()
-    load = workload(bench, "long")
-    searched, direct, theirs = bench.time(
-        f"permgen -q {load.arguments} --backend=cuda --level=3 -o cuda.zst",
-        f"permgen -q {load.arguments} --backend=cpu -o out.zst",
-        baseline(load),
-    )
-    check_whole(bench, load, "cuda.zst")
-    detail = f"{speed(load, searched)}; baseline {theirs.seconds:.2f} s"
-    bench.at_least("long: cuda, --level=3", theirs.seconds / searched.seconds, 2, "x", detail)
-    (in_memory,) = bench.time(f"permgen {workload(bench, 'huge').arguments} --format=zstd --backend=cpu")
-    phrase = workload(bench, "phrase")
-    (of_words,) = bench.time(f"permgen -q {phrase.arguments} --backend=cpu -o out.zst")
-    bench.speeds |= {
-        "plain loop | zstd -T0 -3 (12 letters, to a file)": load.text_bytes / 1e9 / theirs.seconds,
-        "permgen --level=3 (12 letters, to a file)": load.text_bytes / 1e9 / searched.seconds,
-        "permgen, CPU (a phrase of 12 words, to a file)": phrase.text_bytes / 1e9 / of_words.seconds,
-        "permgen, CPU (12 letters, to a file)": load.text_bytes / 1e9 / direct.seconds,
-        "permgen, CPU (13 letters, to /dev/null)": workload(bench, "huge").text_bytes / 1e9 / in_memory.seconds,
-    }
 
 
 ROWS: dict[str, Callable[[Bench], None]] = {
@@ -408,8 +300,10 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "scaling": scaling,
     "others": other_tools,
     "ceilings": ceilings,
-    "gpu-files": gpu_files,
-    "gpu-auto": gpu_auto,
-    "gpu-speed": gpu_speed,
-    "gpu-libzstd": gpu_libzstd,
+    "gpu-files": gpu.files,
+    "gpu-auto": gpu.auto_and_cuda,
+    "gpu-speed": gpu.speeds,
+    "gpu-libzstd": gpu.libzstd,
+    "gpu-device": gpu.device_reads,
+    "gpu-shuffles": gpu.shuffles,
 }

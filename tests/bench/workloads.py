@@ -74,6 +74,8 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
             return [LETTERS[:15]], f"--limit {'3e7' if quick else '3e11'}"
         case "phrase":
             return pieces(12), f"--pool --join=' ' -l {'1e5' if quick else '5e7'}"
+        case "phrases":
+            return pieces(12 - fewer), "--pool --join=' '"
         case "five":
             return pieces(40), f"--pool -k {3 if quick else 5}"
         case "three":

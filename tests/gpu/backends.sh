@@ -10,7 +10,8 @@ agree() {
     rm -f cpu.out* cuda.out*
     exits 0 permgen --backend=cpu -o cpu.out "$@" &&
         exits 0 permgen --backend=cuda -v -o cuda.out "$@" &&
-        said '^backend: cuda$' && [ "$(launches)" -gt 0 ] && cmp cpu.out cuda.out
+        said '^backend: cuda$' && ! said '^on the CPU' >/dev/null &&
+        [ "$(launches)" -gt 0 ] && cmp cpu.out cuda.out
 }
 
 agree_in_every_form() {
@@ -30,12 +31,74 @@ long_words_agree() {
     done
 }
 
+# With files of direct frames, whose checksums are all that is left to do.
+agree_directly() {
+    agree_in_every_form "$@" && said '^libzstd: 0 '
+}
+
+small_chunks_share_trips() {
+    set -- -w abcdefgh --chunk-size=1K -T1 "$@"
+    agree "$@" && [ $(($(launches) * 2)) -lt "$(sed -n 's/^chunks: //p' "$err")" ]
+}
+
+check_uneven_lines() {
+    random_words 40 3 8 >pool.txt
+    random_words 3000 1 9 >large.txt
+    printf 'red Red RED\nfox f0x\nup\nto 2\nnow\nsky\nelm\n' >spelled.txt
+    check 'units of unequal width agree' agree_directly --pool pool.txt -k 3 --join=' '
+    check 'so do repeated ones' agree_in_every_form -w aéébb語語語c -k 2-6
+    check 'and lines too long to be gathered in a block' \
+        agree_in_every_form --pool pool.txt -k 2 --join="$(repeat 200 -)" --prefix=Rex
+    check 'spellings agree' agree_in_every_form --pool --tokens spelled.txt -k 4-5
+    check 'limits on length agree' agree_directly --pool pool.txt -k 3 --min-length=14 --max-length=19
+    check '--require agrees' agree_in_every_form -w abcdefghijé -k 5 --require=é --place=2:b
+    check 'a pool that is too large for a piece agrees' \
+        agree_in_every_form --pool large.txt -k 2 --max-length=12 -l "${scale}e5"
+    check 'small chunks share their trips' small_chunks_share_trips
+    check 'so they do for libzstd' small_chunks_share_trips --format=zstd --level=3
+}
+
+drawn_lines_agree() {
+    agree "$@" --shuffle --seed=5 -l "${scale}e4" && agree "$@" --sample="${scale}e3" --seed=5 &&
+        agree "$@" --shuffle --seed=6 -s 700 -l "${scale}e3" --chunk-size=5K --format=zstd
+}
+
+stays_on_cpu() {
+    cause=$1
+    shift
+    permgen "$@" --backend=cpu >cpu.out && says "^on the CPU: .*$cause" "$@" --backend=cuda -v &&
+        cmp cpu.out "$out"
+}
+
+check_drawn_lines() {
+    random_words 300 2 10 >mixed.txt
+    check 'a shuffle and a sample of 20 letters agree' drawn_lines_agree -w abcdefghijklmnopqrst
+    check 'of nearly 2^64 lines' drawn_lines_agree -w abcdefghijklmno --repeat -k 16 --suffix=1 --suffix=22
+    check 'of as many, with repeated letters' drawn_lines_agree -w aabcdefghijklmnopqrss
+    check 'of a list' drawn_lines_agree mixed.txt
+    check 'of some letters of each word' drawn_lines_agree mixed.txt -k 2-6
+    check 'of given places' drawn_lines_agree mixed.txt --place=-2:e --join=-
+    check 'of a long word' drawn_lines_agree -w "$(repeat 1000 a)bcé"
+    check 'of a large pool' drawn_lines_agree --pool large.txt -k 1-5 --join=' '
+    check 'of that, with limits on length' drawn_lines_agree --pool large.txt -k 4 --min-length=9 --max-length=14
+    check 'of a pool with a required word' \
+        drawn_lines_agree --pool pool.txt -k 1-8 --max-length=32 --require="$(head -n 1 pool.txt)"
+    check 'of spellings' drawn_lines_agree --pool --tokens spelled.txt -k 3-7 --place=-1:fox
+    check 'a shuffle of more lines stays on the CPU, and says so' \
+        stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --shuffle --seed=1 -l 100
+    check 'so does such a sample' stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --sample=100 --seed=1
+    check 'and one whose tables would be too large' \
+        stays_on_cpu 'too large' -w "$(repeat 60 a)bc" -k 40 --shuffle --seed=1
+}
+
 # check_backends SCALE: the jobs grow with SCALE, from 1 for the host to 10 for a card.
 check_backends() {
     scale=$1
     random_words $((300 * scale)) 1 6 >short.txt
     check 'random shapes match the reference, as text and as checksums' gpu_chunks "$scale"
-    check 'random jobs with random options agree' properties cuda
+    check 'random jobs with random options agree' properties $((30 + 5 * scale)) cuda
+    check "so do a cursor's random reads of them into the device" cursor device $((20 * scale))
+    check 'those reads keep their contract' gpu_cursor
     for blocks in 1 7 65535; do
         check "a list agrees with --max-blocks=$blocks" launches_follow_max_blocks $blocks
     done
@@ -51,4 +114,6 @@ check_backends() {
     check '--repeat agrees' agree_in_every_form -w abcdefghij --repeat -k 5 -l "${scale}e4"
     check 'a pool agrees' agree_in_every_form --pool --keep-order -w up -w red -w fox -w a -w to -w be -w or
     check 'a slice agrees' agree_in_every_form -w abcdefghijklmnopqrstuvwxyz -s 1e20 -l "${scale}e5"
+    check_uneven_lines
+    check_drawn_lines
 }

@@ -1,4 +1,7 @@
-/* Cursors, through the public interface: any read is that slice of the whole. */
+/* Cursors, through the public interface: any read is that slice of the whole.
+ *
+ * Given "device" and a number of jobs, it has a GPU make most of the reads. */
+#include "support/card.h"
 #include "support/trial.h"
 
 #include <inttypes.h>
@@ -40,6 +43,27 @@ static size_t start_of_line(const struct text *text, size_t line) {
     return at;
 }
 
+static bool with_device;
+
+/* At any alignment, and no byte around the text may change. */
+static permgen_status read_by_device(permgen_cursor *cursor, char *buffer, size_t capacity,
+                                     bool whole_lines, size_t *size) {
+    enum { MARGIN = 32 };
+    static char copy[MOST_READ + 2 * MARGIN];
+    const size_t first = random_below(MARGIN), all = first + capacity + MARGIN;
+    char *memory = card_memory_new(all);
+    card_put(memory, memset(copy, 0xFF, all), all, NULL);
+    const permgen_status status =
+        (whole_lines ? permgen_cursor_read_lines_to_device
+                     : permgen_cursor_read_to_device)(cursor, memory + first, capacity, NULL, size);
+    card_get(copy, memory, all, NULL);
+    card_memory_free(memory);
+    memcpy(buffer, copy + first, *size);
+    for (size_t i = 0; i < all; i++)
+        REQUIRE(copy[i] == (char)0xFF || (i >= first && i < first + *size));
+    return status;
+}
+
 /* The buffer has no byte to spare, so that a sanitizer sees any write past it. */
 static bool read_is_right(permgen_cursor *cursor, const struct text *whole, size_t *at) {
     static const size_t scales[] = {3, 40, 5000, MOST_READ};
@@ -51,8 +75,11 @@ static bool read_is_right(permgen_cursor *cursor, const struct text *whole, size
     REQUIRE(capacity);
     char *buffer = malloc(capacity);
     REQUIRE(buffer);
-    const permgen_status status = (whole_lines ? permgen_cursor_read_lines : permgen_cursor_read)(
-        cursor, buffer, capacity, &size);
+    const permgen_status status =
+        with_device && random_below(4)
+            ? read_by_device(cursor, buffer, capacity, whole_lines, &size)
+            : (whole_lines ? permgen_cursor_read_lines : permgen_cursor_read)(cursor, buffer,
+                                                                              capacity, &size);
     const bool passed =
         status == (wanted || *at == whole->size ? PERMGEN_OK : PERMGEN_BAD_USAGE) &&
         same_text(buffer, size, &(struct text){.data = whole->data + *at, .size = wanted});
@@ -286,11 +313,15 @@ static bool threads_agree(void) {
     return passed;
 }
 
-int main(void) {
-    const uint64_t rounds = is_quick() ? 40 : 400;
+int main(int count, char **arguments) {
+    with_device = count > 2 && strcmp(arguments[1], "device") == 0;
+    REQUIRE(!with_device || card_use(0));
+    const uint64_t rounds = with_device ? strtoull(arguments[2], NULL, 10) : is_quick() ? 40 : 400;
     ok(trial_holds(whole_reads_right, rounds),
        "any read of a random job is that slice of its text");
     ok(trial_holds(selection_reads_right, rounds), "so it is in a range, a shuffle or a sample");
+    if (with_device)
+        return done_testing();
     ok(crowd_reads_right(false) && crowd_reads_right(true),
        "and in many words, with little memory");
     ok(far_places_agree(), "lines and bytes past 2^64 and 2^128 are where a count puts them");

@@ -1,7 +1,7 @@
 /* Random jobs, with random options, through the public interface against the reference.
  *
- * Given "cuda", it writes each with --backend=cuda too, and compares the back ends' bytes. Given a
- * number, it draws that many jobs, which are others than the usual ones. */
+ * Given a number, it draws that many jobs, which are others than the usual ones. Given "cuda" after
+ * that, it has kernels write each too, and compares the back ends' bytes. */
 #include "plan/shuffle.h"
 #include "support/trial.h"
 
@@ -26,7 +26,9 @@ static bool same_with_cuda(permgen_job *job, const struct text *expected) {
         return true;
     set(job, "backend", "cuda");
     set_number(job, "max-blocks", PICK(max_blocks));
-    const bool passed = gives(job, write_all_to, expected);
+    const bool passed = gives(job, write_all_to, expected) &&
+                        !permgen_figure(job, PERMGEN_WHY_CPU) &&
+                        (!figure(job, PERMGEN_LINES) || figure(job, PERMGEN_LAUNCHES));
     set(job, "backend", "cpu");
     return passed;
 }
@@ -197,11 +199,8 @@ static bool widths_are_known(const struct trial *trial, permgen_job *job) {
 }
 
 int main(int count, char **arguments) {
-    with_cuda = count > 1 && strcmp(arguments[1], "cuda") == 0;
-    const uint64_t rounds = with_cuda    ? 20
-                            : count > 1  ? strtoull(arguments[1], NULL, 10)
-                            : is_quick() ? 40
-                                         : 500;
+    with_cuda = count > 2 && strcmp(arguments[2], "cuda") == 0;
+    const uint64_t rounds = count > 1 ? strtoull(arguments[1], NULL, 10) : is_quick() ? 40 : 500;
     ok(trial_holds(whole_is_right, rounds), "a whole job is the reference's, in every form");
     ok(trial_holds(slice_is_right, rounds), "a slice or a shard is that part of the whole");
     ok(trial_holds(rank_undoes_skip, rounds),

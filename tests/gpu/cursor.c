@@ -1,0 +1,171 @@
+/* The contract of a cursor's reads to a device. Their text is tested by unit/cursor.c.
+ *
+ * Given "absent", it expects no GPU to be had. Given "failing", it expects the stand-in to fail at
+ * some call, and exits with 77 if that was not reached. Given "crowded", it first fills the card.
+ */
+#include "support/card.h"
+#include "support/jobs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TEXT_BYTES = 40320 * 9, LEFT_FREE_BYTES = 200 << 20 };
+
+static char wanted[TEXT_BYTES], got[TEXT_BYTES];
+
+static permgen_cursor *cursor_on(const char *word, bool is_shuffled) {
+    permgen_job *job = job_on(word);
+    permgen_cursor *cursor;
+    size_t size;
+    if (is_shuffled) {
+        set(job, "shuffle", NULL);
+        set(job, "seed", "1");
+    }
+    REQUIRE(!permgen_cursor_open(job, &cursor) &&
+            !permgen_cursor_read(cursor, wanted, sizeof wanted, &size) &&
+            !permgen_cursor_seek_line(cursor, "0"));
+    permgen_free(job);
+    return cursor;
+}
+
+static bool reads(permgen_cursor *cursor, char *buffer, size_t capacity, void *stream) {
+    size_t size;
+    if (permgen_cursor_read_to_device(cursor, buffer, capacity, stream, &size))
+        diagnose("%s", permgen_cursor_message(cursor));
+    return size == capacity;
+}
+
+static bool holds(const char *buffer, size_t first, size_t size, void *stream) {
+    card_get(got, buffer, size, stream);
+    return memcmp(got, wanted + first, size) == 0;
+}
+
+/* It must then be where it was, which is at byte `at`. */
+static bool is_refused(permgen_cursor *cursor, void *buffer, size_t capacity, size_t at,
+                       permgen_status status, const char *cause) {
+    size_t size = 1;
+    return permgen_cursor_read_to_device(cursor, buffer, capacity, NULL, &size) == status &&
+           !size && strstr(permgen_cursor_message(cursor), cause) &&
+           !permgen_cursor_read(cursor, got, 20, &size) && memcmp(got, wanted + at, 20) == 0;
+}
+
+static void test_refusals(char *buffer) {
+    permgen_cursor *cursor = cursor_on("abcdefgh\n", false);
+    ok(is_refused(cursor, got, 100, 0, PERMGEN_BAD_USAGE, "not in a GPU's memory") &&
+           is_refused(cursor, NULL, 100, 20, PERMGEN_BAD_USAGE, "not in a GPU's memory"),
+       "a host pointer is refused, and the cursor keeps its place");
+    ok(reads(cursor, buffer, 0, NULL) && reads(cursor, buffer, 5, NULL) &&
+           holds(buffer, 40, 5, NULL) &&
+           is_refused(cursor, buffer, SIZE_MAX, 45, PERMGEN_BAD_USAGE, "allocation ends"),
+       "so is a capacity past the end of the allocation");
+    permgen_cursor_cancel(cursor);
+    ok(is_refused(cursor, buffer, 99999, 65, PERMGEN_CANCELLED, "interrupted") &&
+           reads(cursor, buffer, 99999, NULL) && holds(buffer, 85, 99999, NULL),
+       "a cancel ends one call, in the middle of a line too");
+    permgen_cursor_free(cursor);
+}
+
+/* The stand-in does a stream's work only when it must, so the second read would find no shapes. */
+static bool streams_may_change(char *buffer, bool is_shuffled) {
+    enum { HALF = TEXT_BYTES / 2 };
+    permgen_cursor *cursor = cursor_on("abcdefgh\n", is_shuffled);
+    void *first = card_stream_new(), *second = card_stream_new();
+    bool passed = reads(cursor, buffer, HALF, first) &&
+                  reads(cursor, buffer + HALF, HALF, second) &&
+                  holds(buffer + HALF, HALF, HALF, second) && holds(buffer, 0, HALF, first);
+    card_stream_free(first);
+    passed =
+        passed && !permgen_cursor_seek_byte(cursor, "7") && reads(cursor, buffer, HALF, second);
+    permgen_cursor_free(cursor);
+    passed = passed && holds(buffer, 7, HALF, second);
+    card_stream_free(second);
+    return passed;
+}
+
+static void test_contexts(char *buffer) {
+    permgen_cursor *cursor = cursor_on("abcdefgh\n", false);
+    const void *context = card_current_context();
+    bool passed = reads(cursor, buffer, 1000, NULL) && card_current_context() == context;
+    card_leave();
+    passed = passed && reads(cursor, buffer + 1000, 1000, NULL) && !card_current_context();
+    REQUIRE(card_use(0));
+    ok(passed && holds(buffer, 0, 2000, NULL), "the thread keeps its context, or its lack of one");
+
+    if (card_use(1)) {
+        char *far = card_memory_new(1000);
+        passed = reads(cursor, buffer, 1000, NULL) && card_use(0) &&
+                 holds(buffer, 2000, 1000, NULL) && reads(cursor, far, 1000, NULL) &&
+                 card_current_context() == context && card_use(1) && holds(far, 3000, 1000, NULL);
+        card_memory_free(far);
+        ok(passed && card_use(0), "the card that has the buffer does the work");
+    } else {
+        skip("the card that has the buffer does the work", "there is one card");
+    }
+    permgen_cursor_free(cursor);
+}
+
+static int read_while_failing(void) {
+    REQUIRE(card_use(0));
+    char *buffer = card_memory_new(TEXT_BYTES);
+    permgen_cursor *cursor = cursor_on("abcdeé\n", true);
+    size_t size;
+    REQUIRE(!permgen_cursor_read(cursor, got, 3, &size));
+    const bool has_failed = permgen_cursor_read_to_device(cursor, buffer, 3000, NULL, &size);
+    const bool passed = !has_failed || (!size && is_refused(cursor, buffer, 9, 3, PERMGEN_FAILED,
+                                                            "the stand-in failed"));
+    permgen_cursor_free(cursor);
+    return !passed ? 1 : has_failed ? 0 : 77;
+}
+
+static bool writes_as_cpu(permgen_job *job) {
+    struct text on_cpu = {0}, on_gpu = {0};
+    set(job, "backend", "cpu");
+    bool passed = write_all_to(job, &on_cpu);
+    set(job, "backend", "cuda");
+    passed = passed && write_all_to(job, &on_gpu) && same_text(on_gpu.data, on_gpu.size, &on_cpu);
+    text_free(&on_cpu);
+    text_free(&on_gpu);
+    return passed;
+}
+
+/* A run's own context takes memory too, so the card is filled only while that is being made. */
+static void test_crowded_card(char *buffer) {
+    enum { CONTEXT_BYTES = 640 << 20 };
+    char *for_context = card_memory_new(CONTEXT_BYTES);
+    char *filler = card_memory_new(card_free_bytes() - LEFT_FREE_BYTES);
+    ok(streams_may_change(buffer, false) && streams_may_change(buffer, true),
+       "a cursor reads with 200 MiB free");
+    card_memory_free(for_context);
+    permgen_job *job = job_on("one two three four five six seven eight nine ten\n");
+    set(job, "tokens", NULL);
+    set(job, "threads", "16");
+    bool passed = writes_as_cpu(job);
+    set(job, "format", "zstd");
+    ok(passed && writes_as_cpu(job), "16 threads write with little more");
+    permgen_free(job);
+    card_memory_free(filler);
+}
+
+int main(int count, char **arguments) {
+    const char *mode = count > 1 ? arguments[1] : "";
+    if (strcmp(mode, "failing") == 0)
+        return read_while_failing();
+    if (strcmp(mode, "absent") == 0) {
+        permgen_cursor *cursor = cursor_on("abcdefgh\n", false);
+        ok(is_refused(cursor, got, 100, 0, PERMGEN_FAILED, "CUDA"), "with no GPU, a read says why");
+        permgen_cursor_free(cursor);
+        return done_testing();
+    }
+    REQUIRE(card_use(0));
+    char *buffer = card_memory_new(TEXT_BYTES);
+    if (strcmp(mode, "crowded") == 0) {
+        test_crowded_card(buffer);
+    } else {
+        test_refusals(buffer);
+        ok(streams_may_change(buffer, false) && streams_may_change(buffer, true),
+           "a read is ready on its own stream, whichever the last one had");
+        test_contexts(buffer);
+    }
+    card_memory_free(buffer);
+    return done_testing();
+}
