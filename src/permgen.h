@@ -7,13 +7,14 @@
  * Threads.  One thread at a time may use a job, except for permgen_cancel(). Different jobs share
  *           nothing and may run at once.
  * Effects.  The library never prints, exits or installs a signal handler.
- * CUDA.     It is started by a write whose "backend" is "cuda", or is "auto" and whose job is
- * large, and by a cursor's read to a device; by nothing else. It cannot be used in a child that is
- * forked after that: there "auto" goes on with the CPU, the others fail, and a cursor that has read
- * to a device must be left alone. So fork first, or exec. Strings.  Arguments are copied. A
- * returned string belongs to the job, and lasts until the next call on it that returns a
- * permgen_status has ended, so it may be that call's argument. Messages quote names as they were
- * given, so escape control characters before showing one on a terminal.
+ * CUDA.     It is started by a write whose "backend" is "cuda", by a large write with "auto", and
+ *           by a cursor's read to a device; by nothing else. It cannot be used in a child that is
+ *           forked after that: there "auto" goes on with the CPU, the others fail, and a cursor
+ *           that has read to a device must be left alone. So fork first, or exec.
+ * Strings.  Arguments are copied. A returned string belongs to the job, and lasts until the next
+ *           call on it that returns a permgen_status has ended, so it may be that call's argument.
+ *           Messages quote names as they were given, so escape control characters before showing
+ *           one on a terminal.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef PERMGEN_H
