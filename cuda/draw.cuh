@@ -38,6 +38,7 @@ struct DrawnLine {
 };
 
 struct DrawnLines {
+    static constexpr uint32_t tile_lines = DRAWN_TILE_LINES;
     const draw_params &params;
     uint32_t count, line_bytes, tile;
     uint32_t *tile_sizes;

@@ -12,7 +12,7 @@ enum {
     SLAB_BYTES = 2 << 20,
     POSITIONS_A_WRITE = 1024,
     /* A block adds up the sizes of all earlier tiles, so a launch must not have too many. */
-    LAUNCH_MOST_LINES = 4096 * TILE_LINES,
+    LAUNCH_MOST_LINES = 4096 * DRAWN_TILE_LINES,
     LAUNCH_MOST_BYTES = 1 << 30,
 };
 
@@ -259,7 +259,8 @@ bool gpu_drawing_finish(struct gpu_drawing *drawing, struct error *error) {
 static bool launch_drawn(struct gpu_stream *stream, struct draw_params *params,
                          struct error *error) {
     struct batch *batch = &stream->batch;
-    struct grid grid = {MEASURE_DRAWN, DIVIDE_UP(params->lines, TILE_LINES), BLOCK_THREADS, 1};
+    struct grid grid = {MEASURE_DRAWN, DIVIDE_UP(params->lines, DRAWN_TILE_LINES), BLOCK_THREADS,
+                        1};
     const bool is_measured = params->line_bytes || device_launch(batch->gpu, batch->stream, grid,
                                                                  &params->first_block, error);
     grid.kernel = SPELL_DRAWN;

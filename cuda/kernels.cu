@@ -52,6 +52,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_drawn(const draw_params params) {
     const DrawnLines lines(params);
     const uint64_t end = spell_tile(lines, params.text);
-    if (!threadIdx.x && (lines.tile + 1) * TILE_LINES >= lines.count)
+    if (!threadIdx.x && (lines.tile + 1) * DRAWN_TILE_LINES >= lines.count)
         *memory_at<uint64_t>(params.text_bytes) = end - params.text;
 }

@@ -16,8 +16,11 @@ enum {
     CHECKSUM_BLOCK_THREADS = 32,
     BLOCK_THREADS = 256, /* of the other kernels */
 
-    TILE_LINES = 4 * BLOCK_THREADS, /* that a block spells */
-    TILE_BYTES = 64 << 10,          /* that a block relabels */
+    /* What a block spells, draws or relabels. Drawing is slow, and a launch may have only one
+     * chunk's lines, so it needs small tiles to fill the card. */
+    TILE_LINES = 4 * BLOCK_THREADS,
+    DRAWN_TILE_LINES = BLOCK_THREADS,
+    TILE_BYTES = 64 << 10,
     BLOCK_ROWS = BLOCK_THREADS / WARP_THREADS,
 
     REGISTER_LABELS = 16, /* this many labels fit four registers */

@@ -19,6 +19,7 @@ struct OrderedLine {
 
 /* Those of the slot that this block has a tile of. */
 struct OrderedLines {
+    static constexpr uint32_t tile_lines = TILE_LINES;
     spell_slot slot;
     uint32_t count, line_bytes, tile;
     uint32_t *tile_sizes;

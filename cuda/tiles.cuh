@@ -3,9 +3,9 @@
  * Where a line goes depends on all those before it, so that takes two launches: the first adds up
  * the size of each tile, and the second writes. Lines of one width need only the second.
  *
- * `Lines` has `count`; `line_bytes`, as in a line_form; the block's `tile`; `tile_sizes`, with room
- * for all; and `at(index)`, which gives a `Line`. That has a `form`, and `each_unit(visit)`, which
- * calls `visit(bytes, width)` for each in turn. */
+ * `Lines` has `count`; `line_bytes`, as in a line_form; `tile_lines`; the block's `tile`;
+ * `tile_sizes`, with room for all; and `at(index)`, which gives a `Line`. That has a `form`, and
+ * `each_unit(visit)`, which calls `visit(bytes, width)` for each in turn. */
 #ifndef CUDA_TILES_CUH
 #define CUDA_TILES_CUH
 
@@ -87,9 +87,9 @@ template <class Lines>
 __device__ void measure_tile(const Lines &lines) {
     if (lines.line_bytes)
         return;
-    const uint32_t end = min((lines.tile + 1) * TILE_LINES, lines.count);
+    const uint32_t end = min((lines.tile + 1) * Lines::tile_lines, lines.count);
     uint32_t bytes = 0;
-    for (uint32_t index = lines.tile * TILE_LINES + threadIdx.x; index < end;
+    for (uint32_t index = lines.tile * Lines::tile_lines + threadIdx.x; index < end;
          index += BLOCK_THREADS)
         bytes += measure_line(lines.at(index));
     bytes = sum_over_block(bytes).total;
@@ -100,7 +100,7 @@ __device__ void measure_tile(const Lines &lines) {
 template <class Lines>
 __device__ uint32_t bytes_before_tile(const Lines &lines) {
     if (lines.line_bytes)
-        return lines.tile * TILE_LINES * lines.line_bytes;
+        return lines.tile * Lines::tile_lines * lines.line_bytes;
     uint32_t bytes = 0;
     for (uint32_t earlier = threadIdx.x; earlier < lines.tile; earlier += BLOCK_THREADS)
         bytes += lines.tile_sizes[earlier];
@@ -111,9 +111,9 @@ __device__ uint32_t bytes_before_tile(const Lines &lines) {
 template <class Lines>
 __device__ uint64_t spell_tile(const Lines &lines, uint64_t text) {
     __shared__ uint4 stage_vectors[STAGE_BYTES / VECTOR_BYTES + 1];
-    const uint32_t end = min((lines.tile + 1) * TILE_LINES, lines.count);
+    const uint32_t end = min((lines.tile + 1) * Lines::tile_lines, lines.count);
     text += bytes_before_tile(lines);
-    for (uint32_t first = lines.tile * TILE_LINES; first < end; first += BLOCK_THREADS) {
+    for (uint32_t first = lines.tile * Lines::tile_lines; first < end; first += BLOCK_THREADS) {
         const bool has_line = first + threadIdx.x < end;
         const auto line = lines.at(has_line ? first + threadIdx.x : first);
         const BlockSum bytes = sum_over_block(has_line ? measure_line(line) : 0);

@@ -18,7 +18,18 @@ struct Descent {
         return part;
     }
 
-    /* The part counts among the units that are left. `drawn` is kept in rising order. */
+    /* The part counts among the units that are left, which `left` has a bit for. */
+    __device__ uint32_t step_among_few(uint32_t &left) {
+        uint32_t from_unit = left;
+        for (uint32_t part = enter_equal_part(); part; part--)
+            from_unit &= from_unit - 1;
+        const uint32_t bit = from_unit & -from_unit;
+        units--;
+        left -= bit;
+        return static_cast<uint32_t>(31 - __clz(bit));
+    }
+
+    /* The same for a larger stock, by a list in rising order. That is in memory, and far slower. */
     __device__ uint32_t step_distinct(uint32_t *drawn, uint32_t depth) {
         uint32_t unit = enter_equal_part(), at = 0;
         units--;
@@ -46,15 +57,17 @@ __device__ void unrank_in_proportion(const drawn_section &section, uint64_t rank
     const uint32_t method = section.method, take = section.form.take;
     const uint64_t given = section.given, units = section.form.units;
     Descent descent = {rank, section.lines, section.units};
-    uint32_t kept[DRAW_MAX_KEPT];
+    const bool has_few = section.units <= 32;
+    uint32_t kept[DRAW_MAX_KEPT], left = UINT32_MAX;
     for (uint32_t kind = 0; method == DRAW_ALL && kind < section.kinds; kind++)
         kept[kind] = memory_at<const table_unit>(units)[kind].count;
     for (uint32_t place = 0, depth = 0; place < take; place++) {
         const bool is_given = given && memory_at<const table_unit>(given)[place].width;
         const uint32_t unit = is_given                  ? place
                               : method == DRAW_REPEATED ? descent.enter_equal_part()
-                              : method == DRAW_DISTINCT ? descent.step_distinct(kept, depth++)
-                                                        : descent.step_all(kept);
+                              : method == DRAW_ALL      ? descent.step_all(kept)
+                              : has_few                 ? descent.step_among_few(left)
+                                                        : descent.step_distinct(kept, depth++);
         visit_unit(is_given ? given : units, unit, visit);
     }
 }

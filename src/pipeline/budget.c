@@ -47,11 +47,9 @@ static size_t pool_bytes(const struct job *job) {
 
 /* The enumerator, the direct encoder and a GPU's stream each walk ruled pieces by themselves. */
 static size_t ruled_worker_bytes(const struct job *job) {
-    const bool has_stream = job->resources.gpu_policy == GPU_REQUIRED;
-    const size_t readers = 1U + job->output.allows_direct + has_stream;
-    return job_has_rules(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job)) +
-                                    (has_stream ? ENUMERATOR_BYTES : 0)
-                              : 0;
+    const size_t readers =
+        1U + job->output.allows_direct + (job->resources.gpu_policy == GPU_REQUIRED);
+    return job_has_rules(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job)) : 0;
 }
 
 bool budget_plan(struct budget *budget, const struct job *job, struct held_memory held,
