@@ -196,7 +196,14 @@ void device_free(const struct gpu *gpu, CUdeviceptr memory) {
         gpu->driver.cuMemFree(memory);
 }
 
+/* The driver would do this under its lock, while other threads wait to launch. */
+static void touch_pages(volatile uint8_t *memory, size_t size) {
+    for (size_t i = 0; i < size; i += 4 * KIB)
+        memory[i] = memory[i];
+}
+
 void gpu_pin(struct gpu *gpu, void *memory, size_t size) {
+    touch_pages(memory, size);
     if (gpu->driver.cuCtxPushCurrent(gpu->context) != CUDA_SUCCESS)
         return;
     if (gpu->driver.cuMemHostRegister(memory, size, 0) == CUDA_SUCCESS) {

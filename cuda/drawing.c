@@ -134,10 +134,20 @@ static enum draw_method method_for(const struct node *root, uint64_t lines) {
         return DRAW_COUNTED;
     if (root->tree->rules->repeat)
         return DRAW_REPEATED;
+    const bool products_fit = lines <= UINT64_MAX / stock->units;
+    if (products_fit && stock->units <= DRAW_FEW_UNITS)
+        return DRAW_FEW;
     for (unsigned k = 0; root->tree->has_repeats && k < stock->kinds; k++)
         if (stock->kind[k].count > 1)
-            return lines <= UINT64_MAX / stock->units ? DRAW_ALL : DRAW_COUNTED;
+            return products_fit ? DRAW_ALL : DRAW_COUNTED;
     return DRAW_DISTINCT;
+}
+
+static uint32_t kind_starts(const struct stock *stock) {
+    uint32_t starts = 0;
+    for (unsigned k = 0, unit = 0; unit < stock->units; unit += stock->kind[k++].count)
+        starts |= 1U << unit;
+    return starts;
 }
 
 /* The sections of one word mostly have one stock, and a pool's table is too large to repeat. */
@@ -216,6 +226,7 @@ enum drawing_status gpu_drawing_add_section(struct gpu_drawing *drawing, struct 
         .lines = lines,
         .method = method_for(root, lines),
         .units = node_weight(root)};
+    section.kind_starts = section.method == DRAW_FEW ? kind_starts(&root->stock) : 0;
     const uint64_t index = params->section_count++, start = drawing->lines;
     drawing->lines += lines;
     drawing->error = error;

@@ -117,6 +117,7 @@ struct row_slot {
 /* How a section's line is found from its rank. */
 enum draw_method {
     DRAW_REPEATED, /* no unit runs out, so the units are the rank's digits */
+    DRAW_FEW,      /* a quicker way for either of the next two, with a bit for each unit */
     DRAW_DISTINCT, /* each unit comes once */
     DRAW_ALL,      /* a line has every unit, and some come more than once */
     DRAW_COUNTED,  /* any other: the shares of each node's children are in a graph */
@@ -124,6 +125,7 @@ enum draw_method {
 
 enum {
     DRAW_MAX_KEPT = 32, /* what a thread keeps of a line: its units so far, or each kind's count */
+    DRAW_FEW_UNITS = 32,
     DRAW_ROUNDS = 8,
 };
 
@@ -154,7 +156,7 @@ struct drawn_section {
     struct graph_layout layout;
     uint32_t method;
     uint32_t kinds, units; /* entries of the form's table, and the sum of their counts */
-    uint32_t unused;
+    uint32_t kind_starts;  /* with DRAW_FEW: a bit for each kind's first unit */
 };
 
 /* As plan/shuffle.h has it, for positions that fit 64 bits. */

@@ -18,18 +18,7 @@ struct Descent {
         return part;
     }
 
-    /* The part counts among the units that are left, which `left` has a bit for. */
-    __device__ uint32_t step_among_few(uint32_t &left) {
-        uint32_t from_unit = left;
-        for (uint32_t part = enter_equal_part(); part; part--)
-            from_unit &= from_unit - 1;
-        const uint32_t bit = from_unit & -from_unit;
-        units--;
-        left -= bit;
-        return static_cast<uint32_t>(31 - __clz(bit));
-    }
-
-    /* The same for a larger stock, by a list in rising order. That is in memory, and far slower. */
+    /* The part counts among the units that are left. `drawn` is kept in rising order. */
     __device__ uint32_t step_distinct(uint32_t *drawn, uint32_t depth) {
         uint32_t unit = enter_equal_part(), at = 0;
         units--;
@@ -41,14 +30,38 @@ struct Descent {
     }
 
     /* Each unit has an equal part, so a kind has as many parts as it has units left. */
+    __device__ uint32_t part_of_rank() const {
+        return static_cast<uint32_t>(rank * units / lines);
+    }
+
+    __device__ void enter_kind(uint32_t units_before, uint32_t count) {
+        rank -= lines * units_before / units;
+        lines = lines * count / units--;
+    }
+
     __device__ uint32_t step_all(uint32_t *left) {
-        const auto part = static_cast<uint32_t>(rank * units / lines);
+        const uint32_t part = part_of_rank();
         uint32_t kind = 0, before = 0;
         for (; before + left[kind] <= part; kind++)
             before += left[kind];
-        rank -= lines * before / units;
-        lines = lines * left[kind]-- / units--;
+        enter_kind(before, left[kind]--);
         return kind;
+    }
+
+    /* The arrays above are in memory, where a warp's scattered writes are slow. This needs only a
+     * register: `left` has a bit for each unit that is left, in rising order. */
+    __device__ uint32_t step_few(uint32_t &left, uint32_t kind_starts) {
+        uint32_t from_unit = left;
+        for (uint32_t part = part_of_rank(); part; part--)
+            from_unit &= from_unit - 1;
+        const uint32_t through_unit = from_unit ^ (from_unit - 1);
+        const uint32_t starts_so_far = kind_starts & through_unit;
+        const uint32_t later_starts = kind_starts & ~through_unit;
+        const uint32_t before_kind = UINT32_MAX >> 1 >> __clz(starts_so_far);
+        const uint32_t through_kind = (later_starts & -later_starts) - 1;
+        enter_kind(__popc(left & before_kind), __popc(left & through_kind & ~before_kind));
+        left -= from_unit & through_unit;
+        return __popc(starts_so_far) - 1;
     }
 };
 
@@ -57,17 +70,18 @@ __device__ void unrank_in_proportion(const drawn_section &section, uint64_t rank
     const uint32_t method = section.method, take = section.form.take;
     const uint64_t given = section.given, units = section.form.units;
     Descent descent = {rank, section.lines, section.units};
-    const bool has_few = section.units <= 32;
-    uint32_t kept[DRAW_MAX_KEPT], left = UINT32_MAX;
+    const uint32_t kind_starts = section.kind_starts;
+    uint32_t kept[DRAW_MAX_KEPT];
+    uint32_t left = method == DRAW_FEW ? UINT32_MAX >> (DRAW_FEW_UNITS - section.units) : 0;
     for (uint32_t kind = 0; method == DRAW_ALL && kind < section.kinds; kind++)
         kept[kind] = memory_at<const table_unit>(units)[kind].count;
     for (uint32_t place = 0, depth = 0; place < take; place++) {
         const bool is_given = given && memory_at<const table_unit>(given)[place].width;
         const uint32_t unit = is_given                  ? place
+                              : method == DRAW_FEW      ? descent.step_few(left, kind_starts)
                               : method == DRAW_REPEATED ? descent.enter_equal_part()
-                              : method == DRAW_ALL      ? descent.step_all(kept)
-                              : has_few                 ? descent.step_among_few(left)
-                                                        : descent.step_distinct(kept, depth++);
+                              : method == DRAW_DISTINCT ? descent.step_distinct(kept, depth++)
+                                                        : descent.step_all(kept);
         visit_unit(is_given ? given : units, unit, visit);
     }
 }

@@ -137,6 +137,8 @@ int main(int count, char **arguments) {
     reserve_standard_descriptors();
     setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
     signal(SIGXFSZ, SIG_IGN);
+    /* CUDA opens eight queues to the card by default, and each adds to its start and its stop. */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", false);
 
     struct command command = {.files = calloc((size_t)count + 1, sizeof *command.files)};
     permgen_job *job = permgen_new();

@@ -1,9 +1,13 @@
 #include "pipeline/gpu_owner.h"
 
-/* For each worker, the work that repays starting and stopping CUDA: over half a second's. A line of
- * a shuffle takes several times as long if its section has to be sought, or counted in. */
-#define PAYING_TEXT_TO_HASH ((uint64_t)3 << 30)
-enum { PAYING_SHUFFLED_LINES = 5000000, PAYING_SOUGHT_LINES = 1200000 };
+/* For each worker, the work that repays starting and stopping CUDA: about 0.4 s of it. A line of a
+ * shuffle takes longer if its section has to be sought, and longer again if it is counted in. */
+#define PAYING_TEXT_TO_HASH ((uint64_t)2 << 30)
+enum {
+    PAYING_SHUFFLED_LINES = 4000000,
+    PAYING_SOUGHT_LINES = 700000,
+    PAYING_COUNTED_LINES = 400000
+};
 
 static bool is_required(const struct gpu_owner *owner) {
     return owner->rules.policy == GPU_REQUIRED;
@@ -60,9 +64,9 @@ bool gpu_owner_give_up(struct gpu_owner *owner, struct error *error) {
 
 static bool shuffle_pays(const struct gpu_owner *owner) {
     const struct catalog *catalog = owner->catalog;
-    const uint64_t lines_a_worker = catalog->sections > 1 || catalog->needs_counting
-                                        ? PAYING_SOUGHT_LINES
-                                        : PAYING_SHUFFLED_LINES;
+    const uint64_t lines_a_worker = catalog->needs_counting ? PAYING_COUNTED_LINES
+                                    : catalog->sections > 1 ? PAYING_SOUGHT_LINES
+                                                            : PAYING_SHUFFLED_LINES;
     return gpu_is_built_in && owner->rules.policy == GPU_IF_IT_PAYS && catalog_suits_gpu(catalog) &&
            big_clamp(&owner->selection->range.lines) >= lines_a_worker * owner->rules.workers;
 }

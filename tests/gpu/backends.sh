@@ -71,10 +71,13 @@ stays_on_cpu() {
 }
 
 check_drawn_lines() {
+    letters=abcdefghijklmnopqrstuvwxyz
     random_words 300 2 10 >mixed.txt
     check 'a shuffle and a sample of 20 letters agree' drawn_lines_agree -w abcdefghijklmnopqrst
     check 'of nearly 2^64 lines' drawn_lines_agree -w abcdefghijklmno --repeat -k 16 --suffix=1 --suffix=22
     check 'of as many, with repeated letters' drawn_lines_agree -w aabcdefghijklmnopqrss
+    check 'of 32 letters, and of 33' drawn_lines_agree -k 9 -w "${letters}ABCDEF" -w "${letters}ABCDEFG"
+    check 'of as many, mostly alike' drawn_lines_agree -w "abcd$(repeat 28 e)" -w "$(repeat 29 a)bccd"
     check 'of a list' drawn_lines_agree mixed.txt
     check 'of some letters of each word' drawn_lines_agree mixed.txt -k 2-6
     check 'of given places' drawn_lines_agree mixed.txt --place=-2:e --join=-

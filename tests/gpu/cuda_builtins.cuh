@@ -76,6 +76,10 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
     return static_cast<unsigned>((uint64_t{high} << 32 | low) >> (shift & 31));
 }
 
+inline int __popc(unsigned value) {
+    return __builtin_popcount(value);
+}
+
 inline int __clz(unsigned value) {
     return value ? __builtin_clz(value) : 32;
 }
