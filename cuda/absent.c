@@ -63,6 +63,11 @@ bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint6
     return refuse(error);
 }
 
+bool gpu_write_line(struct gpu_stream *stream, struct node *line, uint64_t *address,
+                    struct error *error) {
+    return refuse(error);
+}
+
 bool gpu_write_bytes(struct gpu_stream *stream, struct bytes bytes, uint64_t address,
                      struct error *error) {
     return refuse(error);

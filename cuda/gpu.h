@@ -41,7 +41,7 @@ bool gpu_check_span(const struct gpu *gpu, struct device_span span, bool *is_its
 uint64_t gpu_launch_count(const struct gpu *gpu);
 
 /* Lets the device copy straight into page-aligned memory, which must outlast the gpu. If the system
- * refuses, copies still work, but more slowly. */
+ * refuses, copies still work, but more slowly. No other thread may be using the memory. */
 void gpu_pin(struct gpu *gpu, void *memory, size_t size);
 
 /* A thread must enter before any call below, but for those that free. Leaving gives it back the
@@ -83,6 +83,10 @@ uint64_t gpu_stream_text(const struct gpu_stream *stream);
 /* The chunk must have pieces, and no sampled ones. It may be freed at once. */
 bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint64_t address,
                      struct error *error);
+
+/* For a node that is at a line, and ends there. Moves `address` past it. */
+bool gpu_write_line(struct gpu_stream *stream, struct node *line, uint64_t *address,
+                    struct error *error);
 
 bool gpu_write_bytes(struct gpu_stream *stream, struct bytes bytes, uint64_t address,
                      struct error *error);

@@ -1,4 +1,5 @@
-/* For pieces that a rule cuts: the host walks their rows, and a kernel spells the lines. */
+/* For lines that only the host can find, such as those of a piece that a rule cuts: it sends their
+ * rows, and a kernel spells them. */
 #ifndef CUDA_ROWS_H
 #define CUDA_ROWS_H
 
@@ -22,5 +23,8 @@ void row_sender_destroy(struct row_sender *sender);
 
 bool send_rows(struct row_sender *sender, const struct piece *piece, uint64_t text,
                struct error *error);
+
+/* Sends the line that the node is at, as a row of one, and moves `text` past it. */
+bool send_line(struct row_sender *sender, struct node *line, uint64_t *text, struct error *error);
 
 #endif

@@ -210,6 +210,11 @@ bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint6
     return true;
 }
 
+bool gpu_write_line(struct gpu_stream *stream, struct node *line, uint64_t *address,
+                    struct error *error) {
+    return send_line(&stream->rows, line, address, error);
+}
+
 /* ---- The batch, for those outside */
 
 bool gpu_stream_follow(struct gpu_stream *stream, void *callers, struct error *error) {

@@ -1,14 +1,10 @@
-/* Gives the GPU what it needs to find the lines of a shuffle or a sample by itself. */
+/* The lines of a shuffle or a sample, on the GPU. Given tables, it finds them by itself. */
 #ifndef PIPELINE_DRAWING_H
 #define PIPELINE_DRAWING_H
 
 #include "cuda/gpu.h"
 #include "plan/catalog.h"
 #include "plan/selection.h"
-
-static inline bool selection_is_drawn(const struct selection *selection) {
-    return selection->shuffled || selection->is_sampled;
-}
 
 /* The number that gpu_write_drawn() knows a line by, given its offset in the selection. */
 static inline uint64_t drawn_line_number(const struct selection *selection, uint64_t offset) {
@@ -31,5 +27,16 @@ static inline bool catalog_suits_gpu(const struct catalog *catalog) {
 bool drawing_make(struct drawing *drawing, const struct selection *selection,
                   const struct catalog *catalog, struct gpu_stream *stream, const struct stop *stop,
                   struct error *error);
+
+/* Consecutive lines, by their offsets in the selection. */
+struct drawn_lines {
+    const struct selection *selection;
+    uint64_t first, end;
+};
+
+/* For a job whose tables would be too large: the reader finds each line, and a kernel spells it
+ * into the stream's text. Sets `size`. */
+bool write_found_lines(struct drawn_lines lines, struct catalog_reader *reader,
+                       struct gpu_stream *stream, size_t *size, struct error *error);
 
 #endif

@@ -31,6 +31,9 @@ static bool start_making_text(struct gpu_owner *owner, struct error *error) {
         if (!made)
             return false;
     }
+    /* With no tables, the workers have to find the lines, and then a GPU saves no time. */
+    if (is_required(owner) && owner->drawing.why_not && catalog_suits_gpu(owner->catalog))
+        owner->drawing.why_not = NULL;
     owner->makes_text = !owner->drawing.why_not;
     return true;
 }

@@ -43,8 +43,7 @@ struct gpu_owner {
     struct chunk *batch[HASHER_BATCH_CHUNKS];
 };
 
-/* For an owner that is all zeros but for its first three fields. Opens the GPU if it is required.
- */
+/* For an owner that is all zeros past its first three fields. Opens a GPU that is required. */
 bool gpu_owner_start(struct gpu_owner *owner, const struct stop *stop, struct error *error);
 
 /* Closes the GPU, if it is open. No other thread may be using it. */

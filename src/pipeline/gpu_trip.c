@@ -20,12 +20,19 @@ static bool write_pieces(const struct gpu_trip *trip, struct gpu_stream *stream,
     return true;
 }
 
-static bool write_drawn(const struct gpu_trip *trip, const struct gpu_owner *owner,
+static bool write_drawn(struct gpu_trip *trip, const struct gpu_owner *owner,
                         struct gpu_stream *stream, size_t *size, struct error *error) {
-    const struct chunk *first = trip->chunk[0], *last = trip->chunk[trip->count - 1];
-    return gpu_write_drawn(
-        stream, owner->drawing.on_gpu, drawn_line_number(owner->selection, first->offset),
-        last->offset + last->lines - first->offset, gpu_stream_text(stream), size, error);
+    const struct chunk *last = trip->chunk[trip->count - 1];
+    const struct drawn_lines lines = {owner->selection, trip->chunk[0]->offset,
+                                      last->offset + last->lines};
+    if (owner->drawing.on_gpu)
+        return gpu_write_drawn(stream, owner->drawing.on_gpu,
+                               drawn_line_number(lines.selection, lines.first),
+                               lines.end - lines.first, gpu_stream_text(stream), size, error);
+    if (!trip->reader)
+        trip->reader = catalog_reader_new(owner->catalog, owner->streams.stop);
+    return trip->reader ? write_found_lines(lines, trip->reader, stream, size, error)
+                        : fail_memory(error);
 }
 
 static size_t bytes_of_lines(const uint8_t *text, size_t lines) {
@@ -35,8 +42,7 @@ static size_t bytes_of_lines(const uint8_t *text, size_t lines) {
     return (size_t)(end - text);
 }
 
-/* The size of a drawn chunk is only a bound, so unless all have reached theirs, lines are counted.
- */
+/* A drawn chunk's size is only a bound. Unless all have reached theirs, lines are counted. */
 static void share_out(struct gpu_trip *trip, struct bytes text, bool sizes_are_exact) {
     for (size_t i = 0; i < trip->count; i++) {
         const size_t size = sizes_are_exact ? trip->chunk[i]->text_bytes
@@ -60,10 +66,11 @@ static bool make_trip(struct gpu_trip *trip, struct gpu_owner *owner, const stru
              may_join(trip, chunk, most_bytes, MIN(room.size, owner->streams.sizes.text_bytes)));
 
     struct gpu_stream *stream = stream_pool_borrow(&owner->streams, error);
-    const bool made = stream &&
-                      (owner->drawing.on_gpu ? write_drawn(trip, owner, stream, &size, error)
-                                             : write_pieces(trip, stream, &size, error)) &&
-                      gpu_fetch(stream, room.out, size, error);
+    const bool made =
+        stream &&
+        (selection_is_drawn(owner->selection) ? write_drawn(trip, owner, stream, &size, error)
+                                              : write_pieces(trip, stream, &size, error)) &&
+        gpu_fetch(stream, room.out, size, error);
     if (stream)
         stream_pool_return(&owner->streams, stream, !made);
     if (made)

@@ -21,6 +21,7 @@ void worker_init(struct worker *worker, const struct output_rules *output,
 void worker_destroy(struct worker *worker) {
     enumerator_free(worker->enumerator);
     catalog_reader_free(worker->catalog_reader);
+    catalog_reader_free(worker->trip.reader);
     expander_destroy(&worker->expander);
     free(worker->text);
     ZSTD_freeCCtx(worker->compressor);
@@ -80,8 +81,7 @@ struct text_buffer {
     bool *is_pinned;
 };
 
-/* The text may be further on in the buffer, if an earlier chunk's trip to the GPU has brought it.
- */
+/* The text may be further on in the buffer, if an earlier trip to the GPU has brought it. */
 static bool make_text(struct worker *worker, const struct chunk *chunk, struct text_buffer buffer,
                       struct bytes *text, struct error *error) {
     const struct trip_room room = {buffer.data + buffer.used, buffer.capacity - buffer.used};

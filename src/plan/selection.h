@@ -56,6 +56,11 @@ static inline void selection_lines(const struct selection *selection, struct big
         big_copy(lines, &selection->range.lines);
 }
 
+/* Whether each line has to be found by itself. */
+static inline bool selection_is_drawn(const struct selection *selection) {
+    return selection->shuffled || selection->is_sampled;
+}
+
 /* The position of the sample's line number `index`. */
 void selection_sampled(const struct selection *selection, size_t index, struct big *position);
 

@@ -21,4 +21,7 @@ static inline size_t line_piece_stride(size_t line_bytes) {
     return ROUND_UP(sizeof(struct piece) + line_bytes, sizeof(uint32_t));
 }
 
+/* The same, but it takes the node all the way down to that line. */
+bool unrank_to_node(struct descent *descent, const struct big *rank, struct error *error);
+
 #endif

@@ -11,8 +11,9 @@ static inline bool share_out_memory(struct budget *budget, const struct prefligh
     const struct held_memory held = {
         sample_bytes(&selection->sample) + (catalog ? catalog_memory(catalog) : 0) +
             preflight->split.lines.size,
-        catalog && selection->shuffled ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes)
-                                       : 0};
+        catalog && selection_is_drawn(selection)
+            ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes)
+            : 0};
     return budget_plan(budget, preflight->job, held, &preflight->caller->error);
 }
 

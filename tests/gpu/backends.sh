@@ -87,11 +87,13 @@ check_drawn_lines() {
     check 'of a pool with a required word' \
         drawn_lines_agree --pool pool.txt -k 1-8 --max-length=32 --require="$(head -n 1 pool.txt)"
     check 'of spellings' drawn_lines_agree --pool --tokens spelled.txt -k 3-7 --place=-1:fox
+    check 'of words whose tables would be too large' \
+        drawn_lines_agree -w "$(repeat 60 a)bcé" -w "$(repeat 40 z)a" -k 40 --join=- --suffix=! --place=-1:a
+    awk '{ print $0, toupper($0) NR, $0 "!" }' pool.txt >varied.txt
+    check 'of such a pool' drawn_lines_agree --pool --tokens varied.txt -k 8 --max-length=40 --prefix=Rex
     check 'a shuffle of more lines stays on the CPU, and says so' \
         stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --shuffle --seed=1 -l 100
     check 'so does such a sample' stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --sample=100 --seed=1
-    check 'and one whose tables would be too large' \
-        stays_on_cpu 'too large' -w "$(repeat 60 a)bc" -k 40 --shuffle --seed=1
 }
 
 # check_backends SCALE: the jobs grow with SCALE, from 1 for the host to 10 for a card.
