@@ -32,6 +32,7 @@ libinternal_la_SOURCES = \
     src/tree/counter.c src/tree/counter.h \
     src/tree/groups.c src/tree/groups.h \
     src/tree/node.c src/tree/node.h \
+    src/tree/piece_reader.c src/tree/piece_reader.h \
     src/tree/pieces.c src/tree/pieces.h \
     src/tree/polynomial.c src/tree/polynomial.h \
     src/tree/rows.c src/tree/rows.h \
@@ -66,6 +67,7 @@ libinternal_la_SOURCES = \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sampled_pieces.c src/plan/sampled_pieces.h \
     src/plan/sections.c src/plan/sections.h \
+    src/plan/sample.c src/plan/sample.h \
     src/plan/selection.c src/plan/selection.h \
     src/plan/shares.c src/plan/shares.h \
     src/plan/sizes.c src/plan/sizes.h \
@@ -86,7 +88,7 @@ libinternal_la_SOURCES = \
     src/encode/odds.c src/encode/odds.h \
     src/encode/parse.c src/encode/parse.h \
     src/encode/ragged.c src/encode/ragged.h \
-    src/encode/section.c src/encode/section.h \
+    src/encode/sequence_writer.c src/encode/sequence_writer.h \
     src/encode/sequences.c src/encode/sequences.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stream.c src/encode/stream.h \
@@ -129,6 +131,7 @@ libinternal_la_SOURCES = \
     src/preflight/pass.c src/preflight/pass.h \
     src/preflight/preflight.c src/preflight/preflight.h \
     src/preflight/space.c src/preflight/space.h \
+    src/preflight/weight.c src/preflight/weight.h \
     src/tools/merge.c src/tools/merge.h \
     src/tools/decoding.c src/tools/decoding.h \
     src/tools/decompress.c src/tools/decompress.h \

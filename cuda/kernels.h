@@ -143,8 +143,8 @@ struct graph_child {
 };
 
 struct graph_layout {
-    uint32_t edges, bands; /* in each state */
-    uint32_t band_children;
+    uint32_t edges, slices; /* in each state */
+    uint32_t slice_children;
     uint32_t root_free_places;
 };
 

@@ -22,11 +22,7 @@ static unsigned team_threads_for(const struct piece *piece) {
 
 /* 0 if the units differ in width. */
 static uint16_t common_width(const struct piece *piece) {
-    const struct kind *kind = piece_kinds(piece);
-    for (unsigned k = 1; k < piece->kinds; k++)
-        if (kind[k].width != kind[0].width)
-            return 0;
-    return piece->kinds ? kind[0].width : 1;
+    return piece_changes_of_width(piece) ? 0 : piece->kinds ? piece_kinds(piece)->width : 1;
 }
 
 static void write_first_lines(struct units *units, const struct piece *piece, uint32_t first_rank,

@@ -3,8 +3,8 @@
 #include "tree/groups.h"
 
 enum {
-    LEAST_BAND_CHILDREN = 64,
-    MOST_BANDS = 256,
+    LEAST_SLICE_CHILDREN = 64,
+    MOST_SLICES = 256,
     MOST_GRAPH_BYTES = 16 << 20,
     MOST_STEPS = 1 << 28, /* children looked at: about a second */
     UNKNOWN_STATE = 0,    /* no edge leads back to the root */
@@ -57,9 +57,9 @@ static enum drawing_status list_children(struct share_graph *graph) {
 
 /* ---- States */
 
-/* Its edges, the lines before each band, and then all its lines. */
+/* Its edges, the lines before each slice, and then all its lines. */
 static size_t state_bytes(const struct graph_layout *layout) {
-    return layout->edges * sizeof(struct graph_edge) + (layout->bands + 1) * sizeof(uint64_t);
+    return layout->edges * sizeof(struct graph_edge) + (layout->slices + 1) * sizeof(uint64_t);
 }
 
 static uint64_t *lines_of(const struct share_graph *graph, uint32_t state) {
@@ -77,13 +77,13 @@ static struct graph_edge *edge_of(const struct share_graph *graph, uint32_t stat
 }
 
 /* Sums may wrap around, since the kernel's corrections bring them back. Returns the true lines. */
-static uint64_t sum_bands(const struct share_graph *graph, uint32_t state) {
+static uint64_t sum_slices(const struct share_graph *graph, uint32_t state) {
     const struct graph_layout *layout = &graph->layout;
     uint64_t *before =
         (uint64_t *)((struct graph_edge *)(graph->states.data + state) + layout->edges);
     uint64_t as_at_root = 0, lines = 0;
     for (uint32_t s = 0; s < graph->node->tree->spellings; s++) {
-        if (s % layout->band_children == 0)
+        if (s % layout->slice_children == 0)
             *before++ = as_at_root;
         as_at_root += edge_of(graph, state, s, true)->lines;
         lines += edge_of(graph, state, s, false)->lines;
@@ -147,18 +147,18 @@ static enum drawing_status add_state(struct share_graph *graph, struct graph_edg
             return status;
         *edge_of(graph, state, s, false) = below;
     }
-    edge->lines = *lines_of(graph, state) = sum_bands(graph, state);
+    edge->lines = *lines_of(graph, state) = sum_slices(graph, state);
     return DRAWING_OK;
 }
 
 enum drawing_status share_graph_build(struct share_graph *graph, struct node *root,
                                       struct error *error) {
     const uint32_t children = root->tree->spellings;
-    const uint32_t band_children =
-        MAX(DIVIDE_UP(children, MOST_BANDS), (uint32_t)LEAST_BAND_CHILDREN);
+    const uint32_t slice_children =
+        MAX(DIVIDE_UP(children, MOST_SLICES), (uint32_t)LEAST_SLICE_CHILDREN);
     if (!root->tree->rules->repeat && root->stock.take > DRAW_MAX_KEPT)
         return DRAWING_TOO_LARGE;
-    graph->layout = (struct graph_layout){0, DIVIDE_UP(children, band_children), band_children,
+    graph->layout = (struct graph_layout){0, DIVIDE_UP(children, slice_children), slice_children,
                                           root->stock.take};
     graph->children.size = graph->states.size = graph->steps = 0;
     graph->node = root;

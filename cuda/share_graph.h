@@ -8,8 +8,8 @@
  *                  `- b, c or d, 1 left:    7 each  -> [a a x x] ...
  *
  * To take a step, a thread goes along the children, and takes each one's lines off its rank until
- * one holds it. So that a large pool needs no long walk, the children are cut into bands, and a
- * state's edges are followed by the lines before each band. */
+ * one holds it. So that a large pool needs no long walk, the children are cut into slices, and a
+ * state's edges are followed by the lines before each slice. */
 #ifndef CUDA_SHARE_GRAPH_H
 #define CUDA_SHARE_GRAPH_H
 

@@ -107,14 +107,14 @@ struct GraphWalk {
     }
 
     /* The state's sum takes no kind to have been drawn, so it is corrected for those that have. */
-    __device__ uint64_t lines_before(uint32_t band) const {
-        uint64_t lines = reinterpret_cast<const uint64_t *>(edges + layout.edges)[band];
-        for (uint32_t i = 0; band && i < path_length; i++) {
+    __device__ uint64_t lines_before(uint32_t slice) const {
+        uint64_t lines = reinterpret_cast<const uint64_t *>(edges + layout.edges)[slice];
+        for (uint32_t i = 0; slice && i < path_length; i++) {
             const uint32_t earlier = times_drawn(children[path[i]].kind, i);
             uint32_t spelling = path[i];
             do {
                 const graph_child child = children[spelling];
-                if (spelling < band * layout.band_children)
+                if (spelling < slice * layout.slice_children)
                     lines += edge_of(child, earlier + 1).lines - edge_of(child, earlier).lines;
                 spelling = child.next_of_kind;
             } while (spelling != path[i]);
@@ -124,10 +124,10 @@ struct GraphWalk {
 
     /* Enters the child that holds the rank, and makes the rank relative to it. */
     __device__ uint32_t step(uint64_t states, uint64_t &rank) {
-        const uint32_t band =
-            last_starting_by(rank, layout.bands, [&](uint32_t each) { return lines_before(each); });
-        rank -= lines_before(band);
-        for (uint32_t spelling = band * layout.band_children;; spelling++) {
+        const uint32_t slice = last_starting_by(rank, layout.slices,
+                                                [&](uint32_t each) { return lines_before(each); });
+        rank -= lines_before(slice);
+        for (uint32_t spelling = slice * layout.slice_children;; spelling++) {
             const graph_child child = children[spelling];
             const graph_edge edge = edge_of(child, times_drawn(child.kind, path_length));
             if (rank >= edge.lines) {

@@ -168,7 +168,8 @@ PERMGEN_API permgen_status permgen_verify(permgen_job *job, const char *const *p
 
 /* Joins all the shards of one job, in any order, into one seekable file at `output`, or on `fd` if
  * that is not negative (`output` then names it in messages). Checks them as "quick" does, and
- * does not decode them. Uses the job's "force" and "no-space-check". */
+ * does not decode them. The file is zstd, whatever its name. Uses the job's "force" and
+ * "no-space-check". */
 PERMGEN_API permgen_status permgen_merge(permgen_job *job, const char *const *paths, size_t count,
                                          const char *output, int fd);
 

@@ -230,7 +230,8 @@ static permgen_status add_list(permgen_job *job, const char *name) {
                                               : permgen_add_file(job, name));
 }
 
-/* With --verify, a release has let such options pass. */
+/* Refuses an option that has no bearing on the action. --verify only gives a note, since scripts
+ * may rely on that. */
 static permgen_status check_bearing(const struct parser *parser) {
     const struct command *command = parser->command;
     const unsigned action = 1U << command->action & ON_ALL;

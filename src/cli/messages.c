@@ -8,7 +8,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { MESSAGE_BYTES = 12000 };
+enum { MESSAGE_BYTES = 16384 }; /* room for any of the library's */
 
 /* The size of the UTF-8 character at `text`. 0 if it is invalid, or could move the cursor or turn
  * the direction of the text around it. */

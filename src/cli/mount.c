@@ -68,7 +68,8 @@ static void remove_if_same(const char *path, int fd) {
         unlink(path);
 }
 
-/* Signals wait while there is a file that nothing would remove. */
+/* Signals are blocked except while serving, so that none kills the program before it has removed
+ * the file that it made. */
 static bool serve_at(struct served_file file) {
     sigset_t all;
     sigfillset(&all);

@@ -58,7 +58,7 @@ static inline unsigned piece_changes_of_width(const struct piece *piece) {
     return changes;
 }
 
-/* For the functions that draw nothing from a stock. */
+/* This casts away const, so it is only for functions that do not change the stock. */
 static inline struct stock piece_stock(const struct piece *piece) {
     return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,
                           piece->take};

@@ -12,6 +12,14 @@ struct kind {
     uint16_t width; /* in bytes */
 };
 
+/* The size of the text that has each kind once. */
+static inline size_t kinds_text_bytes(const struct kind *kind, unsigned kinds) {
+    size_t bytes = 0;
+    for (unsigned k = 0; k < kinds; k++)
+        bytes += kind[k].width;
+    return bytes;
+}
+
 /* Where a word came from, for messages. */
 struct origin {
     const char *list;

@@ -14,8 +14,8 @@ enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
 void blocks_start(struct block_writer *writer) {
     writer->out_of_memory = writer->too_large = false;
     writer->last_header = writer->text_bytes = writer->literals = writer->trailing_literals = 0;
-    if (writer->section)
-        section_forget_tables(writer->section);
+    if (writer->sequence_writer)
+        sequence_writer_forget_tables(writer->sequence_writer);
     memset(writer->repeated_offset, 0, sizeof writer->repeated_offset);
     writer->blocks.size = writer->gaps.size = writer->labels.size = writer->sequences.size =
         writer->lines.size = 0;
@@ -27,7 +27,7 @@ void blocks_free(struct block_writer *writer) {
     buffer_free(&writer->labels);
     buffer_free(&writer->sequences);
     buffer_free(&writer->lines);
-    free(writer->section);
+    free(writer->sequence_writer);
 }
 
 static void append(struct block_writer *writer, struct buffer *buffer, const void *data,
@@ -63,8 +63,8 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
     memset(out, 0, gap.size);
     out += gap.size;
     if (entries)
-        out = section_write(
-            writer->section,
+        out = write_sequences_section(
+            writer->sequence_writer,
             &(struct block_sequences){(const struct sequence *)writer->sequences.data, entries,
                                       (const struct line_pair *)writer->lines.data,
                                       writer->lines.size / sizeof(struct line_pair),
@@ -113,9 +113,9 @@ static void close_block(struct block_writer *writer) {
     const size_t bound = 2 * (size_t)BLOCK_HEADER_BYTES + writer->literals +
                          SECTION_BOUND((writer->text_bytes - writer->literals) / MIN_MATCH);
     uint8_t *header = buffer_extend(&writer->blocks, bound);
-    if (!writer->section)
-        writer->section = calloc(1, sizeof *writer->section);
-    writer->out_of_memory |= !header || !writer->section;
+    if (!writer->sequence_writer)
+        writer->sequence_writer = calloc(1, sizeof *writer->sequence_writer);
+    writer->out_of_memory |= !header || !writer->sequence_writer;
     if (!writer->out_of_memory)
         write_block(writer, header);
     writer->sequences.size = writer->lines.size = 0;
@@ -295,9 +295,9 @@ static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lin
     if (!writer->short_matches.is_filled)
         short_matches_fill(&writer->short_matches);
     add_lines_entry(writer, lines->window, count, unit[count - 1]);
-    /* Tables are kept only where lines are dear, and can spare a little. */
+    /* Batches cost a few bits, so they go only with kept tables, where lines take many anyway. */
     const bool has_batches =
-        count >= LONG_RUN && writer->section && writer->section->has_kept_tables;
+        count >= LONG_RUN && writer->sequence_writer && writer->sequence_writer->has_kept_tables;
     const uint32_t batches = has_batches ? (count - LEAD) / BATCH_PAIRS : 0;
     const uint32_t singles = count - batches * BATCH_PAIRS;
     uint32_t bytes = pair_lines(writer->repeated_offset, lines, unit, singles, line);

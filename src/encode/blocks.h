@@ -7,7 +7,7 @@
 #define ENCODE_BLOCKS_H
 
 #include "core/frame.h"
-#include "encode/section.h"
+#include "encode/sequence_writer.h"
 
 enum {
     BLOCK_MAX_BYTES = (128 << 10) - 1, /* some decoders refuse a block of exactly 128 KiB */
@@ -40,7 +40,7 @@ struct block_writer {
     uint32_t window;             /* of the last entry for lines */
 
     struct short_matches short_matches;
-    struct section_writer *section; /* large, and made when it is first needed */
+    struct sequence_writer *sequence_writer; /* large, and made when it is first needed */
 };
 
 void blocks_start(struct block_writer *writer);

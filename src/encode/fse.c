@@ -1,7 +1,5 @@
 #include "encode/fse.h"
 
-#include "core/bounds.h"
-
 /* The table cells that a symbol has. */
 static uint32_t cells_of(const struct fse_distribution *distribution, unsigned symbol) {
     const int probability = distribution->probability[symbol];

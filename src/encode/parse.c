@@ -234,20 +234,12 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
  *     acb acd ace
  *     adb adc ade      adb and ade differ from the lines above in one column; adc differs in two
  *
- * A kind is spent if the node has drawn the last of it, and then ends none of that node's lines. */
+ * No unit repeats here, so every parent has as many lines, and none ends in the parent's unit. */
 static struct source find_cousin(const struct parser *parser, unsigned depth, unsigned sibling) {
     const unsigned parent = parser->path[depth - 2], last = parser->path[depth - 1];
-    const struct kind *kind = parser->units.kind;
-    const bool sibling_spent = kind[sibling].count + (last == sibling) == 1;
-    const bool parent_spent = kind[parent].count + (last == parent) == 0;
-
-    const uint32_t own_lines = parser->node_lines[depth - 1];
-    const uint32_t sibling_lines = own_lines + parent_spent - sibling_spent;
-    const uint32_t lines_back =
-        sibling_lines + (sibling_spent && last > sibling) - (parent_spent && last > parent);
-    const bool last_differs = sibling_spent && last == sibling;
+    const uint32_t lines_back = parser->node_lines[depth - 1] + (last > sibling) - (last > parent);
     return (struct source){lines_back, parser->column[depth - 2],
-                           unit_end(parser, last_differs ? depth - 1 : depth - 2)};
+                           unit_end(parser, last == sibling ? depth - 1 : depth - 2)};
 }
 
 /* The kind that the last position but one held before this one, or `kinds` if this is its first. */

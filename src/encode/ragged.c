@@ -289,8 +289,9 @@ static uint32_t usual_width(const struct row *row) {
     return 4 * count >= 3 * row->lines ? width : 0;
 }
 
-/* It is enough for any twin's pair, or else for any cousin's unit. It is wider where that saves
- * bits: two halves of a line are one length, and a short far match has no extra bits. */
+/* The usual width of a near match: enough for two swapped units, or else for one changed unit. It
+ * is wider where that saves bits: two halves of a line are one length, and a short far match has no
+ * extra bits. */
 static uint32_t choose_window(const struct ragged_parser *parser, const struct row *row,
                               unsigned levels) {
     enum { LONGEST_PLAIN_MATCH = LEAST_MATCH_WITH_EXTRA_BITS - 1 };

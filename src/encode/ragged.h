@@ -1,4 +1,5 @@
-/* The computed parse for lines of unequal width, and for ruled pieces. It goes a row at a time.
+/* The computed parse for ragged lines, and all else that bands do not suit. It goes a row at a
+ * time.
  *
  * A row's source (history.h) differs from it in a few columns of the lines' start. As in a band of
  * parse.h, each line is a near match, from the line before, over a window that covers those

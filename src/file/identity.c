@@ -1,7 +1,5 @@
 #include "file/identity.h"
 
-#include "core/bounds.h"
-
 #include <assert.h>
 #include <stdio.h>
 

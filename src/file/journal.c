@@ -1,6 +1,5 @@
 #include "file/journal.h"
 
-#include "core/bounds.h"
 #include "core/hash.h"
 #include "core/io.h"
 

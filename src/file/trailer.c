@@ -1,6 +1,5 @@
 #include "file/trailer.h"
 
-#include "core/bounds.h"
 #include "core/hash.h"
 
 #include <errno.h>

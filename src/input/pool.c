@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* What the unit of some equal lines is known by, to say so if another line has part of it. */
+/* A kind's first line and its spellings, for refusing a later line that has only some of them. */
 struct source {
     struct origin origin;
     uint32_t spellings;

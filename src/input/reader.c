@@ -14,8 +14,8 @@ struct reader {
     size_t next_list;
     struct list *list; /* NULL between lists */
     uint64_t line_number;
-    struct split long_line; /* the parts so far of a line that is too long to hold */
-    struct split pool_line; /* the same, if a pool has taken its spellings */
+    struct line_units long_line; /* the parts so far of a line that is too long to hold */
+    struct line_units pool_line; /* the same, if a pool has taken its spellings */
     struct origin first_word;
     unsigned oddities_met;
     bool inside_comment; /* that is too long to hold */
@@ -172,7 +172,8 @@ static enum verdict meet_bad_line(struct reader *reader, enum line_fault fault,
     return REFUSED;
 }
 
-static enum verdict filter_word(struct reader *reader, struct split split, struct error *error) {
+static enum verdict filter_word(struct reader *reader, struct line_units split,
+                                struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
     struct input_report *report = &reader->report;
     if (split.fault == FAULT_TOO_LONG && split.units > rules->max_units)
@@ -195,7 +196,7 @@ static enum verdict filter_word(struct reader *reader, struct split split, struc
 }
 
 /* A unit may lie across two parts, so each part after the first is counted one short. */
-static struct split add_part(struct split so_far, struct split part) {
+static struct line_units add_part(struct line_units so_far, struct line_units part) {
     if (so_far.fault && part.units)
         part.units--;
     so_far.units += part.units;
@@ -212,7 +213,7 @@ static bool starts_line(const struct reader *reader) {
 
 /* A line of spellings may be as long as a pool, so it comes in parts, which are cut between tokens.
  * After the last part, `split` is of them all. */
-static bool split_for_pool(struct reader *reader, struct line *line, struct split *split,
+static bool split_for_pool(struct reader *reader, struct line *line, struct line_units *split,
                            struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
     const bool may_cut = line->goes_on && rules->tokens && !reader->long_line.fault;
@@ -247,7 +248,7 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
         reader->report.comments += starts;
         return PASSED_OVER;
     }
-    struct split split;
+    struct line_units split;
     if (!rules->pool)
         split = units_to_phrase(&reader->splitter, rules, line, &reader->phrase);
     else if (!split_for_pool(reader, &line, &split, error))
@@ -259,7 +260,7 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
         /* A line with no end, such as /dev/zero's, must not be read for ever. */
         const bool may_be_left_out = rules->skip_bad_lines || (split.fault == FAULT_TOO_LONG &&
                                                                rules->max_units < UINT64_MAX);
-        reader->long_line = line.goes_on ? split : (struct split){0};
+        reader->long_line = line.goes_on ? split : (struct line_units){0};
         if (line.goes_on && may_be_left_out)
             return PASSED_OVER;
     }
@@ -284,7 +285,7 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
         reader->prefetched_lines =
             anagrams_prefetch(&reader->anagrams, lines_ahead(&reader->lines));
     sort_ascii(line->text, rules->keep_duplicates, &reader->word);
-    return filter_word(reader, (struct split){.units = line->text.size}, error);
+    return filter_word(reader, (struct line_units){.units = line->text.size}, error);
 }
 
 static enum pull finish(struct reader *reader, struct error *error) {

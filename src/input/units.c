@@ -196,9 +196,9 @@ static unsigned find_oddities(const struct input_rules *rules, struct line line,
 
 /* Leaves in `text` what is to be split. A line of tokens is not trimmed here, because its separator
  * may start or end with a blank; each token is trimmed later. */
-static struct split prepare(struct splitter *splitter, const struct input_rules *rules,
-                            struct line line, struct bytes *text) {
-    struct split split = {.fault = units_normalise(splitter, rules, line, text)};
+static struct line_units prepare(struct splitter *splitter, const struct input_rules *rules,
+                                 struct line line, struct bytes *text) {
+    struct line_units split = {.fault = units_normalise(splitter, rules, line, text)};
     if (split.fault)
         return split;
     split.oddities = find_oddities(rules, line, *text);
@@ -233,10 +233,10 @@ static void collect_line(struct collector *collector, const struct input_rules *
         collect_units(collector, rules, text, is_ascii);
 }
 
-struct split units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
-                                struct line line, struct bytes *spellings) {
+struct line_units units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
+                                     struct line line, struct bytes *spellings) {
     struct bytes text;
-    struct split split = prepare(splitter, rules, line, &text);
+    struct line_units split = prepare(splitter, rules, line, &text);
     struct collector collector = {.list = splitter->spellings}, counter = {0};
     if (!split.fault) {
         collect_line(&collector, rules, text, line.is_ascii);
@@ -262,10 +262,10 @@ size_t units_last_break(const struct input_rules *rules, struct bytes text) {
     return last;
 }
 
-struct split units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
-                             struct line line, struct phrase *phrase) {
+struct line_units units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
+                                  struct line line, struct phrase *phrase) {
     struct bytes text;
-    struct split split = prepare(splitter, rules, line, &text);
+    struct line_units split = prepare(splitter, rules, line, &text);
     if (split.fault)
         return split;
 

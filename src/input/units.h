@@ -26,7 +26,7 @@ struct splitter {
     uint8_t spellings[3 * LINE_PART_MAX_BYTES + 1];
 };
 
-struct split {
+struct line_units {
     enum line_fault fault;
     size_t units;      /* all of them, even if too many; with FAULT_TOO_LONG or FAULT_NONE */
     unsigned oddities; /* a bit for each */
@@ -43,13 +43,13 @@ enum line_fault units_normalise(struct splitter *splitter, const struct input_ru
 bool units_are_comment(struct splitter *splitter, const struct input_rules *rules,
                        struct line line);
 
-struct split units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
-                             struct line line, struct phrase *phrase);
+struct line_units units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
+                                  struct line line, struct phrase *phrase);
 
 /* For a line of a pool: its spellings, each ended by LF, in the splitter. The units are counted as
  * they would be in a word. */
-struct split units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
-                                struct line line, struct bytes *spellings);
+struct line_units units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
+                                     struct line line, struct bytes *spellings);
 
 /* Where the last separator or blank between tokens starts, or 0 if there is none. */
 size_t units_last_break(const struct input_rules *rules, struct bytes text);

@@ -18,7 +18,7 @@ bool argument_split(const struct input_rules *rules, const char *option, struct 
     struct splitter *splitter = malloc(sizeof *splitter);
     if (!splitter)
         return fail_memory(error);
-    const struct split split = units_to_phrase(splitter, rules, line_of(text), phrase);
+    const struct line_units split = units_to_phrase(splitter, rules, line_of(text), phrase);
     free(splitter);
     return accept(option, split.fault, error);
 }

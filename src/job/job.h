@@ -24,7 +24,7 @@ struct selection_rules {
 
 enum output_form {
     FORM_TEXT,
-    FORM_FRAMES,       /* a zstd frame for each chunk, then a trailer and a seek table */
+    FORM_FRAMES,       /* a zstd frame for each chunk, then the ending: see file/ending.h */
     FORM_SINGLE_FRAME, /* text, which the sink puts through one libzstd stream */
 };
 
@@ -46,7 +46,8 @@ struct file_rules {
 
 enum gpu_policy {
     GPU_NEVER,
-    GPU_IF_IT_PAYS, /* for the checksums of a large job; if it fails, the CPU goes on */
+    GPU_IF_IT_PAYS, /* for a large job's checksums, or a large shuffle; if it fails, the CPU goes on
+                     */
     GPU_REQUIRED,   /* for all that it can do; if it fails, so does the call */
 };
 
@@ -97,7 +98,7 @@ static inline bool job_needs_total(const struct job *job) {
 }
 
 /* Whether its lines may be more than the plain arrangements of a short word. */
-static inline bool job_has_rules(const struct job *job) {
+static inline bool job_may_have_ruled_pieces(const struct job *job) {
     return job->pool || job->lines.repeat || rules_filter(&job->lines);
 }
 

@@ -49,7 +49,8 @@ static size_t pool_bytes(const struct job *job) {
 static size_t ruled_worker_bytes(const struct job *job) {
     const size_t readers =
         1U + job->output.allows_direct + (job->resources.gpu_policy == GPU_REQUIRED);
-    return job_has_rules(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job)) : 0;
+    return job_may_have_ruled_pieces(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job))
+                                          : 0;
 }
 
 bool budget_plan(struct budget *budget, const struct job *job, struct held_memory held,
@@ -73,7 +74,8 @@ bool budget_plan(struct budget *budget, const struct job *job, struct held_memor
         thread_bytes = libzstd_single_frame_memory(output.level);
     }
 
-    if (job_has_rules(job)) { /* counting's share grows with the memory, so the least does too */
+    if (job_may_have_ruled_pieces(
+            job)) { /* counting's share grows with the memory, so the least does too */
         const size_t least =
             (fixed_bytes + thread_bytes) / (COUNTING_MEMORY_PARTS - 1) * COUNTING_MEMORY_PARTS;
         fixed_bytes += job->lines.counting_bytes;

@@ -1,5 +1,6 @@
 #include "plan/group_shares.h"
 
+#include "tree/children.h"
 #include "tree/groups.h"
 
 enum { MOST_SPELLINGS = 4096, MOST_BYTES = 1 << 20 };
@@ -51,10 +52,8 @@ bool enter_by_group_shares(struct group_shares *known, struct node *node, uint64
         if (!node_may_enter(node, child))
             continue;
         const uint32_t kind = tree->spelling[child].kind;
-        const bool is_like_its_group =
-            !node_has_touched(node, kind) || is_class_by_itself(tree->groups, kind);
-        uint64_t *share =
-            is_like_its_group ? &shares[tree->groups->group_of[child]] : &(uint64_t){0};
+        uint64_t *share = node_has_exception(node, kind) ? &(uint64_t){0}
+                                                         : &shares[tree->groups->group_of[child]];
         if (!*share)
             *share = count_child(node, child) + 1;
         if (rest < *share - 1) {

@@ -61,7 +61,7 @@ static void count_among_all(const uint32_t *digit, unsigned places, uint32_t *in
     }
 }
 
-/* So do the kinds that were gone before the node, in rising order. */
+/* Moves each index up past the kinds that the node's path has used, taken in rising order. */
 static void pass_gone_kinds(const struct node *node, uint32_t *kind) {
     uint32_t gone[WORD_MAX_UNITS];
     for (unsigned i = 0; i < node->touched_kinds; i++) {

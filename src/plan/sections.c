@@ -37,7 +37,7 @@ static bool follow(struct node *node, const struct phrase *phrase) {
     return true;
 }
 
-/* The functions that are given it draw nothing from it. */
+/* This casts away const, so it is only for functions that do not change the stock. */
 static struct stock word_stock(const struct sections *sections) {
     const struct word *word = sections->word;
     return (struct stock){(struct kind *)word->kind, word->kinds, word->units,

@@ -30,7 +30,7 @@ struct sections {
     /* The current word. Takes are of whole lines, with the units of `starts_with`. */
     const struct word *word; /* NULL between words */
     struct takes takes;
-    bool affixes_matter; /* another may give lines: this one has, or lengths are limited */
+    bool affixes_matter; /* other affixes may give lines: these did, or lengths are limited */
 
     /* The current section. */
     struct section section;

@@ -1,9 +1,8 @@
-/* Which of a job's positions are wanted: a range, a sample drawn from one, or a range of a shuffle.
- */
+/* Which of a job's positions are wanted: a range, a sample of one, or a range of a shuffle. */
 #ifndef PLAN_SELECTION_H
 #define PLAN_SELECTION_H
 
-#include "core/stop.h"
+#include "plan/sample.h"
 #include "plan/shuffle.h"
 
 struct range {
@@ -17,28 +16,6 @@ void range_fit(struct range *range, const struct big *total);
 
 /* Narrows a fitted range to part `index` of `parts`, counting from 1. */
 void range_shard(struct range *range, uint64_t index, uint64_t parts);
-
-/* Sorted offsets from a range's first position. */
-struct sample {
-    uint64_t *values; /* `limbs` each, holding the offset plus 1 */
-    size_t count, limbs;
-    uint64_t steps; /* for progress: the values drawn so far */
-};
-
-/* The memory that sample_draw() needs, up to SIZE_MAX. */
-size_t sample_memory(uint64_t count, const struct big *lines);
-
-/* Draws `count` different offsets below `lines`, which must be no fewer.
- * A seed must give the same lines in every release, so the draw in doc/positions.md is final. */
-bool sample_draw(struct sample *sample, size_t count, const struct big *lines, uint64_t seed,
-                 const struct stop *stop, struct error *error);
-
-/* The memory that a drawn sample keeps. */
-static inline size_t sample_bytes(const struct sample *sample) {
-    return sample->count * sample->limbs * sizeof *sample->values;
-}
-
-void sample_free(struct sample *sample);
 
 struct selection {
     struct range range;

@@ -1,5 +1,6 @@
 #include "plan/shares.h"
 
+#include "tree/children.h"
 #include "tree/groups.h"
 
 enum { SHARES_MAX_BYTES = 2 << 20 };
@@ -148,10 +149,6 @@ static uint32_t *exceptions_of(struct descent *descent) {
     return (uint32_t *)descent->exceptions.data;
 }
 
-static bool is_exception(const struct node *node, uint32_t kind) {
-    return node_has_touched(node, kind) && !is_class_by_itself(node->tree->groups, kind);
-}
-
 /* The spellings of kinds that the path has drawn from are added one by one. One of the others then
  * stands for all the rest of its group. */
 static void add_by_groups(struct descent *descent, struct span span, uint32_t *exceptions,
@@ -161,8 +158,8 @@ static void add_by_groups(struct descent *descent, struct span span, uint32_t *e
     const struct groups *groups = tree->groups;
     for (unsigned i = 0; i < node->touched_kinds; i++) {
         const uint32_t kind = node->touched_kind[i];
-        for (uint32_t s = first_spelling(tree, kind); is_exception(node, kind) && s < span.end;
-             s = next_spelling(tree, s)) {
+        for (uint32_t s = first_spelling(tree, kind);
+             node_has_exception(node, kind) && s < span.end; s = next_spelling(tree, s)) {
             if (s < span.first)
                 continue;
             add_share(descent, s, 1, with_bytes, sum);
@@ -178,7 +175,7 @@ static void add_by_groups(struct descent *descent, struct span span, uint32_t *e
         if (!alike)
             continue;
         const uint32_t *member = groups->member + group.first_member + before;
-        while (is_exception(node, tree->spelling[*member].kind))
+        while (node_has_exception(node, tree->spelling[*member].kind))
             member++;
         add_share(descent, *member, alike, with_bytes, sum);
     }

@@ -2,7 +2,7 @@
 
 #include "plan/ranks.h"
 
-struct counter {
+struct sizer {
     struct sizes *sizes;
     struct sections *sections;
     const struct selection *selection;
@@ -12,10 +12,10 @@ struct counter {
     struct error *error;
 };
 
-static void record(struct counter *counter, const struct big *lines, const struct big *bytes) {
-    struct sizes *sizes = counter->sizes;
-    const struct word *word = counter->sections->word;
-    const unsigned length = section_row(counter->sections);
+static void record(struct sizer *sizer, const struct big *lines, const struct big *bytes) {
+    struct sizes *sizes = sizer->sizes;
+    const struct word *word = sizer->sections->word;
+    const unsigned length = section_row(sizer->sections);
     struct size_row *row = &sizes->row[length];
     if (bytes->size == 1) {
         tally_add(&row->lines, big_clamp(lines));
@@ -25,95 +25,94 @@ static void record(struct counter *counter, const struct big *lines, const struc
         big_add(&row->text_bytes.carried, &row->text_bytes.carried, bytes);
     }
     const bool is_new_word =
-        word->origin.list != counter->word.list || word->origin.line != counter->word.line;
+        word->origin.list != sizer->word.list || word->origin.line != sizer->word.line;
     row->words += is_new_word || !row->words; /* a pool is in many rows */
     if (is_new_word) {
-        counter->word = word->origin;
-        big_copy(&counter->word_bytes, bytes);
+        sizer->word = word->origin;
+        big_copy(&sizer->word_bytes, bytes);
     } else {
-        big_add(&counter->word_bytes, &counter->word_bytes, bytes);
+        big_add(&sizer->word_bytes, &sizer->word_bytes, bytes);
     }
     sizes->longest_word = MAX(sizes->longest_word, length);
-    if (big_compare(&counter->word_bytes, &sizes->heaviest_bytes) > 0) {
-        big_copy(&sizes->heaviest_bytes, &counter->word_bytes);
+    if (big_compare(&sizer->word_bytes, &sizes->heaviest_bytes) > 0) {
+        big_copy(&sizes->heaviest_bytes, &sizer->word_bytes);
         sizes->heaviest = word->origin;
         sizes->heaviest_units = word->units;
     }
 }
 
 /* Records `lines` of the section's lines, from rank `first`. */
-static bool record_slice(struct counter *counter, const struct big *first,
-                         const struct big *lines) {
-    struct sections *sections = counter->sections;
+static bool record_slice(struct sizer *sizer, const struct big *first, const struct big *lines) {
+    struct sections *sections = sizer->sections;
     struct big bytes;
     if (sections->lines < COUNT_HUGE && big_clamp(lines) == sections->lines) {
-        if (!section_text_bytes(sections, &bytes, counter->error))
+        if (!section_text_bytes(sections, &bytes, sizer->error))
             return false;
     } else {
         struct big end, before;
         big_add(&end, first, lines);
-        if (!section_bytes_before(sections, first, &before, counter->error) ||
-            !section_bytes_before(sections, &end, &bytes, counter->error))
+        if (!section_bytes_before(sections, first, &before, sizer->error) ||
+            !section_bytes_before(sections, &end, &bytes, sizer->error))
             return false;
         big_subtract(&bytes, &bytes, &before);
     }
-    record(counter, lines, &bytes);
+    record(sizer, lines, &bytes);
     return true;
 }
 
-static bool count_range(struct counter *counter) {
+static bool count_range(struct sizer *sizer) {
     struct big lines;
-    section_lines(counter->sections, &lines);
-    if (!big_is_zero(&counter->to_skip)) {
-        if (big_compare(&counter->to_skip, &lines) >= 0) {
-            big_subtract(&counter->to_skip, &counter->to_skip, &lines);
+    section_lines(sizer->sections, &lines);
+    if (!big_is_zero(&sizer->to_skip)) {
+        if (big_compare(&sizer->to_skip, &lines) >= 0) {
+            big_subtract(&sizer->to_skip, &sizer->to_skip, &lines);
             return true;
         }
-        big_subtract(&lines, &lines, &counter->to_skip);
+        big_subtract(&lines, &lines, &sizer->to_skip);
     }
-    if (counter->selection->range.bounded) {
-        if (big_compare(&counter->to_count, &lines) < 0)
-            big_copy(&lines, &counter->to_count);
-        big_subtract(&counter->to_count, &counter->to_count, &lines);
+    if (sizer->selection->range.bounded) {
+        if (big_compare(&sizer->to_count, &lines) < 0)
+            big_copy(&lines, &sizer->to_count);
+        big_subtract(&sizer->to_count, &sizer->to_count, &lines);
     }
-    if (!big_is_zero(&lines) && !record_slice(counter, &counter->to_skip, &lines))
+    if (!big_is_zero(&lines) && !record_slice(sizer, &sizer->to_skip, &lines))
         return false;
-    big_set(&counter->to_skip, 0);
+    big_set(&sizer->to_skip, 0);
     return true;
 }
 
 /* Adds the size of each of the sample's next `count` lines, which has to be found for that. */
-static bool add_ragged_sample(struct counter *counter, size_t count, struct big *bytes) {
+static bool add_ragged_sample(struct sizer *sizer, size_t count, struct big *bytes) {
     enum { LINES_A_CHECK = 64 };
-    struct sections *sections = counter->sections;
-    for (uint64_t *next = &counter->sizes->sampled_lines; count--; ++*next) {
+    struct sections *sections = sizer->sections;
+    for (uint64_t *next = &sizer->sizes->sampled_lines; count--; ++*next) {
         struct big rank;
         struct bytes line;
-        selection_sampled(counter->selection, *next, &rank);
+        selection_sampled(sizer->selection, *next, &rank);
         big_subtract(&rank, &rank, tally_total(&sections->start));
-        if ((*next % LINES_A_CHECK == 0 && !stop_check(sections->stop, counter->error)) ||
-            !section_line_at(sections, &rank, &line, counter->error))
+        if ((*next % LINES_A_CHECK == 0 && !stop_check(sections->stop, sizer->error)) ||
+            !section_line_at(sections, &rank, &line, sizer->error))
             return false;
         big_add_small(bytes, line.size + 1);
     }
     return true;
 }
 
-static bool count_sample(struct counter *counter) {
-    uint64_t *next = &counter->sizes->sampled_lines;
+static bool count_sample(struct sizer *sizer) {
+    uint64_t *next = &sizer->sizes->sampled_lines;
     struct big end, lines, bytes;
-    section_end(counter->sections, &end);
-    const size_t count = selection_sampled_until(counter->selection, *next, &end);
+    section_end(sizer->sections, &end);
+    const size_t count = selection_sampled_until(sizer->selection, *next, &end);
     if (!count)
         return true;
-    const uint64_t line_bytes = section_line_bytes(counter->sections);
+    const uint64_t line_bytes = section_line_bytes(sizer->sections);
     big_set(&lines, count);
     big_scale(&bytes, &lines, line_bytes, 1);
     if (line_bytes)
         *next += count;
-    else if (!add_ragged_sample(counter, count, &bytes))
+    else if (!add_ragged_sample(sizer, count, &bytes))
         return false;
-    record(counter, &lines, &bytes);
+    record(sizer, &lines, &bytes);
     return true;
 }
 
@@ -127,18 +126,18 @@ static void add_up(struct sizes *sizes) {
 
 bool sizes_measure(struct sizes *sizes, struct sections *sections,
                    const struct selection *selection, struct error *error) {
-    struct counter counter = {.sizes = sizes,
-                              .sections = sections,
-                              .selection = selection,
-                              .error = error,
-                              .to_skip = selection->range.first,
-                              .to_count = selection->range.lines};
+    struct sizer sizer = {.sizes = sizes,
+                          .sections = sections,
+                          .selection = selection,
+                          .error = error,
+                          .to_skip = selection->range.first,
+                          .to_count = selection->range.lines};
     for (enum pull pulled; (pulled = sections_next(sections, error)) != PULL_END;) {
         if (pulled == PULL_FAILED)
             return false;
         if (pulled == PULL_WAITING)
             continue;
-        if (!(selection->is_sampled ? count_sample(&counter) : count_range(&counter)))
+        if (!(selection->is_sampled ? count_sample(&sizer) : count_range(&sizer)))
             return false;
     }
     add_up(sizes);

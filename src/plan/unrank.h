@@ -10,6 +10,9 @@
 bool unrank(struct descent *descent, const struct big *rank, struct bytes *line,
             struct error *error);
 
+/* The same, but it takes the node all the way down to that line. */
+bool unrank_to_node(struct descent *descent, const struct big *rank, struct error *error);
+
 /* Writes such a line as a plain piece, with no units left to arrange. */
 static inline void line_to_piece(struct bytes line, struct piece *piece) {
     piece_write(piece, &(struct stock){0}, &(struct piece_text){.prefix = line},
@@ -20,8 +23,5 @@ static inline void line_to_piece(struct bytes line, struct piece *piece) {
 static inline size_t line_piece_stride(size_t line_bytes) {
     return ROUND_UP(sizeof(struct piece) + line_bytes, sizeof(uint32_t));
 }
-
-/* The same, but it takes the node all the way down to that line. */
-bool unrank_to_node(struct descent *descent, const struct big *rank, struct error *error);
 
 #endif

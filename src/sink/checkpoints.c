@@ -1,6 +1,5 @@
 #include "sink/checkpoints.h"
 
-#include "core/io.h"
 #include "file/ending.h"
 #include "os/clock.h"
 #include "sink/description.h"

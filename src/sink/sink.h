@@ -16,7 +16,7 @@ struct sink {
     bool is_open;     /* sink_open() has succeeded, so this run may have written something */
     bool replaces;    /* a file that has the final name may go; a resumed run inherits this */
     bool resumes;     /* a .part that is there is continued */
-    bool is_part;     /* of a split, which then has the progress and the messages in hand */
+    bool is_part;     /* of a split; parts.c then sees to the progress and the messages */
 
     struct trailer trailer;           /* describes the job; gets its totals at the end */
     struct frame_index index;         /* all that is written, by earlier runs too */

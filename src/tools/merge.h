@@ -1,4 +1,4 @@
-/* Joins shards by copying their data frames, under one new trailer and seek table. */
+/* Joins shards by copying their data frames, under one new trailer, index and seek table. */
 #ifndef TOOLS_MERGE_H
 #define TOOLS_MERGE_H
 

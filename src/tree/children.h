@@ -64,6 +64,9 @@ static inline uint32_t children_next(struct children *children, uint32_t from) {
     return from < children->end ? children_search(children, from) : children->end;
 }
 
+/* In a pool: whether the kind's spellings may count otherwise than the rest of their groups. */
+bool node_has_exception(const struct node *node, uint32_t kind);
+
 bool node_enter_first(struct node *node, struct error *error);
 
 /* Enters the first child with this text. Equal kinds have equal lines, so a later one is no use.

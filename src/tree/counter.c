@@ -187,7 +187,7 @@ static bool need_whole_stock(struct counter *counter, const struct node *node,
     size.places = MAX(size.places, counter->whole_size.places);
     size.columns = MAX(size.columns, counter->whole_size.columns);
     size.stride = stride_for(tree, size.places);
-    /* Whichever this one is, a call may need a counter with bytes and one without. */
+    /* Allow for two counters, with bytes and without, since one call may need both. */
     const size_t needed =
         series_memory(size, true, SERIES_KEPT) + series_memory(size, false, SERIES_KEPT);
     if (is_limited(node) && needed > tree->rules->counting_bytes)

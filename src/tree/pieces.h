@@ -1,4 +1,4 @@
-/* Writes a node as a piece, for a worker, and takes a worker's own node there.
+/* Writes a node as a piece, for a worker. piece_reader.h is the way back.
  *
  * Where no rule can cut anything, the piece is plain, as core/piece.h draws it. A trimmed piece is
  * a plain one with limits on the size of a line. Any other is ruled: it says where some of a node's
@@ -13,6 +13,14 @@
 
 #include "core/piece.h"
 #include "tree/node.h"
+
+struct ruling {
+    const struct line_rules *rules;
+    const struct tree *pool_tree; /* or NULL */
+    struct span span;
+    struct section section;
+    unsigned depth;
+};
 
 /* Given the node's lines. If they are COUNT_HUGE, it may be wrong. */
 bool node_is_plain(const struct node *node, uint64_t lines);
@@ -30,21 +38,7 @@ void node_to_trimmed_piece(struct node *node, struct extent extent, struct piece
 void node_to_ruled_piece(const struct node *node, struct span span, struct extent extent,
                          struct piece *piece);
 
-/* About the most that a reader touches, apart from its copy of a pool's counts. */
+/* About the most that a piece_reader touches, apart from its copy of a pool's counts. */
 enum { PIECE_READER_BYTES = 3 << 20 };
-
-/* For one thread, and the pieces of one pass. */
-struct piece_reader;
-
-/* NULL if memory ran out. */
-struct piece_reader *piece_reader_new(const struct stop *stop);
-
-/* Accepts NULL. */
-void piece_reader_free(struct piece_reader *reader);
-
-/* The node whose children in `span` are the piece. It lasts until the next call. A plain piece is
- * spelled with `labels`. NULL on failure. */
-struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
-                               const uint8_t *labels, struct span *span, struct error *error);
 
 #endif

@@ -3,7 +3,7 @@
 #include "tree/children.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
-#include "tree/pieces.h"
+#include "tree/piece_reader.h"
 
 #include <stdlib.h>
 

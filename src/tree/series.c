@@ -88,7 +88,7 @@ static inline struct polynomial scaled(const struct series_space *space, struct 
     return *storage;
 }
 
-/* Only the work on lines is counted, so that a job is within the limit for all calls or none. */
+/* Work on bytes does not count towards the limit, so --count and a write accept the same jobs. */
 static inline void add_product(struct series_space *space, struct term *sum, enum sign sign,
                                struct polynomial times, const struct term *a,
                                const struct term *b) {

@@ -1,4 +1,4 @@
-#include "encode/section.h"
+#include "encode/sequence_writer.h"
 
 #include "core/bounds.h"
 
@@ -102,7 +102,7 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
 }
 
 /* Room for every code costs half a bit a line, which is too much for lines of a few bits. */
-static bool suits_kept_tables(const struct section_writer *writer,
+static bool suits_kept_tables(const struct sequence_writer *writer,
                               const struct block_sequences *block,
                               const struct histogram *histogram) {
     enum { LEAST_LINES_AN_ENTRY = 16, LEAST_BITS_A_SEQUENCE = 4 };
@@ -112,7 +112,7 @@ static bool suits_kept_tables(const struct section_writer *writer,
            !histogram->has_long_windows;
 }
 
-static void keep_tables(struct section_writer *writer, struct histogram *histogram) {
+static void keep_tables(struct sequence_writer *writer, struct histogram *histogram) {
     static const unsigned codes[FIELDS] = {[OFFSET] = 24, [MATCH_LENGTH] = FSE_SYMBOLS};
     _Static_assert(CHUNK_MAX_BYTES + 3 < 1 << 24, "every offset has a code");
     for (enum field field = OFFSET; field < FIELDS; field++) {
@@ -129,7 +129,7 @@ static void keep_tables(struct section_writer *writer, struct histogram *histogr
 }
 
 /* The widths may drift away from those that the tables were made for. */
-static void review_kept_tables(struct section_writer *writer) {
+static void review_kept_tables(struct sequence_writer *writer) {
     if (!writer->kept_cost)
         writer->kept_cost = writer->last_cost;
     writer->has_kept_tables = writer->last_cost <= writer->kept_cost + writer->kept_cost / 8;
@@ -153,9 +153,10 @@ static uint8_t only_symbol(const uint32_t *counts) {
 }
 
 /* Repeat mode is never used, so that a block can follow any other. */
-uint8_t *section_write(struct section_writer *writer, const struct block_sequences *block,
-                       uint8_t *out) {
-    /* Such a block may serve just once, and the best tables would double its time. */
+uint8_t *write_sequences_section(struct sequence_writer *writer,
+                                 const struct block_sequences *block, uint8_t *out) {
+    /* A block of many ragged lines may never be reused, and finding the best tables would double
+     * its time. */
     const bool is_quick = block->lines >= MANY_LINES;
     struct histogram histogram = {0};
     count_entries(&histogram, block);

@@ -1,7 +1,7 @@
 /* Chooses the tables for a block's sequences, and writes its Sequences Section (RFC 8878, section
  * 3.1.1.3.2). */
-#ifndef ENCODE_SECTION_H
-#define ENCODE_SECTION_H
+#ifndef ENCODE_SEQUENCE_WRITER_H
+#define ENCODE_SEQUENCE_WRITER_H
 
 #include "encode/stream.h"
 
@@ -10,7 +10,7 @@
 
 /* Blocks of long rows keep their tables for offsets and matches, so that batches come again. Those
  * tables have every code. Starts as all zeros. */
-struct section_writer {
+struct sequence_writer {
     bool has_kept_tables;
     /* Of a sequence, in 256ths of a byte; 0 if there is no such block yet. */
     uint32_t last_cost, kept_cost; /* in the last block, and in the first with the kept tables */
@@ -20,13 +20,13 @@ struct section_writer {
 };
 
 /* Before each piece, whose bytes must not depend on the pieces before. */
-static inline void section_forget_tables(struct section_writer *writer) {
+static inline void sequence_writer_forget_tables(struct sequence_writer *writer) {
     writer->has_kept_tables = false;
     writer->last_cost = 0;
 }
 
 /* Returns the end of the section. */
-uint8_t *section_write(struct section_writer *writer, const struct block_sequences *block,
-                       uint8_t *out);
+uint8_t *write_sequences_section(struct sequence_writer *writer,
+                                 const struct block_sequences *block, uint8_t *out);
 
 #endif
