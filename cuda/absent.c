@@ -9,7 +9,7 @@ static bool refuse(struct error *error) {
     return fail(error, PERMGEN_FAILED, "this permgen was built without CUDA");
 }
 
-enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *beside,
+enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *buffer,
                           uint64_t max_blocks, struct error *error) {
     refuse(error);
     return GPU_ABSENT;
@@ -85,7 +85,7 @@ bool gpu_fetch(struct gpu_stream *stream, uint8_t *out, size_t size, struct erro
     return refuse(error);
 }
 
-enum drawing_status gpu_drawing_new(struct gpu_drawing **drawing, struct gpu_stream *stream,
+enum drawing_status gpu_drawing_new(struct gpu_drawing **made, struct gpu_stream *stream,
                                     const struct drawing_rules *rules, struct error *error) {
     refuse(error);
     return DRAWING_FAILED;

@@ -155,7 +155,7 @@ bool batch_wait(struct batch *batch, struct error *error) {
            DEVICE_CALL(batch->gpu, error, cuStreamSynchronize, batch->stream);
 }
 
-/* It waits even if the handle is the last one's, since that may name a stream for each thread. */
+/* It waits even for the same handle, since cudaStreamPerThread is another stream on each thread. */
 bool batch_switch_stream(struct batch *batch, CUstream stream, struct error *error) {
     assert(!batch->slot_bytes);
     batch->stream = stream;

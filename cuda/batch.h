@@ -68,7 +68,7 @@ bool batch_write(struct batch *batch, struct bytes bytes, uint64_t address, stru
 
 bool batch_launch(struct batch *batch, struct error *error);
 
-/* After launches of the caller's own, which the batch is then to wait for as it does for its. */
+/* Records the batch's event again, so that it covers kernels that were launched outside it. */
 bool batch_mark(struct batch *batch, struct error *error);
 
 /* Launches it, and waits for all the stream's work. */

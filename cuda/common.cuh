@@ -22,6 +22,18 @@ __device__ inline uint32_t sum_through_lane(uint32_t value, unsigned lane, unsig
     return value;
 }
 
+/* A block writes text in aligned vectors, from `head` to `tail`. The few bytes before and after
+ * those go one by one, and `own_byte` is this thread's, unless it is past the end. */
+struct VectorSpan {
+    uint32_t head, tail, own_byte;
+
+    __device__ VectorSpan(uint64_t text, uint32_t bytes)
+        : head(min(static_cast<uint32_t>(-text % VECTOR_BYTES), bytes)),
+          tail(bytes - (bytes - head) % VECTOR_BYTES),
+          own_byte(threadIdx.x < head ? threadIdx.x : tail + threadIdx.x - head) {
+    }
+};
+
 /* The last of `count` indices whose start is not after `target`. Starts rise, from 0. */
 template <class StartOf>
 __device__ uint32_t last_starting_by(uint64_t target, uint64_t count, StartOf start_of) {

@@ -135,7 +135,7 @@ static bool retain_primary_context(struct gpu *gpu, struct device_span span, str
            fail_usage(error, "the buffer is not in its device's primary context");
 }
 
-enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *beside,
+enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *buffer,
                           uint64_t max_blocks, struct error *error) {
     struct gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) {
@@ -146,7 +146,7 @@ enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *beside,
     pthread_mutex_init(&gpu->lock, NULL);
     enum gpu_opening opening = start_driver(gpu, error);
     if (opening == GPU_OPENED &&
-        !((beside ? retain_primary_context(gpu, *beside, error) : create_context(gpu, error)) &&
+        !((buffer ? retain_primary_context(gpu, *buffer, error) : create_context(gpu, error)) &&
           load_kernels(gpu, error)))
         opening = GPU_BROKEN;
     if (opening == GPU_OPENED)

@@ -262,6 +262,7 @@ bool gpu_drawing_add_position(struct gpu_drawing *drawing, uint64_t position, st
 
 bool gpu_drawing_finish(struct gpu_drawing *drawing, struct error *error) {
     assert(drawing->lines == drawing->params.order.lines);
+    share_graph_free(&drawing->graph);
     return send_positions(drawing, error) && batch_wait(drawing->batch, error);
 }
 
@@ -277,7 +278,7 @@ static bool launch_drawn(struct gpu_stream *stream, struct draw_params *params,
     grid.kernel = SPELL_DRAWN;
     const bool is_launched =
         is_measured && device_launch(batch->gpu, batch->stream, grid, &params->first_block, error);
-    uint64_t *size = &stream->drawn_size;
+    uint64_t *size = &stream->size_on_host;
     *size = params->lines * params->line_bytes;
     return batch_mark(batch, error) && is_launched &&
            (params->line_bytes ||
@@ -290,15 +291,15 @@ bool gpu_write_drawn(struct gpu_stream *stream, const struct gpu_drawing *drawin
         MIN(LAUNCH_MOST_BYTES / drawing->widest_line, (size_t)LAUNCH_MOST_LINES);
     struct draw_params params = drawing->params;
     params.tile_sizes = stream->batch.tile_sizes;
-    params.text_bytes = stream->drawn_bytes;
+    params.text_bytes = stream->size_on_device;
     *size = 0;
     for (uint64_t done = 0; done < lines; done += params.lines) {
         params.first_line = first + done;
         params.lines = MIN(lines - done, most_lines);
         params.text = address + *size;
-        if (!launch_drawn(stream, &params, error))
+        if (!stop_check(stream->stop, error) || !launch_drawn(stream, &params, error))
             return false;
-        *size += stream->drawn_size;
+        *size += stream->size_on_host;
     }
     return true;
 }

@@ -26,9 +26,9 @@ enum gpu_opening {
     GPU_BROKEN,
 };
 
-/* Opens the first card, in a context of its own; or, unless `beside` is NULL, the card that has
+/* Opens the first card, in a context of its own; or, unless `buffer` is NULL, the card that has
  * that memory, in its primary context. Unless it is opened, the error says why. */
-enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *beside,
+enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *buffer,
                           uint64_t max_blocks, struct error *error);
 
 /* All that was made for it must be freed first. Unpins all that was pinned. */
@@ -44,8 +44,8 @@ uint64_t gpu_launch_count(const struct gpu *gpu);
  * refuses, copies still work, but more slowly. No other thread may be using the memory. */
 void gpu_pin(struct gpu *gpu, void *memory, size_t size);
 
-/* A thread must enter before any call below, but for those that free. Leaving gives it back the
- * context that it had. */
+/* A thread must enter before any call below, but for gpu_stream_free() and gpu_drawing_free().
+ * Leaving gives it back the context that it had. */
 bool gpu_enter(struct gpu *gpu, struct error *error);
 void gpu_leave(struct gpu *gpu);
 
@@ -84,7 +84,7 @@ uint64_t gpu_stream_text(const struct gpu_stream *stream);
 bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint64_t address,
                      struct error *error);
 
-/* For a node that is at a line, and ends there. Moves `address` past it. */
+/* Writes the whole line that the node is at, and moves `address` past it. The node is unchanged. */
 bool gpu_write_line(struct gpu_stream *stream, struct node *line, uint64_t *address,
                     struct error *error);
 
@@ -117,16 +117,17 @@ struct drawing_rules {
     uint64_t sections, lines; /* the whole job's */
     size_t line_bytes;        /* 0 if the lines may differ in width */
     size_t widest_line;
-    uint64_t sampled_lines; /* 0 for a shuffle, which has the rest, as in plan/shuffle.h */
+    uint64_t sampled_lines; /* 0 for a shuffle, which has the next three, as in plan/shuffle.h */
     const uint64_t *key;
     unsigned low_bits, high_bits;
 };
 
 /* It is filled through the stream, and must be freed whatever the status. */
-enum drawing_status gpu_drawing_new(struct gpu_drawing **drawing, struct gpu_stream *stream,
+enum drawing_status gpu_drawing_new(struct gpu_drawing **made, struct gpu_stream *stream,
                                     const struct drawing_rules *rules, struct error *error);
 
-/* For each section in turn, with its node at the root. `word` tells its word from the last. */
+/* For each section in turn, with its node at the root. `word` is its word's number, since a word's
+ * sections can share a unit table. */
 enum drawing_status gpu_drawing_add_section(struct gpu_drawing *drawing, struct node *root,
                                             uint64_t word, uint64_t lines, struct error *error);
 

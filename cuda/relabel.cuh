@@ -29,17 +29,14 @@ __device__ void relabel_vectors(uint4 *out, const uint4 *in, unsigned bits, uint
     }
 }
 
-/* A piece may start anywhere. So its first and last few bytes go one by one, and the vectors
- * between them are aligned in the text, and read from wherever that falls among the indices. */
+/* A piece may start anywhere, so vectors that are aligned in the text are not among the indices. */
 template <class Labels>
 __device__ void relabel_tile(const relabel_slot &slot, uint32_t tile, Labels labels) {
     const uint32_t bytes = slot.source.bytes;
-    const uint32_t head = min(static_cast<uint32_t>(-slot.text % VECTOR_BYTES), bytes);
-    const uint32_t tail = bytes - (bytes - head) % VECTOR_BYTES;
-    const uint32_t end_byte = threadIdx.x < head ? threadIdx.x : tail + threadIdx.x - head;
-    if (!tile && end_byte < bytes)
-        memory_at<uint8_t>(slot.text)[end_byte] =
-            static_cast<uint8_t>(labels(memory_at<const uint8_t>(slot.source.indices)[end_byte]));
+    const auto [head, tail, own_byte] = VectorSpan(slot.text, bytes);
+    if (!tile && own_byte < bytes)
+        memory_at<uint8_t>(slot.text)[own_byte] =
+            static_cast<uint8_t>(labels(memory_at<const uint8_t>(slot.source.indices)[own_byte]));
 
     const uint32_t first = min(head + tile * TILE_BYTES, tail);
     const uint32_t vectors = min(tail - first, uint32_t{TILE_BYTES}) / VECTOR_BYTES;

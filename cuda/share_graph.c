@@ -15,6 +15,7 @@ void share_graph_free(struct share_graph *graph) {
     buffer_free(&graph->children);
     buffer_free(&graph->states);
     table_free(&graph->known);
+    *graph = (struct share_graph){0};
 }
 
 static enum drawing_status run_out_of_memory(const struct share_graph *graph) {
@@ -24,7 +25,7 @@ static enum drawing_status run_out_of_memory(const struct share_graph *graph) {
 
 /* ---- Children */
 
-/* A state says all that there is to know of a kind that is demanded, so that needs one edge. */
+/* A required or placed kind's count is part of the state, so one edge is enough for it. */
 static unsigned most_left(const struct node *root, uint32_t kind) {
     const struct tree *tree = root->tree;
     return tree->rules->repeat || tree->role[kind] & ROLE_DEMANDED
@@ -94,7 +95,7 @@ static uint64_t sum_slices(const struct share_graph *graph, uint32_t state) {
 /* Where its offset is kept, which is 0 for a new state. NULL if memory ran out. */
 static uint64_t *state_entry(struct share_graph *graph) {
     const struct node *node = graph->node;
-    uint64_t key[1 + WORD_MAX_UNITS];
+    uint64_t *key = graph->key;
     const uint64_t length = node_fit(node) == FIT_ALL ? 0 : (uint64_t)node->known_length + 1;
     key[0] = length << 32 | node->depth;
     const size_t size = (1 + node_describe_stock(node, true, key + 1)) * sizeof *key;

@@ -25,7 +25,8 @@ struct share_graph {
 
     /* While it is built. */
     struct node *node;
-    struct table known; /* first the groups' edges, and then the states */
+    struct table known;               /* first the groups' edges, and then the states */
+    uint64_t key[1 + WORD_MAX_UNITS]; /* too large for the stack of a recursion */
     uint64_t steps;
     struct error *error;
 };

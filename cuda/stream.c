@@ -9,7 +9,9 @@
 /* Pieces whose kinds change width more often than this seldom meet their shape again. */
 enum { MOST_CHANGES_OF_WIDTH = 3, ALLOCATION_STEP = 256 };
 
-static_assert(sizeof(struct gpu_stream) + 2 * (size_t)BATCH_BYTES <= GPU_STREAM_BYTES,
+static_assert(sizeof(struct gpu_stream) + 2 * (size_t)BATCH_BYTES +
+                      4 * CHUNK_MAX_BYTES / ARENA_TABLE_PARTS <=
+                  GPU_STREAM_BYTES,
               "the budget counts on this");
 static_assert(PIECE_MAX_BYTES + (sizeof(struct table_unit) + sizeof(uint32_t)) * WORD_MAX_UNITS <
                   BATCH_BYTES / 2,
@@ -25,7 +27,7 @@ static bool open_stream(struct gpu_stream *stream, struct gpu *gpu, struct strea
         !DEVICE_CALL(gpu, error, cuStreamCreate, &stream->own_stream, CU_STREAM_NON_BLOCKING))
         return false;
     stream->batch.stream = stream->own_stream;
-    stream->drawn_bytes = stream->memory + BATCH_DEVICE_BYTES;
+    stream->size_on_device = stream->memory + BATCH_DEVICE_BYTES;
     stream->text = stream->memory + text_offset;
     stream->arena = stream->memory + arena_offset;
     stream->arena_bytes = sizes.arena_bytes;
@@ -40,6 +42,7 @@ struct gpu_stream *gpu_stream_new(struct gpu *gpu, struct stream_sizes sizes,
         return NULL;
     }
     stream->batch.gpu = gpu;
+    stream->stop = stop;
     stream->rows = (struct row_sender){&stream->batch, .stop = stop};
     for (size_t i = 0; i < INDEXED_LABELS; i++)
         stream->indices[i] = (uint8_t)i;
@@ -73,7 +76,9 @@ void gpu_stream_free(struct gpu_stream *stream) {
 /* Orders take two bytes for each unit and newline, so at most twice what the text does. */
 static bool has_room(const struct gpu_stream *stream, size_t text_bytes, size_t pieces) {
     return stream->arena_used + 3 * text_bytes + 2 * pieces * VECTOR_BYTES <= stream->arena_bytes &&
-           table_bytes(&stream->shapes) + table_bytes(&stream->orders) < ARENA_TABLE_BYTES;
+           table_bytes(&stream->shapes) + table_bytes(&stream->orders) <
+               MIN(MAX(stream->arena_bytes / ARENA_TABLE_PARTS, 64 * KIB),
+                   (size_t)ARENA_TABLE_BYTES);
 }
 
 bool arena_has_room(const struct gpu_stream *stream, const struct chunk *chunk) {
@@ -163,7 +168,7 @@ static bool has_indices(const struct piece *piece) {
     return piece->label_count <= INDEXED_LABELS && !is_ragged(piece);
 }
 
-/* With no use of its shape. */
+/* Writes the piece directly, and not by way of its shape's text. */
 static bool write_own_text(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
                            struct error *error) {
     return piece_changes_of_width(piece)
@@ -218,7 +223,12 @@ bool gpu_write_line(struct gpu_stream *stream, struct node *line, uint64_t *addr
 /* ---- The batch, for those outside */
 
 bool gpu_stream_follow(struct gpu_stream *stream, void *callers, struct error *error) {
-    return batch_switch_stream(&stream->batch, callers, error);
+    const struct gpu *gpu = stream->batch.gpu;
+    CUcontext context;
+    return DEVICE_CALL(gpu, error, cuStreamGetCtx, callers, &context) &&
+           (context == gpu->context ||
+            fail_usage(error, "the stream is not in the primary context of the buffer's GPU")) &&
+           batch_switch_stream(&stream->batch, callers, error);
 }
 
 uint64_t gpu_stream_text(const struct gpu_stream *stream) {

@@ -11,13 +11,20 @@
 #include "core/table.h"
 #include "cuda/rows.h"
 
-enum { INDEXED_LABELS = 256, ARENA_TABLE_BYTES = 1 << 20 };
+enum {
+    INDEXED_LABELS = 256,
+    /* The host's tables of an arena's shapes take about one such part of its size, up to a most. */
+    ARENA_TABLE_PARTS = 128,
+    ARENA_TABLE_BYTES = 1 << 20,
+};
 
 struct gpu_stream {
     CUdeviceptr memory; /* one allocation, for the batch, the text and the arena */
-    CUdeviceptr drawn_bytes, text, arena;
-    uint64_t drawn_size; /* the copy of what is at `drawn_bytes` */
+    CUdeviceptr text, arena;
+    CUdeviceptr size_on_device; /* of the lines that were last drawn */
+    uint64_t size_on_host;
     CUstream own_stream;
+    const struct stop *stop;
     size_t arena_bytes, arena_used;
     struct table shapes, orders; /* by shape: the address of its text, in the arena */
     struct row_sender rows;

@@ -73,11 +73,9 @@ __device__ void spell_line(const Line &line, uint8_t *out) {
 
 /* `stage` is as far from a vector's boundary as `text` is. */
 __device__ inline void copy_out(uint64_t text, const uint8_t *stage, uint32_t bytes) {
-    const uint32_t head = min(static_cast<uint32_t>(-text % VECTOR_BYTES), bytes);
-    const uint32_t tail = bytes - (bytes - head) % VECTOR_BYTES;
-    const uint32_t end_byte = threadIdx.x < head ? threadIdx.x : tail + threadIdx.x - head;
-    if (end_byte < bytes)
-        memory_at<uint8_t>(text)[end_byte] = stage[end_byte];
+    const auto [head, tail, own_byte] = VectorSpan(text, bytes);
+    if (own_byte < bytes)
+        memory_at<uint8_t>(text)[own_byte] = stage[own_byte];
     for (uint32_t at = head + threadIdx.x * VECTOR_BYTES; at < tail;
          at += BLOCK_THREADS * VECTOR_BYTES)
         __stcs(memory_at<uint4>(text + at), *reinterpret_cast<const uint4 *>(stage + at));

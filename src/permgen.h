@@ -243,15 +243,19 @@ PERMGEN_API permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, voi
  * a CUstream of that GPU, or NULL for the legacy default stream.
  *
  * They return once the work is queued on `stream`: `*size` is known, and the text is there for
- * whatever is queued next on it. They may wait for earlier work on the stream, so it must not be
- * capturing a graph. No byte past `*size` is changed, unless they fail; `*size` is then 0, and the
- * cursor has not moved. A buffer in the host's memory gives PERMGEN_BAD_USAGE; having no GPU, or a
- * build without CUDA, gives PERMGEN_FAILED.
+ * whatever is queued next on it. They may wait for the stream, so it must not be capturing a graph.
+ * No byte past `*size` is changed, unless they fail; `*size` is then 0, and the cursor has not
+ * moved. A buffer in the host's memory, or a stream of another GPU, gives PERMGEN_BAD_USAGE; having
+ * no GPU, or a build without CUDA, gives PERMGEN_FAILED.
+ *
+ * The CPU makes, and uploads, the last few lines that fit. So it does all of a "shuffle" or a
+ * "sample" that the kernels cannot find by themselves; gpu.md says which those are.
  *
  * They work in the primary context of the GPU that has the buffer, as the CUDA runtime, PyTorch and
  * CuPy do, and leave the thread's current context as it was. The cursor keeps memory on that GPU:
  * 33 MiB or a quarter of the largest `capacity`, up to 1 GiB, and its tables for a "shuffle" or a
- * "sample". Freeing the cursor waits for its work, and must come before the device is reset. */
+ * "sample". Freeing that may wait for all the GPU's work; it happens as the capacity grows, on
+ * failure, and in permgen_cursor_free(), which must come before the device is reset. */
 PERMGEN_API permgen_status permgen_cursor_read_to_device(permgen_cursor *cursor, void *buffer,
                                                          size_t capacity, void *stream,
                                                          size_t *size);

@@ -25,6 +25,11 @@ def open_cursor(word: str) -> ctypes.c_void_p:
         library.permgen_free(job)  # the cursor does not need it
 
 
+def line_width(cursor: ctypes.c_void_p) -> int:
+    """With the newline. All the permutations of one word have the same."""
+    return int(library.permgen_cursor_text_bytes(cursor)) // int(library.permgen_cursor_lines(cursor))
+
+
 def batches(word: str, first: int = 0, rows: int = 4096) -> Iterator[numpy.typing.NDArray[numpy.uint8]]:
     """Each batch is a view of one array, which the next overwrites."""
     cursor = open_cursor(word)
@@ -34,7 +39,7 @@ def batches(word: str, first: int = 0, rows: int = 4096) -> Iterator[numpy.typin
             raise ValueError(library.permgen_cursor_message(cursor).decode(errors="replace"))
 
     try:
-        width = int(library.permgen_cursor_text_bytes(cursor)) // int(library.permgen_cursor_lines(cursor))
+        width = line_width(cursor)
         array, size = numpy.empty((rows, width), numpy.uint8), ctypes.c_size_t()
         buffer, capacity = ctypes.c_void_p(array.ctypes.data), ctypes.c_size_t(array.nbytes)
         check(library.permgen_cursor_seek_line(cursor, str(first).encode()))

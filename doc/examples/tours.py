@@ -8,17 +8,18 @@ from collections.abc import Iterator
 
 import torch  # type: ignore[import]
 
-from lines import library, open_cursor
+from lines import library, line_width, open_cursor
 
 
 def batches(word: str, rows: int = 1 << 22) -> Iterator[torch.Tensor]:
     """For a word in ASCII. Each batch is a view of one tensor, which the next overwrites."""
-    cursor, width = open_cursor(word), len(word) + 1
+    cursor = open_cursor(word)
+    width = line_width(cursor)
     tensor, size = torch.empty((rows, width), dtype=torch.uint8, device="cuda"), ctypes.c_size_t()
     buffer, capacity = ctypes.c_void_p(tensor.data_ptr()), ctypes.c_size_t(tensor.numel())
     try:
         while True:
-            # On PyTorch's own stream, so neither has to wait for the other here.
+            # PyTorch's own stream runs the read before its kernels, so no synchronise is needed.
             stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
             if library.permgen_cursor_read_to_device(cursor, buffer, capacity, stream, ctypes.byref(size)):
                 raise RuntimeError(library.permgen_cursor_message(cursor).decode(errors="replace"))

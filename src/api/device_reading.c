@@ -4,7 +4,7 @@
 
 /* A large read meets more shapes, and is better able to spare the memory for them. */
 #define ARENA_MAX_BYTES (1024 * MIB)
-enum { READ_BYTES_AN_ARENA_BYTE = 4 };
+enum { ARENA_DIVISOR = 4 };
 
 void device_reader_close(struct device_reader *reader) {
     gpu_stream_free(reader->stream);
@@ -30,8 +30,7 @@ static bool need_gpu(struct device_reader *reader, struct device_span buffer, st
 static bool need_stream(struct device_reader *reader, const struct device_read *read,
                         const struct stop *stop, struct error *error) {
     const size_t least = least_arena_bytes(CHUNK_MAX_BYTES);
-    const size_t wanted =
-        MAX(MIN(read->buffer.size / READ_BYTES_AN_ARENA_BYTE, ARENA_MAX_BYTES), least);
+    const size_t wanted = MAX(MIN(read->buffer.size / ARENA_DIVISOR, ARENA_MAX_BYTES), least);
     if (wanted >= 2 * reader->wanted_arena_bytes) {
         gpu_stream_free(reader->stream);
         const size_t spare = gpu_free_bytes(reader->gpu) / 4;
@@ -61,8 +60,7 @@ static bool write_drawn_lines(struct cursor *cursor, const struct device_reader 
     const uint64_t first = drawn_line_number(cursor->selection, big_clamp(&cursor->next_line));
     big_add_small(&cursor->next_line, lines);
     cursor->planner_is_placed = false;
-    return stop_check(cursor->stop, error) &&
-           gpu_write_drawn(reader->stream, reader->drawing.on_gpu, first, lines, rest.address, size,
+    return gpu_write_drawn(reader->stream, reader->drawing.on_gpu, first, lines, rest.address, size,
                            error);
 }
 

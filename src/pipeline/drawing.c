@@ -4,6 +4,9 @@
 
 #include <assert.h>
 
+/* With more than this, it is quicker to find each line than to make a table of each section. */
+enum { MOST_SECTIONS_A_LINE = 16 };
+
 static_assert((int)SHUFFLE_KEYS == SHUFFLE_ROUNDS, "the GPU gets every key");
 
 static enum drawing_status add_sections(struct gpu_drawing *drawing, struct sections *sections,
@@ -23,11 +26,12 @@ static enum drawing_status add_sections(struct gpu_drawing *drawing, struct sect
 }
 
 static bool add_positions(struct gpu_drawing *drawing, const struct selection *selection,
-                          struct error *error) {
+                          const struct stop *stop, struct error *error) {
     for (size_t i = 0; selection->is_sampled && i < selection->sample.count; i++) {
         struct big position;
         selection_sampled(selection, i, &position);
-        if (!gpu_drawing_add_position(drawing, big_clamp(&position), error))
+        if (!stop_check(stop, error) ||
+            !gpu_drawing_add_position(drawing, big_clamp(&position), error))
             return false;
     }
     return true;
@@ -38,6 +42,12 @@ bool drawing_make(struct drawing *drawing, const struct selection *selection,
                   struct error *error) {
     if (!catalog_suits_gpu(catalog)) {
         drawing->why_not = "the job has 2^64 lines or more, which the kernels cannot number";
+        return true;
+    }
+    struct big lines;
+    selection_lines(selection, &lines);
+    if (big_clamp(&lines) < catalog->sections / MOST_SECTIONS_A_LINE) {
+        drawing->why_not = "too few lines are wanted to repay the GPU's tables";
         return true;
     }
     struct catalog_reader *reader = catalog_reader_new(catalog, stop);
@@ -58,7 +68,7 @@ bool drawing_make(struct drawing *drawing, const struct selection *selection,
         status = add_sections(drawing->on_gpu, reader->sections, error);
     catalog_reader_free(reader);
     if (status != DRAWING_TOO_LARGE)
-        return !status && add_positions(drawing->on_gpu, selection, error) &&
+        return !status && add_positions(drawing->on_gpu, selection, stop, error) &&
                gpu_drawing_finish(drawing->on_gpu, error);
     if (!gpu_wait(stream, error))
         return false;

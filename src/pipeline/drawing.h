@@ -34,7 +34,7 @@ struct drawn_lines {
     uint64_t first, end;
 };
 
-/* For a job whose tables would be too large: the reader finds each line, and a kernel spells it
+/* For a job that has no tables: the reader finds each line, and a kernel spells it
  * into the stream's text. Sets `size`. */
 bool write_found_lines(struct drawn_lines lines, struct catalog_reader *reader,
                        struct gpu_stream *stream, size_t *size, struct error *error);

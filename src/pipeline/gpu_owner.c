@@ -1,7 +1,8 @@
 #include "pipeline/gpu_owner.h"
 
 /* For each worker, the work that repays starting and stopping CUDA: about 0.4 s of it. A line of a
- * shuffle takes longer if its section has to be sought, and longer again if it is counted in. */
+ * shuffle takes longer if its section has to be sought, and longer still if finding it takes
+ * counting. */
 #define PAYING_TEXT_TO_HASH ((uint64_t)2 << 30)
 enum {
     PAYING_SHUFFLED_LINES = 4000000,
@@ -31,7 +32,8 @@ static bool start_making_text(struct gpu_owner *owner, struct error *error) {
         if (!made)
             return false;
     }
-    /* With no tables, the workers have to find the lines, and then a GPU saves no time. */
+    /* Without tables, workers find the lines for a kernel to spell. That saves no time, so only a
+     * GPU that is required goes on. */
     if (is_required(owner) && owner->drawing.why_not && catalog_suits_gpu(owner->catalog))
         owner->drawing.why_not = NULL;
     owner->makes_text = !owner->drawing.why_not;

@@ -1,38 +1,35 @@
 /* Measures what no version of permgen could beat, in bytes a second: "ceilings xxh64|pcie". */
 #include "core/hash.h"
 #include "core/pages.h"
+#include "cuda/gpu.h"
 #include "os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef WITH_CUDA
-#include "cuda/stream.h"
-
 static double copy_from_device(void) {
     enum { BYTES = 256 << 20, ROUNDS = 20 };
     struct error error = {0};
     struct gpu *gpu;
-    if (gpu_open(&gpu, UINT64_MAX, &error) != GPU_OPENED)
+    if (gpu_open(&gpu, NULL, UINT64_MAX, &error) != GPU_OPENED || !gpu_enter(gpu, &error))
         return 0;
-    struct gpu_stream *stream = gpu_stream_new(gpu, BYTES, &error);
+    struct gpu_stream *stream =
+        gpu_stream_new(gpu, (struct stream_sizes){.text_bytes = BYTES}, NULL, &error);
     uint8_t *memory = large_buffer_new(BYTES);
-    bool copied = stream && memory && gpu_pin(stream, memory, BYTES, &error);
+    bool copied = stream && memory;
+    if (copied)
+        gpu_pin(gpu, memory, BYTES);
     const double start = seconds_now();
     for (int i = 0; copied && i < ROUNDS; i++)
-        copied = stream_fetch(stream, memory, stream->text, BYTES, &error);
+        copied = gpu_fetch(stream, memory, BYTES, &error);
     const double seconds = seconds_now() - start;
     gpu_stream_free(stream);
+    gpu_leave(gpu);
     gpu_close(gpu);
     free(memory);
     return copied ? (double)BYTES * ROUNDS / seconds : 0;
 }
-#else
-static double copy_from_device(void) {
-    return 0;
-}
-#endif
 
 static double hash_in_cache(void) {
     enum { ROUNDS = 200000 };

@@ -80,6 +80,7 @@ check_drawn_lines() {
     check 'of as many, mostly alike' drawn_lines_agree -w "abcd$(repeat 28 e)" -w "$(repeat 29 a)bccd"
     check 'of a list' drawn_lines_agree mixed.txt
     check 'of some letters of each word' drawn_lines_agree mixed.txt -k 2-6
+    check 'of a few lines of that, which need no tables' agree mixed.txt -k 2-6 --sample=20 --seed=1
     check 'of given places' drawn_lines_agree mixed.txt --place=-2:e --join=-
     check 'of a long word' drawn_lines_agree -w "$(repeat 1000 a)bcé"
     check 'of a large pool' drawn_lines_agree --pool large.txt -k 1-5 --join=' '

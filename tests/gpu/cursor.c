@@ -1,8 +1,7 @@
 /* The contract of a cursor's reads to a device. Their text is tested by unit/cursor.c.
  *
  * Given "absent", it expects no GPU to be had. Given "failing", it expects the stand-in to fail at
- * some call, and exits with 77 if that was not reached. Given "crowded", it first fills the card.
- */
+ * some call, and exits with 77 if that was not reached. With "crowded", it fills the card. */
 #include "support/card.h"
 #include "support/jobs.h"
 
@@ -97,7 +96,13 @@ static void test_contexts(char *buffer) {
                  holds(buffer, 2000, 1000, NULL) && reads(cursor, far, 1000, NULL) &&
                  card_current_context() == context && card_use(1) && holds(far, 3000, 1000, NULL);
         card_memory_free(far);
-        ok(passed && card_use(0), "the card that has the buffer does the work");
+        void *far_stream = card_stream_new();
+        size_t size;
+        passed = passed && permgen_cursor_read_to_device(cursor, buffer, 9, far_stream, &size) ==
+                               PERMGEN_BAD_USAGE;
+        card_stream_free(far_stream);
+        ok(passed && card_use(0),
+           "the card that has the buffer does the work, on a stream of its own");
     } else {
         skip("the card that has the buffer does the work", "there is one card");
     }
@@ -128,7 +133,7 @@ static bool writes_as_cpu(permgen_job *job) {
     return passed;
 }
 
-/* A run's own context takes memory too, so the card is filled only while that is being made. */
+/* A write makes a context of its own, so room is kept for that, and freed just before it. */
 static void test_crowded_card(char *buffer) {
     enum { CONTEXT_BYTES = 640 << 20 };
     char *for_context = card_memory_new(CONTEXT_BYTES);

@@ -67,6 +67,12 @@ static CUresult wait_for(struct CUevent_st event, CUresult result) {
 
 /* ---- Streams */
 
+EXPORTED CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx) {
+    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    *pctx = stream_named(hStream)->context;
+    return CUDA_SUCCESS;
+}
+
 EXPORTED CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
     RETURN_IF_FAILED(outcome_in(current(), __func__));
     *phStream = calloc(1, sizeof **phStream);

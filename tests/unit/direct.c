@@ -133,8 +133,8 @@ static bool job_matches(const struct trial *trial) {
             reached.with_lengths += piece->has_lengths;
         }
     }
-    if (user.builder.writer.section)
-        reached.kept_tables += user.builder.writer.section->memory.tables;
+    if (user.builder.writer.sequence_writer)
+        reached.kept_tables += user.builder.writer.sequence_writer->memory.tables;
     encoder.stamps = stamp_user_source(&stamps);
     stamp_user_destroy(&user);
     pass_close(&pass);
