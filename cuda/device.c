@@ -15,8 +15,10 @@ bool device_check(const struct gpu *gpu, CUresult result, const char *call, stru
         return true;
     const char *text = NULL;
     gpu->driver.cuGetErrorString(result, &text);
-    return fail(error, PERMGEN_FAILED, "CUDA: %s: %s (error %d)", call, text ? text : "failed",
-                (int)result);
+    return fail(error, PERMGEN_FAILED, "CUDA: %s: %s (error %d)%s", call, text ? text : "failed",
+                (int)result,
+                result == CUDA_ERROR_OUT_OF_MEMORY ? "; too little of the GPU's memory is free"
+                                                   : "");
 }
 
 static bool look_up(void *library, const char *name, void *function, struct error *error) {

@@ -33,6 +33,14 @@ static unsigned most_left(const struct node *root, uint32_t kind) {
                : MIN(tree_count(tree, kind), root->stock.take);
 }
 
+/* A state knows only the classes of its kinds, so every kind of a class must have the same edges.
+ * A group would not do as the key: "cat horse" and "bird fish" are one class, and share no group.
+ */
+static uint64_t edge_key(const struct tree *tree, uint32_t spelling) {
+    const struct spelling child = tree->spelling[spelling];
+    return class_key(tree, child.kind) << 16 | (tree->rules->limits_length ? child.length : 0U);
+}
+
 static enum drawing_status list_children(struct share_graph *graph) {
     const struct node *root = graph->node;
     const struct tree *tree = root->tree;
@@ -41,8 +49,8 @@ static enum drawing_status list_children(struct share_graph *graph) {
         return run_out_of_memory(graph);
     for (uint32_t s = 0; s < tree->spellings; s++) {
         const uint32_t kind = tree->spelling[s].kind, next = next_spelling(tree, s);
-        const uint64_t group = tree->groups ? tree->groups->group_of[s] : class_key(tree, kind);
-        uint64_t *end = table_at(&graph->known, (struct bytes){(uint8_t *)&group, sizeof group});
+        const uint64_t key = edge_key(tree, s);
+        uint64_t *end = table_at(&graph->known, (struct bytes){(const uint8_t *)&key, sizeof key});
         if (!end)
             return run_out_of_memory(graph);
         const unsigned edges = most_left(root, kind) + 1;

@@ -1,8 +1,8 @@
 /* The shares of every node of a section, in a form that a kernel can follow with no counting.
  *
  * Nodes that count alike are one *state*. Children that count alike share an *edge*, which has
- * their lines and their state: those of one group (tree/groups.h) whose kinds have as many units
- * left. For 3 of "aabcd", where b, c and d are a group:
+ * their lines and their state: those of one class and tier (tree/groups.h) whose kinds have as many
+ * units left. For 3 of "aabcd", where b, c and d are a class:
  *
  *     [a a b c d] -+- a, with 2 left:      12 lines -> [a b c d] ...
  *                  `- b, c or d, 1 left:    7 each  -> [a a x x] ...
@@ -25,7 +25,7 @@ struct share_graph {
 
     /* While it is built. */
     struct node *node;
-    struct table known;               /* first the groups' edges, and then the states */
+    struct table known;               /* first the edges, and then the states */
     uint64_t key[1 + WORD_MAX_UNITS]; /* too large for the stack of a recursion */
     uint64_t steps;
     struct error *error;

@@ -1,6 +1,7 @@
 #include "plan/sampled_pieces.h"
 
 #include "plan/unrank.h"
+#include "tree/piece_reader.h"
 #include "tree/pieces.h"
 
 enum { LINES_A_CHECK = 64 };

@@ -1,6 +1,6 @@
 /* A pool, sorted into what counts alike, so that no work on a node grows with the pool.
  *
- * Kinds form a class if they have one count, and spellings of the same sizes. A class's spellings
+ * Kinds form a class if they have one count, and the same tiers (see below). A class's spellings
  * of one size form a group: children from one group have equal numbers of lines and bytes, unless
  * the path has drawn from their kind. The 2,048 words of a mnemonic list are 6 classes and 6
  * groups.

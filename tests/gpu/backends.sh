@@ -88,6 +88,8 @@ check_drawn_lines() {
     check 'of a pool with a required word' \
         drawn_lines_agree --pool pool.txt -k 1-8 --max-length=32 --require="$(head -n 1 pool.txt)"
     check 'of spellings' drawn_lines_agree --pool --tokens spelled.txt -k 3-7 --place=-1:fox
+    printf 'cat horse\nbird fish\nb ddddddd\nee ffffff\nggg hhhhh\n' >alike.txt
+    check 'of spellings whose widths differ, and add up alike' drawn_lines_agree --pool --tokens alike.txt
     check 'of words whose tables would be too large' \
         drawn_lines_agree -w "$(repeat 60 a)bcé" -w "$(repeat 40 z)a" -k 40 --join=- --suffix=! --place=-1:a
     awk '{ print $0, toupper($0) NR, $0 "!" }' pool.txt >varied.txt
@@ -103,7 +105,7 @@ check_backends() {
     random_words $((300 * scale)) 1 6 >short.txt
     check 'random shapes match the reference, as text and as checksums' gpu_chunks "$scale"
     check 'random jobs with random options agree' properties $((30 + 5 * scale)) cuda
-    check "so do a cursor's random reads of them into the device" cursor device $((20 * scale))
+    check "so do a cursor's random reads of them into the device" cursor device $((80 + 20 * scale))
     check 'those reads keep their contract' gpu_cursor
     for blocks in 1 7 65535; do
         check "a list agrees with --max-blocks=$blocks" launches_follow_max_blocks $blocks

@@ -62,9 +62,10 @@ static void draw_pool(enum trial_size size) {
                                                            : size == TRIAL_SMALL ? 3
                                                                                  : 20;
     const bool has_heavy_line = size == TRIAL_WIDE && one_in(3);
+    const size_t spelled_odds = size == TRIAL_VAST ? 100 : one_in(3) ? 1 : 3;
     drawn.words = 1;
     for (; pool->lines < lines; pool->lines++) {
-        const bool is_spelled = drawn.separator && one_in(size == TRIAL_VAST ? 100 : 3);
+        const bool is_spelled = drawn.separator && one_in(spelled_odds);
         size_t spellings = is_spelled ? 2 + random_below(2) : 1;
         if (drawn.separator && has_heavy_line && pool->lines + 1 == lines)
             spellings = 65 + random_below(40);
