@@ -42,6 +42,7 @@ struct Descent {
     __device__ uint32_t step_all(uint32_t *left) {
         const uint32_t part = part_of_rank();
         uint32_t kind = 0, before = 0;
+        /* NOLINTNEXTLINE(clang-analyzer-core.*): the counts add up to more than `part` */
         for (; before + left[kind] <= part; kind++)
             before += left[kind];
         enter_kind(before, left[kind]--);
