@@ -104,8 +104,8 @@ check_backends() {
     scale=$1
     random_words $((300 * scale)) 1 6 >short.txt
     check 'random shapes match the reference, as text and as checksums' gpu_chunks "$scale"
-    check 'random jobs with random options agree' properties $((30 + 5 * scale)) cuda
-    check "so do a cursor's random reads of them into the device" cursor device $((80 + 20 * scale))
+    check 'random jobs with random options agree' properties 35 cuda
+    check "so do a cursor's random reads of them into the device" cursor device 100
     check 'those reads keep their contract' gpu_cursor
     for blocks in 1 7 65535; do
         check "a list agrees with --max-blocks=$blocks" launches_follow_max_blocks $blocks

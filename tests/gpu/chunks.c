@@ -1,6 +1,5 @@
 /* The CUDA back end against the reference, chunk by chunk: text and checksums of random shapes.
- * The argument, from 1 to 10, scales the work. Even the most is short enough for
- * compute-sanitizer. */
+ * The argument, from 1 to 10, scales the work. */
 #include "core/hash.h"
 #include "cuda/gpu.h"
 #include "support/cases.h"
