@@ -46,8 +46,7 @@ struct file_rules {
 
 enum gpu_policy {
     GPU_NEVER,
-    GPU_IF_IT_PAYS, /* for a large job's checksums, or a large shuffle; if it fails, the CPU goes on
-                     */
+    GPU_IF_IT_PAYS, /* for a large job's checksums or shuffle; if it fails, the CPU goes on */
     GPU_REQUIRED,   /* for all that it can do; if it fails, so does the call */
 };
 

@@ -74,8 +74,8 @@ bool budget_plan(struct budget *budget, const struct job *job, struct held_memor
         thread_bytes = libzstd_single_frame_memory(output.level);
     }
 
-    if (job_may_have_ruled_pieces(
-            job)) { /* counting's share grows with the memory, so the least does too */
+    /* Counting's share grows with the memory, so the least that will do grows too. */
+    if (job_may_have_ruled_pieces(job)) {
         const size_t least =
             (fixed_bytes + thread_bytes) / (COUNTING_MEMORY_PARTS - 1) * COUNTING_MEMORY_PARTS;
         fixed_bytes += job->lines.counting_bytes;

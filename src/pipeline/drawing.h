@@ -34,8 +34,8 @@ struct drawn_lines {
     uint64_t first, end;
 };
 
-/* For a job that has no tables: the reader finds each line, and a kernel spells it
- * into the stream's text. Sets `size`. */
+/* For a job that has no tables: the reader finds each line, and a kernel spells it into the
+ * stream's text. Sets `size`. */
 bool write_found_lines(struct drawn_lines lines, struct catalog_reader *reader,
                        struct gpu_stream *stream, size_t *size, struct error *error);
 

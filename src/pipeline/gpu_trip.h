@@ -10,8 +10,8 @@ struct gpu_trip {
     size_t count;
     const struct chunk *chunk[BUFFER_MAX_CHUNKS];
     struct bytes text[BUFFER_MAX_CHUNKS];
-    struct catalog_reader
-        *reader; /* made if the host has to find drawn lines; the worker frees it */
+    /* Made if the host has to find drawn lines. The worker frees it. */
+    struct catalog_reader *reader;
 };
 
 /* Where a trip may put text. Each chunk is left the room that it would have needed by itself. */

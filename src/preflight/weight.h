@@ -23,8 +23,7 @@ static inline bool is_within(const struct big *bytes, uint64_t times, uint64_t o
 bool weigh(const struct job *job, const struct preflight *preflight, uint64_t free_bytes,
            struct weight *weight);
 
-/* Sets `length` to a --max-word-length that fits, or for a pool a --take; or to 0 if none is found.
- */
+/* Sets `length` to a --max-word-length that fits, or for a pool a --take; 0 if none is found. */
 bool find_fitting_length(const struct preflight *preflight, uint64_t free_bytes, unsigned *length);
 
 #endif

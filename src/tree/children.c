@@ -19,12 +19,12 @@ bool children_include(const struct children *children, uint32_t spelling) {
     return has_lines;
 }
 
-/* A member of a kind that the path has drawn from may lack lines that the others have, but never
- * the other way round. So the first member that is untouched speaks for the rest. */
 bool node_has_exception(const struct node *node, uint32_t kind) {
     return node_has_touched(node, kind) && !is_class_by_itself(node->tree->groups, kind);
 }
 
+/* A member of a kind that the path has drawn from may lack lines that the others have, but never
+ * the other way round. So the first member that is untouched speaks for the rest. */
 static bool group_has_child(const struct children *children, struct group group) {
     const struct tree *tree = children->node->tree;
     for (uint32_t i = 0; i < group.members; i++) {
