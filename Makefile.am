@@ -60,6 +60,7 @@ libinternal_la_SOURCES = \
     src/plan/proportional.c src/plan/proportional.h \
     src/plan/split.c src/plan/split.h \
     src/plan/catalog.c src/plan/catalog.h \
+    src/plan/cutter.c src/plan/cutter.h \
     src/plan/shuffle.c src/plan/shuffle.h \
     src/plan/shuffled_text.c src/plan/shuffled_text.h \
     src/plan/word_store.c src/plan/word_store.h \
@@ -92,6 +93,7 @@ libinternal_la_SOURCES = \
     src/encode/sequences.c src/encode/sequences.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stream.c src/encode/stream.h \
+    src/encode/trial.c src/encode/trial.h \
     src/file/ending.c src/file/ending.h \
     src/file/flusher.c src/file/flusher.h \
     src/file/frame_reader.c src/file/frame_reader.h \
@@ -181,7 +183,8 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)'
 libinternal_la_SOURCES += \
     cuda/batch.c cuda/batch.h \
     cuda/device.c cuda/device.h \
-    cuda/drawing.c \
+    cuda/drawing.c cuda/drawing.h \
+    cuda/drawn_text.c \
     cuda/hasher.c \
     cuda/ranges.c cuda/ranges.h \
     cuda/rows.c cuda/rows.h \

@@ -1,4 +1,5 @@
-/* Keeps a record of each section on the device, with all that draw.cuh needs to find its lines. */
+#include "cuda/drawing.h"
+
 #include "cuda/share_graph.h"
 #include "cuda/stream.h"
 #include "cuda/unit_table.h"
@@ -11,17 +12,13 @@
 enum {
     SLAB_BYTES = 2 << 20,
     POSITIONS_A_WRITE = 1024,
-    /* A block adds up the sizes of all earlier tiles, so a launch must not have too many. */
-    LAUNCH_MOST_LINES = 4096 * DRAWN_TILE_LINES,
-    LAUNCH_MOST_BYTES = 1 << 30,
 };
 
 static_assert((int)SHUFFLE_KEYS == DRAW_ROUNDS, "the kernel has a key for each round");
 
 struct gpu_drawing {
     struct gpu *gpu;
-    struct draw_params params; /* all that is the same for every launch */
-    size_t widest_line;
+    struct drawn_tables tables;
     struct buffer slabs; /* of CUdeviceptr */
 
     /* While it is filled. */
@@ -89,12 +86,12 @@ enum drawing_status gpu_drawing_new(struct gpu_drawing **made, struct gpu_stream
         fail_memory(error);
         return DRAWING_FAILED;
     }
-    struct draw_params *params = &drawing->params;
+    struct draw_params *params = &drawing->tables.params;
     drawing->batch = &stream->batch;
     drawing->gpu = stream->batch.gpu;
     drawing->error = error;
     drawing->most_bytes = gpu_free_bytes(drawing->gpu) / 2;
-    drawing->widest_line = rules->widest_line;
+    drawing->tables.widest_line = rules->widest_line;
     params->line_bytes = rules->line_bytes;
     params->order = (struct draw_order){rules->lines, {0}, rules->low_bits, rules->high_bits};
     memcpy(params->order.key, rules->key, sizeof params->order.key);
@@ -215,7 +212,7 @@ static enum drawing_status keep_graph(struct gpu_drawing *drawing, struct node *
 
 enum drawing_status gpu_drawing_add_section(struct gpu_drawing *drawing, struct node *root,
                                             uint64_t word, uint64_t lines, struct error *error) {
-    struct draw_params *params = &drawing->params;
+    struct draw_params *params = &drawing->tables.params;
     struct drawn_section section = {
         .form = {.prefix_bytes = (uint32_t)root->text_bytes,
                  .ending_bytes = (uint32_t)node_suffix(root).size + 1,
@@ -249,7 +246,7 @@ enum drawing_status gpu_drawing_add_section(struct gpu_drawing *drawing, struct 
 static bool send_positions(struct gpu_drawing *drawing, struct error *error) {
     const struct bytes slice = {(const uint8_t *)drawing->position,
                                 drawing->position_count * sizeof *drawing->position};
-    const uint64_t address = drawing->params.positions + drawing->position_bytes_sent;
+    const uint64_t address = drawing->tables.params.positions + drawing->position_bytes_sent;
     drawing->position_bytes_sent += slice.size;
     drawing->position_count = 0;
     return batch_write(drawing->batch, slice, address, error);
@@ -261,45 +258,11 @@ bool gpu_drawing_add_position(struct gpu_drawing *drawing, uint64_t position, st
 }
 
 bool gpu_drawing_finish(struct gpu_drawing *drawing, struct error *error) {
-    assert(drawing->lines == drawing->params.order.lines);
+    assert(drawing->lines == drawing->tables.params.order.lines);
     share_graph_free(&drawing->graph);
     return send_positions(drawing, error) && batch_wait(drawing->batch, error);
 }
 
-/* ---- Drawing */
-
-static bool launch_drawn(struct gpu_stream *stream, struct draw_params *params,
-                         struct error *error) {
-    struct batch *batch = &stream->batch;
-    struct grid grid = {MEASURE_DRAWN, DIVIDE_UP(params->lines, DRAWN_TILE_LINES), BLOCK_THREADS,
-                        1};
-    const bool is_measured = params->line_bytes || device_launch(batch->gpu, batch->stream, grid,
-                                                                 &params->first_block, error);
-    grid.kernel = SPELL_DRAWN;
-    const bool is_launched =
-        is_measured && device_launch(batch->gpu, batch->stream, grid, &params->first_block, error);
-    uint64_t *size = &stream->size_on_host;
-    *size = params->lines * params->line_bytes;
-    return batch_mark(batch, error) && is_launched &&
-           (params->line_bytes ||
-            stream_fetch(stream, size, params->text_bytes, sizeof *size, error));
-}
-
-bool gpu_write_drawn(struct gpu_stream *stream, const struct gpu_drawing *drawing, uint64_t first,
-                     uint64_t lines, uint64_t address, size_t *size, struct error *error) {
-    const uint64_t most_lines =
-        MIN(LAUNCH_MOST_BYTES / drawing->widest_line, (size_t)LAUNCH_MOST_LINES);
-    struct draw_params params = drawing->params;
-    params.tile_sizes = stream->batch.tile_sizes;
-    params.text_bytes = stream->size_on_device;
-    *size = 0;
-    for (uint64_t done = 0; done < lines; done += params.lines) {
-        params.first_line = first + done;
-        params.lines = MIN(lines - done, most_lines);
-        params.text = address + *size;
-        if (!stop_check(stream->stop, error) || !launch_drawn(stream, &params, error))
-            return false;
-        *size += stream->size_on_host;
-    }
-    return true;
+const struct drawn_tables *drawing_tables(const struct gpu_drawing *drawing) {
+    return &drawing->tables;
 }

@@ -37,19 +37,22 @@ static bool add_positions(struct gpu_drawing *drawing, const struct selection *s
     return true;
 }
 
+const char *why_not_drawing(const struct selection *selection, const struct catalog *catalog) {
+    if (!catalog_suits_gpu(catalog))
+        return "the job has 2^64 lines or more, which the kernels cannot number";
+    struct big lines;
+    selection_lines(selection, &lines);
+    return big_clamp(&lines) < catalog->sections / MOST_SECTIONS_A_LINE
+               ? "too few lines are wanted to repay the GPU's tables"
+               : NULL;
+}
+
 bool drawing_make(struct drawing *drawing, const struct selection *selection,
                   const struct catalog *catalog, struct gpu_stream *stream, const struct stop *stop,
                   struct error *error) {
-    if (!catalog_suits_gpu(catalog)) {
-        drawing->why_not = "the job has 2^64 lines or more, which the kernels cannot number";
+    drawing->why_not = why_not_drawing(selection, catalog);
+    if (drawing->why_not)
         return true;
-    }
-    struct big lines;
-    selection_lines(selection, &lines);
-    if (big_clamp(&lines) < catalog->sections / MOST_SECTIONS_A_LINE) {
-        drawing->why_not = "too few lines are wanted to repay the GPU's tables";
-        return true;
-    }
     struct catalog_reader *reader = catalog_reader_new(catalog, stop);
     if (!reader)
         return fail_memory(error);

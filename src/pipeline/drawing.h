@@ -22,6 +22,9 @@ static inline bool catalog_suits_gpu(const struct catalog *catalog) {
     return catalog->lines.size == 1;
 }
 
+/* A reason to make no tables that is known before the GPU is opened, or else NULL. */
+const char *why_not_drawing(const struct selection *selection, const struct catalog *catalog);
+
 /* It is sent through the stream, whose gpu must have been entered. Whether or not it fails,
  * `on_gpu` is to be freed. */
 bool drawing_make(struct drawing *drawing, const struct selection *selection,

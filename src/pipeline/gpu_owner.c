@@ -22,22 +22,21 @@ static enum gpu_opening open_gpu(struct gpu_owner *owner, const struct stop *sto
 }
 
 static bool start_making_text(struct gpu_owner *owner, struct error *error) {
-    if (selection_is_drawn(owner->selection)) {
-        struct gpu_stream *stream = stream_pool_borrow(&owner->streams, error);
-        if (!stream)
-            return false;
-        const bool made = drawing_make(&owner->drawing, owner->selection, owner->catalog, stream,
-                                       owner->streams.stop, error);
-        stream_pool_return(&owner->streams, stream, !made);
-        if (!made)
-            return false;
+    if (!selection_is_drawn(owner->selection)) {
+        owner->makes_text = true;
+        return true;
     }
+    struct gpu_stream *stream = stream_pool_borrow(&owner->streams, error);
+    if (!stream)
+        return false;
+    const bool made = drawing_make(&owner->drawing, owner->selection, owner->catalog, stream,
+                                   owner->streams.stop, error);
+    stream_pool_return(&owner->streams, stream, !made);
     /* Without tables, workers find the lines for a kernel to spell. That saves no time, so only a
      * GPU that is required goes on. */
-    if (is_required(owner) && owner->drawing.why_not && catalog_suits_gpu(owner->catalog))
-        owner->drawing.why_not = NULL;
-    owner->makes_text = !owner->drawing.why_not;
-    return true;
+    owner->makes_text = made && (!owner->drawing.why_not ||
+                                 (is_required(owner) && catalog_suits_gpu(owner->catalog)));
+    return made;
 }
 
 bool gpu_owner_start(struct gpu_owner *owner, const struct stop *stop, struct error *error) {
@@ -72,7 +71,8 @@ static bool shuffle_pays(const struct gpu_owner *owner) {
     const uint64_t lines_a_worker = catalog->needs_counting ? PAYING_COUNTED_LINES
                                     : catalog->sections > 1 ? PAYING_SOUGHT_LINES
                                                             : PAYING_SHUFFLED_LINES;
-    return gpu_is_built_in && owner->rules.policy == GPU_IF_IT_PAYS && catalog_suits_gpu(catalog) &&
+    return gpu_is_built_in && owner->rules.policy == GPU_IF_IT_PAYS &&
+           !why_not_drawing(owner->selection, catalog) &&
            big_clamp(&owner->selection->range.lines) >= lines_a_worker * owner->rules.workers;
 }
 
@@ -137,7 +137,7 @@ void gpu_owner_report(const struct gpu_owner *owner, struct caller *caller) {
     const bool was_used = is_required(owner) || (owner->launches && !owner->drawing.why_not);
     caller_set_figure(caller, PERMGEN_LAUNCHES, owner->launches);
     caller_set_text_figure(caller, PERMGEN_BACKEND, was_used ? "cuda" : "cpu");
-    if (owner->drawing.why_not)
+    if (owner->drawing.why_not && !owner->makes_text)
         caller_set_text_figure(caller, PERMGEN_WHY_CPU, owner->drawing.why_not);
     if (owner->stop.has_failed)
         caller_note(caller, false, "%s; went on with the CPU", owner->stop.failure.message);

@@ -20,8 +20,9 @@ static bool write_pieces(const struct gpu_trip *trip, struct gpu_stream *stream,
     return true;
 }
 
-static bool write_drawn(struct gpu_trip *trip, const struct gpu_owner *owner,
-                        struct gpu_stream *stream, size_t *size, struct error *error) {
+static bool write_drawn(const struct gpu_trip *trip, const struct gpu_owner *owner,
+                        struct catalog_reader *reader, struct gpu_stream *stream, size_t *size,
+                        struct error *error) {
     const struct chunk *last = trip->chunk[trip->count - 1];
     const struct drawn_lines lines = {owner->selection, trip->chunk[0]->offset,
                                       last->offset + last->lines};
@@ -29,10 +30,7 @@ static bool write_drawn(struct gpu_trip *trip, const struct gpu_owner *owner,
         return gpu_write_drawn(stream, owner->drawing.on_gpu,
                                drawn_line_number(lines.selection, lines.first),
                                lines.end - lines.first, gpu_stream_text(stream), size, error);
-    if (!trip->reader)
-        trip->reader = catalog_reader_new(owner->catalog, owner->streams.stop);
-    return trip->reader ? write_found_lines(lines, trip->reader, stream, size, error)
-                        : fail_memory(error);
+    return write_found_lines(lines, reader, stream, size, error);
 }
 
 static size_t bytes_of_lines(const uint8_t *text, size_t lines) {
@@ -54,8 +52,9 @@ static void share_out(struct gpu_trip *trip, struct bytes text, bool sizes_are_e
     }
 }
 
-static bool make_trip(struct gpu_trip *trip, struct gpu_owner *owner, const struct chunk *chunk,
-                      struct trip_room room, struct error *error) {
+static bool make_trip(struct gpu_trip *trip, struct gpu_owner *owner, struct trip_request request,
+                      struct error *error) {
+    const struct chunk *chunk = request.chunk;
     size_t most_bytes = 0, size;
     trip->count = 0;
     do {
@@ -63,30 +62,30 @@ static bool make_trip(struct gpu_trip *trip, struct gpu_owner *owner, const stru
         most_bytes += chunk->text_bytes;
         chunk = chunk->next;
     } while (chunk &&
-             may_join(trip, chunk, most_bytes, MIN(room.size, owner->streams.sizes.text_bytes)));
+             may_join(trip, chunk, most_bytes, MIN(request.room, owner->streams.sizes.text_bytes)));
 
     struct gpu_stream *stream = stream_pool_borrow(&owner->streams, error);
-    const bool made =
-        stream &&
-        (selection_is_drawn(owner->selection) ? write_drawn(trip, owner, stream, &size, error)
-                                              : write_pieces(trip, stream, &size, error)) &&
-        gpu_fetch(stream, room.out, size, error);
+    const bool made = stream &&
+                      (selection_is_drawn(owner->selection)
+                           ? write_drawn(trip, owner, request.reader, stream, &size, error)
+                           : write_pieces(trip, stream, &size, error)) &&
+                      gpu_fetch(stream, request.out, size, error);
     if (stream)
         stream_pool_return(&owner->streams, stream, !made);
     if (made)
-        share_out(trip, (struct bytes){room.out, size}, size == most_bytes);
+        share_out(trip, (struct bytes){request.out, size}, size == most_bytes);
     else
         trip->count = 0;
     return made;
 }
 
-bool gpu_trip_text(struct gpu_trip *trip, struct gpu_owner *owner, const struct chunk *chunk,
-                   struct trip_room room, struct bytes *text, struct error *error) {
+bool gpu_trip_text(struct gpu_trip *trip, struct gpu_owner *owner, struct trip_request request,
+                   struct bytes *text, struct error *error) {
     size_t index = 0;
-    while (index < trip->count && trip->chunk[index] != chunk)
+    while (index < trip->count && trip->chunk[index] != request.chunk)
         index++;
     const bool is_there = index < trip->count;
-    if (!is_there && !make_trip(trip, owner, chunk, room, error))
+    if (!is_there && !make_trip(trip, owner, request, error))
         return false;
     *text = trip->text[is_there ? index : 0];
     return true;

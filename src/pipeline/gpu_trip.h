@@ -10,18 +10,23 @@ struct gpu_trip {
     size_t count;
     const struct chunk *chunk[BUFFER_MAX_CHUNKS];
     struct bytes text[BUFFER_MAX_CHUNKS];
-    /* Made if the host has to find drawn lines. The worker frees it. */
-    struct catalog_reader *reader;
 };
 
-/* Where a trip may put text. Each chunk is left the room that it would have needed by itself. */
-struct trip_room {
+struct trip_request {
+    const struct chunk *chunk;
+    /* Where text may go. Each chunk is left the room that it would have needed by itself. */
     uint8_t *out;
-    size_t size;
+    size_t room;
+    struct catalog_reader *reader; /* needed only if gpu_trip_needs_reader() */
 };
+
+/* Whether the lines are drawn, and the GPU has no tables to find them by. */
+static inline bool gpu_trip_needs_reader(const struct gpu_owner *owner) {
+    return owner->drawing.why_not;
+}
 
 /* Finds the text from the last trip, or makes another. */
-bool gpu_trip_text(struct gpu_trip *trip, struct gpu_owner *owner, const struct chunk *chunk,
-                   struct trip_room room, struct bytes *text, struct error *error);
+bool gpu_trip_text(struct gpu_trip *trip, struct gpu_owner *owner, struct trip_request request,
+                   struct bytes *text, struct error *error);
 
 #endif

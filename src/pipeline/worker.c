@@ -3,13 +3,10 @@
 #include "core/hash.h"
 #include "core/pages.h"
 #include "encode/odds.h"
+#include "encode/trial.h"
 #include "plan/shuffled_text.h"
 
 #include <stdlib.h>
-
-/* A trial of libzstd takes this part of a chunk, within these sizes. A chunk too small for one
- * takes little time either way. */
-enum { TRIAL_PARTS = 16, TRIAL_MIN_BYTES = 16 << 10, TRIAL_MAX_BYTES = 128 << 10 };
 
 void worker_init(struct worker *worker, const struct output_rules *output,
                  struct stamp_cache *stamps, const struct stop *stop) {
@@ -21,7 +18,6 @@ void worker_init(struct worker *worker, const struct output_rules *output,
 void worker_destroy(struct worker *worker) {
     enumerator_free(worker->enumerator);
     catalog_reader_free(worker->catalog_reader);
-    catalog_reader_free(worker->trip.reader);
     expander_destroy(&worker->expander);
     free(worker->text);
     ZSTD_freeCCtx(worker->compressor);
@@ -54,10 +50,10 @@ static bool need_enumerator(struct worker *worker, struct error *error) {
     return worker->enumerator || fail_memory(error);
 }
 
-static bool need_catalog_reader(struct worker *worker, const struct chunk *chunk,
+static bool need_catalog_reader(struct worker *worker, const struct catalog *catalog,
                                 struct error *error) {
     if (!worker->catalog_reader)
-        worker->catalog_reader = catalog_reader_new(shuffled_catalog(chunk), worker->stop);
+        worker->catalog_reader = catalog_reader_new(catalog, worker->stop);
     return worker->catalog_reader || fail_memory(error);
 }
 
@@ -69,7 +65,7 @@ static bool make_text_on_cpu(struct worker *worker, const struct chunk *chunk, u
                              struct bytes *text, struct error *error) {
     *text = (struct bytes){out, chunk->text_bytes};
     if (chunk->is_shuffled)
-        return need_catalog_reader(worker, chunk, error) &&
+        return need_catalog_reader(worker, shuffled_catalog(chunk), error) &&
                write_shuffled_text(worker->catalog_reader, chunk, out, &text->size, error);
     return need_enumerator(worker, error) && enumerate_text(worker->enumerator, chunk, out, error);
 }
@@ -84,17 +80,22 @@ struct text_buffer {
 /* The text may be further on in the buffer, if an earlier trip to the GPU has brought it. */
 static bool make_text(struct worker *worker, const struct chunk *chunk, struct text_buffer buffer,
                       struct bytes *text, struct error *error) {
-    const struct trip_room room = {buffer.data + buffer.used, buffer.capacity - buffer.used};
+    uint8_t *out = buffer.data + buffer.used;
     if (gpu_makes_text(worker)) {
+        if (gpu_trip_needs_reader(worker->gpu) &&
+            !need_catalog_reader(worker, worker->gpu->catalog, error))
+            return false;
         if (!*buffer.is_pinned)
             gpu_pin(worker->gpu->gpu, buffer.data, buffer.capacity);
         *buffer.is_pinned = true;
-        if (gpu_trip_text(&worker->trip, worker->gpu, chunk, room, text, error))
+        const struct trip_request request = {chunk, out, buffer.capacity - buffer.used,
+                                             worker->catalog_reader};
+        if (gpu_trip_text(&worker->trip, worker->gpu, request, text, error))
             return true;
         if (!gpu_owner_give_up(worker->gpu, error))
             return false;
     }
-    return make_text_on_cpu(worker, chunk, room.out, text, error);
+    return make_text_on_cpu(worker, chunk, out, text, error);
 }
 
 static bool make_own_text(struct worker *worker, const struct chunk *chunk, struct bytes *text,
@@ -146,51 +147,17 @@ static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, s
     return slot->size != 0;
 }
 
-/* libzstd's sizes for the start of a chunk; 0 until they are needed. */
-struct trial {
-    struct worker *worker;
-    const struct chunk *chunk;
-    size_t of_short_start, of_long_start;
-};
-
-static bool try_libzstd(const struct trial *trial, size_t size, size_t *bytes,
-                        struct error *error) {
-    struct worker *worker = trial->worker;
-    if (*bytes)
-        return true;
+/* For a trial. The frame goes after the text, in the same buffer. */
+static size_t compress_start(void *self, const struct chunk *chunk, size_t text_bytes,
+                             struct error *error) {
+    struct worker *worker = self;
     worker->trip.count = 0; /* its text is about to be overwritten */
     if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
-        !enumerate_start(worker->enumerator, trial->chunk, worker->text, size, error))
-        return false;
+        !enumerate_start(worker->enumerator, chunk, worker->text, text_bytes, error))
+        return 0;
     const struct libzstd_job job = {
-        worker->output->level, worker->output->has_checksums, {worker->text, size}};
-    *bytes = libzstd_frame(worker->compressor, job, worker->text + size, worker->stop, error);
-    return *bytes != 0;
-}
-
-/* libzstd does worse at the start of a chunk than it will later, so the direct frame has to win by
- * a margin: a wide one on a very short trial, or else a narrow one on the text that follows. */
-static enum direct_status compare_with_libzstd(void *self, uint64_t direct_bytes,
-                                               struct error *error) {
-    struct trial *trial = self;
-    const uint64_t text_bytes = trial->chunk->text_bytes;
-    const size_t size = MIN(text_bytes / TRIAL_PARTS, (size_t)TRIAL_MAX_BYTES);
-    if (text_bytes < 2 * (size_t)TRIAL_MIN_BYTES)
-        return DIRECT_GAVE_UP;
-    if (!try_libzstd(trial, TRIAL_MIN_BYTES, &trial->of_short_start, error))
-        return DIRECT_FAILED;
-    uint64_t searched = trial->of_short_start * text_bytes / TRIAL_MIN_BYTES;
-    /* Text that takes so few bits has repeats which only more of the chunk would show. */
-    const bool is_regular = direct_bytes < trial->chunk->lines;
-    const uint64_t wide_margin = direct_bytes * (is_regular ? 2 : 1),
-                   narrow_margin = direct_bytes / (is_regular ? 2 : 7);
-    if (searched < direct_bytes + wide_margin && size >= 2 * (size_t)TRIAL_MIN_BYTES) {
-        if (!try_libzstd(trial, size, &trial->of_long_start, error))
-            return DIRECT_FAILED;
-        searched = (trial->of_long_start - MIN(trial->of_long_start, trial->of_short_start)) *
-                   text_bytes / (size - TRIAL_MIN_BYTES);
-    }
-    return searched < direct_bytes + narrow_margin ? DIRECT_GAVE_UP : DIRECT_OK;
+        worker->output->level, worker->output->has_checksums, {worker->text, text_bytes}};
+    return libzstd_frame(worker->compressor, job, worker->text + text_bytes, worker->stop, error);
 }
 
 /* Sets the frame's size, with the checksum, which is not yet written. */
@@ -203,7 +170,8 @@ static enum direct_status attempt_direct(struct worker *worker, const struct chu
     uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);
     /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
     size_t size = MIN(chunk->text_bytes, slot->room - overhead);
-    const struct rival rival = {compare_with_libzstd, &(struct trial){worker, chunk, 0, 0}};
+    struct trial trial = {chunk, compress_start, .self = worker};
+    const struct rival rival = trial_rival(&trial);
     const enum direct_status status =
         direct_encode(&worker->direct, chunk, &rival, blocks, &size, error);
     slot->size = size + overhead;

@@ -15,7 +15,7 @@ struct worker {
     const struct stop *stop;
 
     struct enumerator *enumerator;
-    struct catalog_reader *catalog_reader; /* for a shuffle */
+    struct catalog_reader *catalog_reader; /* for drawn lines */
     struct expander expander;              /* for a sample */
     struct gpu_owner *gpu;                 /* NULL, unless the caller sets it */
     struct gpu_trip trip;

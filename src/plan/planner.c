@@ -1,22 +1,16 @@
 #include "plan/planner.h"
 
+#include "plan/cutter.h"
 #include "plan/ranks.h"
 #include "plan/sampled_pieces.h"
 #include "plan/shuffled_text.h"
 #include "plan/unrank.h"
-#include "tree/children.h"
 #include "tree/pieces.h"
 
 #include <stdlib.h>
 
-enum {
-    LEAST_TRIMMED_LINES = 2000,
-    /* A ruled piece keeps its chunk from the GPU's hasher, and may send it to libzstd. So this part
-     * of a chunk, if it is plain, is kept apart from ruled pieces. */
-    PLAIN_CHUNK_PARTS = 8,
-    /* Fewer sampled lines are found sooner than a worker is told of their section. */
-    LEAST_SAMPLED_LINES = 16,
-};
+/* Fewer sampled lines are found sooner than a worker is told of their section. */
+enum { LEAST_SAMPLED_LINES = 16 };
 
 /* Where the sections' node stands. */
 enum standing {
@@ -96,27 +90,9 @@ static enum pull seek(struct planner *planner, struct big *rank) {
     return found ? PULL_ITEM : PULL_FAILED;
 }
 
-static bool is_at_root(const struct node *node) {
-    return node->depth == node->root_depth;
-}
-
-/* The size of the node's text. If it has over `most_lines`, it is just said to be huge. */
-static struct extent measure(const struct planner *planner, uint64_t most_lines) {
-    struct node *node = &planner->sections->node;
-    const uint64_t lines = is_at_root(node) ? planner->sections->lines : node_lines(node);
-    return (struct extent){lines, lines <= most_lines ? node_text_bytes(node, lines) : COUNT_HUGE};
-}
-
-/* Goes up for as long as the subtree still fits a chunk. */
-static void widen(const struct planner *planner) {
-    struct node *node = &planner->sections->node;
-    while (!is_at_root(node)) {
-        const uint32_t child = node_leave(node);
-        if (measure(planner, planner->chunk_size).text_bytes > planner->chunk_size) {
-            node_enter(node, child);
-            return;
-        }
-    }
+static struct cutter cutter_of(struct planner *planner) {
+    return (struct cutter){planner->sections, planner->draft, planner->chunk_size,
+                           MIN(planner->lines_left, planner->chunk_size), &planner->failure};
 }
 
 void planner_jump_near(struct planner *planner, const struct big *offset) {
@@ -127,7 +103,8 @@ void planner_jump_near(struct planner *planner, const struct big *offset) {
     planner->ending = seek(planner, &rank);
     if (planner->ending != PULL_ITEM)
         return;
-    widen(planner);
+    const struct cutter cutter = cutter_of(planner);
+    cutter_widen(&cutter);
     if (!section_rank_here(planner->sections, &start, &planner->failure)) {
         planner->ending = PULL_FAILED;
         return;
@@ -137,138 +114,7 @@ void planner_jump_near(struct planner *planner, const struct big *offset) {
     planner_jump(planner, &start);
 }
 
-/* Moves to the subtree that follows the current one. */
-static enum standing step(struct planner *planner) {
-    struct node *node = &planner->sections->node;
-    while (!is_at_root(node)) {
-        const uint32_t last = node_leave(node);
-        struct children children;
-        children_start(&children, node);
-        const uint32_t sibling = children_next(&children, last + 1);
-        if (sibling < children.end) {
-            node_enter(node, sibling);
-            return AT_NEXT_LINE;
-        }
-    }
-    return PAST_SECTION;
-}
-
-/* ---- Choosing the next piece */
-
-/* Whether going down leads first to a plain piece that is worth having. */
-static bool leads_to_plain(struct planner *planner, uint64_t lines) {
-    struct node *node = &planner->sections->node;
-    const unsigned depth = node->depth;
-    const uint64_t least_lines = MIN(lines, (uint64_t)LEAST_PLAIN_LINES);
-    while (lines >= least_lines && !node_is_plain(node, lines) &&
-           node_enter_first(node, &planner->failure))
-        lines = node_lines(node);
-    node_rewind(node, depth);
-    return lines >= least_lines;
-}
-
-/* Whether a plain node is too small to be a piece: it is ragged, and has few lines for the units
- * that it would have to copy; or it is short, and has siblings that may not be plain. */
-static bool is_better_in_span(struct planner *planner, uint64_t lines) {
-    struct node *node = &planner->sections->node;
-    if (is_at_root(node) || !node_may_be_ruled(node))
-        return false;
-    if (lines < (uint64_t)LEAST_LINES_A_KIND * node->stock.kinds && stock_is_ragged(&node->stock))
-        return true;
-    if (lines >= LEAST_PLAIN_LINES)
-        return false;
-    const uint32_t child = node_leave(node);
-    const bool parent_is_plain = node_is_plain(node, node_lines(node));
-    node_enter(node, child);
-    return !parent_is_plain;
-}
-
-/* For a node that is not plain. Unlike a span, a trimmed piece shares its stamp with others. */
-static bool is_better_trimmed(const struct node *node, uint64_t lines) {
-    return lines >= MAX((uint64_t)LEAST_LINES_A_KIND * node->stock.kinds,
-                        (uint64_t)LEAST_TRIMMED_LINES) &&
-           node_may_be_trimmed(node);
-}
-
-enum piece_form { PLAIN_PIECE, TRIMMED_PIECE, RULED_PIECE };
-
-/* Goes down to the first subtree that may be a piece, or start a span. One line always may. */
-static bool narrow(struct planner *planner, struct extent *extent, enum piece_form *form) {
-    struct node *node = &planner->sections->node;
-    do {
-        *extent = measure(planner, MIN(planner->lines_left, planner->chunk_size));
-        if (extent->text_bytes > planner->chunk_size && extent->lines > 1)
-            continue; /* too large, so on down to its first child */
-        if (node_is_plain(node, extent->lines)) {
-            *form = is_better_in_span(planner, extent->lines) ? RULED_PIECE : PLAIN_PIECE;
-            return node_check(node, &planner->failure);
-        }
-        *form = is_better_trimmed(node, extent->lines) ? TRIMMED_PIECE : RULED_PIECE;
-        if (*form == TRIMMED_PIECE ||
-            (node_may_be_ruled(node) && !leads_to_plain(planner, extent->lines)))
-            return node_check(node, &planner->failure);
-    } while (node_enter_first(node, &planner->failure));
-    return false;
-}
-
-static bool is_large_and_plain(const struct planner *planner, struct extent extent) {
-    return extent.text_bytes >= planner->chunk_size / PLAIN_CHUNK_PARTS &&
-           node_is_plain(&planner->sections->node, extent.lines) &&
-           node_line_bytes(&planner->sections->node);
-}
-
-/* As measure(), for a child. One that is to be a piece by itself is said to be huge too. */
-static struct extent measure_child(const struct planner *planner, uint32_t child,
-                                   uint64_t most_lines) {
-    struct node *node = &planner->sections->node;
-    if (node->stock.take == 1 && node->depth + 1 == node->section.take) /* a line, as most are */
-        return (struct extent){1, most_lines ? (uint64_t)node->known_bytes +
-                                                   node->tree->spelling[child].width
-                                             : COUNT_HUGE};
-    node_enter(node, child);
-    struct extent extent = measure(planner, most_lines);
-    if (extent.lines <= most_lines && extent.lines >= LEAST_PLAIN_LINES &&
-        (is_large_and_plain(planner, extent) || is_better_trimmed(node, extent.lines)))
-        extent.text_bytes = COUNT_HUGE;
-    node_leave(node);
-    return extent;
-}
-
-/* Writes the node as a ruled piece, with as many of its next siblings as the draft has room for.
- * The node ends on the last of them. */
-static void write_span(struct planner *planner, struct extent extent, struct piece *piece) {
-    struct node *node = &planner->sections->node;
-    if (is_at_root(node)) {
-        node_to_ruled_piece(node, (struct span){0, node->tree->spellings}, extent, piece);
-        return;
-    }
-    const uint64_t most_lines = MIN(planner->lines_left, planner->chunk_size);
-    const uint32_t first = node_leave(node);
-    struct children children;
-    children_start(&children, node);
-    uint32_t last = first;
-    for (uint32_t next; (next = children_next(&children, last + 1)) < children.end;) {
-        const struct extent more = measure_child(planner, next, most_lines - extent.lines);
-        if (planner->draft->text_bytes + extent.text_bytes + more.text_bytes > planner->chunk_size)
-            break;
-        extent = (struct extent){extent.lines + more.lines, extent.text_bytes + more.text_bytes};
-        last = next;
-    }
-    node_to_ruled_piece(node, (struct span){first, last + 1}, extent, piece);
-    node_enter(node, last);
-}
-
-static bool draft_has_room(const struct planner *planner, struct extent extent, bool is_cut) {
-    const struct chunk *draft = planner->draft;
-    if (!draft->pieces)
-        return true;
-    if (draft->text_bytes + extent.text_bytes > planner->chunk_size ||
-        draft->plan_bytes > chunk_plan_limit(planner->chunk_size))
-        return false;
-    if (is_cut)
-        return draft->ragged || draft->text_bytes < planner->chunk_size / PLAIN_CHUNK_PARTS;
-    return !draft->is_cut || !is_large_and_plain(planner, extent);
-}
+/* ---- Lines in order */
 
 static struct piece *next_piece(const struct planner *planner) {
     return (struct piece *)((uint8_t *)planner->draft->plan + planner->draft->plan_bytes);
@@ -290,22 +136,17 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
 /* False if the draft has no room for the next piece, or on failure. */
 static bool add_subtree(struct planner *planner) {
     struct node *node = section_node(planner->sections);
-    struct extent extent;
-    enum piece_form form;
-    if (!narrow(planner, &extent, &form)) {
+    const struct cutter cutter = cutter_of(planner);
+    struct planned_piece planned;
+    if (!cutter_narrow(&cutter, &planned)) {
         planner->ending = PULL_FAILED;
         return false;
     }
-    if (!draft_has_room(planner, extent, form != PLAIN_PIECE))
+    if (!cutter_has_room(&cutter, planned))
         return false;
-    if (form == RULED_PIECE)
-        write_span(planner, extent, next_piece(planner));
-    else if (form == TRIMMED_PIECE)
-        node_to_trimmed_piece(node, extent, next_piece(planner));
-    else
-        node_to_plain_piece(node, extent, next_piece(planner));
-    const bool is_ragged = form != PLAIN_PIECE || stock_is_ragged(&node->stock);
-    planner->standing = step(planner);
+    cutter_write(&cutter, planned, next_piece(planner));
+    const bool is_ragged = planned.form != PLAIN_PIECE || stock_is_ragged(&node->stock);
+    planner->standing = cutter_step(&cutter) ? AT_NEXT_LINE : PAST_SECTION;
     if (node_check(node, &planner->failure))
         keep_piece(planner, is_ragged);
     else
@@ -316,12 +157,13 @@ static bool add_subtree(struct planner *planner) {
 /* As add_subtree(), but a short word with no rules is quicker to take whole, with no node. */
 static bool add_piece(struct planner *planner) {
     struct sections *sections = planner->sections;
-    if (sections->node_is_open || sections->lines > MIN(planner->lines_left, planner->chunk_size))
+    const struct cutter cutter = cutter_of(planner);
+    if (sections->node_is_open || sections->lines > cutter.most_lines)
         return add_subtree(planner);
     const struct extent extent = {sections->lines, sections->lines * section_line_bytes(sections)};
     if (!extent.text_bytes || extent.text_bytes > planner->chunk_size)
         return add_subtree(planner);
-    if (!draft_has_room(planner, extent, false))
+    if (!cutter_has_room(&cutter, (struct planned_piece){extent, PLAIN_PIECE}))
         return false;
     section_to_piece(sections, extent, next_piece(planner));
     keep_piece(planner, false);

@@ -1,0 +1,172 @@
+#include "plan/cutter.h"
+
+#include "tree/children.h"
+#include "tree/pieces.h"
+
+enum {
+    LEAST_TRIMMED_LINES = 2000,
+    /* A ruled piece keeps its chunk from the GPU's hasher, and may send it to libzstd. So this part
+     * of a chunk, if it is plain, is kept apart from ruled pieces. */
+    PLAIN_CHUNK_PARTS = 8,
+};
+
+static bool is_at_root(const struct node *node) {
+    return node->depth == node->root_depth;
+}
+
+/* The size of the node's text. If it has over `most_lines`, it is just said to be huge. */
+static struct extent measure(const struct cutter *cutter, uint64_t most_lines) {
+    struct node *node = &cutter->sections->node;
+    const uint64_t lines = is_at_root(node) ? cutter->sections->lines : node_lines(node);
+    return (struct extent){lines, lines <= most_lines ? node_text_bytes(node, lines) : COUNT_HUGE};
+}
+
+void cutter_widen(const struct cutter *cutter) {
+    struct node *node = &cutter->sections->node;
+    while (!is_at_root(node)) {
+        const uint32_t child = node_leave(node);
+        if (measure(cutter, cutter->chunk_size).text_bytes > cutter->chunk_size) {
+            node_enter(node, child);
+            return;
+        }
+    }
+}
+
+bool cutter_step(const struct cutter *cutter) {
+    struct node *node = &cutter->sections->node;
+    while (!is_at_root(node)) {
+        const uint32_t last = node_leave(node);
+        struct children children;
+        children_start(&children, node);
+        const uint32_t sibling = children_next(&children, last + 1);
+        if (sibling < children.end) {
+            node_enter(node, sibling);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Choosing a piece */
+
+/* Whether going down leads first to a plain piece that is worth having. */
+static bool leads_to_plain(const struct cutter *cutter, uint64_t lines) {
+    struct node *node = &cutter->sections->node;
+    const unsigned depth = node->depth;
+    const uint64_t least_lines = MIN(lines, (uint64_t)LEAST_PLAIN_LINES);
+    while (lines >= least_lines && !node_is_plain(node, lines) &&
+           node_enter_first(node, cutter->error))
+        lines = node_lines(node);
+    node_rewind(node, depth);
+    return lines >= least_lines;
+}
+
+/* Whether a plain node is too small to be a piece: it is ragged, and has few lines for the units
+ * that it would have to copy; or it is short, and has siblings that may not be plain. */
+static bool is_better_in_span(const struct cutter *cutter, uint64_t lines) {
+    struct node *node = &cutter->sections->node;
+    if (is_at_root(node) || !node_may_be_ruled(node))
+        return false;
+    if (lines < (uint64_t)LEAST_LINES_A_KIND * node->stock.kinds && stock_is_ragged(&node->stock))
+        return true;
+    if (lines >= LEAST_PLAIN_LINES)
+        return false;
+    const uint32_t child = node_leave(node);
+    const bool parent_is_plain = node_is_plain(node, node_lines(node));
+    node_enter(node, child);
+    return !parent_is_plain;
+}
+
+/* For a node that is not plain. Unlike a span, a trimmed piece shares its stamp with others. */
+static bool is_better_trimmed(const struct node *node, uint64_t lines) {
+    return lines >= MAX((uint64_t)LEAST_LINES_A_KIND * node->stock.kinds,
+                        (uint64_t)LEAST_TRIMMED_LINES) &&
+           node_may_be_trimmed(node);
+}
+
+bool cutter_narrow(const struct cutter *cutter, struct planned_piece *planned) {
+    struct node *node = &cutter->sections->node;
+    do {
+        planned->extent = measure(cutter, cutter->most_lines);
+        const uint64_t lines = planned->extent.lines;
+        if (planned->extent.text_bytes > cutter->chunk_size && lines > 1)
+            continue; /* too large, so on down to its first child */
+        if (node_is_plain(node, lines)) {
+            planned->form = is_better_in_span(cutter, lines) ? RULED_PIECE : PLAIN_PIECE;
+            return node_check(node, cutter->error);
+        }
+        planned->form = is_better_trimmed(node, lines) ? TRIMMED_PIECE : RULED_PIECE;
+        if (planned->form == TRIMMED_PIECE ||
+            (node_may_be_ruled(node) && !leads_to_plain(cutter, lines)))
+            return node_check(node, cutter->error);
+    } while (node_enter_first(node, cutter->error));
+    return false;
+}
+
+static bool is_large_and_plain(const struct cutter *cutter, struct extent extent) {
+    return extent.text_bytes >= cutter->chunk_size / PLAIN_CHUNK_PARTS &&
+           node_is_plain(&cutter->sections->node, extent.lines) &&
+           node_line_bytes(&cutter->sections->node);
+}
+
+bool cutter_has_room(const struct cutter *cutter, struct planned_piece planned) {
+    const struct chunk *draft = cutter->draft;
+    if (!draft->pieces)
+        return true;
+    if (draft->text_bytes + planned.extent.text_bytes > cutter->chunk_size ||
+        draft->plan_bytes > chunk_plan_limit(cutter->chunk_size))
+        return false;
+    if (planned.form != PLAIN_PIECE)
+        return draft->ragged || draft->text_bytes < cutter->chunk_size / PLAIN_CHUNK_PARTS;
+    return !draft->is_cut || !is_large_and_plain(cutter, planned.extent);
+}
+
+/* ---- Writing it */
+
+/* As measure(), for a child. One that is to be a piece by itself is said to be huge too. */
+static struct extent measure_child(const struct cutter *cutter, uint32_t child,
+                                   uint64_t most_lines) {
+    struct node *node = &cutter->sections->node;
+    if (node->stock.take == 1 && node->depth + 1 == node->section.take) /* a line, as most are */
+        return (struct extent){1, most_lines ? (uint64_t)node->known_bytes +
+                                                   node->tree->spelling[child].width
+                                             : COUNT_HUGE};
+    node_enter(node, child);
+    struct extent extent = measure(cutter, most_lines);
+    if (extent.lines <= most_lines && extent.lines >= LEAST_PLAIN_LINES &&
+        (is_large_and_plain(cutter, extent) || is_better_trimmed(node, extent.lines)))
+        extent.text_bytes = COUNT_HUGE;
+    node_leave(node);
+    return extent;
+}
+
+static void write_span(const struct cutter *cutter, struct extent extent, struct piece *piece) {
+    struct node *node = &cutter->sections->node;
+    if (is_at_root(node)) {
+        node_to_ruled_piece(node, (struct span){0, node->tree->spellings}, extent, piece);
+        return;
+    }
+    const uint32_t first = node_leave(node);
+    struct children children;
+    children_start(&children, node);
+    uint32_t last = first;
+    for (uint32_t next; (next = children_next(&children, last + 1)) < children.end;) {
+        const struct extent more = measure_child(cutter, next, cutter->most_lines - extent.lines);
+        if (cutter->draft->text_bytes + extent.text_bytes + more.text_bytes > cutter->chunk_size)
+            break;
+        extent = (struct extent){extent.lines + more.lines, extent.text_bytes + more.text_bytes};
+        last = next;
+    }
+    node_to_ruled_piece(node, (struct span){first, last + 1}, extent, piece);
+    node_enter(node, last);
+}
+
+void cutter_write(const struct cutter *cutter, struct planned_piece planned, struct piece *piece) {
+    struct node *node = &cutter->sections->node;
+    if (planned.form == RULED_PIECE)
+        write_span(cutter, planned.extent, piece);
+    else if (planned.form == TRIMMED_PIECE)
+        node_to_trimmed_piece(node, planned.extent, piece);
+    else
+        node_to_plain_piece(node, planned.extent, piece);
+}
