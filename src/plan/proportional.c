@@ -8,6 +8,21 @@
 
 enum { LANES = 4, FEW_UNITS = 15 };
 
+/* One place of a few lines, which are drawn side by side. */
+typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
+
+/* Up to LANES lines of one node. */
+struct draws {
+    __uint128_t lines;      /* that the node has */
+    __uint128_t reciprocal; /* of those, times 2^128; 0 if they are 2^63 or more */
+    const __uint128_t *rank;
+    size_t count;
+};
+
+static struct draws draws_among(__uint128_t lines) {
+    return (struct draws){lines, .reciprocal = lines >> 63 ? 0 : ~(__uint128_t)0 / lines};
+}
+
 /* Only the ratio of `rank` to `lines` matters. */
 struct ratio {
     __uint128_t rank, lines;
@@ -25,44 +40,48 @@ static uint32_t choose_part(struct ratio *ratio, unsigned parts) {
 
 /* ---- Units that never run out, or that all differ */
 
-/* The rank's digits, where each place has `fewer` choices than the last. For lines that fit 64
- * bits, the ratio is rounded up to a binary fraction, and each digit is one multiplication. */
-static void draw_digits(struct ratio ratio, unsigned choices, unsigned fewer, unsigned places,
-                        uint32_t *digit) {
-    if (ratio.lines >> 64) {
-        for (unsigned i = 0; i < places; i++, choices -= fewer)
-            digit[i] = choose_part(&ratio, choices);
+/* The ranks' digits, where each place has `fewer` choices than the last. With a reciprocal, a ratio
+ * becomes a binary fraction, and each digit is one multiplication. Adding 2 makes up for rounding
+ * down twice, and stays short of the next rank. */
+static void draw_digits(const struct draws *draws, unsigned choices, unsigned fewer,
+                        unsigned places, lanes *digit) {
+    if (!draws->reciprocal) {
+        memset(digit, 0, places * sizeof *digit);
+        for (size_t lane = 0; lane < draws->count; lane++) {
+            struct ratio ratio = {draws->rank[lane], draws->lines};
+            for (unsigned i = 0; i < places; i++)
+                digit[i][lane] = (int32_t)choose_part(&ratio, choices - i * fewer);
+        }
         return;
     }
-    uint64_t fraction = (uint64_t)(((ratio.rank << 64) + ratio.lines - 1) / ratio.lines);
+    uint64_t fraction[LANES] = {0};
+    for (size_t lane = 0; lane < draws->count; lane++)
+        fraction[lane] = (uint64_t)((uint64_t)draws->rank[lane] * draws->reciprocal >> 64) + 2;
     for (unsigned i = 0; i < places; i++, choices -= fewer) {
-        const __uint128_t scaled = (__uint128_t)fraction * choices;
-        digit[i] = (uint32_t)(scaled >> 64);
-        fraction = (uint64_t)scaled;
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < LANES; lane++) {
+            const __uint128_t scaled = (__uint128_t)fraction[lane] * choices;
+            digit[i][lane] = (int32_t)(scaled >> 64);
+            fraction[lane] = (uint64_t)scaled;
+        }
     }
 }
 
 /* A digit counts among the units that earlier places have left. Putting those back, from the last
  * to the first, moves it on past each: the digits 1 0 1 of "abcd" become 1 0 2 and then 1 0 3,
- * which is "bad". */
-static void count_among_all(const uint32_t *digit, unsigned places, uint32_t *index) {
-    typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
-    for (int first = 0; first < (int)places; first += LANES) {
-        const lanes place = (lanes){0, 1, 2, 3} + first;
-        lanes moved = {(int32_t)digit[first], (int32_t)digit[first + 1], (int32_t)digit[first + 2],
-                       (int32_t)digit[first + 3]};
-#pragma GCC unroll 3
-        for (int i = first + LANES - 2; i >= first; i--)
-            moved -= (moved >= (int32_t)digit[i]) & (place > i);
+ * which is "bad". A comparison gives -1 in each lane where it holds. */
+static void count_among_all(lanes *digit, unsigned places) {
+    for (unsigned place = places; place-- > 1;) {
+        lanes after = digit[place] + 1;
 #pragma GCC unroll 4
-        for (int i = first - 1; i >= 0; i--)
-            moved -= moved >= (int32_t)digit[i];
-        memcpy(index + first, &moved, sizeof moved);
+        for (size_t i = place; i--;)
+            after -= after > digit[i];
+        digit[place] = after - 1;
     }
 }
 
 /* Moves each index up past the kinds that the node's path has used, taken in rising order. */
-static void pass_gone_kinds(const struct node *node, uint32_t *kind) {
+static void pass_gone_kinds(const struct node *node, lanes *kind) {
     uint32_t gone[WORD_MAX_UNITS];
     for (unsigned i = 0; i < node->touched_kinds; i++) {
         unsigned at = i;
@@ -72,15 +91,12 @@ static void pass_gone_kinds(const struct node *node, uint32_t *kind) {
     }
     for (unsigned i = 0; i < node->touched_kinds; i++)
         for (unsigned place = 0; place < node->stock.take; place++)
-            kind[place] += gone[i] <= kind[place];
+            kind[place] -= kind[place] >= (int32_t)gone[i];
 }
 
-static void draw_different_units(const struct node *node, struct ratio ratio, uint32_t *kind) {
-    const unsigned places = node->stock.take;
-    uint32_t digit[WORD_MAX_UNITS + LANES];
-    draw_digits(ratio, node->stock.units, 1, places, digit);
-    memset(digit + places, 0, LANES * sizeof *digit);
-    count_among_all(digit, places, kind);
+static void draw_different_units(const struct node *node, const struct draws *draws, lanes *kind) {
+    draw_digits(draws, node->stock.units, 1, node->stock.take, kind);
+    count_among_all(kind, node->stock.take);
     if (node->touched_kinds)
         pass_gone_kinds(node, kind);
 }
@@ -95,7 +111,7 @@ static void draw_different_units(const struct node *node, struct ratio ratio, ui
  *     kind_of_unit  0 0 1 2 2 2      first_unit_of_kind  0 2 3      count_of_kind  2 1 3
  *
  * Drawing an "a" takes one item out of the first list, and 1 off the later items of the second. */
-static void draw_few_units(const struct stock *stock, uint64_t rank, uint32_t *kind) {
+static void draw_few_units(const struct stock *stock, uint64_t rank, lanes *kind, size_t lane) {
     static const uint64_t factorial[FEW_UNITS + 1] = {
         1,     1,      2,       6,        24,        120,        720,         5040,
         40320, 362880, 3628800, 39916800, 479001600, 6227020800, 87178291200, 1307674368000};
@@ -110,18 +126,20 @@ static void draw_few_units(const struct stock *stock, uint64_t rank, uint32_t *k
     uint64_t copies = 1;
     for (unsigned later_places = stock->take; later_places--; kind++) {
         const uint64_t part_lines = copies * factorial[later_places];
-        *kind = kind_of_unit >> 4 * (rank / part_lines) & 15;
-        const uint64_t first = first_unit_of_kind >> 4 * *kind & 15;
+        const unsigned drawn = kind_of_unit >> 4 * (rank / part_lines) & 15;
+        const uint64_t first = first_unit_of_kind >> 4 * drawn & 15;
         const uint64_t earlier_units = ((uint64_t)1 << 4 * first) - 1;
+        (*kind)[lane] = (int32_t)drawn;
         rank -= first * part_lines;
-        copies *= count_of_kind >> 4 * *kind & 15;
-        count_of_kind -= (uint64_t)1 << 4 * *kind;
-        first_unit_of_kind -= ones << 4 << 4 * *kind;
+        copies *= count_of_kind >> 4 * drawn & 15;
+        count_of_kind -= (uint64_t)1 << 4 * drawn;
+        first_unit_of_kind -= ones << 4 << 4 * drawn;
         kind_of_unit = (kind_of_unit & earlier_units) | (kind_of_unit >> 4 & ~earlier_units);
     }
 }
 
-static void draw_any_units(const struct stock *stock, struct ratio ratio, uint32_t *kind) {
+static void draw_any_units(const struct stock *stock, struct ratio ratio, lanes *kind,
+                           size_t lane) {
     uint32_t unit[WORD_MAX_UNITS]; /* each one's kind, in order */
     unsigned units = 0;
     for (uint32_t k = 0; k < stock->kinds; k++)
@@ -130,11 +148,11 @@ static void draw_any_units(const struct stock *stock, struct ratio ratio, uint32
     for (unsigned place = 0; place < stock->take; place++, units--) {
         const uint32_t part = choose_part(&ratio, units);
         assert(part < units);
-        kind[place] = unit[part];
+        kind[place][lane] = (int32_t)unit[part];
         uint32_t first = part, end = part + 1;
-        while (first && unit[first - 1] == kind[place])
+        while (first && unit[first - 1] == unit[part])
             first--;
-        while (end < units && unit[end] == kind[place])
+        while (end < units && unit[end] == unit[part])
             end++;
         if (end - first > 1) {
             ratio.rank = (ratio.rank + ratio.lines * (part - first)) / units;
@@ -144,45 +162,83 @@ static void draw_any_units(const struct stock *stock, struct ratio ratio, uint32
     }
 }
 
-/* ---- The line */
-
-static void draw_spellings(const struct node *node, struct ratio ratio, uint32_t *spelling) {
-    const struct stock *stock = &node->stock;
-    if (node->tree->rules->repeat)
-        draw_digits(ratio, node->tree->spellings, 0, stock->take, spelling);
-    else if (!node->tree->has_repeats)
-        draw_different_units(node, ratio, spelling);
-    else if (stock->take == stock->units && MAX(stock->units, stock->kinds) <= FEW_UNITS)
-        draw_few_units(stock, (uint64_t)ratio.rank, spelling);
-    else
-        draw_any_units(stock, ratio, spelling);
+static void draw_equal_units(const struct stock *stock, const struct draws *draws, lanes *kind) {
+    const bool are_few =
+        stock->take == stock->units && MAX(stock->units, stock->kinds) <= FEW_UNITS;
+    memset(kind, 0, stock->take * sizeof *kind);
+    for (size_t lane = 0; lane < draws->count; lane++) {
+        if (are_few)
+            draw_few_units(stock, (uint64_t)draws->rank[lane], kind, lane);
+        else
+            draw_any_units(stock, (struct ratio){draws->rank[lane], draws->lines}, kind, lane);
+    }
 }
 
-static void add_given_places(const struct node *node, uint32_t *spelling) {
-    const uint32_t *drawn = spelling + node->stock.take;
+/* ---- The lines */
+
+static void add_given_places(const struct node *node, lanes *spelling) {
+    const lanes *drawn = spelling + node->stock.take;
     for (unsigned depth = node->section.take; depth-- > node->depth;)
         spelling[depth - node->depth] =
-            node->placed[depth] ? first_spelling(node->tree, node->placed[depth] - 1) : *--drawn;
+            node->placed[depth]
+                ? (lanes){0} + (int32_t)first_spelling(node->tree, node->placed[depth] - 1)
+                : *--drawn;
+}
+
+static void draw_spellings(const struct node *node, const struct draws *draws, lanes *spelling) {
+    const struct stock *stock = &node->stock;
+    if (node->tree->rules->repeat)
+        draw_digits(draws, node->tree->spellings, 0, stock->take, spelling);
+    else if (node->tree->has_repeats)
+        draw_equal_units(stock, draws, spelling);
+    else
+        draw_different_units(node, draws, spelling);
+    if (node->section.take - node->depth != stock->take)
+        add_given_places(node, spelling);
+}
+
+static inline uint8_t *spell_lane(const struct node *node, const lanes *spelling, size_t lane,
+                                  uint8_t *out) {
+    const struct tree *tree = node->tree;
+    const size_t places = node->section.take - node->depth;
+    const struct bytes join = tree->rules->join;
+    const uint8_t *text = tree->text;
+    /* Every place has been filled. NOLINTBEGIN(clang-analyzer-core.*) */
+    if (!join.size && tree->widest == 1 && !tree->word->pool) { /* letters, as most words have */
+#pragma GCC unroll 4
+        for (size_t i = 0; i < places; i++)
+            *out++ = text[spelling[i][lane]];
+    } else {
+        for (size_t i = 0; i < places; i++)
+            out = put_blocks(i ? put_bytes(out, join) : out,
+                             tree_text(tree, (uint32_t)spelling[i][lane]));
+    }
+    /* NOLINTEND(clang-analyzer-core.*) */
+    return put_bytes(out, node_suffix(node));
 }
 
 uint8_t *spell_in_proportion(const struct node *node, __uint128_t lines, __uint128_t rank,
                              uint8_t *out) {
-    const struct tree *tree = node->tree;
-    const unsigned places = node->section.take - node->depth;
-    const struct bytes join = tree->rules->join;
-    const uint8_t *text = tree->text;
-    uint32_t spelling[WORD_MAX_UNITS + LANES];
-    draw_spellings(node, (struct ratio){rank, lines}, spelling);
-    if (places != node->stock.take)
-        add_given_places(node, spelling);
-    /* Every place has been filled. NOLINTBEGIN(clang-analyzer-core.*) */
-    if (!join.size && tree->widest == 1 && !tree->word->pool) { /* letters, as most words have */
-        for (unsigned i = 0; i < places; i++)
-            *out++ = text[spelling[i]];
-    } else {
-        for (unsigned i = 0; i < places; i++)
-            out = put_blocks(i ? put_bytes(out, join) : out, tree_text(tree, spelling[i]));
+    struct draws draws = draws_among(lines);
+    draws.rank = &rank;
+    draws.count = 1;
+    lanes spelling[WORD_MAX_UNITS];
+    draw_spellings(node, &draws, spelling);
+    return spell_lane(node, spelling, 0, out);
+}
+
+uint8_t *write_lines_in_proportion(const struct node *node, __uint128_t lines,
+                                   const __uint128_t *rank, size_t count, uint8_t *out) {
+    struct draws draws = draws_among(lines);
+    lanes spelling[WORD_MAX_UNITS];
+    for (draws.rank = rank; count; count -= draws.count, draws.rank += draws.count) {
+        draws.count = MIN(count, (size_t)LANES);
+        draw_spellings(node, &draws, spelling);
+        for (size_t lane = 0; lane < draws.count; lane++) {
+            out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
+            out = spell_lane(node, spelling, lane, out);
+            *out++ = '\n';
+        }
     }
-    /* NOLINTEND(clang-analyzer-core.*) */
-    return put_bytes(out, node_suffix(node));
+    return out;
 }

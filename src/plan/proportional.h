@@ -16,4 +16,9 @@ static inline bool may_spell_in_proportion(const struct node *node, const struct
 uint8_t *spell_in_proportion(const struct node *node, __uint128_t lines, __uint128_t rank,
                              uint8_t *out);
 
+/* The same for whole lines, with the node's text and their newlines. Several are quicker together.
+ */
+uint8_t *write_lines_in_proportion(const struct node *node, __uint128_t lines,
+                                   const __uint128_t *rank, size_t count, uint8_t *out);
+
 #endif

@@ -62,31 +62,66 @@ void shuffle_position(const struct shuffle *shuffle, const struct big *offset,
 
 /* ---- Narrow numbers. A round is a chain of multiplies, so many numbers take it together. */
 
+/* Those that are still to be mixed. */
+struct halves {
+    uint64_t low[SHUFFLE_BATCH], high[SHUFFLE_BATCH];
+};
+
+/* It goes in whole groups, so that the compiler can use vectors. */
+static ALWAYS_INLINE void mix_groups(const struct shuffle *shuffle, struct halves *halves,
+                                     size_t count) {
+    enum { GROUP = 4 };
+    _Static_assert(SHUFFLE_BATCH % GROUP == 0, "a batch is whole groups");
+    const uint64_t low_mask = ((uint64_t)1 << shuffle->low_bits) - 1;
+    const uint64_t high_mask = ((uint64_t)1 << shuffle->high_bits) - 1;
+    const size_t end = ROUND_UP(count, GROUP);
+    for (size_t round = 0; round < SHUFFLE_ROUNDS; round += 2) {
+        const uint64_t low_key = shuffle->key[round], high_key = shuffle->key[round + 1];
+        for (size_t i = 0; i < end; i++)
+            halves->high[i] = (halves->high[i] + mix64(low_key + halves->low[i])) & high_mask;
+        for (size_t i = 0; i < end; i++)
+            halves->low[i] = (halves->low[i] + mix64(high_key + halves->high[i])) & low_mask;
+    }
+}
+
+#if defined(__x86_64__)
+__attribute__((target("avx2"))) static void mix_groups_avx2(const struct shuffle *shuffle,
+                                                            struct halves *halves, size_t count) {
+    mix_groups(shuffle, halves, count);
+}
+#endif
+
+static void mix_halves(const struct shuffle *shuffle, struct halves *halves, size_t count) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2")) {
+        mix_groups_avx2(shuffle, halves, count);
+        return;
+    }
+#endif
+    mix_groups(shuffle, halves, count);
+}
+
 void shuffle_positions(const struct shuffle *shuffle, __uint128_t first, size_t count,
                        __uint128_t *position) {
     const size_t low_bits = shuffle->low_bits % 64;
     const uint64_t low_mask = ((uint64_t)1 << low_bits) - 1;
-    const uint64_t high_mask = ((uint64_t)1 << shuffle->high_bits) - 1;
     const __uint128_t lines = big_to_wide(&shuffle->lines);
-    struct number {
-        uint64_t low, high;
-        size_t index;
-    } number[SHUFFLE_BATCH];
-    for (size_t i = 0; i < count; i++)
-        number[i] = (struct number){(uint64_t)(first + i) & low_mask,
-                                    (uint64_t)((first + i) >> low_bits), i};
+    struct halves halves;
+    size_t index[SHUFFLE_BATCH];
+    for (size_t i = 0; i < SHUFFLE_BATCH; i++) {
+        halves.low[i] = (uint64_t)(first + i) & low_mask;
+        halves.high[i] = (uint64_t)((first + i) >> low_bits);
+        index[i] = i;
+    }
     while (count) {
-        for (const uint64_t *key = shuffle->key; key < shuffle->key + SHUFFLE_ROUNDS; key += 2) {
-            for (struct number *each = number; each < number + count; each++) {
-                each->high = (each->high + mix64(key[0] + each->low)) & high_mask;
-                each->low = (each->low + mix64(key[1] + each->high)) & low_mask;
-            }
-        }
+        mix_halves(shuffle, &halves, count);
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
-            const __uint128_t whole = (__uint128_t)number[i].high << low_bits | number[i].low;
-            position[number[i].index] = whole;
-            number[left] = number[i];
+            const __uint128_t whole = (__uint128_t)halves.high[i] << low_bits | halves.low[i];
+            position[index[i]] = whole;
+            halves.low[left] = halves.low[i];
+            halves.high[left] = halves.high[i];
+            index[left] = index[i];
             left += whole >= lines;
         }
         count = left;

@@ -39,58 +39,67 @@ const struct catalog *shuffled_catalog(const struct chunk *chunk) {
     return plan_of(chunk).selection->shuffled;
 }
 
-/* Returns the end, or NULL on failure. */
-static uint8_t *write_line(struct catalog_reader *reader, const struct big *position, uint8_t *out,
+/* Of the reader's section. Returns the end, or NULL on failure. */
+static uint8_t *write_line(struct catalog_reader *reader, const struct big *rank, uint8_t *out,
                            struct error *error) {
-    struct big rank;
     struct bytes line;
-    if (!catalog_go_to(reader, position, &rank, error) ||
-        !section_line_at(reader->sections, &rank, &line, error))
+    if (!section_line_at(reader->sections, rank, &line, error))
         return NULL;
     out = put_blocks(out, line);
     *out = '\n';
     return out + 1;
 }
 
-static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
-                                 const struct big *first, size_t lines, uint8_t *out,
-                                 struct error *error) {
-    struct big offset, position;
-    for (big_copy(&offset, first); out && lines--; big_add_small(&offset, 1)) {
-        shuffle_position(shuffle, &offset, &position);
-        out = write_line(reader, &position, out, error);
+static uint8_t *write_counted_lines(struct catalog_reader *reader, const __uint128_t *ranks,
+                                    size_t count, uint8_t *out, struct error *error) {
+    for (size_t i = 0; out && i < count; i++) {
+        struct big rank;
+        big_set_wide(&rank, ranks[i]);
+        out = write_line(reader, &rank, out, error);
     }
     return out;
 }
 
-/* While positions fit 128 bits, a line of a proportional section needs no descent, and one of the
- * same section as the last needs no search. */
+static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
+                                 const struct big *first, size_t lines, uint8_t *out,
+                                 struct error *error) {
+    struct big offset, position, rank;
+    for (big_copy(&offset, first); out && lines--; big_add_small(&offset, 1)) {
+        shuffle_position(shuffle, &offset, &position);
+        out = catalog_go_to(reader, &position, &rank, error) ? write_line(reader, &rank, out, error)
+                                                             : NULL;
+    }
+    return out;
+}
+
+/* Turns positions into ranks, for as long as they are in the section. Returns how many. */
+static size_t rank_within(__uint128_t start, __uint128_t section_size, __uint128_t *position,
+                          size_t count) {
+    size_t ranked = 0;
+    for (; ranked < count && position[ranked] - start < section_size; ranked++)
+        position[ranked] -= start;
+    return ranked;
+}
+
+/* While positions fit 128 bits, lines of a proportional section need no descent, and those that
+ * follow each other need one search. */
 static uint8_t *write_narrow_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
                                    const struct big *first, size_t lines, uint8_t *out,
                                    struct error *error) {
-    __uint128_t positions[SHUFFLE_BATCH], start = 0, section_size = 0;
-    const struct node *root = NULL; /* unless NULL, it is proportional */
+    __uint128_t positions[SHUFFLE_BATCH];
     shuffle_positions(shuffle, big_to_wide(first), lines, positions);
-    for (const __uint128_t *next = positions; out && next < positions + lines; next++) {
-        struct big position, number;
+    for (size_t done = 0, count; out && done < lines; done += count) {
+        __uint128_t *next = positions + done;
+        struct big position, rank, size;
         big_set_wide(&position, *next);
-        if (*next - start >= section_size) {
-            if (!catalog_go_to(reader, &position, &number, error))
-                return NULL;
-            start = *next - big_to_wide(&number);
-            section_lines(reader->sections, &number);
-            section_size = big_to_wide(&number);
-            root = section_root(reader->sections);
-            root =
-                node_is_proportional(root) && may_spell_in_proportion(root, &number) ? root : NULL;
-        }
-        if (!root) {
-            out = write_line(reader, &position, out, error);
-            continue;
-        }
-        out = put_bytes(out, (struct bytes){root->text, root->text_bytes});
-        out = spell_in_proportion(root, section_size, *next - start, out);
-        *out++ = '\n';
+        if (!catalog_go_to(reader, &position, &rank, error))
+            return NULL;
+        section_lines(reader->sections, &size);
+        const struct node *root = section_root(reader->sections);
+        count = rank_within(*next - big_to_wide(&rank), big_to_wide(&size), next, lines - done);
+        out = node_is_proportional(root) && may_spell_in_proportion(root, &size)
+                  ? write_lines_in_proportion(root, big_to_wide(&size), next, count, out)
+                  : write_counted_lines(reader, next, count, out, error);
     }
     return out;
 }

@@ -188,6 +188,39 @@ static bool shuffle_is_right(const struct trial *trial, permgen_job *job) {
     return passed;
 }
 
+/* Each line is its position, written in digits. That is how a rounding error would show. */
+static bool shuffle_is_exact(const char *digits, unsigned places) {
+    enum { LINES = 999, SEED = 5 };
+    static struct shuffle shuffle;
+    const size_t base = strlen(digits);
+    __uint128_t total = 1;
+    for (unsigned i = 0; i < places; i++)
+        total *= base;
+    struct big lines;
+    big_set_wide(&lines, total);
+    shuffle_init(&shuffle, &lines, SEED);
+    struct text expected = {0};
+    for (size_t offset = 0; offset < LINES; offset++) {
+        __uint128_t position;
+        char line[128];
+        shuffle_positions(&shuffle, offset, 1, &position);
+        for (unsigned i = places; i--; position /= base)
+            line[i] = digits[position % base];
+        line[places] = '\n';
+        text_add(&expected, line, places + 1);
+    }
+    permgen_job *job = job_on(digits);
+    set(job, "repeat", NULL);
+    set(job, "shuffle", NULL);
+    set_number(job, "take", places);
+    set_number(job, "seed", SEED);
+    set_number(job, "limit", LINES);
+    const bool passed = gives(job, write_all_to, &expected);
+    permgen_free(job);
+    text_free(&expected);
+    return passed;
+}
+
 static bool widths_are_known(const struct trial *trial, permgen_job *job) {
     bool have_one = true;
     for (size_t line = 1; line < trial->lines; line++)
@@ -210,6 +243,9 @@ int main(int count, char **arguments) {
        "a sample is different lines of the job, in order");
     ok(trial_holds(shuffle_is_right, rounds),
        "a shuffle, or a slice or a shard of one, is in its order");
+    ok(shuffle_is_exact("012", 39) && shuffle_is_exact("012", 40) && shuffle_is_exact("012", 41) &&
+           shuffle_is_exact("01234", 27) && shuffle_is_exact("01", 63),
+       "so is one of around 2^63 lines, where the arithmetic changes");
     ok(trial_holds(widths_are_known, 3 * rounds),
        "its bytes can be limited just if its lines have one width");
     return done_testing();
