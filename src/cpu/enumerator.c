@@ -20,6 +20,7 @@ struct enumerator {
     size_t tables_used;
     relabel_fn *relabel;
     struct row_walker *walker;
+    struct row_writer row_writer;
     struct error *error;                 /* of the call in hand */
     uint8_t indices[RELABEL_MAX_LABELS]; /* 0, 1, 2...: the labels that spell a table */
     uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK]; /* the subtree in hand */
@@ -56,7 +57,8 @@ static bool write_by_rows(struct enumerator *enumerator, const struct piece *pie
                           const uint8_t *labels) {
     struct text_output *output = &enumerator->output;
     if (piece->take || piece->is_ruled)
-        return row_walk(enumerator->walker, piece, labels, (struct row_consumer){write_row, output},
+        return row_walk(enumerator->walker, piece, labels,
+                        row_writer_start(&enumerator->row_writer, output, piece),
                         enumerator->error);
     text_output_advance(output,
                         put_bytes(output->at.next, (struct bytes){labels, piece->label_count}));

@@ -1,50 +1,89 @@
 #include "cpu/row_text.h"
 
-/* So many short lines are written with no look at the output between them. */
-enum { RUN_LINES = 48 };
+enum {
+    RUN_LINES = 48, /* so many short lines are written with no look at the output between them */
+    LEAST_LINES_A_TAIL = 4, /* to repay making it */
+};
 
-/* For a short start and ending. The last two arguments are constants at each call, so that the
- * start and the hash stay in registers, and a line is a few stores that overlap. */
-static ALWAYS_INLINE void put_lines(struct text_output *output, const struct row *row,
-                                    struct span lines, size_t start_blocks,
-                                    bool hashes_a_stripe_each) {
-    typedef uint8_t block __attribute__((vector_size(BLOCK_COPY_BYTES)));
+static bool make_tails(struct row_writer *writer, const struct row *row) {
+    const struct tree *tree = row->node->tree;
+    if (tree->spellings > MIN(writer->piece_lines / LEAST_LINES_A_TAIL, (uint32_t)ROW_MAX_LINES) ||
+        tree->widest + row->ending.size > BLOCK_COPY_BYTES)
+        return false;
+    for (uint32_t s = 0; s < tree->spellings; s++) {
+        uint8_t tail[2 * BLOCK_COPY_BYTES];
+        put_blocks(put_blocks(tail, tree_text(tree, s)), row->ending);
+        memcpy(&writer->tail[s], tail, sizeof *writer->tail);
+    }
+    return true;
+}
+
+/* Each member is a constant where it is used, so that the start and the hash stay in registers,
+ * and a line is a few stores that overlap. */
+struct line_method {
+    size_t start_blocks;
+    bool has_tails, hashes_a_stripe_each;
+};
+
+/* For a short start and ending. */
+static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *row,
+                                  const uint32_t *unit, size_t count, struct line_method method) {
+    struct text_output *output = writer->output;
     const struct spelling *spelling = row->node->tree->spelling;
     const uint8_t *units = row->node->tree->text;
     const size_t start_bytes = row->node->text_bytes, ending_bytes = row->ending.size;
-    block start[VECTOR_SLACK / BLOCK_COPY_BYTES], ending;
-    memcpy(start, row->node->text, start_blocks * sizeof *start);
+    text_block start[VECTOR_SLACK / BLOCK_COPY_BYTES], ending;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < method.start_blocks; i++)
+        memcpy(&start[i], row->node->text + i * sizeof *start, sizeof *start);
     memcpy(&ending, row->ending.data, sizeof ending);
     uint8_t *out = output->at.next;
     struct text_hash hash = output->hash;
-    for (const uint32_t *unit = row->unit + lines.first, *end = row->unit + lines.end; unit < end;
-         unit++) {
+    for (const uint32_t *end = unit + count; unit < end; unit++) {
         const uint32_t last = *unit;
 #pragma GCC unroll 8
-        for (size_t i = 0; i < start_blocks; i++)
+        for (size_t i = 0; i < method.start_blocks; i++)
             memcpy(out + i * sizeof *start, &start[i], sizeof *start);
-        out += start_bytes;
-        out = put_blocks(
-            out, (struct bytes){units + spelling[unit_spelling(last)].start, unit_width(last)});
-        memcpy(out, &ending, sizeof ending);
-        out += ending_bytes;
-        if (hashes_a_stripe_each)
+        if (method.has_tails) {
+            memcpy(out + start_bytes, &writer->tail[unit_spelling(last)], sizeof *writer->tail);
+        } else {
+            const struct bytes text = {units + spelling[unit_spelling(last)].start,
+                                       unit_width(last)};
+            memcpy(put_blocks(out + start_bytes, text), &ending, sizeof ending);
+        }
+        out += start_bytes + ending_bytes + unit_width(last);
+        if (method.hashes_a_stripe_each)
             text_hash_stripe(&hash);
     }
-    if (hashes_a_stripe_each)
+    if (method.hashes_a_stripe_each)
         output->hash = hash;
     text_output_advance(output, out);
 }
 
-static ALWAYS_INLINE void put_runs(struct text_output *output, const struct row *row,
-                                   size_t start_blocks) {
-    for (uint32_t first = 0; first < row->lines; first += RUN_LINES) {
-        const struct span lines = {first, MIN(first + RUN_LINES, row->lines)};
-        if (text_output_stripes_due(output) >= lines.end - first)
-            put_lines(output, row, lines, start_blocks, true);
+static ALWAYS_INLINE void put_runs(struct row_writer *writer, const struct row *row,
+                                   size_t start_blocks, bool has_tails) {
+    for (size_t first = 0, count; first < row->lines; first += count) {
+        count = MIN(row->lines - first, (size_t)RUN_LINES);
+        if (text_output_stripes_due(writer->output) >= count)
+            put_run(writer, row, row->unit + first, count,
+                    (struct line_method){start_blocks, has_tails, true});
         else
-            put_lines(output, row, lines, start_blocks, false);
+            put_run(writer, row, row->unit + first, count,
+                    (struct line_method){start_blocks, has_tails, false});
     }
+}
+
+static ALWAYS_INLINE void put_short_lines(struct row_writer *writer, const struct row *row,
+                                          bool has_tails) {
+    _Static_assert(RUN_LINES * (VECTOR_SLACK + WORD_MAX_BYTES + BLOCK_COPY_BYTES) <= LINE_MAX_BYTES,
+                   "an output has room for a run");
+    const size_t start_bytes = row->node->text_bytes;
+    if (start_bytes <= 2 * BLOCK_COPY_BYTES)
+        put_runs(writer, row, 2, has_tails);
+    else if (start_bytes <= 4 * BLOCK_COPY_BYTES)
+        put_runs(writer, row, 4, has_tails);
+    else
+        put_runs(writer, row, VECTOR_SLACK / BLOCK_COPY_BYTES, has_tails);
 }
 
 static void put_long_lines(struct text_output *output, const struct row *row) {
@@ -56,19 +95,25 @@ static void put_long_lines(struct text_output *output, const struct row *row) {
     }
 }
 
-bool write_row(void *output, const struct row *row) {
-    _Static_assert(RUN_LINES * (VECTOR_SLACK + WORD_MAX_BYTES + BLOCK_COPY_BYTES) <= LINE_MAX_BYTES,
-                   "an output has room for a run");
-    const size_t start_bytes = row->node->text_bytes;
-    if (row->ending.size > BLOCK_COPY_BYTES || start_bytes > VECTOR_SLACK)
-        put_long_lines(output, row);
-    else if (start_bytes <= BLOCK_COPY_BYTES)
-        put_runs(output, row, 1);
-    else if (start_bytes <= 2 * BLOCK_COPY_BYTES)
-        put_runs(output, row, 2);
-    else if (start_bytes <= 4 * BLOCK_COPY_BYTES)
-        put_runs(output, row, 4);
+static bool write_row(void *self, const struct row *row) {
+    struct row_writer *writer = self;
+    if (writer->piece_lines) {
+        writer->has_tails = make_tails(writer, row);
+        writer->piece_lines = 0;
+    }
+    if (row->ending.size > BLOCK_COPY_BYTES || row->node->text_bytes > VECTOR_SLACK)
+        put_long_lines(writer->output, row);
+    else if (writer->has_tails)
+        put_short_lines(writer, row, true);
     else
-        put_runs(output, row, VECTOR_SLACK / BLOCK_COPY_BYTES);
-    return !text_output_is_full(output);
+        put_short_lines(writer, row, false);
+    return !text_output_is_full(writer->output);
+}
+
+struct row_consumer row_writer_start(struct row_writer *writer, struct text_output *output,
+                                     const struct piece *piece) {
+    writer->output = output;
+    writer->piece_lines = piece->lines;
+    writer->has_tails = false;
+    return (struct row_consumer){write_row, writer};
 }

@@ -5,7 +5,18 @@
 #include "cpu/text_output.h"
 #include "tree/rows.h"
 
-/* A row_consumer's `take`, for a struct text_output. It wants no more once that is full. */
-bool write_row(void *output, const struct row *row);
+typedef uint8_t text_block __attribute__((vector_size(BLOCK_COPY_BYTES)));
+
+struct row_writer {
+    struct text_output *output;
+    uint32_t piece_lines; /* 0 after the first row */
+    /* A tail is a unit and the ending. Where each fits a block, a line takes one store less. */
+    bool has_tails;
+    text_block tail[ROW_MAX_LINES]; /* by spelling */
+};
+
+/* For the rows of one piece. It wants no more once the output is full. */
+struct row_consumer row_writer_start(struct row_writer *writer, struct text_output *output,
+                                     const struct piece *piece);
 
 #endif

@@ -12,7 +12,7 @@ enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
 enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
 
 void blocks_start(struct block_writer *writer) {
-    writer->out_of_memory = writer->too_large = false;
+    writer->out_of_memory = writer->too_large = writer->has_long_far_matches = false;
     writer->last_header = writer->text_bytes = writer->literals = writer->trailing_literals = 0;
     if (writer->sequence_writer)
         sequence_writer_forget_tables(writer->sequence_writer);
@@ -68,7 +68,7 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
             &(struct block_sequences){(const struct sequence *)writer->sequences.data, entries,
                                       (const struct line_pair *)writer->lines.data,
                                       writer->lines.size / sizeof(struct line_pair),
-                                      &writer->short_matches},
+                                      &writer->short_matches, writer->has_long_far_matches},
             out);
 
     const size_t size = (size_t)(out - content);
@@ -119,6 +119,7 @@ static void close_block(struct block_writer *writer) {
     if (!writer->out_of_memory)
         write_block(writer, header);
     writer->sequences.size = writer->lines.size = 0;
+    writer->has_long_far_matches = false;
     writer->text_bytes = writer->literals = writer->trailing_literals = 0;
 }
 
@@ -167,7 +168,7 @@ static inline uint32_t offset_value(uint32_t *repeated, uint32_t offset, bool af
     return offset == second ? 1U + after_literals : otherwise;
 }
 
-static inline void add_sequence(struct block_writer *writer, struct match match) {
+static ALWAYS_INLINE void add_sequence(struct block_writer *writer, struct match match) {
     const uint32_t literals = writer->trailing_literals;
     const uint32_t value = offset_value(writer->repeated_offset, match.offset, literals);
     struct sequence *entry = claim(writer, &writer->sequences, sizeof *entry);
@@ -179,8 +180,9 @@ static inline void add_sequence(struct block_writer *writer, struct match match)
     sequence_set_offset(entry, value);
 }
 
-void blocks_add_match(struct block_writer *writer, struct match match) {
-    assert(match.length >= MIN_MATCH && match.offset);
+/* Apart from the usual case, which then makes no calls and has no registers to save. */
+static __attribute__((noinline)) void add_any_match(struct block_writer *writer,
+                                                    struct match match) {
     while (match.length > room_left(writer)) {
         if (writer->text_bytes) {
             close_block(writer);
@@ -191,6 +193,16 @@ void blocks_add_match(struct block_writer *writer, struct match match) {
         match.length -= part;
     }
     add_sequence(writer, match);
+}
+
+void blocks_add_match(struct block_writer *writer, struct match match) {
+    assert(match.length >= MIN_MATCH && match.offset);
+    const struct buffer *entries = &writer->sequences;
+    if (match.length >= LEAST_MATCH_WITH_EXTRA_BITS || match.length > room_left(writer) ||
+        writer->trailing_literals || entries->capacity - entries->size < sizeof(struct sequence))
+        add_any_match(writer, match);
+    else
+        add_sequence(writer, match);
 }
 
 /* Whether the next match, and then one at `second`, would each just swap the two latest offsets. */
@@ -319,6 +331,7 @@ uint32_t blocks_add_ragged_lines(struct block_writer *writer, struct ragged_line
             part = count * widest <= room_left(writer) ? count : room_left(writer) / widest;
         struct line_pair *line = part ? claim(writer, &writer->lines, part * sizeof *line) : NULL;
         if (line) {
+            writer->has_long_far_matches |= widest - lines->window >= LEAST_MATCH_WITH_EXTRA_BITS;
             bytes += add_lines_in_step(writer, lines, unit, part, line);
         } else {
             const uint32_t width = lines->width_before;

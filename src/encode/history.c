@@ -8,19 +8,33 @@ static uint32_t block_of(const uint32_t *unit) {
     return unit_spelling(*unit) / ROW_MAX_LINES;
 }
 
-/* Of the path, with the two units from level `swapped` changing places, if there are two. */
-static uint16_t *path_slot(struct history *history, const struct row *row, const uint32_t *path,
-                           unsigned swapped) {
-    uint32_t hash = block_of(row->unit);
-    const bool swaps = swapped + 1 < history->levels;
-    for (unsigned i = 0; i < history->levels; i++)
-        hash =
-            (hash + path[i + (swaps & (i == swapped)) - (swaps & (i == swapped + 1))]) * 0x9E3779B1;
+static uint16_t *path_slot(struct history *history, uint32_t hash) {
     return &history->by_path[hash >> 16];
 }
 
-static struct row_source source_at(const struct history *history, const struct row *row,
-                                   const uint32_t *path, uint32_t index) {
+/* The hash is a sum, so that of a twin's path follows from the row's own. */
+static uint32_t hash_path(struct history *history, const struct row *row, const uint32_t *path,
+                          unsigned fork_level) {
+    for (size_t i = fork_level; i < history->levels; i++)
+        history->hash_before[i + 1] = history->hash_before[i] + path[i] * history->weight[i];
+    return history->hash_before[history->levels] + block_of(row->unit) * history->weight[0];
+}
+
+static void forget_rows(struct history *history) {
+    history->rows = history->lines = 0;
+    history->last_source = (struct row_source){0};
+}
+
+void history_start(struct history *history, unsigned levels) {
+    history->levels = levels;
+    history->hash_before[0] = 0;
+    for (uint32_t weight = 1; levels--;)
+        history->weight[levels] = weight *= 0x9E3779B1;
+    forget_rows(history);
+}
+
+static inline struct row_source source_at(const struct history *history, const struct row *row,
+                                          const uint32_t *path, uint32_t index) {
     const struct past_row *past = &history->row[index % HISTORY_ROWS];
     if (index >= history->rows || past->start_bytes != row->node->text_bytes ||
         block_of(history->unit + past->first_line) != block_of(row->unit))
@@ -41,7 +55,9 @@ static struct row_source find_twin(struct history *history, const struct row *ro
         at++;
     if (at + 1 >= history->levels)
         return (struct row_source){0};
-    const uint32_t index = *path_slot(history, row, path, at);
+    const uint32_t index =
+        *path_slot(history, history->hash + (path[at + 1] - path[at]) *
+                                                (history->weight[at] - history->weight[at + 1]));
     const struct row_source twin = source_at(history, row, path, index);
     const uint32_t *other = history->path + (size_t)index * history->levels;
     const bool is_twin = twin.row && twin.first_level == at && twin.last_level == at + 1 &&
@@ -89,14 +105,15 @@ struct row_source history_add(struct history *history, const struct row *row, ui
     const size_t levels = history->levels;
     if (history->rows == HISTORY_ROWS || history->lines + row->lines > HISTORY_LINES ||
         (history->rows + 1) * levels > HISTORY_PATH_ENTRIES)
-        history_start(history, history->levels);
+        forget_rows(history);
 
+    history->hash = hash_path(history, row, path, fork_level);
     uint16_t *same_width =
         &history->by_width[(start_bytes + 37 * block_of(row->unit)) % HISTORY_WIDTHS];
     const struct row_source source = find_source(history, row, path, fork_level, *same_width);
     const uint32_t index = history->rows++;
     history->last_source = source;
-    *same_width = *path_slot(history, row, path, history->levels) = (uint16_t)index;
+    *same_width = *path_slot(history, history->hash) = (uint16_t)index;
     for (size_t i = index ? fork_level : 0; i < levels; i++)
         history->first_row[i] = index;
     copy_numbers(history->path + index * levels, path, levels);

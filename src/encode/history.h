@@ -46,6 +46,9 @@ struct history {
     uint32_t rows, lines;
     struct row_source last_source;
     uint32_t first_row[HISTORY_MAX_LEVELS]; /* by level: below the last row's unit there */
+    /* The hash of the last row's path; and by level, a unit's weight in that, and the sum so far.
+     */
+    uint32_t hash, weight[HISTORY_MAX_LEVELS], hash_before[HISTORY_MAX_LEVELS + 1];
     struct past_row row[HISTORY_ROWS];
     uint32_t unit[HISTORY_LINES + BLOCK_COPY_BYTES];
     uint32_t path[HISTORY_PATH_ENTRIES + BLOCK_COPY_BYTES];
@@ -53,11 +56,8 @@ struct history {
     uint16_t by_path[UINT16_MAX + 1], by_width[HISTORY_WIDTHS];
 };
 
-static inline void history_start(struct history *history, unsigned levels) {
-    history->levels = levels;
-    history->rows = history->lines = 0;
-    history->last_source = (struct row_source){0};
-}
+/* There are at most HISTORY_MAX_LEVELS. */
+void history_start(struct history *history, unsigned levels);
 
 /* Adds a row, and returns its source. Its path parts from the last row's at `fork_level`. */
 struct row_source history_add(struct history *history, const struct row *row, uint32_t position,

@@ -309,6 +309,8 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     const struct tree *tree = node->tree;
     const struct spelling *last = &tree->spelling[tree->spellings - 1];
     const unsigned levels = node->depth - row->piece_depth;
+    if (levels > HISTORY_MAX_LEVELS)
+        return false;
     parser->join_bytes = (uint32_t)tree->rules->join.size;
     parser->ending_bytes = (uint32_t)row->ending.size;
     parser->prefix_bytes = (uint32_t)node->text_bytes;
@@ -319,7 +321,7 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     parser->column[0] = parser->prefix_bytes;
     memset(parser->known, 0, MIN(tree->spellings, KNOWN_UNITS) * sizeof *parser->known);
     history_start(&parser->history, levels);
-    return levels <= HISTORY_MAX_LEVELS;
+    return true;
 }
 
 /* Takes in the row's path, and returns the level at which it parts from the last row's. */

@@ -47,6 +47,7 @@ struct block_sequences {
     const struct line_pair *line;
     size_t lines;
     const struct short_matches *short_matches; /* filled in, if there are lines */
+    bool has_long_far_matches; /* those of some lines may have lengths with extra bits */
 };
 
 /* Appends the extra bits of a length that is not its own code. */

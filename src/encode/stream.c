@@ -64,12 +64,19 @@ static ALWAYS_INLINE void put_plain_cycles(struct stream *stream,
     bits_flush(&stream->writer);
 }
 
+/* What a block may have. Each member is a constant where it is used. */
+struct features {
+    bool is_general, has_memory, has_long_far_matches;
+};
+
 /* Nearly all sequences of ragged lines come through here. Unless `is_general`, both of a line's fit
  * between two flushes: 34 bits of codes, and 9 and 8 extra ones. */
 static ALWAYS_INLINE void put_line(struct stream *stream,
-                                   const struct fse_encoder *restrict encoders, bool is_general,
+                                   const struct fse_encoder *restrict encoders,
+                                   struct features features,
                                    const struct short_matches *restrict matches,
                                    struct sequence near, struct line_pair line) {
+    const bool is_general = features.is_general;
     const unsigned offset_code = matches->offset_code[line.near_offset_value];
     put_codes(stream, encoders, is_general,
               (unsigned[FIELDS]){[OFFSET] = offset_code, [MATCH_LENGTH] = near.code[MATCH_LENGTH]});
@@ -78,10 +85,12 @@ static ALWAYS_INLINE void put_line(struct stream *stream,
     bits_add(&stream->writer, line.near_offset_value, offset_code);
     if (is_general)
         bits_flush(&stream->writer);
-    put_codes(stream, encoders, is_general,
-              (unsigned[FIELDS]){[MATCH_LENGTH] = matches->of[line.far_length].code});
-    bits_add_clean(&stream->writer, matches->of[line.far_length].extra,
-                   matches->of[line.far_length].extra_bits);
+    const unsigned far_code = features.has_long_far_matches ? matches->of[line.far_length].code
+                                                            : line.far_length - MIN_MATCH;
+    put_codes(stream, encoders, is_general, (unsigned[FIELDS]){[MATCH_LENGTH] = far_code});
+    if (features.has_long_far_matches)
+        bits_add_clean(&stream->writer, matches->of[line.far_length].extra,
+                       matches->of[line.far_length].extra_bits);
     bits_flush(&stream->writer);
 }
 
@@ -111,8 +120,8 @@ static ALWAYS_INLINE struct known_batch *claim_batch(struct batch_memory *memory
 }
 
 static ALWAYS_INLINE void put_batch(struct stream *stream, const struct stream_coding *coding,
-                                    const struct short_matches *matches, struct sequence near,
-                                    const struct line_pair *line) {
+                                    struct features features, const struct short_matches *matches,
+                                    struct sequence near, const struct line_pair *line) {
     enum { BYTES_A_FLUSH = 7 };
     const uint64_t context = (uint64_t)coding->memory->tables << 32 |
                              (uint64_t)near.code[MATCH_LENGTH] << 24 | stream->state[OFFSET] << 12 |
@@ -123,7 +132,7 @@ static ALWAYS_INLINE void put_batch(struct stream *stream, const struct stream_c
         struct stream own = *stream;
         own.writer = (struct bit_writer){.out = known->bits};
         for (size_t i = BATCH_PAIRS; i--;)
-            put_line(&own, coding->encoders, false, matches, near, line[i]);
+            put_line(&own, coding->encoders, features, matches, near, line[i]);
         known->offset_state = (uint16_t)own.state[OFFSET];
         known->match_state = (uint16_t)own.state[MATCH_LENGTH];
         known->bit_count =
@@ -143,26 +152,26 @@ static ALWAYS_INLINE void put_batch(struct stream *stream, const struct stream_c
 
 /* Writes the entry's lines, which end at `line`, and returns their start. */
 static ALWAYS_INLINE const struct line_pair *
-put_lines(struct stream *stream, const struct stream_coding *coding, bool is_general,
-          bool has_memory, const struct short_matches *matches, struct sequence near,
-          const struct line_pair *line) {
+put_lines(struct stream *stream, const struct stream_coding *coding, struct features features,
+          const struct short_matches *matches, struct sequence near, const struct line_pair *line) {
     const struct line_pair *const start = line - near.repeats;
-    if (has_memory && near.repeats >= near.phase + BATCH_PAIRS) {
+    if (features.has_memory && near.repeats >= near.phase + BATCH_PAIRS) {
         for (unsigned i = 0; i < near.phase; i++)
-            put_line(stream, coding->encoders, false, matches, near, *--line);
+            put_line(stream, coding->encoders, features, matches, near, *--line);
         while (line - start >= BATCH_PAIRS)
-            put_batch(stream, coding, matches, near, line -= BATCH_PAIRS);
+            put_batch(stream, coding, features, matches, near, line -= BATCH_PAIRS);
     }
     while (line > start)
-        put_line(stream, coding->encoders, is_general, matches, near, *--line);
+        put_line(stream, coding->encoders, features, matches, near, *--line);
     return line;
 }
 
 /* The decoder reads the stream backwards, so everything is written in reverse. The stream is a
  * local, so that the states stay in registers, where their chains of lookups overlap. */
 static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
-                                         struct stream_coding coding, bool is_general,
-                                         bool has_memory, uint8_t *out) {
+                                         struct stream_coding coding, struct features features,
+                                         uint8_t *out) {
+    const bool is_general = features.is_general;
     const struct fse_encoder *encoders = coding.encoders;
     struct stream stream = {.writer.out = out};
     const struct sequence *const first = block->entry, *entry = first + block->entries - 1;
@@ -190,7 +199,7 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
             put_sequence(&stream, encoders, is_general, entry);
             continue;
         }
-        line = put_lines(&stream, &coding, is_general, has_memory, matches, *entry, line);
+        line = put_lines(&stream, &coding, features, matches, *entry, line);
     }
 #pragma GCC unroll 3
     for (enum field field = FIELDS; field--;) /* the initial states */
@@ -202,9 +211,13 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
 static ALWAYS_INLINE uint8_t *put_any_stream(const struct block_sequences *block,
                                              const struct stream_coding *coding, uint8_t *out) {
     if (coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log)
-        return put_stream(block, *coding, true, false, out);
-    return coding->memory ? put_stream(block, *coding, false, true, out)
-                          : put_stream(block, *coding, false, false, out);
+        return put_stream(block, *coding, (struct features){true, false, true}, out);
+    if (block->has_long_far_matches)
+        return coding->memory
+                   ? put_stream(block, *coding, (struct features){false, true, true}, out)
+                   : put_stream(block, *coding, (struct features){false, false, true}, out);
+    return coding->memory ? put_stream(block, *coding, (struct features){false, true, false}, out)
+                          : put_stream(block, *coding, (struct features){false, false, false}, out);
 }
 
 #if defined(__x86_64__)

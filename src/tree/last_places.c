@@ -26,10 +26,12 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
     memset(last->shorter_than, 0, sizeof last->shorter_than);
     for (uint32_t s = 0; s < tree->spellings; s++) {
         last->unit_of[s] = row_unit(s, tree->spelling[s].width);
-        last->shorter_than[tree->spelling[s].length + 1] |= (uint64_t)1 << s;
+        last->shorter_than[FEW_LENGTHS + tree->spelling[s].length + 1] |= (uint64_t)1 << s;
     }
-    for (size_t length = 1; length <= FEW_LENGTHS; length++)
-        last->shorter_than[length] |= last->shorter_than[length - 1];
+    for (size_t i = FEW_LENGTHS + 1; i < LENGTH_OF(last->shorter_than); i++)
+        last->shorter_than[i] |= last->shorter_than[i - 1];
+    for (size_t i = 0; i < LENGTH_OF(last->listed); i++)
+        last->listed[i].spellings = 0;
 }
 
 /* In a narrow window, a child may turn out to have no lines. Just above the rows, finding that out
@@ -47,14 +49,18 @@ bool last_places_suit(const struct last_places *last) {
 
 /* ---- Moving */
 
-static inline void go_down(struct node *node, uint32_t spelling) {
-    uint8_t *end = put_blocks(node->text + node->text_bytes, tree_text(node->tree, spelling));
+static inline void spell_next(struct node *node, size_t text_bytes, uint32_t spelling) {
+    uint8_t *end = put_blocks(node->text + text_bytes, tree_text(node->tree, spelling));
     const struct bytes join = node->tree->rules->join;
     if (join.size == 1)
         *end++ = *join.data;
     else if (join.size)
         end = put_bytes(end, join);
     node->text_bytes = (size_t)(end - node->text);
+}
+
+static inline void go_down(struct node *node, uint32_t spelling) {
+    spell_next(node, node->text_bytes, spelling);
     node->path[node->depth++] = spelling;
     node->stock.kind[spelling].count--;
 }
@@ -128,33 +134,71 @@ static inline uint64_t of_fitting_length(const struct last_places *last, struct 
     const struct tree *tree = last->node->tree;
     const int64_t least = window.least - length_of_first(last, later, tree->longest, -1);
     const int64_t end = window.most - length_of_first(last, later, tree->shortest, 1) + 1;
-    return last->shorter_than[MIN(MAX(end, 0), FEW_LENGTHS)] &
-           ~last->shorter_than[MIN(MAX(least, 0), FEW_LENGTHS)];
+    const uint64_t *shorter_than = last->shorter_than + FEW_LENGTHS;
+    return shorter_than[MIN(MAX(end, 0), FEW_LENGTHS)] &
+           ~shorter_than[MIN(MAX(least, 0), FEW_LENGTHS)];
 }
 
-static inline bool give_set(struct last_places *last, uint64_t spellings) {
-    unsigned lines = 0;
-    for (; spellings; spellings &= spellings - 1)
-        last->in_stock[0][lines++] = last->unit_of[__builtin_ctzll(spellings)];
-    return give_row(last, last->in_stock[0], lines);
+/* The same few sets come again and again, so their lists are kept. */
+static inline const struct listed_set *list_set(struct last_places *last, uint64_t spellings) {
+    struct listed_set *set =
+        &last->listed[spellings * 0x9E3779B97F4A7C15 >> (64 - LISTED_SET_BITS)];
+    if (set->spellings != spellings) {
+        set->spellings = spellings;
+        for (set->lines = 0; spellings; spellings &= spellings - 1)
+            set->unit[set->lines++] = last->unit_of[__builtin_ctzll(spellings)];
+    }
+    return set;
+}
+
+static inline uint64_t stock_after(const struct node *node, uint64_t in_stock, unsigned spelling) {
+    return in_stock & ~((uint64_t)(node->stock.kind[spelling].count == 1) << spelling);
+}
+
+/* With two places left. Rows are short here, so all that they share is done once. */
+static bool give_sets(struct last_places *last, uint64_t in_stock, uint64_t next,
+                      struct window window) {
+    struct node *node = last->node;
+    const size_t text_bytes = node->text_bytes;
+    const int64_t least = MIN(MAX(window.least, 0), 2 * FEW_LENGTHS),
+                  end = MIN(MAX(window.most + 1, 0), 2 * FEW_LENGTHS);
+    uint32_t *place = &node->path[node->depth++];
+    bool wants_more = true;
+    for (; wants_more && next; next &= next - 1) {
+        const unsigned spelling = (unsigned)__builtin_ctzll(next);
+        const uint64_t *shorter_than =
+            last->shorter_than + FEW_LENGTHS - node->tree->spelling[spelling].length;
+        const uint64_t spellings =
+            stock_after(node, in_stock, spelling) & shorter_than[end] & ~shorter_than[least];
+        if (!spellings)
+            continue;
+        *place = spelling;
+        spell_next(node, text_bytes, spelling);
+        const struct listed_set *set = list_set(last, spellings);
+        wants_more = give_row(last, set->unit, set->lines);
+    }
+    node->depth--;
+    node->text_bytes = text_bytes;
+    return wants_more;
 }
 
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk_sets(struct last_places *last, uint64_t in_stock, uint64_t among,
                       struct window window, unsigned places) {
+    uint64_t next = in_stock & among & of_fitting_length(last, window, places - 1);
+    if (places == 2)
+        return give_sets(last, in_stock, next, window);
     struct node *node = last->node;
     const size_t text_bytes = node->text_bytes;
     bool wants_more = true;
-    for (uint64_t next = in_stock & among & of_fitting_length(last, window, places - 1);
-         wants_more && next; next &= next - 1) {
+    for (; wants_more && next; next &= next - 1) {
         const unsigned spelling = (unsigned)__builtin_ctzll(next);
         const int64_t length = node->tree->spelling[spelling].length;
         const struct window left = {window.least - length, window.most - length};
+        const uint64_t rest = stock_after(node, in_stock, spelling);
         go_down(node, spelling);
-        const uint64_t rest = in_stock & ~((uint64_t)!node->stock.kind[spelling].count << spelling);
         last->of_length[length]--;
-        wants_more = places == 2 ? give_set(last, rest & of_fitting_length(last, left, 0))
-                                 : walk_sets(last, rest, UINT64_MAX, left, places - 1);
+        wants_more = walk_sets(last, rest, UINT64_MAX, left, places - 1);
         last->of_length[length]++;
         go_up(node, spelling, text_bytes);
     }

@@ -9,6 +9,12 @@ enum {
     LISTED_PLACES = 4,
     FEW_SPELLINGS = 64, /* so few fit the bits of one number */
     FEW_LENGTHS = 64,
+    LISTED_SET_BITS = 8,
+};
+
+struct listed_set {
+    uint64_t spellings; /* 0 if there is no list */
+    uint32_t lines, unit[FEW_SPELLINGS];
 };
 
 struct last_places {
@@ -20,7 +26,9 @@ struct last_places {
 
     /* For a tree with few spellings, and limits on length. */
     bool has_sets;
-    uint64_t shorter_than[FEW_LENGTHS + 1]; /* by length: the spellings that are */
+    /* The spellings that are, by a length from -FEW_LENGTHS on. */
+    uint64_t shorter_than[3 * FEW_LENGTHS + 1];
+    struct listed_set listed[1 << LISTED_SET_BITS]; /* by a hash */
     uint32_t unit_of[FEW_SPELLINGS];
     uint32_t of_length[FEW_LENGTHS]; /* how many units the stock has */
 };
