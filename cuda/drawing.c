@@ -263,6 +263,6 @@ bool gpu_drawing_finish(struct gpu_drawing *drawing, struct error *error) {
     return send_positions(drawing, error) && batch_wait(drawing->batch, error);
 }
 
-const struct drawn_tables *drawing_tables(const struct gpu_drawing *drawing) {
+const struct drawn_tables *gpu_drawing_tables(const struct gpu_drawing *drawing) {
     return &drawing->tables;
 }

@@ -11,6 +11,6 @@ struct drawn_tables {
 };
 
 /* Of a drawing that is finished. */
-const struct drawn_tables *drawing_tables(const struct gpu_drawing *drawing);
+const struct drawn_tables *gpu_drawing_tables(const struct gpu_drawing *drawing);
 
 #endif

@@ -27,7 +27,7 @@ static bool launch_drawn(struct gpu_stream *stream, struct draw_params *params,
 
 bool gpu_write_drawn(struct gpu_stream *stream, const struct gpu_drawing *drawing, uint64_t first,
                      uint64_t lines, uint64_t address, size_t *size, struct error *error) {
-    const struct drawn_tables *tables = drawing_tables(drawing);
+    const struct drawn_tables *tables = gpu_drawing_tables(drawing);
     const uint64_t most_lines =
         MIN(LAUNCH_MOST_BYTES / tables->widest_line, (size_t)LAUNCH_MOST_LINES);
     struct draw_params params = tables->params;

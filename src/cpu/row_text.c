@@ -2,18 +2,18 @@
 
 enum {
     RUN_LINES = 48, /* so many short lines are written with no look at the output between them */
-    LEAST_LINES_A_TAIL = 4, /* to repay making it */
+    LEAST_LINES_AN_END = 4, /* to repay making it */
 };
 
-static bool make_tails(struct row_writer *writer, const struct row *row) {
+static bool make_line_ends(struct row_writer *writer, const struct row *row) {
     const struct tree *tree = row->node->tree;
-    if (tree->spellings > MIN(writer->piece_lines / LEAST_LINES_A_TAIL, (uint32_t)ROW_MAX_LINES) ||
+    if (tree->spellings > MIN(writer->piece_lines / LEAST_LINES_AN_END, (uint32_t)ROW_MAX_LINES) ||
         tree->widest + row->ending.size > BLOCK_COPY_BYTES)
         return false;
     for (uint32_t s = 0; s < tree->spellings; s++) {
-        uint8_t tail[2 * BLOCK_COPY_BYTES];
-        put_blocks(put_blocks(tail, tree_text(tree, s)), row->ending);
-        memcpy(&writer->tail[s], tail, sizeof *writer->tail);
+        uint8_t line_end[2 * BLOCK_COPY_BYTES];
+        put_blocks(put_blocks(line_end, tree_text(tree, s)), row->ending);
+        memcpy(&writer->line_end[s], line_end, sizeof *writer->line_end);
     }
     return true;
 }
@@ -22,7 +22,7 @@ static bool make_tails(struct row_writer *writer, const struct row *row) {
  * and a line is a few stores that overlap. */
 struct line_method {
     size_t start_blocks;
-    bool has_tails, hashes_a_stripe_each;
+    bool has_line_ends, hashes_a_stripe_each;
 };
 
 /* For a short start and ending. */
@@ -44,8 +44,9 @@ static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *r
 #pragma GCC unroll 8
         for (size_t i = 0; i < method.start_blocks; i++)
             memcpy(out + i * sizeof *start, &start[i], sizeof *start);
-        if (method.has_tails) {
-            memcpy(out + start_bytes, &writer->tail[unit_spelling(last)], sizeof *writer->tail);
+        if (method.has_line_ends) {
+            memcpy(out + start_bytes, &writer->line_end[unit_spelling(last)],
+                   sizeof *writer->line_end);
         } else {
             const struct bytes text = {units + spelling[unit_spelling(last)].start,
                                        unit_width(last)};
@@ -61,29 +62,29 @@ static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *r
 }
 
 static ALWAYS_INLINE void put_runs(struct row_writer *writer, const struct row *row,
-                                   size_t start_blocks, bool has_tails) {
+                                   size_t start_blocks, bool has_line_ends) {
     for (size_t first = 0, count; first < row->lines; first += count) {
         count = MIN(row->lines - first, (size_t)RUN_LINES);
         if (text_output_stripes_due(writer->output) >= count)
             put_run(writer, row, row->unit + first, count,
-                    (struct line_method){start_blocks, has_tails, true});
+                    (struct line_method){start_blocks, has_line_ends, true});
         else
             put_run(writer, row, row->unit + first, count,
-                    (struct line_method){start_blocks, has_tails, false});
+                    (struct line_method){start_blocks, has_line_ends, false});
     }
 }
 
 static ALWAYS_INLINE void put_short_lines(struct row_writer *writer, const struct row *row,
-                                          bool has_tails) {
+                                          bool has_line_ends) {
     _Static_assert(RUN_LINES * (VECTOR_SLACK + WORD_MAX_BYTES + BLOCK_COPY_BYTES) <= LINE_MAX_BYTES,
                    "an output has room for a run");
     const size_t start_bytes = row->node->text_bytes;
     if (start_bytes <= 2 * BLOCK_COPY_BYTES)
-        put_runs(writer, row, 2, has_tails);
+        put_runs(writer, row, 2, has_line_ends);
     else if (start_bytes <= 4 * BLOCK_COPY_BYTES)
-        put_runs(writer, row, 4, has_tails);
+        put_runs(writer, row, 4, has_line_ends);
     else
-        put_runs(writer, row, VECTOR_SLACK / BLOCK_COPY_BYTES, has_tails);
+        put_runs(writer, row, VECTOR_SLACK / BLOCK_COPY_BYTES, has_line_ends);
 }
 
 static void put_long_lines(struct text_output *output, const struct row *row) {
@@ -98,12 +99,12 @@ static void put_long_lines(struct text_output *output, const struct row *row) {
 static bool write_row(void *self, const struct row *row) {
     struct row_writer *writer = self;
     if (writer->piece_lines) {
-        writer->has_tails = make_tails(writer, row);
+        writer->has_line_ends = make_line_ends(writer, row);
         writer->piece_lines = 0;
     }
     if (row->ending.size > BLOCK_COPY_BYTES || row->node->text_bytes > VECTOR_SLACK)
         put_long_lines(writer->output, row);
-    else if (writer->has_tails)
+    else if (writer->has_line_ends)
         put_short_lines(writer, row, true);
     else
         put_short_lines(writer, row, false);
@@ -114,6 +115,6 @@ struct row_consumer row_writer_start(struct row_writer *writer, struct text_outp
                                      const struct piece *piece) {
     writer->output = output;
     writer->piece_lines = piece->lines;
-    writer->has_tails = false;
+    writer->has_line_ends = false;
     return (struct row_consumer){write_row, writer};
 }

@@ -10,9 +10,9 @@ typedef uint8_t text_block __attribute__((vector_size(BLOCK_COPY_BYTES)));
 struct row_writer {
     struct text_output *output;
     uint32_t piece_lines; /* 0 after the first row */
-    /* A tail is a unit and the ending. Where each fits a block, a line takes one store less. */
-    bool has_tails;
-    text_block tail[ROW_MAX_LINES]; /* by spelling */
+    /* Where each unit fits a block together with the ending, a line takes one store less. */
+    bool has_line_ends;
+    text_block line_end[ROW_MAX_LINES]; /* by spelling */
 };
 
 /* For the rows of one piece. It wants no more once the output is full. */

@@ -180,7 +180,7 @@ static ALWAYS_INLINE void add_sequence(struct block_writer *writer, struct match
     sequence_set_offset(entry, value);
 }
 
-/* Apart from the usual case, which then makes no calls and has no registers to save. */
+/* It is kept out of line, so that the usual case makes no calls and has no registers to save. */
 static __attribute__((noinline)) void add_any_match(struct block_writer *writer,
                                                     struct match match) {
     while (match.length > room_left(writer)) {

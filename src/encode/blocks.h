@@ -38,7 +38,7 @@ struct block_writer {
     uint32_t trailing_literals;  /* those after the last match, which the next sequence will take */
     uint32_t repeated_offset[3]; /* 0 while unknown */
     uint32_t window;             /* of the last entry for lines */
-    bool has_long_far_matches;
+    bool has_long_far_matches;   /* as in struct block_sequences */
 
     struct short_matches short_matches;
     struct sequence_writer *sequence_writer; /* large, and made when it is first needed */

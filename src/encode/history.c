@@ -1,5 +1,7 @@
 #include "encode/history.h"
 
+#define BLOCK_WEIGHT 0x85EBCA77U
+
 static void copy_numbers(uint32_t *out, const uint32_t *in, size_t count) {
     put_blocks((uint8_t *)out, (struct bytes){(const uint8_t *)in, count * sizeof *in});
 }
@@ -17,7 +19,7 @@ static uint32_t hash_path(struct history *history, const struct row *row, const 
                           unsigned fork_level) {
     for (size_t i = fork_level; i < history->levels; i++)
         history->hash_before[i + 1] = history->hash_before[i] + path[i] * history->weight[i];
-    return history->hash_before[history->levels] + block_of(row->unit) * history->weight[0];
+    return history->hash_before[history->levels] + block_of(row->unit) * BLOCK_WEIGHT;
 }
 
 static void forget_rows(struct history *history) {

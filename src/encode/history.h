@@ -45,10 +45,10 @@ struct history {
     unsigned levels; /* of a row's path, below the piece's node */
     uint32_t rows, lines;
     struct row_source last_source;
-    uint32_t first_row[HISTORY_MAX_LEVELS]; /* by level: below the last row's unit there */
-    /* The hash of the last row's path; and by level, a unit's weight in that, and the sum so far.
-     */
-    uint32_t hash, weight[HISTORY_MAX_LEVELS], hash_before[HISTORY_MAX_LEVELS + 1];
+    uint32_t first_row[HISTORY_MAX_LEVELS];       /* by level: below the last row's unit there */
+    uint32_t hash;                                /* of the last row's path */
+    uint32_t weight[HISTORY_MAX_LEVELS];          /* by level: of its unit, in a hash */
+    uint32_t hash_before[HISTORY_MAX_LEVELS + 1]; /* by level: the sum over those above */
     struct past_row row[HISTORY_ROWS];
     uint32_t unit[HISTORY_LINES + BLOCK_COPY_BYTES];
     uint32_t path[HISTORY_PATH_ENTRIES + BLOCK_COPY_BYTES];

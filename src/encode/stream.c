@@ -210,14 +210,17 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
 
 static ALWAYS_INLINE uint8_t *put_any_stream(const struct block_sequences *block,
                                              const struct stream_coding *coding, uint8_t *out) {
+    const struct features plain = {0}, general = {.is_general = true, .has_long_far_matches = true};
+    const struct features with_memory = {.has_memory = true},
+                          with_long = {.has_long_far_matches = true};
+    const struct features with_both = {.has_memory = true, .has_long_far_matches = true};
     if (coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log)
-        return put_stream(block, *coding, (struct features){true, false, true}, out);
+        return put_stream(block, *coding, general, out);
     if (block->has_long_far_matches)
-        return coding->memory
-                   ? put_stream(block, *coding, (struct features){false, true, true}, out)
-                   : put_stream(block, *coding, (struct features){false, false, true}, out);
-    return coding->memory ? put_stream(block, *coding, (struct features){false, true, false}, out)
-                          : put_stream(block, *coding, (struct features){false, false, false}, out);
+        return coding->memory ? put_stream(block, *coding, with_both, out)
+                              : put_stream(block, *coding, with_long, out);
+    return coding->memory ? put_stream(block, *coding, with_memory, out)
+                          : put_stream(block, *coding, plain, out);
 }
 
 #if defined(__x86_64__)

@@ -25,6 +25,7 @@ static enum direct_status compare_with_libzstd(void *self, uint64_t direct_bytes
     uint64_t searched = trial->of_short_start * text_bytes / TRIAL_MIN_BYTES;
     /* Text that takes so few bits has repeats which only more of the chunk would show. */
     const bool is_regular = direct_bytes < trial->chunk->lines;
+    /* The benchmark's sweep sets the margins: wider ones waste work, and narrower ones bytes. */
     const uint64_t wide_margin = direct_bytes * (is_regular ? 2 : 1),
                    narrow_margin = direct_bytes / (is_regular ? 3 : 30);
     if (searched < direct_bytes + wide_margin && size >= 2 * (size_t)TRIAL_MIN_BYTES) {

@@ -7,7 +7,8 @@
 /* For one chunk. Leave the sizes as zeros. */
 struct trial {
     const struct chunk *chunk;
-    /* The size of libzstd's frame for so much of the chunk's text, at most half; 0 on failure. */
+    /* Compresses so much text, which is at most half the chunk's. Returns the size; 0 on failure.
+     */
     size_t (*compress_start)(void *self, const struct chunk *chunk, size_t text_bytes,
                              struct error *error);
     void *self;

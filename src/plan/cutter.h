@@ -5,7 +5,7 @@
 #include "core/chunk.h"
 #include "plan/sections.h"
 
-/* It borrows all, and moves the sections' node. */
+/* What the choice depends on. Each call may move the sections' node. */
 struct cutter {
     struct sections *sections;
     const struct chunk *draft; /* that the piece is for */

@@ -6,22 +6,14 @@
 
 #include <assert.h>
 
-enum { LANES = 4, FEW_UNITS = 15 };
+enum { FEW_UNITS = 15 };
 
-/* One place of a few lines, which are drawn side by side. */
-typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
-
-/* Up to LANES lines of one node. */
+/* The lines to be found: a rank for each lane. */
 struct draws {
-    __uint128_t lines;      /* that the node has */
-    __uint128_t reciprocal; /* of those, times 2^128; 0 if they are 2^63 or more */
+    __uint128_t lines, reciprocal;
     const __uint128_t *rank;
     size_t count;
 };
-
-static struct draws draws_among(__uint128_t lines) {
-    return (struct draws){lines, .reciprocal = lines >> 63 ? 0 : ~(__uint128_t)0 / lines};
-}
 
 /* Only the ratio of `rank` to `lines` matters. */
 struct ratio {
@@ -41,8 +33,8 @@ static uint32_t choose_part(struct ratio *ratio, unsigned parts) {
 /* ---- Units that never run out, or that all differ */
 
 /* The ranks' digits, where each place has `fewer` choices than the last. With a reciprocal, a ratio
- * becomes a binary fraction, and each digit is one multiplication. Adding 2 makes up for rounding
- * down twice, and stays short of the next rank. */
+ * becomes a fraction of 2^64, and each digit is one multiplication. That fraction is rounded down
+ * twice, so 2 is added: with under 2^63 lines, the next rank's is more than 2 higher. */
 static void draw_digits(const struct draws *draws, unsigned choices, unsigned fewer,
                         unsigned places, lanes *digit) {
     if (!draws->reciprocal) {
@@ -185,25 +177,34 @@ static void add_given_places(const struct node *node, lanes *spelling) {
                 : *--drawn;
 }
 
-static void draw_spellings(const struct node *node, const struct draws *draws, lanes *spelling) {
+void proportion_start(struct proportion *proportion, const struct node *node, __uint128_t lines) {
+    proportion->node = node;
+    proportion->lines = lines;
+    proportion->reciprocal = lines >> 63 ? 0 : ~(__uint128_t)0 / lines;
+}
+
+void proportion_find(struct proportion *proportion, const __uint128_t *rank, size_t count) {
+    const struct draws draws = {proportion->lines, proportion->reciprocal, rank, count};
+    const struct node *node = proportion->node;
+    lanes *spelling = proportion->spelling;
     const struct stock *stock = &node->stock;
     if (node->tree->rules->repeat)
-        draw_digits(draws, node->tree->spellings, 0, stock->take, spelling);
+        draw_digits(&draws, node->tree->spellings, 0, stock->take, spelling);
     else if (node->tree->has_repeats)
-        draw_equal_units(stock, draws, spelling);
+        draw_equal_units(stock, &draws, spelling);
     else
-        draw_different_units(node, draws, spelling);
+        draw_different_units(node, &draws, spelling);
     if (node->section.take - node->depth != stock->take)
         add_given_places(node, spelling);
 }
 
-static inline uint8_t *spell_lane(const struct node *node, const lanes *spelling, size_t lane,
-                                  uint8_t *out) {
+uint8_t *proportion_spell(const struct proportion *proportion, size_t lane, uint8_t *out) {
+    const struct node *node = proportion->node;
+    const lanes *spelling = proportion->spelling;
     const struct tree *tree = node->tree;
     const size_t places = node->section.take - node->depth;
     const struct bytes join = tree->rules->join;
     const uint8_t *text = tree->text;
-    /* Every place has been filled. NOLINTBEGIN(clang-analyzer-core.*) */
     if (!join.size && tree->widest == 1 && !tree->word->pool) { /* letters, as most words have */
 #pragma GCC unroll 4
         for (size_t i = 0; i < places; i++)
@@ -213,32 +214,5 @@ static inline uint8_t *spell_lane(const struct node *node, const lanes *spelling
             out = put_blocks(i ? put_bytes(out, join) : out,
                              tree_text(tree, (uint32_t)spelling[i][lane]));
     }
-    /* NOLINTEND(clang-analyzer-core.*) */
     return put_bytes(out, node_suffix(node));
-}
-
-uint8_t *spell_in_proportion(const struct node *node, __uint128_t lines, __uint128_t rank,
-                             uint8_t *out) {
-    struct draws draws = draws_among(lines);
-    draws.rank = &rank;
-    draws.count = 1;
-    lanes spelling[WORD_MAX_UNITS];
-    draw_spellings(node, &draws, spelling);
-    return spell_lane(node, spelling, 0, out);
-}
-
-uint8_t *write_lines_in_proportion(const struct node *node, __uint128_t lines,
-                                   const __uint128_t *rank, size_t count, uint8_t *out) {
-    struct draws draws = draws_among(lines);
-    lanes spelling[WORD_MAX_UNITS];
-    for (draws.rank = rank; count; count -= draws.count, draws.rank += draws.count) {
-        draws.count = MIN(count, (size_t)LANES);
-        draw_spellings(node, &draws, spelling);
-        for (size_t lane = 0; lane < draws.count; lane++) {
-            out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
-            out = spell_lane(node, spelling, lane, out);
-            *out++ = '\n';
-        }
-    }
-    return out;
 }

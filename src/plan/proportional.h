@@ -11,14 +11,26 @@ static inline bool may_spell_in_proportion(const struct node *node, const struct
     return lines->size <= 2 && multiply_wide(big_to_wide(lines), node_weight(node), &product);
 }
 
-/* Writes what follows the node's own text, without the newline, and returns the end. `out` needs
- * VECTOR_SLACK after that. */
-uint8_t *spell_in_proportion(const struct node *node, __uint128_t lines, __uint128_t rank,
-                             uint8_t *out);
+enum { LANES = 4 };
 
-/* The same for whole lines, with the node's text and their newlines. Several are quicker together.
- */
-uint8_t *write_lines_in_proportion(const struct node *node, __uint128_t lines,
-                                   const __uint128_t *rank, size_t count, uint8_t *out);
+/* One place of a few lines, which are found side by side. */
+typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
+
+struct proportion {
+    const struct node *node;
+    __uint128_t lines;              /* that the node has */
+    __uint128_t reciprocal;         /* 2^128 over those; 0 if they are 2^63 or more */
+    lanes spelling[WORD_MAX_UNITS]; /* by place */
+};
+
+/* Borrows the node. */
+void proportion_start(struct proportion *proportion, const struct node *node, __uint128_t lines);
+
+/* Finds up to LANES lines, in about the time of one. */
+void proportion_find(struct proportion *proportion, const __uint128_t *rank, size_t count);
+
+/* For one of those: writes what follows the node's own text, without the newline, and returns the
+ * end. `out` needs VECTOR_SLACK after that. */
+uint8_t *proportion_spell(const struct proportion *proportion, size_t lane, uint8_t *out);
 
 #endif

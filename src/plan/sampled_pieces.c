@@ -1,5 +1,6 @@
 #include "plan/sampled_pieces.h"
 
+#include "plan/proportional.h"
 #include "plan/unrank.h"
 #include "tree/piece_reader.h"
 #include "tree/pieces.h"
@@ -68,36 +69,83 @@ static void keep_line(struct chunk *chunk) {
     chunk->pieces++;
 }
 
-/* The lines overwrite the piece, so all that it says is read first. */
-static bool expand_piece(struct expander *expander, const struct piece *piece, struct chunk *chunk,
-                         struct error *error) {
-    struct big start, rank;
-    const struct sampling sampling = read_sampling(piece, &start);
-    const size_t lines = piece->lines;
-    struct span span;
-    struct node *node = piece_reader_open(expander->reader, piece, NULL, &span, error);
-    if (!node)
-        return false;
-    const unsigned root_depth = node->depth;
+/* A sampled piece, once it has been read. */
+struct sampled_lines {
+    struct sampling sampling;
+    size_t count;
+    struct node *root;
+    struct big start; /* the section's position */
     struct amount section;
-    node_count(node, false, &section);
-    if (!node_check(node, error))
-        return false;
+};
 
-    expander->descent.node = node;
-    for (size_t i = 0; i < lines; i++) {
-        selection_sampled(sampling.selection, sampling.first + i, &rank);
-        big_subtract(&rank, &rank, &start);
+static void find_rank(const struct sampled_lines *lines, size_t index, struct big *rank) {
+    selection_sampled(lines->sampling.selection, lines->sampling.first + index, rank);
+    big_subtract(rank, rank, &lines->start);
+}
+
+static bool add_lines_in_proportion(const struct sampled_lines *lines, struct chunk *chunk,
+                                    struct error *error) {
+    _Static_assert(LINES_A_CHECK % LANES == 0, "no check is stepped over");
+    struct node *root = lines->root;
+    struct proportion proportion;
+    proportion_start(&proportion, root, big_to_wide(&lines->section.lines));
+    for (size_t done = 0, count; done < lines->count; done += count) {
+        if (done % LINES_A_CHECK == 0 && !stop_check(root->stop, error))
+            return false;
+        __uint128_t ranks[LANES];
+        count = MIN(lines->count - done, (size_t)LANES);
+        for (size_t lane = 0; lane < count; lane++) {
+            struct big rank;
+            find_rank(lines, done + lane, &rank);
+            ranks[lane] = big_to_wide(&rank);
+        }
+        proportion_find(&proportion, ranks, count);
+        for (size_t lane = 0; lane < count; lane++) {
+            const uint8_t *end = proportion_spell(&proportion, lane, root->text + root->text_bytes);
+            line_to_piece((struct bytes){root->text, (size_t)(end - root->text)},
+                          end_of_plan(chunk));
+            keep_line(chunk);
+        }
+    }
+    return true;
+}
+
+static bool add_counted_lines(const struct sampled_lines *lines, struct descent *descent,
+                              struct chunk *chunk, struct error *error) {
+    struct node *node = descent->node = lines->root;
+    const unsigned root_depth = node->depth;
+    for (size_t i = 0; i < lines->count; i++) {
+        struct big rank;
+        find_rank(lines, i, &rank);
         node_rewind(node, root_depth);
-        descent_start(&expander->descent, &section.lines);
+        descent_start(descent, &lines->section.lines);
         struct bytes line;
         if ((i % LINES_A_CHECK == 0 && !stop_check(node->stop, error)) ||
-            !unrank(&expander->descent, &rank, &line, error))
+            !unrank(descent, &rank, &line, error))
             return false;
         line_to_piece(line, end_of_plan(chunk));
         keep_line(chunk);
     }
     return true;
+}
+
+/* The lines overwrite the piece, so all that it says is read first. */
+static bool expand_piece(struct expander *expander, const struct piece *piece, struct chunk *chunk,
+                         struct error *error) {
+    struct sampled_lines lines;
+    struct span span;
+    lines.sampling = read_sampling(piece, &lines.start);
+    lines.count = piece->lines;
+    lines.root = piece_reader_open(expander->reader, piece, NULL, &span, error);
+    if (!lines.root)
+        return false;
+    node_count(lines.root, false, &lines.section);
+    if (!node_check(lines.root, error))
+        return false;
+    if (!node_is_proportional(lines.root) ||
+        !may_spell_in_proportion(lines.root, &lines.section.lines))
+        return add_counted_lines(&lines, &expander->descent, chunk, error);
+    return add_lines_in_proportion(&lines, chunk, error);
 }
 
 bool expand_chunk(struct expander *expander, struct chunk *chunk, const struct stop *stop,

@@ -39,7 +39,7 @@ const struct catalog *shuffled_catalog(const struct chunk *chunk) {
     return plan_of(chunk).selection->shuffled;
 }
 
-/* Of the reader's section. Returns the end, or NULL on failure. */
+/* The rank is within the reader's section. Returns the end, or NULL on failure. */
 static uint8_t *write_line(struct catalog_reader *reader, const struct big *rank, uint8_t *out,
                            struct error *error) {
     struct bytes line;
@@ -68,6 +68,20 @@ static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct shu
         shuffle_position(shuffle, &offset, &position);
         out = catalog_go_to(reader, &position, &rank, error) ? write_line(reader, &rank, out, error)
                                                              : NULL;
+    }
+    return out;
+}
+
+static uint8_t *write_lines_in_proportion(const struct node *root, __uint128_t section_size,
+                                          const __uint128_t *ranks, size_t count, uint8_t *out) {
+    struct proportion proportion;
+    proportion_start(&proportion, root, section_size);
+    for (size_t i = 0; i < count; i++) {
+        if (i % LANES == 0)
+            proportion_find(&proportion, ranks + i, MIN(count - i, (size_t)LANES));
+        out = put_bytes(out, (struct bytes){root->text, root->text_bytes});
+        out = proportion_spell(&proportion, i % LANES, out);
+        *out++ = '\n';
     }
     return out;
 }

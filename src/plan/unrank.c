@@ -40,6 +40,13 @@ bool unrank_to_node(struct descent *descent, const struct big *rank, struct erro
     return go_down(descent, &left, true, error);
 }
 
+static uint8_t *spell_rest(const struct descent *descent, __uint128_t rank, uint8_t *out) {
+    struct proportion proportion;
+    proportion_start(&proportion, descent->node, big_to_wide(&descent->lines));
+    proportion_find(&proportion, &rank, 1);
+    return proportion_spell(&proportion, 0, out);
+}
+
 bool unrank(struct descent *descent, const struct big *rank, struct bytes *line,
             struct error *error) {
     struct node *node = descent->node;
@@ -48,9 +55,8 @@ bool unrank(struct descent *descent, const struct big *rank, struct bytes *line,
     if (!go_down(descent, &left, false, error))
         return false;
     uint8_t *end = node->text + node->text_bytes; /* there is room after the node's own text */
-    end = node_is_line(node)
-              ? put_bytes(end, node_suffix(node))
-              : spell_in_proportion(node, big_to_wide(&descent->lines), big_to_wide(&left), end);
+    end = node_is_line(node) ? put_bytes(end, node_suffix(node))
+                             : spell_rest(descent, big_to_wide(&left), end);
     *line = (struct bytes){node->text, (size_t)(end - node->text)};
     return true;
 }

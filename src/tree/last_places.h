@@ -26,7 +26,8 @@ struct last_places {
 
     /* For a tree with few spellings, and limits on length. */
     bool has_sets;
-    /* The spellings that are, by a length from -FEW_LENGTHS on. */
+    /* Entry FEW_LENGTHS + n has the spellings that are shorter than n. It goes as far beyond the
+     * real lengths on either side, so that a limit less a length needs no check. */
     uint64_t shorter_than[3 * FEW_LENGTHS + 1];
     struct listed_set listed[1 << LISTED_SET_BITS]; /* by a hash */
     uint32_t unit_of[FEW_SPELLINGS];
