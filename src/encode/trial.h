@@ -7,8 +7,7 @@
 /* For one chunk. Leave the sizes as zeros. */
 struct trial {
     const struct chunk *chunk;
-    /* Compresses so much text, which is at most half the chunk's. Returns the size; 0 on failure.
-     */
+    /* Compresses at most half of the chunk's text. Returns the frame's size; 0 on failure. */
     size_t (*compress_start)(void *self, const struct chunk *chunk, size_t text_bytes,
                              struct error *error);
     void *self;
