@@ -11,7 +11,7 @@ from workloads import LETTERS, from_lines, workload
 
 def shuffles(bench: Bench) -> None:
     job = f"permgen -w {LETTERS[: 8 if bench.quick else 11]}"
-    shuffled = f"{job} --shuffle --seed=1"
+    shuffled = f"{job} --shuffle --seed=1 --backend=cpu"
     ours, theirs = bench.time(f"{shuffled} -o /dev/null", shell(f"{job} | shuf >/dev/null"))
     bench.output(f"{shuffled} | sort -S 2G | cmp - <({job})")
     detail = f"{ours.seconds:.3g} s and {theirs.seconds:.3g} s"
@@ -19,7 +19,7 @@ def shuffles(bench: Bench) -> None:
     bench.at_most("its memory", ours.peak_bytes / 2**20, 64, " MiB")
     lines = 10_000 if bench.quick else 5_000_000
     for name in "dict10", "five", "policy":
-        command = f"permgen {workload(bench, name).arguments} --shuffle --seed=1 -l {lines}"
+        command = f"permgen {workload(bench, name).arguments} --shuffle --seed=1 --backend=cpu -l {lines}"
         (timing,) = bench.time(f"{command} -o /dev/null")
         written = int(bench.output(f"{command} --count"))
         bench.note(f"{name}: --shuffle", f"{written / timing.seconds / 1e6:.3g} million lines a second")
