@@ -91,6 +91,7 @@ libinternal_la_SOURCES = \
     src/encode/ragged.c src/encode/ragged.h \
     src/encode/sequence_writer.c src/encode/sequence_writer.h \
     src/encode/sequences.c src/encode/sequences.h \
+    src/encode/siblings.c src/encode/siblings.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stream.c src/encode/stream.h \
     src/encode/trial.c src/encode/trial.h \

@@ -6,13 +6,15 @@
 #include <stdlib.h>
 
 enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
+enum literals_type { RAW_LITERALS, RLE_LITERALS };
 
 /* With no literals before it, this offset value means the second most recent offset, and swaps it
  * with the first. Two offsets that take turns therefore cost no bits. */
 enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
 
 void blocks_start(struct block_writer *writer) {
-    writer->out_of_memory = writer->too_large = writer->has_long_far_matches = false;
+    writer->out_of_memory = writer->too_large = writer->is_run = writer->has_long_far_matches =
+        false;
     writer->last_header = writer->text_bytes = writer->literals = writer->trailing_literals = 0;
     if (writer->sequence_writer)
         sequence_writer_forget_tables(writer->sequence_writer);
@@ -36,14 +38,14 @@ static void append(struct block_writer *writer, struct buffer *buffer, const voi
 }
 
 /* The Literals_Section_Header (section 3.1.1.3.1.1), in the shortest form that holds the size. */
-static uint8_t *write_raw_literals_header(uint32_t regenerated_size, uint8_t *out) {
-    enum { RAW_LITERALS_BLOCK = 0 }; /* Literals_Block_Type, in bits 0 and 1 */
+static uint8_t *write_literals_header(enum literals_type type, uint32_t regenerated_size,
+                                      uint8_t *out) {
     enum { SIZE_5_BITS = 0 << 2, SIZE_12_BITS = 1 << 2, SIZE_20_BITS = 3 << 2 }; /* Size_Format */
     if (regenerated_size < 1 << 5) /* this Size_Format takes one bit, and the others two */
-        return put_le(out, RAW_LITERALS_BLOCK | SIZE_5_BITS | regenerated_size << 3, 1);
+        return put_le(out, type | SIZE_5_BITS | regenerated_size << 3, 1);
     if (regenerated_size < 1 << 12)
-        return put_le(out, RAW_LITERALS_BLOCK | SIZE_12_BITS | regenerated_size << 4, 2);
-    return put_le(out, RAW_LITERALS_BLOCK | SIZE_20_BITS | regenerated_size << 4, 3);
+        return put_le(out, type | SIZE_12_BITS | regenerated_size << 4, 2);
+    return put_le(out, type | SIZE_20_BITS | regenerated_size << 4, 3);
 }
 
 /* The Block_Header (section 3.1.1.2). Bit 0 is Last_Block, which is set later. */
@@ -55,9 +57,14 @@ static void write_block_header(enum block_type type, size_t block_size, uint8_t 
 static void write_block(struct block_writer *writer, uint8_t *header) {
     const size_t entries = writer->sequences.size / sizeof(struct sequence);
     uint8_t *const content = header + BLOCK_HEADER_BYTES;
-    uint8_t *out = entries ? write_raw_literals_header(writer->literals, content) : content;
+    const enum literals_type stored = writer->is_run ? RLE_LITERALS : RAW_LITERALS;
+    uint8_t *out = entries ? write_literals_header(stored, writer->literals, content) : content;
 
-    const struct gap gap = {(uint32_t)(out - writer->blocks.data), writer->literals};
+    assert(entries || !writer->is_run || writer->literals == 1);
+    const struct gap gap = {(uint32_t)(out - writer->blocks.data),
+                            writer->is_run ? 1 : writer->literals};
+    if (writer->is_run)
+        append(writer, &writer->labels, &writer->run_label, sizeof writer->run_label);
     if (gap.size)
         append(writer, &writer->gaps, &gap, sizeof gap);
     memset(out, 0, gap.size);
@@ -119,7 +126,7 @@ static void close_block(struct block_writer *writer) {
     if (!writer->out_of_memory)
         write_block(writer, header);
     writer->sequences.size = writer->lines.size = 0;
-    writer->has_long_far_matches = false;
+    writer->is_run = writer->has_long_far_matches = false;
     writer->text_bytes = writer->literals = writer->trailing_literals = 0;
 }
 
@@ -142,12 +149,28 @@ static void count_literals(struct block_writer *writer, uint32_t count) {
     }
 }
 
+void blocks_add_run_literal(struct block_writer *writer, uint32_t label) {
+    const bool goes_on = writer->is_run && writer->run_label == label && room_left(writer);
+    if (writer->text_bytes && !goes_on)
+        close_block(writer);
+    writer->is_run = true;
+    writer->run_label = label;
+    count_literals(writer, 1);
+}
+
+void blocks_end_run(struct block_writer *writer) {
+    if (writer->is_run)
+        close_block(writer);
+}
+
 void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, uint32_t count) {
+    blocks_end_run(writer);
     append(writer, &writer->labels, labels, count * sizeof *labels);
     count_literals(writer, count);
 }
 
 void blocks_add_label_range(struct block_writer *writer, uint32_t first, uint32_t count) {
+    blocks_end_run(writer);
     uint32_t *labels = buffer_extend(&writer->labels, count * sizeof *labels);
     writer->out_of_memory |= !labels;
     for (uint32_t i = 0; labels && i < count; i++)
@@ -203,6 +226,33 @@ void blocks_add_match(struct block_writer *writer, struct match match) {
         add_any_match(writer, match);
     else
         add_sequence(writer, match);
+}
+
+/* Counts more of the last sequence, if that is the match after one literal, at the latest offset.
+ */
+static bool repeat_last_sequence(struct block_writer *writer, struct match match, uint32_t times) {
+    if (!writer->sequences.size || writer->repeated_offset[0] != match.offset)
+        return false;
+    struct sequence *last =
+        (struct sequence *)(writer->sequences.data + writer->sequences.size) - 1;
+    if (last->code[LITERALS_LENGTH] != 1 || last->extra_bits ||
+        last->code[MATCH_LENGTH] != match.length - MIN_MATCH)
+        return false;
+    last->cycle = 1;
+    last->repeats = (uint16_t)(last->repeats + times);
+    writer->text_bytes += times * (match.length + 1);
+    writer->literals += times;
+    return true;
+}
+
+void blocks_extend_run(struct block_writer *writer, struct match match, uint32_t times) {
+    for (; times; times--) {
+        const uint32_t bytes = times * (match.length + 1);
+        if (bytes <= room_left(writer) && repeat_last_sequence(writer, match, times))
+            return;
+        blocks_add_match(writer, match);
+        blocks_add_run_literal(writer, writer->run_label);
+    }
 }
 
 /* Whether the next match, and then one at `second`, would each just swap the two latest offsets. */

@@ -1,8 +1,8 @@
 /* Packs literals and matches into zstd blocks (RFC 8878, section 3.1.1.2).
  *
- * Literals are stored raw, and are left blank: what comes out beside the blocks is the label that
- * belongs in each. The blocks assume no earlier offsets or tables, so they can follow any
- * others. */
+ * Literals are stored raw, or once if they are a run of one label, and are left blank: what comes
+ * out beside the blocks is the label that belongs in each. The blocks assume no earlier offsets or
+ * tables, so they can follow any others. */
 #ifndef ENCODE_BLOCKS_H
 #define ENCODE_BLOCKS_H
 
@@ -38,6 +38,8 @@ struct block_writer {
     uint32_t trailing_literals;  /* those after the last match, which the next sequence will take */
     uint32_t repeated_offset[3]; /* 0 while unknown */
     uint32_t window;             /* of the last entry for lines */
+    bool is_run;                 /* its literals all have one label, */
+    uint32_t run_label;          /* which is stored once */
     bool has_long_far_matches;   /* as in struct block_sequences */
 
     struct short_matches short_matches;
@@ -51,6 +53,20 @@ void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, ui
 
 /* The same, for the labels from `first` on. */
 void blocks_add_label_range(struct block_writer *writer, uint32_t first, uint32_t count);
+
+/* A literal of a run, in a block that has no others. A match must follow it. */
+void blocks_add_run_literal(struct block_writer *writer, uint32_t label);
+
+/* After such a literal: the match, and the literal again, `times` over. */
+void blocks_extend_run(struct block_writer *writer, struct match match, uint32_t times);
+
+/* Closes the open block if it is a run's, so that other sequences do not spoil its tables. */
+void blocks_end_run(struct block_writer *writer);
+
+/* Of the blocks that are closed. */
+static inline size_t blocks_stored_literals(const struct block_writer *writer) {
+    return writer->labels.size / sizeof(uint32_t) - (writer->is_run ? 0 : writer->literals);
+}
 
 /* The length is at least MIN_MATCH. */
 void blocks_add_match(struct block_writer *writer, struct match match);

@@ -1,6 +1,7 @@
 #include "encode/odds.h"
 
 #include "encode/sequences.h"
+#include "encode/siblings.h"
 
 static bool has_ascending_kinds(const struct piece *piece) {
     const struct kind *kind = piece_kinds(piece);
@@ -32,11 +33,12 @@ unsigned count_equal_kinds(const struct piece *piece) {
     return count;
 }
 
-/* A line is two matches, and each unit must come many times to repay spelling it out. Where most
- * kinds are equal, most lines are copies, which only libzstd finds. */
+/* A line is two matches, unless it is copied from a sibling, and each unit must come many times to
+ * repay spelling it out. Where most kinds are equal, most lines are copies, which only libzstd
+ * finds. */
 static bool suits_parse(const struct piece *piece) {
     const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
-    return piece->text_bytes >= 2 * MIN_MATCH * piece->lines &&
+    return (piece->text_bytes >= 2 * MIN_MATCH * piece->lines || siblings_suit(piece)) &&
            piece->lines >= LEAST_LINES_A_KIND * units &&
            count_equal_kinds(piece) <= piece->kinds / 2U;
 }

@@ -1,6 +1,6 @@
 #include "encode/ragged.h"
 
-#include "encode/history.h"
+#include "encode/siblings.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -38,6 +38,7 @@ struct ragged_parser {
     uint32_t path[HISTORY_MAX_LEVELS];       /* of the row in hand */
     uint32_t column[HISTORY_MAX_LEVELS + 1]; /* at which each of its units starts */
     struct known_unit known[KNOWN_UNITS];
+    struct siblings siblings;
     struct history history;
 };
 
@@ -224,7 +225,50 @@ static uint32_t add_lines_from_source(struct ragged_parser *parser, const uint32
     return parser->position - start;
 }
 
+/* The letter at `level` is a literal, and the far match that follows it is left open. */
+static void add_line_from_sibling(struct ragged_parser *parser, uint32_t unit, uint32_t shared,
+                                  unsigned level, uint32_t offset) {
+    const uint32_t column = parser->column[level];
+    close_last_line(parser, shared, 0, MIN(parser->far_overshoot, shared));
+    add_start_until(parser, column);
+    const struct spelling *letter = &parser->row->node->tree->spelling[parser->path[level]];
+    blocks_add_run_literal(parser->writer, parser->prefix_bytes + letter->start);
+    parser->covered++;
+    pass_line(parser, unit);
+    parser->far_offset = offset;
+    parser->far_overshoot = column;
+}
+
+/* For more lines of the same row and source. Those after a line of one width are all alike. */
+static void add_next_lines_from_sibling(struct ragged_parser *parser, const uint32_t *unit,
+                                        uint32_t count) {
+    for (uint32_t i = 0, alike; i < count; i += alike) {
+        const uint32_t width = parser->last_width;
+        const uint32_t last_unit_width = unit_width(*(unit + i - 1));
+        for (alike = 1; i + alike < count && unit_width(unit[i + alike - 1]) == last_unit_width;)
+            alike++;
+        blocks_extend_run(parser->writer, (struct match){width - 1, parser->far_offset}, alike);
+        parser->covered += alike * width;
+        parser->position += (alike - 1) * width;
+        parser->lines += alike - 1;
+        pass_line(parser, unit[i + alike - 1]);
+    }
+}
+
 /* ---- Rows */
+
+static void add_row_from_siblings(struct ragged_parser *parser, uint32_t shared) {
+    const struct row *row = parser->row;
+    const unsigned level = parser->siblings.level;
+    for (uint32_t i = 0; i < row->lines; shared = UINT32_MAX) {
+        const struct sibling_lines source =
+            siblings_find(&parser->siblings, &parser->history, row, i);
+        add_line_from_sibling(parser, row->unit[i], MIN(shared, parser->column[level]), level,
+                              parser->position - source.position);
+        add_next_lines_from_sibling(parser, row->unit + i + 1, source.count - 1);
+        i += source.count;
+    }
+}
 
 /* A limit on length may keep a pool's narrowest units out of a row. */
 static uint32_t narrowest_unit(const struct row *row) {
@@ -351,7 +395,7 @@ static bool is_worth_going_on(struct ragged_parser *parser) {
         return false;
     /* Where every unit can be remembered, the literals of first uses will not come again. */
     const bool knows_all = parser->row->node->tree->spellings <= KNOWN_UNITS;
-    const size_t literals = writer->labels.size / sizeof(uint32_t) - writer->literals;
+    const size_t literals = blocks_stored_literals(writer);
     const size_t bytes_of_all_units = parser->join_label; /* and of the prefix: the labels before */
     const size_t first_uses = knows_all ? MIN(literals, bytes_of_all_units) : 0;
     return judge->approves(judge->self, text_bytes,
@@ -367,7 +411,15 @@ static bool take_row(void *self, const struct row *row) {
         return false;
     const unsigned level = follow_path(parser, row);
     const uint32_t fork = parser->column[level];
-    add_row(parser, history_add(&parser->history, row, parser->position, level), fork);
+    const struct row_source source = history_add(&parser->history, row, parser->position, level);
+    if (parser->siblings.levels &&
+        siblings_follow(&parser->siblings, &parser->history, row, level)) {
+        add_row_from_siblings(parser, fork);
+    } else {
+        if (parser->writer->is_run)
+            blocks_end_run(parser->writer);
+        add_row(parser, source, fork);
+    }
     parser->rows++;
     return true;
 }
@@ -378,6 +430,7 @@ enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece 
     parser->writer = writer;
     parser->judge = judge;
     parser->rows = parser->lines = parser->position = parser->covered = parser->far_offset = 0;
+    siblings_start(&parser->siblings, piece);
     if (!row_walk(parser->walker, piece, piece_labels(piece),
                   (struct row_consumer){take_row, parser}, error))
         return PARSE_FAILED;

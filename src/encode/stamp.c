@@ -1,5 +1,7 @@
 #include "encode/stamp.h"
 
+#include "encode/siblings.h"
+
 #include <stdlib.h>
 
 enum { START_TEXT_BYTES = 500000 };
@@ -33,10 +35,12 @@ static struct stamp *pack(const struct block_writer *writer) {
     return stamp;
 }
 
-/* Bands need lines of one width, and are quick to find only where shares take no counting. */
+/* Bands need lines of one width, and are quick to find only where shares take no counting. They
+ * take more bits than sources below siblings do. */
 static bool suits_bands(const struct piece *piece) {
     const struct stock stock = piece_stock(piece);
-    return piece_is_whole(piece) && !stock_is_ragged(&stock) && stock_is_proportional(&stock);
+    return piece_is_whole(piece) && !stock_is_ragged(&stock) && stock_is_proportional(&stock) &&
+           !siblings_suit(piece);
 }
 
 static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,

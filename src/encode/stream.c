@@ -43,7 +43,7 @@ static bool is_plain_cycle(const struct sequence *last) {
     unsigned extra_bits = 0;
     for (size_t i = 0; i < last->cycle; i++)
         extra_bits |= (last - i)->extra_bits;
-    return !extra_bits;
+    return !extra_bits && last->cycle > 1;
 }
 
 /* Nearly all sequences of bands come through here. They differ only in the length of every other

@@ -96,14 +96,39 @@ static void draw_case(struct piece_case *test) {
         test->take = 1 + random_below(test->count);
 }
 
+static bool fits(struct makings *made, size_t most_bytes) {
+    return stock_lines(&made->stock) <= most_bytes && extent_of(made).text_bytes <= most_bytes;
+}
+
 void case_at_random(struct piece_case *test, bool allow_ragged, size_t most_bytes) {
     for (;;) {
         draw_case(test);
         struct makings *made = makings_of(test);
-        if (stock_lines(&made->stock) <= most_bytes && extent_of(made).text_bytes <= most_bytes &&
-            (allow_ragged || !stock_is_ragged(&made->stock)))
+        if (fits(made, most_bytes) && (allow_ragged || !stock_is_ragged(&made->stock)))
             return;
     }
+}
+
+static void draw_many_letters(struct piece_case *test) {
+    const bool never_run_out = random_below(3) == 0;
+    const size_t take = 3 + random_below(never_run_out ? 14 : 3);
+    const size_t kinds = never_run_out ? 2 + random_below(60 / take) : 10 + random_below(70);
+    const size_t most_copies = 1 + random_below(4), widest = 1 + random_below(4);
+    case_clear(test);
+    for (size_t k = 0; k < kinds; k++)
+        case_add(test, (char)('!' + k), random_below(6) ? 1 : 1 + random_below(widest),
+                 never_run_out ? take : 1 + random_below(most_copies));
+    test->take = take;
+    test->join = random_below(4) ? "" : "-";
+    test->prefix_bytes = random_below(2) ? random_below(random_below(4) ? 4 : 30) : 0;
+    test->suffix_bytes = random_below(2) ? random_below(4) : 0;
+    test->keep_duplicates = random_below(8) == 0;
+}
+
+void case_of_many_letters(struct piece_case *test, size_t most_bytes) {
+    do
+        draw_many_letters(test);
+    while (!fits(makings_of(test), most_bytes));
 }
 
 void case_describe(const struct piece_case *test) {

@@ -25,6 +25,9 @@ void case_of_pattern(struct piece_case *test, size_t letters, unsigned pattern);
 /* Wide units, long affixes, joins, repeats and takes, in at most `most_bytes` of text. */
 void case_at_random(struct piece_case *test, bool allow_ragged, size_t most_bytes);
 
+/* Mostly letters, with many kinds or many of each, and short lines. */
+void case_of_many_letters(struct piece_case *test, size_t most_bytes);
+
 void case_describe(const struct piece_case *test);
 
 /* Appends the case to a chunk, which may be NULL, and its text to `expected`. Free with free(). */

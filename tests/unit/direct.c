@@ -110,6 +110,20 @@ static void test_ragged(void) {
        "ragged pieces of many rows, of long ones, and of wide lines");
 }
 
+/* Few of them are large enough for the parse's history to start afresh. */
+static bool pieces_of_many_letters(void) {
+    const int rounds = is_quick() || archive ? 60 : 400;
+    int with_siblings = 0;
+    seed_random(8);
+    for (int round = 0; round < rounds; round++) {
+        case_of_many_letters(&test, round % 10 ? 400000 : CHUNK_MAX_BYTES);
+        if (!case_matches())
+            return false;
+        with_siblings += facts.rle_literal_blocks != 0;
+    }
+    return with_siblings > rounds / 2;
+}
+
 /* Plans a random job, and forces each of its chunks, ruled or plain, through the encoder. */
 static bool job_matches(const struct trial *trial) {
     struct stamp_user user = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
@@ -307,6 +321,7 @@ int main(int count, char **arguments) {
            "every pattern of repeats of %zu letters, with short affixes", letters);
     ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
     test_ragged();
+    ok(pieces_of_many_letters(), "pieces of many letters, most of which copy from siblings");
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");

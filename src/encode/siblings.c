@@ -1,0 +1,176 @@
+#include "encode/siblings.h"
+
+#include "encode/sequences.h"
+
+#include <assert.h>
+
+enum {
+    LEAST_LINES_A_BLOCK = 120, /* to repay its headers and tables */
+    /* About one line in each row needs another source. In shorter rows, that costs more bits than
+     * two matches a line do. */
+    LEAST_LINES_A_ROW = 15,
+    LEAST_LINES_A_RAGGED_ROW = 8,
+};
+
+static bool never_runs_out(const struct piece *piece) {
+    for (uint32_t k = 0; k < piece->kinds; k++)
+        if (piece_kinds(piece)[k].count < piece->take)
+            return false;
+    return true;
+}
+
+static bool has_long_rows(const struct piece *piece) {
+    const struct stock stock = piece_stock(piece);
+    const int lines = piece->kinds - piece->take + 1;
+    return lines >= (stock_is_ragged(&stock) ? LEAST_LINES_A_RAGGED_ROW : LEAST_LINES_A_ROW);
+}
+
+static bool is_mostly_letters(const struct piece *piece) {
+    unsigned letters = 0;
+    for (uint32_t k = 0; k < piece->kinds; k++)
+        letters += piece_kinds(piece)[k].width == 1;
+    return 4 * letters >= 3U * piece->kinds;
+}
+
+/* A letter needs a tail of two places, which with the newline make the shortest match. */
+static unsigned count_levels(const struct piece *piece) {
+    const unsigned most = MIN(piece->take - MIN(piece->take, 2U), (unsigned)SIBLING_LEVELS);
+    unsigned levels = 0;
+    for (uint32_t lines = piece->lines;
+         levels < most && lines >= LEAST_LINES_A_BLOCK * piece->kinds; lines /= piece->kinds)
+        levels++;
+    return levels;
+}
+
+/* The length of a longer match has extra bits, which two halves of a line avoid. */
+bool siblings_suit(const struct piece *piece) {
+    return piece_is_whole(piece) && piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS &&
+           count_levels(piece) && (has_long_rows(piece) || never_runs_out(piece)) &&
+           is_mostly_letters(piece);
+}
+
+void siblings_start(struct siblings *siblings, const struct piece *piece) {
+    siblings->piece = piece;
+    siblings->level = siblings->levels = siblings_suit(piece) ? count_levels(piece) : 0;
+}
+
+/* ---- Choosing the letter */
+
+static bool is_letter(const struct siblings *siblings, uint32_t kind) {
+    return piece_kinds(siblings->piece)[kind].width == 1;
+}
+
+static void pass_child(struct siblings *siblings, unsigned level, uint32_t end_row) {
+    struct family *family = &siblings->family[level];
+    if (!family->child_is_remembered || !is_letter(siblings, family->child))
+        return;
+    uint32_t units = piece_kinds(siblings->piece)[family->child].count;
+    for (unsigned above = 0; above < level; above++)
+        units -= siblings->family[above].child == family->child;
+    memmove(family->earlier + 1, family->earlier, (MOST_SIBLINGS - 1) * sizeof *family->earlier);
+    family->earlier[0] = (struct sibling){units, family->first_row, .end_row = end_row};
+    family->earlier_letters = MIN(family->earlier_letters + 1, (unsigned)MOST_SIBLINGS);
+}
+
+/* No tail can use up all the siblings, if they have more units than it has places. */
+static bool has_sources(const struct siblings *siblings, unsigned level) {
+    const struct family *family = &siblings->family[level];
+    uint32_t units = 0;
+    for (unsigned i = 0; i < family->earlier_letters; i++)
+        units += family->earlier[i].units;
+    return is_letter(siblings, family->child) && units > siblings->piece->take - level - 1;
+}
+
+static void choose_level(struct siblings *siblings) {
+    for (siblings->level = 0; siblings->level < siblings->levels; siblings->level++) {
+        if (has_sources(siblings, siblings->level)) {
+            const struct family *family = &siblings->family[siblings->level];
+            siblings->sources = family->earlier_letters;
+            memcpy(siblings->source, family->earlier, sizeof siblings->source);
+            return;
+        }
+    }
+}
+
+bool siblings_follow(struct siblings *siblings, const struct history *history,
+                     const struct row *row, unsigned fork_level) {
+    const uint32_t *path = row->node->path + row->piece_depth;
+    const uint32_t index = history->rows - 1; /* 0 where the history starts afresh */
+    for (unsigned level = index ? fork_level : 0; level < siblings->levels; level++) {
+        struct family *family = &siblings->family[level];
+        if (index && level == fork_level)
+            pass_child(siblings, level, index);
+        else
+            family->earlier_letters = 0;
+        family->child = path[level];
+        family->first_row = index;
+        family->child_is_remembered = level >= fork_level;
+    }
+    if (!index || fork_level <= siblings->level)
+        choose_level(siblings);
+    siblings->sources_at_row = 0;
+    return siblings->level < siblings->levels;
+}
+
+/* ---- Finding a line's source */
+
+static int compare_tails(const struct history *history, uint32_t index, unsigned level) {
+    const uint32_t *path = history->path + (size_t)index * history->levels;
+    const uint32_t *last_path = history->path + (size_t)(history->rows - 1) * history->levels;
+    while (++level < history->levels)
+        if (path[level] != last_path[level])
+            return path[level] < last_path[level] ? -1 : 1;
+    return 0;
+}
+
+/* If it has no row with the last row's tail, it is left with no lines to look at. */
+static void move_to_row(struct sibling *source, const struct history *history, unsigned level) {
+    int order = -1;
+    while (source->row < source->end_row &&
+           (order = compare_tails(history, source->row, level)) < 0)
+        source->row++;
+    source->line = order ? UINT32_MAX : 0;
+    source->position = history->row[source->row].position;
+}
+
+static void pass_lines(struct sibling *source, const struct row *row, const uint32_t *unit,
+                       uint32_t count) {
+    source->position += count * (uint32_t)(row->node->text_bytes + row->ending.size);
+    for (uint32_t i = 0; i < count; i++)
+        source->position += unit_width(unit[i]);
+    source->line += count;
+}
+
+/* Of the first `most` wanted lines, those that it has next. */
+static struct sibling_lines take_lines(struct sibling *source, const struct history *history,
+                                       const struct row *row, const uint32_t *wanted,
+                                       uint32_t most) {
+    const struct past_row *past = &history->row[source->row];
+    const uint32_t *unit = history->unit + past->first_line;
+    uint32_t first = source->line;
+    while (first < past->lines && unit[first] < *wanted)
+        first++;
+    if (first >= past->lines)
+        return (struct sibling_lines){0};
+    pass_lines(source, row, unit + source->line, first - source->line);
+    const struct sibling_lines found = {
+        source->position, equal_units(wanted, unit + first, MIN(most, past->lines - first))};
+    pass_lines(source, row, wanted, found.count);
+    return found;
+}
+
+struct sibling_lines siblings_find(struct siblings *siblings, const struct history *history,
+                                   const struct row *row, uint32_t line) {
+    for (unsigned i = 0;; i++) {
+        assert(i < siblings->sources);
+        struct sibling *source = &siblings->source[i];
+        if (i == siblings->sources_at_row) {
+            move_to_row(source, history, siblings->level);
+            siblings->sources_at_row++;
+        }
+        const struct sibling_lines found =
+            take_lines(source, history, row, row->unit + line, row->lines - line);
+        if (found.count)
+            return found;
+    }
+}

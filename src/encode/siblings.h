@@ -1,0 +1,62 @@
+/* Sources for lines of many letters, which then take one match each in place of two.
+ *
+ * All the lines below a letter are also below its earlier siblings, but for those that use the
+ * sibling up. So a line is that letter, and a copy from the latest sibling that has its tail.
+ *
+ *     below b       below c       below d
+ *     b a c         c a b         d[a b]     from c
+ *     b a d         c a d         d[a c]     from b, since c has no such line
+ *     b a e         c a e         d[a e]     from c
+ *
+ * The letter is a literal, and a block whose literals are all alike stores just one. */
+#ifndef ENCODE_SIBLINGS_H
+#define ENCODE_SIBLINGS_H
+
+#include "encode/history.h"
+
+enum { MOST_SIBLINGS = 8, SIBLING_LEVELS = 16 };
+
+/* A letter's rows in the history, and how far the search in them has come. */
+struct sibling {
+    uint32_t units; /* of its kind, that its parent has left */
+    uint32_t row, end_row;
+    uint32_t line, position; /* within that row, and in the piece's text */
+};
+
+/* The children of one node on the row's path. */
+struct family {
+    uint32_t child, first_row; /* the one on the path */
+    bool child_is_remembered;  /* from its first row on */
+    unsigned earlier_letters;
+    struct sibling earlier[MOST_SIBLINGS]; /* the latest first */
+};
+
+struct siblings {
+    const struct piece *piece;
+    unsigned
+        levels; /* at which a letter has enough lines for a block; 0 if the piece does not suit */
+    unsigned level; /* at which the last row's letter is; `levels` if it has none */
+    struct family family[SIBLING_LEVELS];
+    struct sibling source[MOST_SIBLINGS]; /* for that letter */
+    unsigned sources, sources_at_row;     /* the latter have been moved on to the last row */
+};
+
+bool siblings_suit(const struct piece *piece);
+
+void siblings_start(struct siblings *siblings, const struct piece *piece);
+
+/* Call it after each history_add(), if there are `levels`. Returns whether every line of the row
+ * has a source. */
+bool siblings_follow(struct siblings *siblings, const struct history *history,
+                     const struct row *row, unsigned fork_level);
+
+/* Lines that follow each other below one sibling. */
+struct sibling_lines {
+    uint32_t position, count;
+};
+
+/* The sources of some of that row's lines, from `line` on. Ask in the order of the lines. */
+struct sibling_lines siblings_find(struct siblings *siblings, const struct history *history,
+                                   const struct row *row, uint32_t line);
+
+#endif
