@@ -95,6 +95,7 @@ libinternal_la_SOURCES = \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stream.c src/encode/stream.h \
     src/encode/trial.c src/encode/trial.h \
+    src/encode/variant.c src/encode/variant.h \
     src/file/ending.c src/file/ending.h \
     src/file/flusher.c src/file/flusher.h \
     src/file/frame_reader.c src/file/frame_reader.h \

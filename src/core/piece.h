@@ -36,6 +36,8 @@ struct piece {
 };
 
 enum {
+    SHAPE_MAX_BYTES =
+        sizeof(struct piece) + WORD_MAX_UNITS * (sizeof(struct kind) + sizeof(uint32_t)),
     PIECE_MAX_BYTES = sizeof(struct piece) + WORD_MAX_UNITS * sizeof(struct kind) + LINE_MAX_BYTES +
                       JOIN_MAX_BYTES + sizeof(uint32_t),
 };
@@ -62,6 +64,11 @@ static inline unsigned piece_changes_of_width(const struct piece *piece) {
 static inline struct stock piece_stock(const struct piece *piece) {
     return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,
                           piece->take};
+}
+
+static inline bool piece_is_ragged(const struct piece *piece) {
+    const struct stock stock = piece_stock(piece);
+    return stock_is_ragged(&stock);
 }
 
 static inline struct bytes piece_shape(const struct piece *piece) {

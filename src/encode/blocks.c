@@ -246,12 +246,17 @@ static bool repeat_last_sequence(struct block_writer *writer, struct match match
 }
 
 void blocks_extend_run(struct block_writer *writer, struct match match, uint32_t times) {
-    for (; times; times--) {
-        const uint32_t bytes = times * (match.length + 1);
-        if (bytes <= room_left(writer) && repeat_last_sequence(writer, match, times))
-            return;
+    while (times) {
+        const uint32_t step = match.length + 1;
+        const uint32_t fitting =
+            times * step <= room_left(writer) ? times : room_left(writer) / step;
+        if (fitting && repeat_last_sequence(writer, match, fitting)) {
+            times -= fitting;
+            continue;
+        }
         blocks_add_match(writer, match);
         blocks_add_run_literal(writer, writer->run_label);
+        times--;
     }
 }
 

@@ -6,6 +6,15 @@
 /* The encoders are compared after each such part of a chunk, so that a loser stops early. */
 enum { PROBE_PARTS = 8 };
 
+/* A job's sections go through their takes for each affix, so a variant's source is the last piece
+ * with its take. */
+enum { REMEMBERED_TAKES = 16 };
+
+struct placed_piece {
+    const struct piece *piece; /* NULL if there is none */
+    uint32_t position;         /* in the chunk's text */
+};
+
 struct frame_draft {
     const struct chunk *chunk;
     const struct rival *rival;
@@ -18,6 +27,7 @@ struct frame_draft {
     /* Of the pieces so far. */
     uint32_t text_bytes, text_with_equal_kinds;
     uint64_t clear_win_bits; /* for those that are not copies of earlier ones */
+    struct placed_piece last_with_take[REMEMBERED_TAKES];
 
     bool has_few_ruled_lines;  /* then a poor parse of those is better than none */
     const struct piece *piece; /* in hand */
@@ -96,14 +106,21 @@ static bool passes_start(void *self, uint32_t text_bytes, size_t block_bytes) {
     return draft->verdict == DIRECT_OK;
 }
 
+static struct variant find_variant(const struct frame_draft *draft, const struct piece *piece) {
+    const struct placed_piece last = draft->last_with_take[piece->take % REMEMBERED_TAKES];
+    return last.piece ? variant_of(piece, last.piece, draft->text_bytes - last.position)
+                      : (struct variant){0};
+}
+
 /* NULL if there is none to be had, and the verdict then says why. */
 static const struct stamp *find_stamp(struct direct_encoder *encoder, struct frame_draft *draft,
                                       const struct piece *piece) {
     const struct parse_judge judge = {piece->is_ruled ? passes_probe : passes_start, draft, 0};
     const bool is_judged = !piece->is_ruled || !draft->has_few_ruled_lines;
     draft->piece = piece;
-    const struct stamp *stamp =
-        encoder->stamps.get(encoder->stamps.self, piece, is_judged ? &judge : NULL, draft->error);
+    const struct stamp_request request = {piece, find_variant(draft, piece),
+                                          is_judged ? &judge : NULL};
+    const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)
         draft->verdict = DIRECT_FAILED;
     else if (draft->verdict == DIRECT_OK && stamp->is_unusable)
@@ -152,6 +169,8 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
             add_piece(encoder, draft, piece, repeats ? text_end - (uint32_t)*earlier_end : 0);
         if (status != DIRECT_OK)
             return status;
+        draft->last_with_take[piece->take % REMEMBERED_TAKES] =
+            (struct placed_piece){piece, draft->text_bytes};
         *earlier_end = draft->text_bytes = text_end;
         if (!passes_probe(draft, 0, 0))
             return draft->verdict;

@@ -8,8 +8,7 @@
 
 /* Finds or builds a piece's stamp, as stamp_build() does. It lasts until the next call. */
 struct stamp_source {
-    const struct stamp *(*get)(void *self, const struct piece *piece,
-                               const struct parse_judge *judge, struct error *error);
+    const struct stamp *(*get)(void *self, struct stamp_request request, struct error *error);
     void *self;
 };
 

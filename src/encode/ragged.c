@@ -42,21 +42,11 @@ struct ragged_parser {
     struct history history;
 };
 
-struct ragged_parser *ragged_parser_new(const struct stop *stop) {
+struct ragged_parser *ragged_parser_new(struct row_walker *walker) {
     struct ragged_parser *parser = calloc(1, sizeof *parser);
-    if (!parser)
-        return NULL;
-    parser->walker = row_walker_new(stop);
-    if (parser->walker)
-        return parser;
-    free(parser);
-    return NULL;
-}
-
-void ragged_parser_free(struct ragged_parser *parser) {
     if (parser)
-        row_walker_free(parser->walker);
-    free(parser);
+        parser->walker = walker;
+    return parser;
 }
 
 uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label) {

@@ -14,18 +14,14 @@
 #ifndef ENCODE_RAGGED_H
 #define ENCODE_RAGGED_H
 
-#include "core/piece.h"
-#include "core/stop.h"
 #include "encode/blocks.h"
+#include "tree/rows.h"
 
 /* For one thread at a time, and the pieces of one pass. */
 struct ragged_parser;
 
-/* NULL if memory ran out. */
-struct ragged_parser *ragged_parser_new(const struct stop *stop);
-
-/* Accepts NULL. */
-void ragged_parser_free(struct ragged_parser *parser);
+/* Borrows the walker. NULL if memory ran out. Free it with free(). */
+struct ragged_parser *ragged_parser_new(struct row_walker *walker);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 

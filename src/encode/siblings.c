@@ -20,9 +20,8 @@ static bool never_runs_out(const struct piece *piece) {
 }
 
 static bool has_long_rows(const struct piece *piece) {
-    const struct stock stock = piece_stock(piece);
     const int lines = piece->kinds - piece->take + 1;
-    return lines >= (stock_is_ragged(&stock) ? LEAST_LINES_A_RAGGED_ROW : LEAST_LINES_A_ROW);
+    return lines >= (piece_is_ragged(piece) ? LEAST_LINES_A_RAGGED_ROW : LEAST_LINES_A_ROW);
 }
 
 static bool is_mostly_letters(const struct piece *piece) {

@@ -43,22 +43,38 @@ static bool suits_bands(const struct piece *piece) {
            !siblings_suit(piece);
 }
 
-static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,
-                               const struct parse_judge *judge, struct error *error) {
-    const bool by_bands = suits_bands(piece);
-    if (by_bands && !builder->parser)
+static enum parse_result out_of_memory(struct error *error) {
+    fail_memory(error);
+    return PARSE_FAILED;
+}
+
+static enum parse_result parse_bands(struct stamp_builder *builder, const struct piece *piece,
+                                     struct error *error) {
+    if (!builder->parser)
         builder->parser = parser_new();
-    if (!by_bands && !builder->ragged_parser)
-        builder->ragged_parser = ragged_parser_new(builder->stop);
-    if (by_bands ? !builder->parser : !builder->ragged_parser) {
-        fail_memory(error);
-        return PARSE_FAILED;
-    }
-    if (!by_bands)
-        return ragged_parse(builder->ragged_parser, piece, builder->never_gives_up ? NULL : judge,
-                            &builder->writer, error);
+    if (!builder->parser)
+        return out_of_memory(error);
     const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
     return parse_piece(builder->parser, piece, effort, &builder->writer) ? PARSED : PARSE_GAVE_UP;
+}
+
+static enum parse_result parse(struct stamp_builder *builder, struct stamp_request request,
+                               struct error *error) {
+    const struct piece *piece = request.piece;
+    if (!request.variant.labels && suits_bands(piece))
+        return parse_bands(builder, piece, error);
+    if (!builder->walker)
+        builder->walker = row_walker_new(builder->stop);
+    if (builder->walker && !builder->ragged_parser)
+        builder->ragged_parser = ragged_parser_new(builder->walker);
+    if (!builder->ragged_parser)
+        return out_of_memory(error);
+    if (request.variant.labels)
+        return variant_parse(request.variant, piece, builder->walker, &builder->writer, error)
+                   ? PARSED
+                   : PARSE_FAILED;
+    return ragged_parse(builder->ragged_parser, piece,
+                        builder->never_gives_up ? NULL : request.judge, &builder->writer, error);
 }
 
 static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *parser) {
@@ -82,18 +98,16 @@ static bool judge_start(void *self, uint32_t text_bytes, size_t block_bytes) {
     return !own->rejects;
 }
 
-struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
-                          const struct parse_judge *judge, struct error *error) {
+struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request request,
+                          struct error *error) {
+    const struct piece *piece = request.piece;
     struct block_writer *writer = &builder->writer;
     blocks_start(writer);
-    struct start_judge own = {.judge = judge};
+    struct start_judge own = {.judge = request.judge};
     const struct parse_judge of_shape = {judge_start, &own, START_TEXT_BYTES};
-    const bool is_large = piece->text_bytes >= 2 * START_TEXT_BYTES;
-    const enum parse_result result = parse(builder, piece,
-                                           piece->is_ruled ? judge
-                                           : is_large      ? &of_shape
-                                                           : NULL,
-                                           error);
+    if (!piece->is_ruled)
+        request.judge = piece->text_bytes >= 2 * START_TEXT_BYTES ? &of_shape : NULL;
+    const enum parse_result result = parse(builder, request, error);
     if (result == PARSE_FAILED)
         return NULL;
     if (!(result == PARSED && blocks_finish(writer)) && !writer->out_of_memory)
@@ -112,7 +126,8 @@ struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *pie
 
 void stamp_builder_free(struct stamp_builder *builder) {
     free(builder->parser);
-    ragged_parser_free(builder->ragged_parser);
+    free(builder->ragged_parser);
+    row_walker_free(builder->walker);
     blocks_free(&builder->writer);
 }
 

@@ -5,6 +5,7 @@
 
 #include "encode/parse.h"
 #include "encode/ragged.h"
+#include "encode/variant.h"
 
 /* The first blocks of a large shape, by which it is judged before the rest is built. */
 struct stamp_start {
@@ -29,16 +30,24 @@ struct stamp {
 struct stamp_builder {
     const struct stop *stop;
     struct parser *parser;
+    struct row_walker *walker;
     struct ragged_parser *ragged_parser;
     struct block_writer writer;
     bool never_gives_up; /* however long the parse takes; for tests */
 };
 
+/* A ruled piece's judge is asked at each row, a shape's once, about the stamp's start, and a
+ * variant's never. It may be NULL. */
+struct stamp_request {
+    const struct piece *piece;
+    struct variant variant;
+    const struct parse_judge *judge;
+};
+
 /* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.
- * Its judge is asked at each row. A shape's is asked once, about the stamp's start. `judge` may be
- * NULL. */
-struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
-                          const struct parse_judge *judge, struct error *error);
+ */
+struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request request,
+                          struct error *error);
 
 void stamp_builder_free(struct stamp_builder *builder);
 

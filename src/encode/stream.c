@@ -39,6 +39,12 @@ static ALWAYS_INLINE void put_sequence(struct stream *stream,
     put_extra_bits(stream, sequence);
 }
 
+/* A run's sequence takes none if it is the block's only one, so that each field is in RLE mode. */
+static bool takes_no_bits(const struct fse_encoder *encoders, const struct sequence *last) {
+    return last->cycle == 1 && !last->extra_bits && !encoders[LITERALS_LENGTH].accuracy_log &&
+           !encoders[OFFSET].accuracy_log && !encoders[MATCH_LENGTH].accuracy_log;
+}
+
 static bool is_plain_cycle(const struct sequence *last) {
     unsigned extra_bits = 0;
     for (size_t i = 0; i < last->cycle; i++)
@@ -184,6 +190,8 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
     for (;;) {
         /* Each time round a cycle, from just before its last entry and back to that. */
         uint32_t repeats = entry->cycle == LINES_ENTRY ? 0 : entry->repeats;
+        if (repeats && takes_no_bits(encoders, entry))
+            repeats = 0;
         if (repeats && is_plain_cycle(entry)) {
             put_plain_cycles(&stream, encoders, is_general, entry);
             repeats = 0;

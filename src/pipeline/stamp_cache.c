@@ -9,7 +9,7 @@ struct cached_stamp {
     atomic_uint holders; /* the cache, and each user that has it among its recent ones */
     struct stamp *stamp;
     size_t key_size;
-    uint8_t key[]; /* the shape */
+    uint8_t key[]; /* the shape, and then the variant if it is one */
 };
 
 static struct cached_stamp *hold(struct cached_stamp *entry) {
@@ -75,10 +75,9 @@ static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
     pthread_mutex_unlock(&cache->lock);
 }
 
-static struct cached_stamp *build(struct stamp_user *user, const struct piece *piece,
-                                  const struct parse_judge *judge, struct error *error) {
-    const struct bytes key = piece_shape(piece);
-    struct stamp *stamp = stamp_build(&user->builder, piece, judge, error);
+static struct cached_stamp *build(struct stamp_user *user, struct stamp_request request,
+                                  struct bytes key, struct error *error) {
+    struct stamp *stamp = stamp_build(&user->builder, request, error);
     if (!stamp)
         return NULL;
     struct cached_stamp *entry = malloc(sizeof *entry + key.size);
@@ -104,14 +103,24 @@ static void forget_recent(struct stamp_user *user) {
     user->recent_bytes = 0;
 }
 
-static const struct stamp *get_stamp(void *self, const struct piece *piece,
-                                     const struct parse_judge *judge, struct error *error) {
+/* It lasts until the next call. */
+static struct bytes key_of(struct stamp_user *user, struct stamp_request request) {
+    const struct bytes shape = piece_shape(request.piece);
+    if (!request.variant.labels)
+        return shape;
+    put_bytes(put_bytes(user->key, shape),
+              (struct bytes){(const uint8_t *)&request.variant, sizeof request.variant});
+    return (struct bytes){user->key, shape.size + sizeof request.variant};
+}
+
+static const struct stamp *get_stamp(void *self, struct stamp_request request,
+                                     struct error *error) {
     struct stamp_user *user = self;
-    if (piece->is_ruled) {
+    if (request.piece->is_ruled) {
         free(user->ruled);
-        return user->ruled = stamp_build(&user->builder, piece, judge, error);
+        return user->ruled = stamp_build(&user->builder, request, error);
     }
-    const struct bytes key = piece_shape(piece);
+    const struct bytes key = key_of(user, request);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
     if (*slot && !(*slot)->stamp->is_rejected &&
         bytes_equal(key, (struct bytes){(*slot)->key, (*slot)->key_size}))
@@ -119,7 +128,7 @@ static const struct stamp *get_stamp(void *self, const struct piece *piece,
 
     struct cached_stamp *entry = look_up(user->cache, key);
     if (!entry)
-        entry = build(user, piece, judge, error);
+        entry = build(user, request, key, error);
     if (!entry)
         return NULL;
     if (user->recent_bytes > STAMP_USER_BYTES / 4)

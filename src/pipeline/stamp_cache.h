@@ -11,7 +11,7 @@
 
 struct stamp_cache {
     pthread_mutex_t lock; /* guards the rest */
-    struct table entries; /* by shape: the place in `listed`, from 1 */
+    struct table entries; /* by key: the place in `listed`, from 1 */
     struct buffer listed; /* of struct cached_stamp pointers */
     size_t bytes, budget;
 };
@@ -31,6 +31,7 @@ struct stamp_user {
     struct cached_stamp *recent[RECENT_STAMPS];
     size_t recent_bytes;
     struct stamp *ruled; /* the last ruled piece's, which is not worth keeping */
+    uint8_t key[SHAPE_MAX_BYTES + sizeof(struct variant)];
 };
 
 struct stamp_source stamp_user_source(struct stamp_user *user);

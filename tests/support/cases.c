@@ -15,7 +15,7 @@ void case_add(struct piece_case *test, char letter, size_t width, size_t copies)
 }
 
 static void case_clear(struct piece_case *test) {
-    test->count = test->stored = test->prefix_bytes = test->suffix_bytes = 0;
+    test->count = test->stored = test->prefix_bytes = test->suffix_bytes = test->changed.end = 0;
     test->join = "";
     test->keep_duplicates = false;
 }
@@ -51,6 +51,8 @@ static struct makings *makings_of(const struct piece_case *test) {
         made.prefix[i] = (uint8_t)('0' + i % 43);
     for (size_t i = 0; i < test->suffix_bytes; i++)
         made.suffix[i] = (uint8_t)('~' - i % 29);
+    for (size_t i = test->changed.first; i < test->changed.end; i++)
+        *(i < test->prefix_bytes ? &made.prefix[i] : &made.suffix[i - test->prefix_bytes]) = '\t';
     made.stock =
         (struct stock){made.word.kind, made.word.kinds, made.word.units, (unsigned)test->take};
     made.text = (struct piece_text){{made.prefix, test->prefix_bytes},

@@ -10,6 +10,9 @@ struct piece_case {
     const char *units[REFERENCE_MAX_UNITS];
     size_t count, take;
     size_t prefix_bytes, suffix_bytes;
+    struct {
+        size_t first, end;
+    } changed; /* bytes of the prefix, or past it of the suffix, that differ from the usual ones */
     const char *join;
     bool keep_duplicates;
     char storage[WORD_MAX_BYTES + REFERENCE_MAX_UNITS];

@@ -20,7 +20,10 @@ static struct stamp_user stamps = {.cache = &cache, .builder = {&never, .never_g
 static struct direct_encoder encoder;
 static struct frame_facts facts;
 static FILE *archive;
-static struct { size_t trimmed_pieces, with_lengths, kept_tables; } reached;
+static struct {
+    size_t trimmed_pieces, with_lengths, kept_tables;
+    size_t variants[4]; /* by the labels that differ, up to the last */
+} reached;
 
 static uint8_t frame[3 * CHUNK_MAX_BYTES], text[CHUNK_MAX_BYTES];
 
@@ -209,6 +212,49 @@ static bool random_chunks(void) {
     return true;
 }
 
+/* The piece with these bytes of its affixes changed, after another with the usual ones. */
+static bool variant_matches(size_t first, size_t end) {
+    struct text expected = {0};
+    test.changed.end = 0;
+    struct chunk *chunk = case_append(NULL, &test, &expected);
+    test.changed.first = first;
+    test.changed.end = end;
+    chunk = case_append(chunk, &test, &expected);
+    const struct piece *earlier = chunk_first(chunk);
+    const uint32_t labels = variant_of(chunk_after(chunk, earlier), earlier, 1).labels;
+    reached.variants[MIN(labels, LENGTH_OF(reached.variants) - 1)]++;
+    return chunk_matches(chunk, &expected);
+}
+
+static bool all_variants(void) {
+    const size_t affix_bytes = test.prefix_bytes + test.suffix_bytes;
+    for (size_t first = 0; first < affix_bytes; first++)
+        for (size_t end = first + 1; end <= affix_bytes; end++)
+            if (!variant_matches(first, end))
+                return false;
+    return true;
+}
+
+static void test_variants(void) {
+    bool passed = true;
+    seed_random(9);
+    for (int round = 0; passed && round < (is_quick() || archive ? 50 : 300); round++) {
+        case_at_random(&test, true, round % 25 ? 10000 : 400000);
+        test.prefix_bytes = random_below(5);
+        test.suffix_bytes = random_below(5);
+        passed = all_variants();
+    }
+    ok(passed && reached.variants[1] && reached.variants[2] && reached.variants[3],
+       "variants that differ in every stretch of short affixes");
+
+    case_of_pattern(&test, 3, 0);
+    case_add(&test, 'd', 2, 1);
+    test.take = 3;
+    test.suffix_bytes = 140000;
+    ok(variant_matches(7, 8) && variant_matches(7, 9) && variant_matches(0, 140000),
+       "and in lines longer than a block");
+}
+
 static void test_extremes(void) {
     case_of_pattern(&test, 0, 0);
     case_add(&test, 'a', 1, 1023);
@@ -303,7 +349,8 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    encoder.stamps.get(&stamps, chunk_first(chunk), NULL, &error)->labels[100] ^= 1;
+    encoder.stamps.get(&stamps, (struct stamp_request){.piece = chunk_first(chunk)}, &error)
+        ->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
     free(chunk);
@@ -325,6 +372,7 @@ int main(int count, char **arguments) {
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
+    test_variants();
     test_extremes();
     test_sequence_counts();
     test_the_lint();

@@ -1,0 +1,112 @@
+#include "encode/variant.h"
+
+/* Whether a line's units are always long enough for a match. */
+static bool has_room_for_match(const struct piece *piece) {
+    uint32_t narrowest = MIN_MATCH;
+    for (unsigned k = 0; k < piece->kinds; k++)
+        narrowest = MIN(narrowest, piece_kinds(piece)[k].width);
+    return narrowest * piece->take >= MIN_MATCH;
+}
+
+struct variant variant_of(const struct piece *piece, const struct piece *earlier, uint32_t offset) {
+    if (piece->is_ruled || !(piece->prefix_bytes || piece->suffix_bytes) ||
+        !bytes_equal(piece_shape(piece), piece_shape(earlier)))
+        return (struct variant){0};
+    const uint8_t *label = piece_labels(piece), *other = piece_labels(earlier);
+    uint32_t first = 0, end = piece->label_count;
+    while (first < end && label[first] == other[first])
+        first++;
+    while (first < end && label[end - 1] == other[end - 1])
+        end--;
+    const bool is_in_affix = end <= piece->prefix_bytes || first >= piece_suffix_label(piece);
+    /* Two matches a line are no better than bands, where those suit. */
+    const bool pays = end - first == 1 || (first < end && piece_is_ragged(piece));
+    return is_in_affix && pays && has_room_for_match(piece)
+               ? (struct variant){offset, first, end - first}
+               : (struct variant){0};
+}
+
+/* A window is the bytes of one line that may differ. Positions are offsets in the piece's text. */
+struct variant_parser {
+    struct variant variant;
+    const struct piece *piece;
+    struct block_writer *writer;
+    uint32_t position;    /* of the next line */
+    uint32_t last_window; /* its start */
+    uint32_t covered;     /* the text before this position has gone to the writer */
+};
+
+/* Text that is too short for a match is all affix, so it is the labels from `label` on. */
+static void add_alike_text(struct variant_parser *parser, uint32_t size, uint32_t label) {
+    if (size >= MIN_MATCH)
+        blocks_add_match(parser->writer, (struct match){size, parser->variant.offset});
+    else if (size)
+        blocks_add_label_range(parser->writer, label, size);
+}
+
+static void add_first_window(struct variant_parser *parser, uint32_t start) {
+    const struct variant variant = parser->variant;
+    add_alike_text(parser, start, 0);
+    if (variant.labels == 1)
+        blocks_add_run_literal(parser->writer, variant.first_label);
+    else
+        blocks_add_label_range(parser->writer, variant.first_label, variant.labels);
+    parser->covered = start + variant.labels;
+}
+
+static bool is_in_prefix(const struct variant_parser *parser) {
+    return parser->variant.first_label < parser->piece->prefix_bytes;
+}
+
+static void add_window(struct variant_parser *parser, uint32_t start) {
+    const struct variant variant = parser->variant;
+    if (variant.labels == 1) {
+        blocks_extend_run(parser->writer, (struct match){start - parser->covered, variant.offset},
+                          1);
+        parser->covered = start + 1;
+        return;
+    }
+    /* A short window grows away from the units, over a byte that all lines have. */
+    const uint32_t size = MAX(variant.labels, (uint32_t)MIN_MATCH);
+    const uint32_t from = start - (is_in_prefix(parser) ? size - variant.labels : 0);
+    blocks_add_match(parser->writer, (struct match){from - parser->covered, variant.offset});
+    blocks_add_match(parser->writer, (struct match){size, start - parser->last_window});
+    parser->covered = from + size;
+}
+
+static void add_line(struct variant_parser *parser, uint32_t width) {
+    const uint32_t label = parser->variant.first_label;
+    const uint32_t column =
+        is_in_prefix(parser) ? label : width - (parser->piece->label_count - label);
+    (parser->position ? add_window : add_first_window)(parser, parser->position + column);
+    parser->last_window = parser->position + column;
+    parser->position += width;
+}
+
+static bool take_row(void *self, const struct row *row) {
+    const uint32_t fixed_bytes = (uint32_t)(row->node->text_bytes + row->ending.size);
+    for (uint32_t i = 0; i < row->lines; i++)
+        add_line(self, fixed_bytes + unit_width(row->unit[i]));
+    return true;
+}
+
+/* These need no walk, and have one label that differs. */
+static void add_lines_of_one_width(struct variant_parser *parser) {
+    const uint32_t width = piece_width(parser->piece), lines = parser->piece->lines;
+    add_line(parser, width);
+    blocks_extend_run(parser->writer, (struct match){width - 1, parser->variant.offset}, lines - 1);
+    parser->covered += (lines - 1) * width;
+}
+
+bool variant_parse(struct variant variant, const struct piece *piece, struct row_walker *walker,
+                   struct block_writer *writer, struct error *error) {
+    struct variant_parser parser = {variant, piece, .writer = writer};
+    if (!piece_is_ragged(piece))
+        add_lines_of_one_width(&parser);
+    else if (!row_walk(walker, piece, piece_labels(piece), (struct row_consumer){take_row, &parser},
+                       error))
+        return false;
+    const uint32_t rest = piece->text_bytes - parser.covered;
+    add_alike_text(&parser, rest, piece->label_count - rest);
+    return true;
+}
