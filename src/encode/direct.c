@@ -6,7 +6,7 @@
 /* The encoders are compared after each such part of a chunk, so that a loser stops early. */
 enum { PROBE_PARTS = 8 };
 
-/* A job's sections go through their takes for each affix, so a variant's source is the last piece
+/* A job's sections go through their takes for each affix, so a piece borrows from the last one
  * with its take. */
 enum { REMEMBERED_TAKES = 16 };
 
@@ -21,7 +21,7 @@ struct frame_draft {
     const uint8_t *start;
     uint8_t *out, *end;   /* the room that is left */
     uint8_t *last_header; /* of the last block so far */
-    struct match repeat;  /* pieces that repeat earlier ones, not yet written */
+    struct match repeat;  /* text that repeats earlier pieces, not yet written */
     struct error *error;
 
     /* Of the pieces so far. */
@@ -106,20 +106,32 @@ static bool passes_start(void *self, uint32_t text_bytes, size_t block_bytes) {
     return draft->verdict == DIRECT_OK;
 }
 
-static struct variant find_variant(const struct frame_draft *draft, const struct piece *piece) {
-    const struct placed_piece last = draft->last_with_take[piece->take % REMEMBERED_TAKES];
-    return last.piece ? variant_of(piece, last.piece, draft->text_bytes - last.position)
-                      : (struct variant){0};
+/* A copy takes a block, and each length another stamp, so only long stretches are copied. */
+static uint32_t prefix_to_copy(const struct piece *piece, const struct piece *earlier) {
+    enum { STRETCH = 256 };
+    const uint32_t most = MIN(piece->prefix_bytes, earlier->prefix_bytes); /* 0 if one is ruled */
+    uint32_t bytes = 0;
+    while (bytes + STRETCH <= most &&
+           memcmp(piece_labels(piece) + bytes, piece_labels(earlier) + bytes, STRETCH) == 0)
+        bytes += STRETCH;
+    return bytes;
+}
+
+static struct borrowing find_borrowing(const struct piece *piece, const struct piece *earlier,
+                                       uint32_t offset) {
+    if (!earlier)
+        return (struct borrowing){0};
+    const struct variant variant = variant_of(piece, earlier, offset);
+    return (struct borrowing){variant, variant.labels ? 0 : prefix_to_copy(piece, earlier)};
 }
 
 /* NULL if there is none to be had, and the verdict then says why. */
 static const struct stamp *find_stamp(struct direct_encoder *encoder, struct frame_draft *draft,
-                                      const struct piece *piece) {
+                                      const struct piece *piece, struct borrowing borrowing) {
     const struct parse_judge judge = {piece->is_ruled ? passes_probe : passes_start, draft, 0};
     const bool is_judged = !piece->is_ruled || !draft->has_few_ruled_lines;
     draft->piece = piece;
-    const struct stamp_request request = {piece, find_variant(draft, piece),
-                                          is_judged ? &judge : NULL};
+    const struct stamp_request request = {piece, borrowing, is_judged ? &judge : NULL};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)
         draft->verdict = DIRECT_FAILED;
@@ -130,19 +142,16 @@ static const struct stamp *find_stamp(struct direct_encoder *encoder, struct fra
     return draft->verdict == DIRECT_OK ? stamp : NULL;
 }
 
-/* `repeat_offset` is the distance back to a piece with the same text, or 0 if there is none. */
-static enum direct_status add_piece(struct direct_encoder *encoder, struct frame_draft *draft,
-                                    const struct piece *piece, uint32_t repeat_offset) {
-    if (!repeat_offset || repeat_offset != draft->repeat.offset) {
-        const enum direct_status status = flush_repeat(encoder, draft);
-        if (status != DIRECT_OK)
-            return status;
-    }
-    if (repeat_offset) {
-        draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
-        return DIRECT_OK;
-    }
-    const struct stamp *stamp = find_stamp(encoder, draft, piece);
+static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
+                                            struct frame_draft *draft, const struct piece *piece) {
+    const struct placed_piece last = draft->last_with_take[piece->take % REMEMBERED_TAKES];
+    const uint32_t offset = draft->text_bytes - last.position;
+    const struct borrowing borrowing = find_borrowing(piece, last.piece, offset);
+    draft->repeat = (struct match){borrowing.prefix_bytes, offset};
+    const enum direct_status status = flush_repeat(encoder, draft);
+    if (status != DIRECT_OK)
+        return status;
+    const struct stamp *stamp = find_stamp(encoder, draft, piece, borrowing);
     if (!stamp)
         return draft->verdict;
     uint8_t *out = reserve(draft, stamp->block_bytes, stamp->last_header);
@@ -153,6 +162,20 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
         draft->text_with_equal_kinds += piece->text_bytes;
     else
         draft->clear_win_bits += (uint64_t)piece->lines * least_bits_a_line(piece);
+    return DIRECT_OK;
+}
+
+/* `repeat_offset` is the distance back to a piece with the same text, or 0 if there is none. */
+static enum direct_status add_piece(struct direct_encoder *encoder, struct frame_draft *draft,
+                                    const struct piece *piece, uint32_t repeat_offset) {
+    if (!repeat_offset || repeat_offset != draft->repeat.offset) {
+        const enum direct_status status = flush_repeat(encoder, draft);
+        if (status != DIRECT_OK)
+            return status;
+    }
+    if (!repeat_offset)
+        return add_stamped_piece(encoder, draft, piece);
+    draft->repeat = (struct match){draft->repeat.length + piece->text_bytes, repeat_offset};
     return DIRECT_OK;
 }
 

@@ -419,7 +419,8 @@ enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece 
                                struct error *error) {
     parser->writer = writer;
     parser->judge = judge;
-    parser->rows = parser->lines = parser->position = parser->covered = parser->far_offset = 0;
+    parser->rows = parser->lines = parser->position = parser->far_offset = 0;
+    parser->covered = writer->copied_prefix;
     siblings_start(&parser->siblings, piece);
     if (!row_walk(parser->walker, piece, piece_labels(piece),
                   (struct row_consumer){take_row, parser}, error))

@@ -61,7 +61,8 @@ static enum parse_result parse_bands(struct stamp_builder *builder, const struct
 static enum parse_result parse(struct stamp_builder *builder, struct stamp_request request,
                                struct error *error) {
     const struct piece *piece = request.piece;
-    if (!request.variant.labels && suits_bands(piece))
+    const struct variant variant = request.borrowing.variant;
+    if (!variant.labels && suits_bands(piece))
         return parse_bands(builder, piece, error);
     if (!builder->walker)
         builder->walker = row_walker_new(builder->stop);
@@ -69,8 +70,8 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
         builder->ragged_parser = ragged_parser_new(builder->walker);
     if (!builder->ragged_parser)
         return out_of_memory(error);
-    if (request.variant.labels)
-        return variant_parse(request.variant, piece, builder->walker, &builder->writer, error)
+    if (variant.labels)
+        return variant_parse(variant, piece, builder->walker, &builder->writer, error)
                    ? PARSED
                    : PARSE_FAILED;
     return ragged_parse(builder->ragged_parser, piece,
@@ -103,6 +104,7 @@ struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request re
     const struct piece *piece = request.piece;
     struct block_writer *writer = &builder->writer;
     blocks_start(writer);
+    writer->copied_prefix = request.borrowing.prefix_bytes;
     struct start_judge own = {.judge = request.judge};
     const struct parse_judge of_shape = {judge_start, &own, START_TEXT_BYTES};
     if (!piece->is_ruled)

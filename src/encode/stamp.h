@@ -36,11 +36,17 @@ struct stamp_builder {
     bool never_gives_up; /* however long the parse takes; for tests */
 };
 
-/* A ruled piece's judge is asked at each row, a shape's once, about the stamp's start, and a
- * variant's never. It may be NULL. */
+/* What a piece takes from an earlier one of its chunk. With the shape, it settles the stamp. */
+struct borrowing {
+    struct variant variant;
+    uint32_t prefix_bytes; /* otherwise: those that the caller copies, and the stamp leaves out */
+};
+
 struct stamp_request {
     const struct piece *piece;
-    struct variant variant;
+    struct borrowing borrowing;
+    /* A ruled piece's is asked at each row, a shape's once, about the stamp's start, and a
+     * variant's never. It may be NULL. */
     const struct parse_judge *judge;
 };
 

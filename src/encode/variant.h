@@ -11,7 +11,7 @@
 #include "encode/blocks.h"
 #include "tree/rows.h"
 
-/* With the shape, it settles the stamp. All zeros for a piece that is no variant. */
+/* All zeros for a piece that is no variant. */
 struct variant {
     uint32_t offset;
     uint32_t first_label, labels; /* that may differ */

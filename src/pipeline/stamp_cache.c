@@ -9,7 +9,7 @@ struct cached_stamp {
     atomic_uint holders; /* the cache, and each user that has it among its recent ones */
     struct stamp *stamp;
     size_t key_size;
-    uint8_t key[]; /* the shape, and then the variant if it is one */
+    uint8_t key[]; /* the shape, and then what is borrowed, if anything is */
 };
 
 static struct cached_stamp *hold(struct cached_stamp *entry) {
@@ -106,11 +106,11 @@ static void forget_recent(struct stamp_user *user) {
 /* It lasts until the next call. */
 static struct bytes key_of(struct stamp_user *user, struct stamp_request request) {
     const struct bytes shape = piece_shape(request.piece);
-    if (!request.variant.labels)
+    if (!request.borrowing.variant.labels && !request.borrowing.prefix_bytes)
         return shape;
     put_bytes(put_bytes(user->key, shape),
-              (struct bytes){(const uint8_t *)&request.variant, sizeof request.variant});
-    return (struct bytes){user->key, shape.size + sizeof request.variant};
+              (struct bytes){(const uint8_t *)&request.borrowing, sizeof request.borrowing});
+    return (struct bytes){user->key, shape.size + sizeof request.borrowing};
 }
 
 static const struct stamp *get_stamp(void *self, struct stamp_request request,

@@ -255,6 +255,27 @@ static void test_variants(void) {
        "and in lines longer than a block");
 }
 
+/* Each piece's prefix parts from the last one's at a random byte, and their units differ. */
+static bool long_prefixes(void) {
+    seed_random(10);
+    for (int round = 0; round < (is_quick() || archive ? 50 : 500); round++) {
+        struct chunk *chunk = NULL;
+        struct text expected = {0};
+        for (int pieces = 0; pieces < 4; pieces++) {
+            case_of_pattern(&test, 3, (unsigned)random_below(4));
+            case_add(&test, (char)('k' + pieces), 1 + random_below(3), 1);
+            test.take = 3 + round % 2;
+            test.prefix_bytes = 128 * (1 + random_below(8)) + random_below(3) - 1;
+            test.changed.first = random_below(test.prefix_bytes);
+            test.changed.end = test.changed.first + random_below(2);
+            chunk = case_append(chunk, &test, &expected);
+        }
+        if (!chunk_matches(chunk, &expected))
+            return false;
+    }
+    return true;
+}
+
 static void test_extremes(void) {
     case_of_pattern(&test, 0, 0);
     case_add(&test, 'a', 1, 1023);
@@ -373,6 +394,7 @@ int main(int count, char **arguments) {
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
     test_variants();
+    ok(long_prefixes(), "pieces that share part of a long prefix");
     test_extremes();
     test_sequence_counts();
     test_the_lint();
