@@ -71,6 +71,14 @@ static inline bool piece_is_ragged(const struct piece *piece) {
     return stock_is_ragged(&stock);
 }
 
+/* Whether any kind could fill all the places, as with --repeat. */
+static inline bool piece_never_runs_out(const struct piece *piece) {
+    for (unsigned k = 0; k < piece->kinds; k++)
+        if (piece_kinds(piece)[k].count < piece->take)
+            return false;
+    return true;
+}
+
 static inline struct bytes piece_shape(const struct piece *piece) {
     const size_t kind_bytes = sizeof(struct kind) + piece->has_lengths * sizeof(uint32_t);
     return (struct bytes){(const uint8_t *)piece, sizeof *piece + piece->kinds * kind_bytes};

@@ -26,6 +26,7 @@ struct parser {
     uint32_t width;        /* of a line, with its newline */
     uint32_t ending_bytes; /* the suffix and the newline */
     bool may_drift;
+    bool has_cousins;    /* units are left over, and none repeats */
     int64_t effort_left; /* literals and nodes, before it gives up */
 
     uint32_t rank;           /* of the next line */
@@ -254,7 +255,7 @@ static struct source find_source(struct parser *parser, unsigned depth) {
     const struct stock *stock = &parser->units.stock;
     if (depth < 2)
         return (struct source){0};
-    if (stock->take == 0 && stock->units > 0) {
+    if (stock->take == 0 && parser->has_cousins) {
         const unsigned sibling = previous_sibling(parser, depth);
         if (sibling < stock->kinds)
             return find_cousin(parser, depth, sibling);
@@ -327,6 +328,7 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);
     assert(!stock_is_ragged(&parser->units.stock));
+    parser->has_cousins = piece->units > piece->take && piece->units == piece->kinds;
     parser->column[0] = piece->prefix_bytes;
     for (uint32_t i = 0; i < piece->prefix_bytes; i++)
         parser->label[i] = i;

@@ -12,13 +12,6 @@ enum {
     LEAST_LINES_A_RAGGED_ROW = 8,
 };
 
-static bool never_runs_out(const struct piece *piece) {
-    for (uint32_t k = 0; k < piece->kinds; k++)
-        if (piece_kinds(piece)[k].count < piece->take)
-            return false;
-    return true;
-}
-
 static bool has_long_rows(const struct piece *piece) {
     const int lines = piece->kinds - piece->take + 1;
     return lines >= (piece_is_ragged(piece) ? LEAST_LINES_A_RAGGED_ROW : LEAST_LINES_A_ROW);
@@ -44,7 +37,7 @@ static unsigned count_levels(const struct piece *piece) {
 /* The length of a longer match has extra bits, which two halves of a line avoid. */
 bool siblings_suit(const struct piece *piece) {
     return piece_is_whole(piece) && piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS &&
-           count_levels(piece) && (has_long_rows(piece) || never_runs_out(piece)) &&
+           count_levels(piece) && (has_long_rows(piece) || piece_never_runs_out(piece)) &&
            is_mostly_letters(piece);
 }
 

@@ -35,12 +35,16 @@ static struct stamp *pack(const struct block_writer *writer) {
     return stamp;
 }
 
-/* Bands need lines of one width, and are quick to find only where shares take no counting. They
- * take more bits than sources below siblings do. */
+/* Bands need lines of one width. Where units repeat and some are left over, they have no cousins,
+ * so lines must be long enough for nearly all to have a twin. Siblings take fewer bits, as do rows
+ * where no unit runs out. */
 static bool suits_bands(const struct piece *piece) {
+    enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
     const struct stock stock = piece_stock(piece);
-    return piece_is_whole(piece) && !stock_is_ragged(&stock) && stock_is_proportional(&stock) &&
-           !siblings_suit(piece);
+    if (!piece_is_whole(piece) || stock_is_ragged(&stock) || siblings_suit(piece))
+        return false;
+    return stock_is_proportional(&stock) ||
+           (piece->take >= LEAST_TAKE_FOR_TWINS_ALONE && !piece_never_runs_out(piece));
 }
 
 static enum parse_result out_of_memory(struct error *error) {
