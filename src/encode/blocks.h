@@ -55,7 +55,7 @@ void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, ui
 /* The same, for the labels from `first` on. */
 void blocks_add_label_range(struct block_writer *writer, uint32_t first, uint32_t count);
 
-/* A literal of a run, in a block that has no others. A match must follow it. */
+/* A literal of a run, in a block that has no others. A match must come between two of them. */
 void blocks_add_run_literal(struct block_writer *writer, uint32_t label);
 
 /* After such a literal: the match, and the literal again, `times` over. */

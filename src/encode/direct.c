@@ -7,7 +7,7 @@
 enum { PROBE_PARTS = 8 };
 
 /* A job's sections go through their takes for each affix, so a piece borrows from the last one
- * with its take. */
+ * with its take. Takes this far apart share a place, which only loses a chance. */
 enum { REMEMBERED_TAKES = 16 };
 
 struct placed_piece {
@@ -106,14 +106,16 @@ static bool passes_start(void *self, uint32_t text_bytes, size_t block_bytes) {
     return draft->verdict == DIRECT_OK;
 }
 
-/* A copy takes a block, and each length another stamp, so only long stretches are copied. */
+/* A copy takes a block, and each length another stamp, so it goes in long steps. */
 static uint32_t prefix_to_copy(const struct piece *piece, const struct piece *earlier) {
-    enum { STRETCH = 256 };
-    const uint32_t most = MIN(piece->prefix_bytes, earlier->prefix_bytes); /* 0 if one is ruled */
+    enum { STEP = 256 };
+    if (piece->is_ruled || earlier->is_ruled)
+        return 0;
+    const uint32_t most = MIN(piece->prefix_bytes, earlier->prefix_bytes);
     uint32_t bytes = 0;
-    while (bytes + STRETCH <= most &&
-           memcmp(piece_labels(piece) + bytes, piece_labels(earlier) + bytes, STRETCH) == 0)
-        bytes += STRETCH;
+    while (bytes + STEP <= most &&
+           memcmp(piece_labels(piece) + bytes, piece_labels(earlier) + bytes, STEP) == 0)
+        bytes += STEP;
     return bytes;
 }
 
@@ -122,7 +124,7 @@ static struct borrowing find_borrowing(const struct piece *piece, const struct p
     if (!earlier)
         return (struct borrowing){0};
     const struct variant variant = variant_of(piece, earlier, offset);
-    return (struct borrowing){variant, variant.labels ? 0 : prefix_to_copy(piece, earlier)};
+    return (struct borrowing){variant, variant.label_count ? 0 : prefix_to_copy(piece, earlier)};
 }
 
 /* NULL if there is none to be had, and the verdict then says why. */
@@ -147,7 +149,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     const struct placed_piece last = draft->last_with_take[piece->take % REMEMBERED_TAKES];
     const uint32_t offset = draft->text_bytes - last.position;
     const struct borrowing borrowing = find_borrowing(piece, last.piece, offset);
-    draft->repeat = (struct match){borrowing.prefix_bytes, offset};
+    draft->repeat = (struct match){borrowing.prefix_bytes, offset}; /* mostly empty */
     const enum direct_status status = flush_repeat(encoder, draft);
     if (status != DIRECT_OK)
         return status;

@@ -229,7 +229,8 @@ static void add_line_from_sibling(struct ragged_parser *parser, uint32_t unit, u
     parser->far_overshoot = column;
 }
 
-/* For more lines of the same row and source. Those after a line of one width are all alike. */
+/* For more lines of the same row and source. A line's match is as long as the line before, so
+ * those of equal widths go together. */
 static void add_next_lines_from_sibling(struct ragged_parser *parser, const uint32_t *unit,
                                         uint32_t count) {
     for (uint32_t i = 0, alike; i < count; i += alike) {
@@ -250,7 +251,7 @@ static void add_next_lines_from_sibling(struct ragged_parser *parser, const uint
 static void add_row_from_siblings(struct ragged_parser *parser, uint32_t shared) {
     const struct row *row = parser->row;
     const unsigned level = parser->siblings.level;
-    for (uint32_t i = 0; i < row->lines; shared = UINT32_MAX) {
+    for (uint32_t i = 0; i < row->lines; shared = (uint32_t)row->node->text_bytes) {
         const struct sibling_lines source =
             siblings_find(&parser->siblings, &parser->history, row, i);
         add_line_from_sibling(parser, row->unit[i], MIN(shared, parser->column[level]), level,

@@ -35,10 +35,13 @@ static unsigned count_levels(const struct piece *piece) {
 }
 
 /* The length of a longer match has extra bits, which two halves of a line avoid. */
+static bool has_short_lines(const struct piece *piece) {
+    return piece->text_bytes / piece->lines <= LEAST_MATCH_WITH_EXTRA_BITS;
+}
+
 bool siblings_suit(const struct piece *piece) {
-    return piece_is_whole(piece) && piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS &&
-           count_levels(piece) && (has_long_rows(piece) || piece_never_runs_out(piece)) &&
-           is_mostly_letters(piece);
+    return piece_is_whole(piece) && has_short_lines(piece) && count_levels(piece) &&
+           (has_long_rows(piece) || piece_never_runs_out(piece)) && is_mostly_letters(piece);
 }
 
 void siblings_start(struct siblings *siblings, const struct piece *piece) {

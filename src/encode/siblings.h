@@ -1,7 +1,8 @@
 /* Sources for lines of many letters, which then take one match each in place of two.
  *
- * All the lines below a letter are also below its earlier siblings, but for those that use the
- * sibling up. So a line is that letter, and a copy from the latest sibling that has its tail.
+ * A letter is here a unit of one byte. The tails that follow it follow its earlier siblings too,
+ * but for those that use the sibling up. So a line is that letter, and a copy from the latest
+ * sibling that has its tail.
  *
  *     below b       below c       below d
  *     b a c         c a b         d[a b]     from c
@@ -26,19 +27,20 @@ struct sibling {
 /* The children of one node on the row's path. */
 struct family {
     uint32_t child, first_row; /* the one on the path */
-    bool child_is_remembered;  /* from its first row on */
+    bool child_is_remembered;  /* the history still has all of its rows */
     unsigned earlier_letters;
     struct sibling earlier[MOST_SIBLINGS]; /* the latest first */
 };
 
 struct siblings {
     const struct piece *piece;
-    unsigned
-        levels; /* at which a letter has enough lines for a block; 0 if the piece does not suit */
+    /* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. */
+    unsigned levels;
     unsigned level; /* at which the last row's letter is; `levels` if it has none */
     struct family family[SIBLING_LEVELS];
     struct sibling source[MOST_SIBLINGS]; /* for that letter */
-    unsigned sources, sources_at_row;     /* the latter have been moved on to the last row */
+    unsigned sources;
+    unsigned sources_at_row; /* most rows need only the first, so the others are moved on demand */
 };
 
 bool siblings_suit(const struct piece *piece);

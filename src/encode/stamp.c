@@ -66,7 +66,7 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
                                struct error *error) {
     const struct piece *piece = request.piece;
     const struct variant variant = request.borrowing.variant;
-    if (!variant.labels && suits_bands(piece))
+    if (!variant.label_count && suits_bands(piece))
         return parse_bands(builder, piece, error);
     if (!builder->walker)
         builder->walker = row_walker_new(builder->stop);
@@ -74,7 +74,7 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
         builder->ragged_parser = ragged_parser_new(builder->walker);
     if (!builder->ragged_parser)
         return out_of_memory(error);
-    if (variant.labels)
+    if (variant.label_count)
         return variant_parse(variant, piece, builder->walker, &builder->writer, error)
                    ? PARSED
                    : PARSE_FAILED;

@@ -39,7 +39,7 @@ struct stamp_builder {
 /* What a piece takes from an earlier one of its chunk. With the shape, it settles the stamp. */
 struct borrowing {
     struct variant variant;
-    uint32_t prefix_bytes; /* otherwise: those that the caller copies, and the stamp leaves out */
+    uint32_t prefix_bytes; /* that the caller copies, and the stamp leaves out; 0 for a variant */
 };
 
 struct stamp_request {

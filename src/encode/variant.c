@@ -8,6 +8,14 @@ static bool has_room_for_match(const struct piece *piece) {
     return narrowest * piece->take >= MIN_MATCH;
 }
 
+/* Whether its own parse takes no more than a variant's two matches a line would: its bands are
+ * long, and half a line is a length with no extra bits. */
+static bool has_cheap_lines(const struct piece *piece) {
+    enum { LINES_FOR_LONG_BANDS = 5000 };
+    return !piece_is_ragged(piece) && piece->lines >= LINES_FOR_LONG_BANDS &&
+           piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS;
+}
+
 struct variant variant_of(const struct piece *piece, const struct piece *earlier, uint32_t offset) {
     if (piece->is_ruled || !(piece->prefix_bytes || piece->suffix_bytes) ||
         !bytes_equal(piece_shape(piece), piece_shape(earlier)))
@@ -19,14 +27,14 @@ struct variant variant_of(const struct piece *piece, const struct piece *earlier
     while (first < end && label[end - 1] == other[end - 1])
         end--;
     const bool is_in_affix = end <= piece->prefix_bytes || first >= piece_suffix_label(piece);
-    /* Two matches a line are no better than bands, where those suit. */
-    const bool pays = end - first == 1 || (first < end && piece_is_ragged(piece));
+    const bool pays = end - first == 1 || (first < end && !has_cheap_lines(piece));
     return is_in_affix && pays && has_room_for_match(piece)
                ? (struct variant){offset, first, end - first}
                : (struct variant){0};
 }
 
-/* A window is the bytes of one line that may differ. Positions are offsets in the piece's text. */
+/* A window is the bytes of one line that differ from the earlier piece's. Positions are offsets in
+ * the piece's text. */
 struct variant_parser {
     struct variant variant;
     const struct piece *piece;
@@ -47,11 +55,11 @@ static void add_alike_text(struct variant_parser *parser, uint32_t size, uint32_
 static void add_first_window(struct variant_parser *parser, uint32_t start) {
     const struct variant variant = parser->variant;
     add_alike_text(parser, start, 0);
-    if (variant.labels == 1)
+    if (variant.label_count == 1)
         blocks_add_run_literal(parser->writer, variant.first_label);
     else
-        blocks_add_label_range(parser->writer, variant.first_label, variant.labels);
-    parser->covered = start + variant.labels;
+        blocks_add_label_range(parser->writer, variant.first_label, variant.label_count);
+    parser->covered = start + variant.label_count;
 }
 
 static bool is_in_prefix(const struct variant_parser *parser) {
@@ -60,15 +68,15 @@ static bool is_in_prefix(const struct variant_parser *parser) {
 
 static void add_window(struct variant_parser *parser, uint32_t start) {
     const struct variant variant = parser->variant;
-    if (variant.labels == 1) {
+    if (variant.label_count == 1) {
         blocks_extend_run(parser->writer, (struct match){start - parser->covered, variant.offset},
                           1);
         parser->covered = start + 1;
         return;
     }
     /* A short window grows away from the units, over a byte that all lines have. */
-    const uint32_t size = MAX(variant.labels, (uint32_t)MIN_MATCH);
-    const uint32_t from = start - (is_in_prefix(parser) ? size - variant.labels : 0);
+    const uint32_t size = MAX(variant.label_count, (uint32_t)MIN_MATCH);
+    const uint32_t from = start - (is_in_prefix(parser) ? size - variant.label_count : 0);
     blocks_add_match(parser->writer, (struct match){from - parser->covered, variant.offset});
     blocks_add_match(parser->writer, (struct match){size, start - parser->last_window});
     parser->covered = from + size;
@@ -90,9 +98,13 @@ static bool take_row(void *self, const struct row *row) {
     return true;
 }
 
-/* These need no walk, and have one label that differs. */
 static void add_lines_of_one_width(struct variant_parser *parser) {
     const uint32_t width = piece_width(parser->piece), lines = parser->piece->lines;
+    if (parser->variant.label_count > 1) {
+        for (uint32_t i = 0; i < lines; i++)
+            add_line(parser, width);
+        return;
+    }
     add_line(parser, width);
     blocks_extend_run(parser->writer, (struct match){width - 1, parser->variant.offset}, lines - 1);
     parser->covered += (lines - 1) * width;

@@ -1,6 +1,7 @@
-/* A variant is a piece that differs from an earlier one of its chunk only in a few bytes of its
- * prefix or suffix, as most do where a job has many of those. All else lies a constant distance
- * back, and the bytes that differ come from the line above, or are a run of literals.
+/* A variant is a piece that differs from an earlier one of its chunk only in some bytes of its
+ * prefix, or of its suffix, as most do where a job has many affixes of one length. All else lies a
+ * constant distance back. Those bytes come from the line above or, if there is just one, are a
+ * run of literals.
  *
  *     the earlier piece      the variant
  *     ash-elm2019            [ash-elm20]20
@@ -14,7 +15,7 @@
 /* All zeros for a piece that is no variant. */
 struct variant {
     uint32_t offset;
-    uint32_t first_label, labels; /* that may differ */
+    uint32_t first_label, label_count; /* from the first that differs to the last */
 };
 
 /* `offset` is the distance between the two pieces' text. */

@@ -106,7 +106,7 @@ static void forget_recent(struct stamp_user *user) {
 /* It lasts until the next call. */
 static struct bytes key_of(struct stamp_user *user, struct stamp_request request) {
     const struct bytes shape = piece_shape(request.piece);
-    if (!request.borrowing.variant.labels && !request.borrowing.prefix_bytes)
+    if (!request.borrowing.variant.label_count && !request.borrowing.prefix_bytes)
         return shape;
     put_bytes(put_bytes(user->key, shape),
               (struct bytes){(const uint8_t *)&request.borrowing, sizeof request.borrowing});

@@ -221,7 +221,7 @@ static bool variant_matches(size_t first, size_t end) {
     test.changed.end = end;
     chunk = case_append(chunk, &test, &expected);
     const struct piece *earlier = chunk_first(chunk);
-    const uint32_t labels = variant_of(chunk_after(chunk, earlier), earlier, 1).labels;
+    const uint32_t labels = variant_of(chunk_after(chunk, earlier), earlier, 1).label_count;
     reached.variants[MIN(labels, LENGTH_OF(reached.variants) - 1)]++;
     return chunk_matches(chunk, &expected);
 }
