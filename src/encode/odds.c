@@ -26,20 +26,29 @@ unsigned count_equal_kinds(const struct piece *piece) {
         const uint8_t *other = first;
         bool is_known = false;
         for (unsigned j = 0; may_be_known && !is_known && j < k; other += kind[j++].width)
-            is_known = kind[j].width == kind[k].width && memcmp(unit, other, kind[k].width) == 0;
+            is_known = *other == *unit && kind[j].width == kind[k].width &&
+                       memcmp(unit, other, kind[k].width) == 0;
         count += is_known;
         seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
     }
     return count;
 }
 
-/* A line is two matches, unless it is copied from a sibling, and each unit must come many times to
- * repay spelling it out. Where most kinds are equal, most lines are copies, which only libzstd
- * finds. */
+/* Two matches need six bytes. Shorter lines may have siblings, but libzstd is quick on them, so the
+ * piece must be large, or of a shape that comes again. */
+static bool has_wide_enough_lines(const struct piece *piece) {
+    enum { LARGE_PIECE_LINES = 100000 };
+    if (piece->text_bytes >= 2 * MIN_MATCH * piece->lines)
+        return true;
+    return siblings_suit(piece) && (piece->lines >= LARGE_PIECE_LINES ||
+                                    piece->units == piece->kinds || piece_never_runs_out(piece));
+}
+
+/* Each unit must come many times to repay spelling it out. Where most kinds are equal, most lines
+ * are copies, which only libzstd finds. */
 static bool suits_parse(const struct piece *piece) {
     const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
-    return (piece->text_bytes >= 2 * MIN_MATCH * piece->lines || siblings_suit(piece)) &&
-           piece->lines >= LEAST_LINES_A_KIND * units &&
+    return has_wide_enough_lines(piece) && piece->lines >= LEAST_LINES_A_KIND * units &&
            count_equal_kinds(piece) <= piece->kinds / 2U;
 }
 
