@@ -129,6 +129,7 @@ libinternal_la_SOURCES = \
     src/sink/parts.c src/sink/parts.h \
     src/sink/single_frame.c src/sink/single_frame.h \
     src/sink/sink.c src/sink/sink.h \
+    src/sink/survey.c src/sink/survey.h \
     src/preflight/estimate.c src/preflight/estimate.h \
     src/preflight/memory.h \
     src/preflight/notes.c src/preflight/notes.h \

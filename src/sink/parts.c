@@ -1,22 +1,17 @@
 #include "sink/parts.h"
 
 #include "sink/description.h"
+#include "sink/survey.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_SYNCING = 16 };
-
-enum part_state { PART_NEW, PART_BEGUN, PART_COMPLETE };
 
 /* While a pipeline runs, only its writer thread uses this. */
 struct parts_sink {
     struct parts_setup setup;
-    mode_t mode;         /* as private as the lists are */
-    bool replaces;       /* files that have the parts' names may go */
-    bool has_old_files;  /* there are some such */
-    uint64_t free_bytes; /* see parts_free_bytes() */
+    struct survey survey;
 
     uint64_t next, stretch_end; /* the part in hand, or else the one to come */
     struct big offset;          /* of that part */
@@ -60,95 +55,28 @@ static struct sink *new_sink(const struct parts_sink *parts) {
 
 /* ---- Before anything is written */
 
-static bool refuse_taken_name(const struct parts_sink *parts, const struct sink *sink) {
-    const struct output *output = &sink->output;
-    return fail(error_of(parts), PERMGEN_FAILED, "%s: %s; use %s-f to replace it",
-                output->exists ? output->name : output->part.name,
-                output->exists ? "already exists" : "is left from an unfinished run",
-                sink->has_journal ? "--resume to go on with the split, or " : "");
-}
-
-static void count_as_free(struct parts_sink *parts, const struct stat *file) {
-    if (parts->free_bytes != UINT64_MAX)
-        parts->free_bytes += (uint64_t)file->st_blocks * 512;
-}
-
-/* A split with -f may have been stopped before it had replaced all the old files. The journal of
- * the part that it had reached says so, and what is in the way of later parts may then go. */
-static bool find_earlier_work(struct parts_sink *parts, struct sink *sink, bool is_begun) {
-    const struct output *output = &sink->output;
-    struct error error = {0};
-    bool is_complete;
-    if ((is_begun && !resume_examine_part(output, &sink->trailer, &parts->replaces, &error)) ||
-        !resume_find_finished(output, &sink->trailer, &is_complete, &error)) {
-        parts->has_old_files = true;
-        return parts->replaces || fail(error_of(parts), error.status,
-                                       "%s; or remove that file, and resume", error.message);
-    }
-    parts->state[parts->next] = is_begun ? PART_BEGUN : PART_NEW;
-    if (!is_complete)
+static bool survey_next_part(struct parts_sink *parts, struct sink *sink) {
+    enum part_state state;
+    if (!survey_part(&parts->survey, sink, &state))
+        return false;
+    parts->state[parts->next] = (uint8_t)state;
+    if (state != PART_COMPLETE)
         return true;
-    parts->state[parts->next] = PART_COMPLETE;
     parts->complete++;
     parts->figures.lines += sink->trailer.totals.lines;
     parts->figures.text_bytes += sink->trailer.totals.text_bytes;
-    parts->figures.file_bytes += (uint64_t)output->status.st_size;
-    count_as_free(parts, &output->status);
+    parts->figures.file_bytes += (uint64_t)sink->output.status.st_size;
     return true;
 }
 
-static bool survey_part(struct parts_sink *parts, struct sink *sink) {
-    const struct file_rules *file = &parts->setup.job->file;
-    const struct output *output = &sink->output;
-    if (!sink_add_lists(sink))
-        return false;
-    if (output->type != OUTPUT_ATOMIC)
-        return !file->resume ||
-               fail_usage(error_of(parts), "--resume: %s is not a regular file", output->name);
-    parts->mode &= output->part.mode;
-    if (!parts->next)
-        parts->free_bytes = output_free_bytes(output, false);
-    struct stat left_over;
-    const bool is_begun = lstat(output->part.name, &left_over) == 0;
-    if ((output->exists || is_begun) && !file->replace && !file->resume)
-        return refuse_taken_name(parts, sink);
-    if (is_begun)
-        count_as_free(parts, &left_over);
-    if (!sink_check_name(sink) || (file->resume && !find_earlier_work(parts, sink, is_begun)))
-        return false;
-    if (parts->state[parts->next] == PART_COMPLETE)
-        return true;
-    parts->has_old_files |= output->exists || (is_begun && file->replace);
-    return output_check_directory(output, error_of(parts));
-}
-
-static bool note_stray_part(const struct parts_setup *setup, uint64_t number, uint64_t count) {
-    char name[PATH_MAX];
-    const bool exists = number_name(setup->pattern, number, count, name, &(struct error){0}) &&
-                        access(name, F_OK) == 0;
-    if (exists)
-        caller_note(setup->caller, false,
-                    "%s: is not one of this split's parts, and is left as it is", name);
-    return exists;
-}
-
-/* An earlier split may have had more parts, or numbers of another width. A pattern such as
- * out-*.zst would take those in with the rest. */
-static void note_stray_parts(const struct parts_setup *setup) {
-    const uint64_t count = setup->split->parts;
-    bool is_noted = note_stray_part(setup, count + 1, count);
-    for (uint64_t other = 1; !is_noted && other <= SPLIT_MAX_PARTS; other *= 10)
-        is_noted = (other > count || 10 * other <= count) && note_stray_part(setup, 1, other);
-}
-
-static bool survey(struct parts_sink *parts) {
+static bool survey_all_parts(struct parts_sink *parts) {
     struct caller *caller = parts->setup.caller;
     const uint64_t count = parts->setup.split->parts;
     bool going = true;
     caller_begin_phase(caller, PERMGEN_SPLITTING, &parts->next, count);
     for (; going && parts->next < count; pass_part(parts)) {
         struct sink *sink = new_sink(parts);
-        going = sink && survey_part(parts, sink) && stop_check(&caller->stop, &caller->error);
+        going = sink && survey_next_part(parts, sink) && stop_check(&caller->stop, &caller->error);
         sink_free(sink);
     }
     caller_end_phase(caller);
@@ -164,14 +92,12 @@ struct parts_sink *parts_sink_new(const struct parts_setup *setup) {
         return NULL;
     }
     parts->setup = *setup;
-    parts->mode = ALLPERMS;
-    parts->replaces = setup->job->file.replace;
-    parts->free_bytes = UINT64_MAX;
-    if (!survey(parts)) {
+    survey_init(&parts->survey, setup->job);
+    if (!survey_all_parts(parts)) {
         free(parts);
         return NULL;
     }
-    note_stray_parts(setup);
+    note_stray_parts(setup->caller, setup->pattern, setup->split->parts);
     return parts;
 }
 
@@ -180,7 +106,7 @@ bool parts_are_complete(const struct parts_sink *parts) {
 }
 
 uint64_t parts_free_bytes(const struct parts_sink *parts) {
-    return parts->free_bytes;
+    return parts->survey.free_bytes;
 }
 
 /* ---- Writing */
@@ -194,10 +120,10 @@ static bool open_part(struct parts_sink *parts) {
     struct sink *sink = parts->sink = new_sink(parts);
     if (!sink)
         return false;
-    sink->output.part.mode &= parts->mode;
-    sink->replaces = parts->replaces;
+    sink->output.part.mode &= parts->survey.mode;
+    sink->replaces = parts->survey.replaces;
     sink->resumes = parts->state[parts->next] == PART_BEGUN;
-    sink->checkpoints.is_lazy = !parts->has_old_files;
+    sink->checkpoints.is_lazy = !parts->survey.has_old_files;
     sink->checkpoints.may_start_again = true;
     sink->earlier_text_bytes = parts->figures.text_bytes;
     return sink_open(sink);
@@ -243,7 +169,7 @@ static bool end_part(struct parts_sink *parts) {
     pass_part(parts);
     const bool ends_stretch = parts->next == parts->stretch_end;
     const bool goes_on = ends_stretch || open_part(parts);
-    if (goes_on || !parts->has_old_files || !full->has_journal)
+    if (goes_on || !parts->survey.has_old_files || !full->has_journal)
         parts->syncing[parts->syncing_count++] = full;
     else
         sink_free(full);

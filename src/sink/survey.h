@@ -1,0 +1,27 @@
+/* Examines the names of a split's parts before any is written: which are taken, and what earlier
+ * runs have left under them. */
+#ifndef SINK_SURVEY_H
+#define SINK_SURVEY_H
+
+#include "sink/sink.h"
+
+enum part_state { PART_NEW, PART_BEGUN, PART_COMPLETE };
+
+/* What has been found of all the parts so far. */
+struct survey {
+    mode_t mode;         /* as private as the lists are */
+    bool replaces;       /* files that have the parts' names may go */
+    bool has_old_files;  /* there are some such */
+    uint64_t free_bytes; /* with what earlier runs have filled; UINT64_MAX if there is no telling */
+};
+
+void survey_init(struct survey *survey, const struct job *job);
+
+/* Call it for each part in order, with a sink that describes the part and is not open. Refuses a
+ * name that cannot be had. If the part is complete, the sink's trailer gets its totals. */
+bool survey_part(struct survey *survey, struct sink *sink, enum part_state *state);
+
+/* Gives a note if a file matches the pattern, but is not one of these `count` parts. */
+void note_stray_parts(const struct caller *caller, const char *pattern, uint64_t count);
+
+#endif
