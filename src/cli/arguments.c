@@ -8,7 +8,7 @@
 
 enum effect {
     FOR_JOB,    /* goes to the library, and describes words, lines or their encoding */
-    FOR_TOOL,   /* goes to the library, and suits --verify and --merge too */
+    FOR_TOOL,   /* goes to the library, and suits --merge too */
     FOR_VERIFY, /* goes to the library, and suits --verify alone */
     ADD_WORD,
     SET_OUTPUT,

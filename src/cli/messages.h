@@ -1,4 +1,4 @@
-/* All that goes to standard error, but for the progress bar. */
+/* Errors, notes and hints on usage, all on standard error. */
 #ifndef CLI_MESSAGES_H
 #define CLI_MESSAGES_H
 

@@ -1,9 +1,10 @@
 /* Estimates the size of a job's zstd file, by encoding a few of its chunks.
  *
  * A line can cost from a third of a bit to a dozen bits, mostly according to its word's length. So
- * the lines are lined up by that length, each weighted by a rough guess of its cost, and probes are
- * spaced evenly along that line. Each probe is the real chunk around its line, and corrects the
- * guess for its share. The order of the list therefore matters no more than it does to the file. */
+ * the lines are lined up by that length, each weighted by a rough guess of its cost, and *spots*
+ * are spaced evenly by that weight. The real chunk around each spot is encoded, and corrects the
+ * guess for the spot's share. The order of the list therefore matters no more than it does to the
+ * file. */
 #ifndef PREFLIGHT_ESTIMATE_H
 #define PREFLIGHT_ESTIMATE_H
 

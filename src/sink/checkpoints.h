@@ -15,8 +15,9 @@ struct checkpoints {
     double due, interval;  /* of the next checkpoint, in seconds */
 };
 
-/* Sets `finished` if the output is already this job's complete file, and then fills in the totals.
- * Another job's file is an error, unless an unfinished run is to replace it. */
+/* Sets `finished` if the output is already this job's complete file, and then fills in the totals
+ * and removes a journal that was left behind. Another job's file is an error, unless an unfinished
+ * run is to replace it. */
 bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error);
 

@@ -6,7 +6,7 @@
 #include "input/reader.h"
 #include "job/job.h"
 
-/* Fills in all but the totals. `range` is the selection, once it is settled. */
+/* Fills in all but what ending_write() does. `range` is the selection, once it is settled. */
 void describe_job(struct trailer *trailer, const struct job *job, const struct range *range,
                   struct words_hash words);
 
