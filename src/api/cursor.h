@@ -34,6 +34,7 @@ struct cursor {
     size_t batch_bytes;     /* of the last batch since then */
 };
 
+/* Frees what it has made. One with a catalog can be used again, and keeps its place. */
 void cursor_destroy(struct cursor *cursor);
 
 /* Hands out the next batch, which is empty at the end. */

@@ -37,7 +37,7 @@ bool call_begin(permgen_job *job, enum call call, const char *output_path) {
     job->resolved = job_resolve(&job->options, request, error);
     if (!job->resolved || !stop_check(&job->caller.stop, error))
         return false;
-    /* The second reading of --starts-with holds only where the first gives no line at all. */
+    /* --starts-with is split at the join only if splitting it as a word gives no line at all. */
     bool has_lines = true;
     if (job->resolved->start_may_be_joined &&
         !preflight_any_line(job->resolved, &job->caller, &has_lines))

@@ -9,8 +9,8 @@ struct snapshot {
     atomic_size_t holders;
     struct job *job;
     struct preflight preflight;                             /* for its selection and its catalog */
-    bool is_range;                                          /* in the job's own order */
-    struct big bytes_before;                                /* such a range */
+    bool is_range;                                          /* not a sample or a shuffle */
+    struct big bytes_before;                                /* the text before that range */
     char lines[BIG_TEXT_BYTES], text_bytes[BIG_TEXT_BYTES]; /* the second is "" if not known */
 };
 

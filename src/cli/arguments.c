@@ -19,7 +19,7 @@ enum effect {
     SET_PROGRESS,
 };
 
-/* The actions for which an option that has no bearing is not just passed over. */
+/* The actions under which check_bearing() objects to an option that has no bearing on them. */
 enum {
     ON_VERIFY = 1 << VERIFY,
     ON_DECOMPRESS = 1 << DECOMPRESS,

@@ -21,7 +21,7 @@ bool journal_record(struct journal *journal, int fd, const struct frame_index *i
 /* Whether a file starts as every release's journal does. */
 bool journal_starts_as_one(int fd);
 
-/* Whether it could be one that a crash cut short before that. */
+/* Whether a file could be a journal whose first record a crash cut short. */
 bool journal_could_be_cut(int fd);
 
 /* Reads records up to the first that is not valid, from a file that may hold anything.

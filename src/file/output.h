@@ -60,7 +60,7 @@ void output_keep_as_private_as(struct output *output, const struct stat *file);
  * UINT64_MAX if there is no telling. */
 uint64_t output_free_bytes(const struct output *output, bool discard_part);
 
-/* For an atomic output, once its part is open. A FIFO waits for its reader. */
+/* An atomic output's .part must be open already. For a FIFO, it waits for a reader. */
 bool output_open(struct output *output, const struct stop *stop, struct error *error);
 
 /* Writes the start of the data, and adds its size to `written`. It waits for a reader only briefly,

@@ -21,8 +21,8 @@ struct checkpoints {
 bool resume_find_finished(const struct output *output, struct trailer *description, bool *finished,
                           struct error *error);
 
-/* For one of a split's parts, and changes nothing: whether this job can go on with the output's
- * .part, or start it again. If so, sets `replaces` if the run that left it was to replace files. */
+/* For one of a split's parts: fails unless this job can go on with the output's .part, or start it
+ * again. Sets `replaces` if the run that left it was to replace files. It changes no file. */
 bool resume_examine_part(const struct output *output, const struct trailer *description,
                          bool *replaces, struct error *error);
 

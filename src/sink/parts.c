@@ -143,6 +143,8 @@ static bool name_oldest_part(struct parts_sink *parts) {
     return named;
 }
 
+/* Names the oldest parts whose syncs are done, and waits for more of them until at most `most_left`
+ * have no name. */
 static bool name_synced_parts(struct parts_sink *parts, size_t most_left) {
     size_t synced = 0; /* from the oldest on */
     for (size_t i = 0; i < parts->syncing_count; i++)

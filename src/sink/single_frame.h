@@ -7,7 +7,7 @@
 
 #include <zstd.h>
 
-/* All zeros may be closed. */
+/* Set `writer` and `stop` before it is opened. All zeros may be closed. */
 struct single_frame {
     ZSTD_CCtx *context;
     struct byte_writer writer;
