@@ -37,6 +37,8 @@ struct frame_reader {
     uint8_t window[FRAME_READER_BYTES];
 };
 
+/* ---- The window */
+
 /* Sets `ahead` to at least `wanted` bytes, unless the file ends first. */
 static bool look_ahead(struct frame_reader *reader, size_t wanted, struct bytes *ahead,
                        struct error *error) {
@@ -61,12 +63,6 @@ static void pass(struct frame_reader *reader, size_t frame_bytes) {
     reader->offset += frame_bytes;
 }
 
-static void expect_skippable_frame(struct frame_reader *reader, size_t frame_bytes) {
-    uint8_t entry[FRAME_ENTRY_BYTES];
-    frame_entry_write(entry, (struct frame_entry){.bytes = (uint32_t)frame_bytes});
-    XXH64_update(&reader->seek_table_hash, entry, SEEK_ENTRY_BYTES);
-}
-
 static bool fail_at(const struct frame_reader *reader, const char *fault, const char *place,
                     struct error *error) {
     return fail_input(error, "%s: %s: %s, at byte %" PRIu64 " (after %" PRIu64 " whole frames)",
@@ -84,35 +80,13 @@ static bool require(struct frame_reader *reader, size_t size, const char *place,
     return true;
 }
 
-static bool find_frame(struct frame_reader *reader, struct stored_frame *frame,
-                       struct error *error) {
-    static const char inside[] = "it ends inside the frame that starts";
-    struct bytes ahead;
-    if (!require(reader, FRAME_HEADER_BYTES, inside, &ahead, error))
-        return false;
-    const uint32_t text_bytes = frame_text_bytes(ahead.data);
-    if (text_bytes > CHUNK_MAX_BYTES)
-        return fail_at(reader, "damaged", "a frame claims more than 8 MiB of text", error);
+/* ---- Checking the ending */
 
-    const size_t bound = frame_bound(text_bytes);
-    for (size_t wanted = ahead.size;; wanted = MIN(2 * ahead.size, bound)) {
-        if (!look_ahead(reader, wanted, &ahead, error))
-            return false;
-        const size_t size = ZSTD_findFrameCompressedSize(ahead.data, MIN(ahead.size, bound));
-        if (!ZSTD_isError(size)) {
-            const struct bytes bytes = {ahead.data, size};
-            *frame = (struct stored_frame){
-                bytes,
-                {(uint32_t)size, text_bytes, LINES_UNKNOWN, frame_hash(bytes)},
-                reader->seen.frames + 1,
-                reader->offset};
-            return true;
-        }
-        if (ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong || ahead.size >= bound)
-            return fail_at(reader, "damaged", "the blocks of a frame do not add up", error);
-        if (ahead.size < wanted)
-            return fail_at(reader, "cut short", inside, error);
-    }
+/* Adds the entry that the seek table should have for it. */
+static void expect_skippable_frame(struct frame_reader *reader, size_t frame_bytes) {
+    uint8_t entry[FRAME_ENTRY_BYTES];
+    frame_entry_write(entry, (struct frame_entry){.bytes = (uint32_t)frame_bytes});
+    XXH64_update(&reader->seek_table_hash, entry, SEEK_ENTRY_BYTES);
 }
 
 static bool check_trailer(struct frame_reader *reader, struct error *error) {
@@ -205,6 +179,39 @@ static bool check_ending(struct frame_reader *reader, struct error *error) {
     return !ahead.size ||
            fail_at(reader, "damaged", "more follows its end (join shards with --merge, not cat)",
                    error);
+}
+
+/* ---- Data frames */
+
+static bool find_frame(struct frame_reader *reader, struct stored_frame *frame,
+                       struct error *error) {
+    static const char inside[] = "it ends inside the frame that starts";
+    struct bytes ahead;
+    if (!require(reader, FRAME_HEADER_BYTES, inside, &ahead, error))
+        return false;
+    const uint32_t text_bytes = frame_text_bytes(ahead.data);
+    if (text_bytes > CHUNK_MAX_BYTES)
+        return fail_at(reader, "damaged", "a frame claims more than 8 MiB of text", error);
+
+    const size_t bound = frame_bound(text_bytes);
+    for (size_t wanted = ahead.size;; wanted = MIN(2 * ahead.size, bound)) {
+        if (!look_ahead(reader, wanted, &ahead, error))
+            return false;
+        const size_t size = ZSTD_findFrameCompressedSize(ahead.data, MIN(ahead.size, bound));
+        if (!ZSTD_isError(size)) {
+            const struct bytes bytes = {ahead.data, size};
+            *frame = (struct stored_frame){
+                bytes,
+                {(uint32_t)size, text_bytes, LINES_UNKNOWN, frame_hash(bytes)},
+                reader->seen.frames + 1,
+                reader->offset};
+            return true;
+        }
+        if (ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong || ahead.size >= bound)
+            return fail_at(reader, "damaged", "the blocks of a frame do not add up", error);
+        if (ahead.size < wanted)
+            return fail_at(reader, "cut short", inside, error);
+    }
 }
 
 static bool could_be_trailer(struct bytes head) {
