@@ -123,6 +123,11 @@ struct tally {
     struct big carried;
 };
 
+static inline void tally_set(struct tally *tally, const struct big *value) {
+    tally->recent = 0;
+    big_copy(&tally->carried, value);
+}
+
 static inline void tally_add(struct tally *tally, uint64_t value) {
     if (value > UINT64_MAX - tally->recent) {
         big_add_small(&tally->carried, tally->recent);

@@ -57,8 +57,7 @@ void planner_jump(struct planner *planner, const struct big *offset) {
     selection_lines(selection, &left);
     big_subtract(&left, &left, offset);
     planner->lines_left = selection->range.bounded ? big_clamp(&left) : UINT64_MAX;
-    planner->offset.recent = 0;
-    big_copy(&planner->offset.carried, offset);
+    tally_set(&planner->offset, offset);
     planner->standing = UNSOUGHT;
 }
 

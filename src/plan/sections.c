@@ -238,8 +238,7 @@ bool sections_return(struct sections *sections, const struct word *word, struct 
     if (word && !open_word(sections, word, error))
         return false;
     sections->section = section;
-    sections->start.recent = 0;
-    big_copy(&sections->start.carried, start);
+    tally_set(&sections->start, start);
     return try_section(sections, error);
 }
 
