@@ -11,10 +11,14 @@ void subtree_of_piece(struct subtree *tree, const struct piece *piece) {
     memcpy(tree->prefix, labels, piece->prefix_bytes);
 }
 
+static struct bytes unit_of(const struct subtree *tree, unsigned kind) {
+    return (struct bytes){tree->unit_text + tree->rest.start[kind], tree->rest.kind[kind].width};
+}
+
 void subtree_enter(struct subtree *tree, unsigned kind) {
     tree->path[tree->depth++] = (uint16_t)kind;
     stock_draw(&tree->rest.stock, kind);
-    uint8_t *end = put_bytes(tree->prefix + tree->prefix_bytes, subtree_unit(tree, kind));
+    uint8_t *end = put_bytes(tree->prefix + tree->prefix_bytes, unit_of(tree, kind));
     if (tree->rest.stock.take)
         end = put_bytes(end, tree->join);
     tree->prefix_bytes = (size_t)(end - tree->prefix);

@@ -16,10 +16,6 @@ struct subtree {
 
 void subtree_of_piece(struct subtree *tree, const struct piece *piece);
 
-static inline struct bytes subtree_unit(const struct subtree *tree, unsigned kind) {
-    return (struct bytes){tree->unit_text + tree->rest.start[kind], tree->rest.kind[kind].width};
-}
-
 void subtree_enter(struct subtree *tree, unsigned kind);
 void subtree_leave(struct subtree *tree);
 

@@ -5,7 +5,6 @@
 #include "plan/sampled_pieces.h"
 #include "plan/shuffled_text.h"
 #include "plan/unrank.h"
-#include "tree/pieces.h"
 
 #include <stdlib.h>
 
