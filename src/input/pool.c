@@ -169,17 +169,17 @@ static bool add_kind(struct pool_builder *builder, struct origin origin, struct 
 /* Whether the line has all the spellings of a kind, and no others. It may have one twice. */
 static bool line_equals(const struct pool_builder *builder, uint32_t kind) {
     const struct bytes line = {builder->line.data, builder->line.size};
-    uint32_t different = 0;
+    uint32_t distinct = 0;
     for (struct bytes rest = line; rest.size;) {
         struct spelling *known = find(builder, bytes_take_item(&rest));
         if (!known || known->kind != kind)
             return false;
-        different += !known->length;
+        distinct += !known->length;
         known->length = 1;
     }
     for (struct bytes rest = line; rest.size;)
         find(builder, bytes_take_item(&rest))->length = 0;
-    return different == source_of(builder, kind)->spellings;
+    return distinct == source_of(builder, kind)->spellings;
 }
 
 bool pool_add_line(struct pool_builder *builder, struct origin origin, struct error *error) {

@@ -3,6 +3,7 @@
 #include "core/bounds.h"
 #include "core/hash.h"
 #include "input/decoder.h"
+#include "tree/rules.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -153,7 +154,7 @@ static bool parse_take(const struct setting *setting, struct value *value) {
         return refuse(setting, "K, K-M or K-, with 1 <= K <= M");
     big_copy(&value->count, *rest && rest[1] ? &most : &least);
     value->number = MIN(big_clamp(&least), WORD_MAX_UNITS + 1);
-    value->second_number = MIN(big_clamp(&most), WORD_MAX_UNITS + 1);
+    value->second_number = MIN(big_clamp(&most), TAKE_ALL);
     return true;
 }
 

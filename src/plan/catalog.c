@@ -10,31 +10,31 @@
 
 enum { MOST_STEPS_FOR_WIDTHS = 200000 };
 
-enum unit { IN_LINES, IN_BYTES, UNITS };
+enum measure { IN_LINES, IN_BYTES, MEASURES };
 
 struct mark {
     uint64_t word_place;
     uint16_t prefix, suffix, take;
-    uint64_t limb[]; /* where the section starts, in each unit */
+    uint64_t limb[]; /* where the section starts, in lines and then in bytes */
 };
 
 static size_t mark_bytes(size_t limbs) {
-    return sizeof(struct mark) + UNITS * limbs * sizeof(uint64_t);
+    return sizeof(struct mark) + MEASURES * limbs * sizeof(uint64_t);
 }
 
 static struct mark *mark_at(const struct catalog *catalog, size_t index) {
     return (struct mark *)(catalog->marks.data + index * mark_bytes(catalog->limbs));
 }
 
-static void mark_start(const struct catalog *catalog, const struct mark *mark, enum unit unit,
+static void mark_start(const struct catalog *catalog, const struct mark *mark, enum measure measure,
                        struct big *start) {
-    big_from_limbs(start, mark->limb + unit * catalog->limbs, catalog->limbs);
+    big_from_limbs(start, mark->limb + measure * catalog->limbs, catalog->limbs);
 }
 
 /* ---- Making one */
 
-static void set_start(struct mark *mark, size_t limbs, enum unit unit, struct big *start) {
-    memcpy(mark->limb + unit * limbs, big_padded(start, limbs), limbs * sizeof *mark->limb);
+static void set_start(struct mark *mark, size_t limbs, enum measure measure, struct big *start) {
+    memcpy(mark->limb + measure * limbs, big_padded(start, limbs), limbs * sizeof *mark->limb);
 }
 
 static void thin_marks(struct catalog *catalog) {
@@ -51,13 +51,13 @@ static bool widen_marks(struct catalog *catalog, size_t limbs) {
                        catalog->mark_count * mark_bytes(limbs) - catalog->marks.size))
         return false;
     for (size_t i = catalog->mark_count; i--;) {
-        struct big start[UNITS];
-        for (enum unit unit = 0; unit < UNITS; unit++)
-            mark_start(catalog, mark_at(catalog, i), unit, &start[unit]);
+        struct big start[MEASURES];
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            mark_start(catalog, mark_at(catalog, i), measure, &start[measure]);
         struct mark *mark =
             memmove(catalog->marks.data + i * mark_bytes(limbs), mark_at(catalog, i), sizeof *mark);
-        for (enum unit unit = 0; unit < UNITS; unit++)
-            set_start(mark, limbs, unit, &start[unit]);
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            set_start(mark, limbs, measure, &start[measure]);
     }
     catalog->limbs = limbs;
     return true;
@@ -232,19 +232,19 @@ static bool starts_after(const uint64_t *start, const struct big *target, size_t
 }
 
 /* The last one that is not after the target. */
-static const struct mark *find_mark(const struct catalog *catalog, enum unit unit,
+static const struct mark *find_mark(const struct catalog *catalog, enum measure measure,
                                     const struct big *target) {
     const size_t limbs = catalog->limbs;
     size_t first = 0, count = catalog->mark_count;
     if (target->size > limbs)
         return mark_at(catalog, catalog->mark_count - 1);
-    if (unit == IN_LINES) {
+    if (measure == IN_LINES) {
         const uint32_t *first_mark = catalog->first_mark + slice_of(catalog, target);
         first = MAX(first_mark[0], 1) - 1;
         count = first_mark[1] - first;
     }
     for (; count > 1; count -= count / 2) {
-        const uint64_t *start = mark_at(catalog, first + count / 2)->limb + unit * limbs;
+        const uint64_t *start = mark_at(catalog, first + count / 2)->limb + measure * limbs;
         first += starts_after(start, target, limbs) ? 0 : count / 2;
     }
     return mark_at(catalog, first);
