@@ -12,7 +12,7 @@ struct table {
 };
 
 /* The value for `key`, which starts as 0 when the key is new; NULL if memory ran out.
- * The pointer lasts until the next call. */
+ * The key must not be empty. The pointer lasts until the next call. */
 uint64_t *table_at(struct table *table, struct bytes key);
 
 /* The memory that the entries need, for callers that keep to a budget. */

@@ -22,7 +22,7 @@ void subtree_leave(struct subtree *tree);
 /* The size of the text, given the number of lines, which must be under COUNT_HUGE. */
 uint64_t subtree_text_bytes(struct subtree *tree, uint64_t lines);
 
-/* `piece` must have room for PIECE_MAX_BYTES. */
+/* `piece` must have room for the shape and the labels that are left. */
 void subtree_to_piece(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,
                       struct piece *piece);
 

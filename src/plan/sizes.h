@@ -16,7 +16,7 @@ struct sizes {
     struct big lines, text_bytes;
     uint64_t sampled_lines; /* that have been measured so far */
     bool is_scaled;         /* by sizes_scale(), so the rows are estimates */
-    unsigned longest_word;  /* in units, among the words that have selected lines */
+    unsigned longest_word;  /* the last row that has selected lines */
 
     /* The word with the most selected text. */
     struct origin heaviest;
