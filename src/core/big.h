@@ -102,7 +102,7 @@ static inline size_t big_bits(const struct big *a) {
     return a->size ? 64 * a->size - (size_t)__builtin_clzll(a->limb[a->size - 1]) : 0;
 }
 
-/* Modulo, times and over 2^bits. The last two cannot work in place. */
+/* a mod 2^bits, a * 2^bits and floor(a / 2^bits). For the shifts, `out` must not be `a`. */
 void big_keep_bits(struct big *a, size_t bits);
 void big_shift_up(struct big *out, const struct big *a, size_t bits);
 void big_shift_down(struct big *out, const struct big *a, size_t bits);

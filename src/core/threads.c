@@ -3,7 +3,7 @@
 #include <signal.h>
 
 bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument) {
-    enum { STACK_BYTES = 2 << 20 }; /* whatever ulimit or the C library would give */
+    enum { STACK_BYTES = 2 << 20 }; /* not left to ulimit or the C library's default */
     pthread_attr_t attributes;
     sigset_t all, before;
     pthread_attr_init(&attributes);

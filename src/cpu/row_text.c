@@ -2,7 +2,7 @@
 
 enum {
     RUN_LINES = 48, /* so many short lines are written with no look at the output between them */
-    LEAST_LINES_AN_END = 4, /* to repay making it */
+    LEAST_LINES_AN_END = 4, /* a piece needs so many for each `line_end`, to repay making it */
 };
 
 static bool make_line_ends(struct row_writer *writer, const struct row *row) {

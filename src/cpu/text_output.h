@@ -34,6 +34,7 @@ static inline size_t text_output_stripes_due(const struct text_output *output) {
     return output->at.is_hashing ? (size_t)(output->at.next - output->hash.next) / STRIPE_BYTES : 0;
 }
 
+/* Hashes the whole stripes, and moves the bytes left over to the start of the slice. */
 static inline void text_output_rewind(struct text_output *output) {
     text_hash_until(&output->hash, output->at.next);
     output->at.next = output->slice + (output->at.next - output->hash.next);

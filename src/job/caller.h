@@ -41,7 +41,7 @@ struct caller {
     struct activity activity;
     double start_time;
     bool is_attempting;       /* see caller_begin_attempt() */
-    atomic_bool is_reporting; /* lets one thread at a time report, and guards the next */
+    atomic_bool is_reporting; /* lets one thread at a time report, and guards the next field */
     double next_progress_time;
 };
 

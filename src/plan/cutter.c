@@ -5,8 +5,8 @@
 
 enum {
     LEAST_TRIMMED_LINES = 2000,
-    /* A ruled piece keeps its chunk from the GPU's hasher, and may send it to libzstd. So this part
-     * of a chunk, if it is plain, is kept apart from ruled pieces. */
+    /* A ruled piece keeps its chunk from the GPU's hasher, and may send it to libzstd. So plain
+     * text of at least the chunk size divided by this is kept apart from ruled pieces. */
     PLAIN_CHUNK_PARTS = 8,
 };
 

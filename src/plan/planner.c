@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-/* Fewer sampled lines are found sooner than a worker is told of their section. */
+/* With fewer sampled lines in a section, finding them here is quicker than telling a worker. */
 enum { LEAST_SAMPLED_LINES = 16 };
 
 /* Where the sections' node stands. */

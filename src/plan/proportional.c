@@ -93,8 +93,8 @@ static void draw_different_units(const struct node *node, const struct draws *dr
         pass_gone_kinds(node, kind);
 }
 
-/* ---- Units of which some are equal. Each has one part of the lines, so a kind may have several.
- */
+/* ---- Units of which some are equal. Each unit has one part of the lines, so a kind may have
+ * several parts. */
 
 /* For a line of all the units. With equal ones told apart, there would be `copies` lines for each,
  * and a part would be a multiple of a factorial. Lists are kept in 4 bits an item, the first item

@@ -1,5 +1,5 @@
-/* A job's lines as a row of sections: one for each word, prefix, suffix and number of units taken,
- * if it has any lines. Counting, ranking and planning all go along this row. */
+/* A job's lines as a sequence of sections: one for each word, prefix, suffix and number of units
+ * taken, if it has any lines. Counting, ranking and planning all go through them in order. */
 #ifndef PLAN_SECTIONS_H
 #define PLAN_SECTIONS_H
 

@@ -5,7 +5,7 @@
 #include "tree/node.h"
 #include "tree/sieve.h"
 
-/* It holds while the node is where it was, though it may have been down and back. */
+/* Valid while the node is where it was at children_start(). It may go down and back meanwhile. */
 struct children {
     struct node *node;
     uint32_t end; /* one past the last spelling */
@@ -42,6 +42,7 @@ static inline void children_start(struct children *children, struct node *node) 
     children->needs_counting = later_places > 0;
 }
 
+/* A quick test, which is exact unless `needs_counting` is set. */
 static inline bool children_may_include(const struct children *children, uint32_t spelling) {
     const struct node *node = children->node;
     const struct spelling child = node->tree->spelling[spelling];
@@ -50,8 +51,10 @@ static inline bool children_may_include(const struct children *children, uint32_
            (!children->needs_missing_kind || node_misses(node, child.kind));
 }
 
+/* The exact test, which may count. */
 bool children_include(const struct children *children, uint32_t spelling);
 
+/* The slow part of children_next(). */
 uint32_t children_search(struct children *children, uint32_t from);
 
 /* The first from `from` on, or `end` if there is none. */

@@ -26,8 +26,8 @@ void counter_free(struct counter *counter);
 /* Before it is used with another tree. */
 void counter_forget(struct counter *counter);
 
-/* The bytes are those of the open places, if the counter has any. Fails if it is stopped, or if
- * counting a whole section takes more work or memory than is allowed. */
+/* The bytes are those of the open places, if the counter was made `with_bytes`. Fails if it is
+ * stopped, or if counting a whole section takes more work or memory than is allowed. */
 bool counter_count(struct counter *counter, const struct node *node, struct amount *amount,
                    struct error *error);
 

@@ -4,8 +4,8 @@
  * fills the other places, the free ones. A given place whose unit has several spellings is a
  * choice. The open places are the free ones and the choices: those whose text is not known.
  *
- * count.h says how many lines are below a node, children.h
- * which children have any, and pieces.h how a worker is told of it. */
+ * count.h says how many lines are below a node, children.h which children have any, and pieces.h
+ * how a worker is told of it. */
 #ifndef TREE_NODE_H
 #define TREE_NODE_H
 
