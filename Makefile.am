@@ -82,6 +82,7 @@ libinternal_la_SOURCES = \
     src/cpu/text_output.h \
     src/encode/bits.h \
     src/encode/blocks.c src/encode/blocks.h \
+    src/encode/cover.c src/encode/cover.h \
     src/encode/direct.c src/encode/direct.h \
     src/encode/fse.c src/encode/fse.h \
     src/encode/history.c src/encode/history.h \

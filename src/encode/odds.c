@@ -40,8 +40,8 @@ static bool has_wide_enough_lines(const struct piece *piece) {
     enum { LARGE_PIECE_LINES = 100000 };
     if (piece->text_bytes >= 2 * MIN_MATCH * piece->lines)
         return true;
-    return siblings_suit(piece) && (piece->lines >= LARGE_PIECE_LINES ||
-                                    piece->units == piece->kinds || piece_never_runs_out(piece));
+    return sibling_levels(piece) && (piece->lines >= LARGE_PIECE_LINES ||
+                                     piece->units == piece->kinds || piece_never_runs_out(piece));
 }
 
 /* Each unit must come many times to repay spelling it out. Where most kinds are equal, most lines

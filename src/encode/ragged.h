@@ -1,5 +1,5 @@
 /* The computed parse for ragged lines, and all else that bands do not suit. It goes a row at a
- * time.
+ * time, and hands the rows that suit them to siblings.h.
  *
  * A row's source (history.h) differs from it in a few columns of the lines' start. As in a band of
  * parse.h, each line is a near match, from the line before, over a window that covers those

@@ -1,7 +1,5 @@
 #include "encode/siblings.h"
 
-#include "encode/sequences.h"
-
 #include <assert.h>
 
 enum {
@@ -39,14 +37,16 @@ static bool has_short_lines(const struct piece *piece) {
     return piece->text_bytes / piece->lines <= LEAST_MATCH_WITH_EXTRA_BITS;
 }
 
-bool siblings_suit(const struct piece *piece) {
-    return piece_is_whole(piece) && has_short_lines(piece) && count_levels(piece) &&
-           (has_long_rows(piece) || piece_never_runs_out(piece)) && is_mostly_letters(piece);
+unsigned sibling_levels(const struct piece *piece) {
+    const bool suits = piece_is_whole(piece) && has_short_lines(piece) &&
+                       (has_long_rows(piece) || piece_never_runs_out(piece));
+    const unsigned levels = suits ? count_levels(piece) : 0;
+    return levels && is_mostly_letters(piece) ? levels : 0;
 }
 
 void siblings_start(struct siblings *siblings, const struct piece *piece) {
     siblings->piece = piece;
-    siblings->level = siblings->levels = siblings_suit(piece) ? count_levels(piece) : 0;
+    siblings->level = siblings->levels = sibling_levels(piece);
 }
 
 /* ---- Choosing the letter */
@@ -109,6 +109,11 @@ bool siblings_follow(struct siblings *siblings, const struct history *history,
 
 /* ---- Finding a line's source */
 
+/* Lines that follow each other below one sibling. */
+struct sibling_lines {
+    uint32_t position, count;
+};
+
 static int compare_tails(const struct history *history, uint32_t index, unsigned level) {
     const uint32_t *path = history->path + (size_t)index * history->levels;
     const uint32_t *last_path = history->path + (size_t)(history->rows - 1) * history->levels;
@@ -154,8 +159,9 @@ static struct sibling_lines take_lines(struct sibling *source, const struct hist
     return found;
 }
 
-struct sibling_lines siblings_find(struct siblings *siblings, const struct history *history,
-                                   const struct row *row, uint32_t line) {
+/* The sources of some of the row's lines, from `line` on. Ask in the order of the lines. */
+static struct sibling_lines find_sources(struct siblings *siblings, const struct history *history,
+                                         const struct row *row, uint32_t line) {
     for (unsigned i = 0;; i++) {
         assert(i < siblings->sources);
         struct sibling *source = &siblings->source[i];
@@ -167,5 +173,50 @@ struct sibling_lines siblings_find(struct siblings *siblings, const struct histo
             take_lines(source, history, row, row->unit + line, row->lines - line);
         if (found.count)
             return found;
+    }
+}
+
+/* ---- Covering a row */
+
+/* The letter at `level` is a literal, and the far match that follows it is left open. */
+static void add_line(struct cover *cover, uint32_t unit, uint32_t shared, unsigned level,
+                     uint32_t offset) {
+    const uint32_t column = cover->column[level];
+    cover_close_last_line(cover, shared, 0, MIN(cover->far_overshoot, shared));
+    cover_start_until(cover, column);
+    const struct spelling *letter = &cover->row->node->tree->spelling[cover->path[level]];
+    blocks_add_run_literal(cover->writer, cover->prefix_bytes + letter->start);
+    cover->covered++;
+    cover_pass_line(cover, unit);
+    cover->far_offset = offset;
+    cover->far_overshoot = column;
+}
+
+/* For more lines of the same row and source. A line's match is as long as the line before, so
+ * those of equal widths go together. */
+static void add_next_lines(struct cover *cover, const uint32_t *unit, uint32_t count) {
+    for (uint32_t i = 0, alike; i < count; i += alike) {
+        const uint32_t width = cover->last_width;
+        const uint32_t last_unit_width = unit_width(*(unit + i - 1));
+        for (alike = 1; i + alike < count && unit_width(unit[i + alike - 1]) == last_unit_width;)
+            alike++;
+        blocks_extend_run(cover->writer, (struct match){width - 1, cover->far_offset}, alike);
+        cover->covered += alike * width;
+        cover->position += (alike - 1) * width;
+        cover->lines += alike - 1;
+        cover_pass_line(cover, unit[i + alike - 1]);
+    }
+}
+
+void siblings_add_row(struct siblings *siblings, const struct history *history, struct cover *cover,
+                      uint32_t shared) {
+    const struct row *row = cover->row;
+    const unsigned level = siblings->level;
+    for (uint32_t i = 0; i < row->lines; shared = (uint32_t)row->node->text_bytes) {
+        const struct sibling_lines source = find_sources(siblings, history, row, i);
+        add_line(cover, row->unit[i], MIN(shared, cover->column[level]), level,
+                 cover->position - source.position);
+        add_next_lines(cover, row->unit + i + 1, source.count - 1);
+        i += source.count;
     }
 }

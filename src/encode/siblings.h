@@ -1,4 +1,4 @@
-/* Sources for lines of many letters, which then take one match each in place of two.
+/* The parse for lines of many letters, which take one match each in place of two.
  *
  * A letter is here a unit of one byte. The tails that follow it follow its earlier siblings too,
  * but for those that use the sibling up. So a line is that letter, and a copy from the latest
@@ -13,7 +13,7 @@
 #ifndef ENCODE_SIBLINGS_H
 #define ENCODE_SIBLINGS_H
 
-#include "encode/history.h"
+#include "encode/cover.h"
 
 enum { MOST_SIBLINGS = 8, SIBLING_LEVELS = 16 };
 
@@ -34,16 +34,16 @@ struct family {
 
 struct siblings {
     const struct piece *piece;
-    /* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. */
-    unsigned levels;
-    unsigned level; /* at which the last row's letter is; `levels` if it has none */
+    unsigned levels; /* as sibling_levels() gives them */
+    unsigned level;  /* at which the last row's letter is; `levels` if it has none */
     struct family family[SIBLING_LEVELS];
     struct sibling source[MOST_SIBLINGS]; /* for that letter */
     unsigned sources;
     unsigned sources_at_row; /* most rows need only the first, so the others are moved on demand */
 };
 
-bool siblings_suit(const struct piece *piece);
+/* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. */
+unsigned sibling_levels(const struct piece *piece);
 
 void siblings_start(struct siblings *siblings, const struct piece *piece);
 
@@ -52,13 +52,8 @@ void siblings_start(struct siblings *siblings, const struct piece *piece);
 bool siblings_follow(struct siblings *siblings, const struct history *history,
                      const struct row *row, unsigned fork_level);
 
-/* Lines that follow each other below one sibling. */
-struct sibling_lines {
-    uint32_t position, count;
-};
-
-/* The sources of some of that row's lines, from `line` on. Ask in the order of the lines. */
-struct sibling_lines siblings_find(struct siblings *siblings, const struct history *history,
-                                   const struct row *row, uint32_t line);
+/* Covers such a row, whose first line has `shared` columns in common with the line before. */
+void siblings_add_row(struct siblings *siblings, const struct history *history, struct cover *cover,
+                      uint32_t shared);
 
 #endif

@@ -41,7 +41,7 @@ static struct stamp *pack(const struct block_writer *writer) {
 static bool suits_bands(const struct piece *piece) {
     enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
     const struct stock stock = piece_stock(piece);
-    if (!piece_is_whole(piece) || stock_is_ragged(&stock) || siblings_suit(piece))
+    if (!piece_is_whole(piece) || stock_is_ragged(&stock) || sibling_levels(piece))
         return false;
     return stock_is_proportional(&stock) ||
            (piece->take >= LEAST_TAKE_FOR_TWINS_ALONE && !piece_never_runs_out(piece));

@@ -1,0 +1,111 @@
+#include "encode/cover.h"
+
+#include <assert.h>
+
+void cover_start(struct cover *cover, struct block_writer *writer, const struct row *row) {
+    const struct node *node = row->node;
+    const struct tree *tree = node->tree;
+    const struct spelling *last = &tree->spelling[tree->spellings - 1];
+    cover->writer = writer;
+    cover->lines = cover->position = cover->far_offset = 0;
+    cover->covered = writer->copied_prefix;
+    cover->join_bytes = (uint32_t)tree->rules->join.size;
+    cover->ending_bytes = (uint32_t)row->ending.size;
+    cover->prefix_bytes = (uint32_t)node->text_bytes;
+    for (unsigned depth = row->piece_depth; depth < node->depth; depth++)
+        cover->prefix_bytes -= tree->spelling[node->path[depth]].width + cover->join_bytes;
+    cover->join_label = cover->prefix_bytes + last->start + last->width;
+    cover->column[0] = cover->prefix_bytes;
+    memset(cover->known, 0, MIN(tree->spellings, KNOWN_UNITS) * sizeof *cover->known);
+}
+
+void cover_match_until(struct cover *cover, uint32_t end, uint32_t offset) {
+    if (end < cover->covered + MIN_MATCH)
+        return;
+    assert(offset && offset <= cover->covered);
+    blocks_add_match(cover->writer, (struct match){end - cover->covered, offset});
+    cover->covered = end;
+}
+
+/* The labels from `label` on are the text from `start` up to `end`. Adds what is left of that. */
+static void add_literals(struct cover *cover, uint32_t label, uint32_t start, uint32_t end) {
+    if (cover->covered >= end)
+        return;
+    assert(cover->covered >= start);
+    blocks_add_label_range(cover->writer, label + (cover->covered - start), end - cover->covered);
+    cover->covered = end;
+}
+
+/* Spells what no match covered of the line before: its ending, and perhaps a one-byte unit. */
+static void end_last_line(struct cover *cover, uint32_t end) {
+    const uint32_t ending = cover->position - cover->ending_bytes;
+    if (cover->covered >= end)
+        return;
+    add_literals(cover,
+                 cover->prefix_bytes + cover->row->node->tree->spelling[cover->last_spelling].start,
+                 ending - 1, ending);
+    add_literals(cover, cover->join_label + cover->join_bytes, ending, end);
+}
+
+/* A block with no literals at all is quicker to write and to read, so the join is copied too, if it
+ * came after the unit before. If not, it is left uncovered. */
+void cover_unit(struct cover *cover, uint32_t spelling, uint32_t start, uint32_t join_bytes) {
+    const struct spelling *unit = &cover->row->node->tree->spelling[spelling];
+    struct known_unit *known = &cover->known[spelling % KNOWN_UNITS];
+    const uint32_t size = unit->width + join_bytes;
+    const bool is_known = known->size && known->spelling == spelling;
+    if (is_known)
+        cover_match_until(cover, start + MIN(size, known->size), start - known->start);
+    add_literals(cover, cover->prefix_bytes + unit->start, start, start + unit->width);
+    if (!is_known || size >= known->size)
+        *known = (struct known_unit){spelling, start, size};
+}
+
+void cover_start_until(struct cover *cover, uint32_t column) {
+    const uint32_t line = cover->position;
+    if (cover->covered >= line + column)
+        return;
+    add_literals(cover, 0, line, line + cover->prefix_bytes);
+    for (unsigned i = 0; cover->covered < line + column; i++) {
+        const uint32_t end = line + cover->column[i + 1];
+        if (cover->covered >= end)
+            continue;
+        cover_unit(cover, cover->path[i], line + cover->column[i], cover->join_bytes);
+        add_literals(cover, cover->join_label, end - cover->join_bytes, MIN(end, line + column));
+    }
+}
+
+void cover_close_last_line(struct cover *cover, uint32_t end, uint32_t window, uint32_t far_limit) {
+    const uint32_t line = cover->position;
+    /* A near match may start in the ending before the line, unless it would then have to copy from
+     * before the piece's first line. */
+    const uint32_t earliest = cover->lines > 1 ? line - cover->ending_bytes : line;
+    if (cover->far_offset) {
+        const uint32_t near_start = line + end - MIN(window, line + end - earliest);
+        uint32_t far_end = MAX(near_start, cover->covered + MIN_MATCH);
+        if (far_end + MIN_MATCH > line + end)
+            far_end = line + MAX(end, far_limit);
+        cover_match_until(cover, MIN(far_end, line + far_limit), cover->far_offset);
+    }
+    end_last_line(cover, earliest);
+    cover_match_until(cover, line + end, cover->last_width);
+    end_last_line(cover, line);
+    cover->far_offset = 0;
+}
+
+void cover_finish(struct cover *cover) {
+    if (cover->far_offset)
+        cover_match_until(cover, cover->position, cover->far_offset);
+    end_last_line(cover, cover->position);
+}
+
+uint8_t cover_label(const struct cover *cover, uint32_t label) {
+    const struct node *node = cover->row->node;
+    if (label < cover->prefix_bytes)
+        return node->text[label];
+    if (label < cover->join_label)
+        return node->tree->text[label - cover->prefix_bytes];
+    label -= cover->join_label;
+    return label < cover->join_bytes ? node->tree->rules->join.data[label]
+                                     : cover->row->ending.data[label - cover->join_bytes];
+}
