@@ -31,13 +31,14 @@ struct gpu_owner {
     const struct selection *selection;
     const struct catalog *catalog; /* may be NULL, unless the GPU is to draw the lines */
 
-    /* Workers may use the next three once `makes_text` is set. */
+    /* Once `makes_text` is set, workers may use `gpu`, `streams` and `drawing`. */
     atomic_bool makes_text;
     struct gpu *gpu; /* NULL unless it is open */
     struct stream_pool streams;
     struct drawing drawing;
 
-    /* With GPU_IF_IT_PAYS: set when the run ends, or has given the GPU up for this failure. */
+    /* With GPU_IF_IT_PAYS, this stops the GPU's work alone. It is cancelled when the workers are
+     * done, and holds the failure if the GPU was given up. */
     struct stop stop;
     uint64_t launches; /* counted when it is closed */
     struct chunk *batch[HASHER_BATCH_CHUNKS];
@@ -49,7 +50,7 @@ bool gpu_owner_start(struct gpu_owner *owner, const struct stop *stop, struct er
 /* Closes the GPU, if it is open. No other thread may be using it. */
 void gpu_owner_stop(struct gpu_owner *owner);
 
-/* For a worker whose trip has failed. True if it is to go on with the CPU. */
+/* After any failure on the GPU. True, with the error cleared, if the CPU is to go on. */
 bool gpu_owner_give_up(struct gpu_owner *owner, struct error *error);
 
 /* Whether the chunk is likely to need a checksum by itself, and is one that the hasher takes. */
@@ -66,7 +67,7 @@ void gpu_owner_prepare_thread(const struct gpu_owner *owner, struct work_queue *
 /* That thread's work. False if the run has to fail. */
 bool gpu_owner_work(struct gpu_owner *owner, struct work_queue *queue, struct error *error);
 
-/* Once the workers are done: has that thread stop getting ready. */
+/* Once the workers are done: stops that thread, if it is still making a shuffle's tables. */
 static inline void gpu_owner_dismiss_thread(struct gpu_owner *owner) {
     owner->stop.is_cancelled = true;
 }
