@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_PADDING = (4 + LISTS + 1) * VECTOR_BYTES, /* for data, for lists, and past the end */
+    /* Four parts of data and each list are padded to a vector, and kernels read one past them. */
+    MOST_PADDING = (4 + LISTS + 1) * VECTOR_BYTES,
     /* With a gigabyte of text the device is worth starting, while the host plans on. */
     ENOUGH_RELABELLED_TILES = (1 << 30) / TILE_BYTES,
 };

@@ -26,7 +26,8 @@ struct list {
 struct batch {
     struct gpu *gpu;
     CUstream stream;
-    CUdeviceptr copy, tile_sizes;
+    CUdeviceptr copy;       /* where each batch is uploaded to */
+    CUdeviceptr tile_sizes; /* the kernels' scratch, as in list_params */
 
     uint64_t number; /* from 1; data can be used only in the batch that it was put in */
     struct list list[LISTS];

@@ -6,9 +6,11 @@
 #include "core/chunk.h"
 #include "tree/node.h"
 
-/* The most host memory that a stream takes until it meets a piece that is not whole, and a hasher
- * with its stream. */
-enum { GPU_STREAM_BYTES = 2 << 20, GPU_HASHER_BYTES = 14 << 20 };
+/* The most host memory that each takes. */
+enum {
+    GPU_STREAM_BYTES = 2 << 20,  /* without the row walker, which ruled and trimmed pieces need */
+    GPU_HASHER_BYTES = 14 << 20, /* with its stream */
+};
 
 extern const bool gpu_is_built_in;
 
@@ -34,7 +36,8 @@ enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *buffer,
 /* All that was made for it must be freed first. Unpins all that was pinned. */
 void gpu_close(struct gpu *gpu);
 
-/* Fails unless the span is all within one allocation, on some card. */
+/* Fails unless the span is all within one allocation, on some card. `is_its_own` says whether that
+ * is this gpu's card and context. */
 bool gpu_check_span(const struct gpu *gpu, struct device_span span, bool *is_its_own,
                     struct error *error);
 
@@ -94,10 +97,10 @@ bool gpu_write_bytes(struct gpu_stream *stream, struct bytes bytes, uint64_t add
 /* Launches all that is queued, and does not wait. */
 bool gpu_launch(struct gpu_stream *stream, struct error *error);
 
-/* Does that, and waits. */
+/* Launches all that is queued, and waits for it. */
 bool gpu_wait(struct gpu_stream *stream, struct error *error);
 
-/* Does that too, but first copies the start of the stream's text to the host. */
+/* As gpu_wait(), and copies the first `size` bytes of the stream's text to `out`. */
 bool gpu_fetch(struct gpu_stream *stream, uint8_t *out, size_t size, struct error *error);
 
 /* ---- Lines that are found one by one: a shuffle's or a sample's */

@@ -106,7 +106,8 @@ struct row_form {
     uint64_t ending_bytes;
 };
 
-/* `lines` units, each a uint32_t number in the form's table, and then the lines' start. */
+/* `data` has each line's own unit, as a uint32_t number in the form's table, and then the
+ * `start_bytes` of text that all the lines start with. */
 struct row_slot {
     uint64_t text, form, data;
     uint32_t lines, start_bytes;

@@ -29,7 +29,8 @@ __device__ void relabel_vectors(uint4 *out, const uint4 *in, unsigned bits, uint
     }
 }
 
-/* A piece may start anywhere, so vectors that are aligned in the text are not among the indices. */
+/* A piece may start anywhere, so a vector that is aligned in its text may lie across two vectors
+ * of indices. */
 template <class Labels>
 __device__ void relabel_tile(const relabel_slot &slot, uint32_t tile, Labels labels) {
     const uint32_t bytes = slot.source.bytes;

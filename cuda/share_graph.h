@@ -33,7 +33,7 @@ struct share_graph {
 
 void share_graph_free(struct share_graph *graph);
 
-/* For a section with under 2^64 lines, whose node is at the root, and ends there. */
+/* For a section with under 2^64 lines, with its node at the root. The node is left there. */
 enum drawing_status share_graph_build(struct share_graph *graph, struct node *root,
                                       struct error *error);
 

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 
 /* Pieces whose kinds change width more often than this seldom meet their shape again. */
-enum { MOST_CHANGES_OF_WIDTH = 3, ALLOCATION_STEP = 256 };
+enum { MOST_CHANGES_OF_WIDTH = 3 };
+
+enum { ALLOCATION_STEP = 256 }; /* aligns and pads the parts of a stream's device memory */
 
 static_assert(sizeof(struct gpu_stream) + 2 * (size_t)BATCH_BYTES +
                       4 * CHUNK_MAX_BYTES / ARENA_TABLE_PARTS <=

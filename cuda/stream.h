@@ -12,8 +12,8 @@
 #include "cuda/rows.h"
 
 enum {
-    INDEXED_LABELS = 256,
-    /* The host's tables of an arena's shapes take about one such part of its size, up to a most. */
+    INDEXED_LABELS = 256, /* a label's index is one byte */
+    /* The host's tables of what is in an arena may take 1/128 of its size, up to 1 MiB. */
     ARENA_TABLE_PARTS = 128,
     ARENA_TABLE_BYTES = 1 << 20,
 };

@@ -105,7 +105,7 @@ __device__ uint32_t bytes_before_tile(const Lines &lines) {
     return sum_over_block(bytes).total;
 }
 
-/* `text` is that of all the lines, which is under 4 GiB. Returns where the tile's ends. */
+/* `text` is that of all the lines, which is under 4 GiB. Returns the end of this tile's. */
 template <class Lines>
 __device__ uint64_t spell_tile(const Lines &lines, uint64_t text) {
     __shared__ uint4 stage_vectors[STAGE_BYTES / VECTOR_BYTES + 1];
