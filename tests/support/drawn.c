@@ -2,8 +2,6 @@
 
 #include "core/bounds.h"
 
-#define PICK(array) (array)[random_below(sizeof(array) / sizeof *(array))]
-
 struct drawn_options drawn;
 
 static const char *random_unit(uint64_t alphabet) {

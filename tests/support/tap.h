@@ -24,6 +24,7 @@ bool same_text(const void *got, size_t size, const struct text *expected);
 /* The same numbers on every run. */
 void seed_random(uint64_t seed);
 uint64_t random_below(uint64_t bound);
+#define PICK(array) (array)[random_below(sizeof(array) / sizeof *(array))]
 
 /* Whether PERMGEN_QUICK_TESTS asks for fewer cases, as slow builds do. */
 bool is_quick(void);

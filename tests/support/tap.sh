@@ -166,6 +166,11 @@ fault_happened() {
     [ -e "$scratch/mark" ]
 }
 
+# le32 FILE OFFSET: prints the little-endian number there.
+le32() {
+    od -An -tu1 -j "$2" -N 4 "$1" | awk '{ print $1 + 256 * ($2 + 256 * ($3 + 256 * $4)) }'
+}
+
 # poke FILE OFFSET: changes one byte.
 poke() {
     byte=$(od -An -tu1 -j "$2" -N 1 "$1")

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PICK(array) (array)[random_below(sizeof(array) / sizeof *(array))]
-
 static bool gives(permgen_job *job, bool (*run)(permgen_job *, struct text *),
                   const struct text *expected) {
     struct text got = {0};
