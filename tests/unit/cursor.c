@@ -252,21 +252,6 @@ static void test_contract(void) {
     permgen_cursor_free(NULL);
 }
 
-static void test_unset(void) {
-    const char *count;
-    permgen_job *job = job_on("abc\n");
-    set(job, "tokens", NULL);
-    set(job, "suffix", "1");
-    set(job, "suffix", "2");
-    set(job, "limit", "1");
-    ok(!permgen_unset(job, "tokens") && !permgen_unset(job, "suffix") &&
-           !permgen_unset(job, "limit") && !permgen_unset(job, "seed") &&
-           !permgen_count(job, &count) && is_number(count, 6) &&
-           permgen_unset(job, "limits") == PERMGEN_BAD_USAGE,
-       "an option of any sort goes back to its default");
-    permgen_free(job);
-}
-
 struct racer {
     pthread_t thread;
     const permgen_cursor *source;
@@ -326,7 +311,6 @@ int main(int count, char **arguments) {
        "and in many words, with little memory");
     ok(far_places_agree(), "lines and bytes past 2^64 and 2^128 are where a count puts them");
     test_contract();
-    test_unset();
     ok(threads_agree(), "cursors on several threads share a pool");
     return done_testing();
 }

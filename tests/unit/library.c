@@ -70,6 +70,21 @@ static void test_results_as_arguments(void) {
     permgen_free(job);
 }
 
+static void test_unset(void) {
+    const char *count;
+    permgen_job *job = job_on("abc\n");
+    set(job, "tokens", NULL);
+    set(job, "suffix", "1");
+    set(job, "suffix", "2");
+    set(job, "limit", "1");
+    ok(!permgen_unset(job, "tokens") && !permgen_unset(job, "suffix") &&
+           !permgen_unset(job, "limit") && !permgen_unset(job, "seed") &&
+           !permgen_count(job, &count) && strcmp(count, "6") == 0 &&
+           permgen_unset(job, "limits") == PERMGEN_BAD_USAGE,
+       "an option of any sort goes back to its default");
+    permgen_free(job);
+}
+
 static void test_pipe_input(void) {
     int ends[2];
     const char *count;
@@ -228,6 +243,7 @@ static bool size_reads(const char *bytes, const char *expected) {
 int main(void) {
     test_ranges();
     test_results_as_arguments();
+    test_unset();
     test_pipe_input();
     test_cancelling();
     test_two_jobs();
