@@ -37,5 +37,5 @@ def check_sampled_frames(bench: Bench, name: str) -> None:
     bench.output("zstd -qt sampled.zst")
 
 
-def time_disk(size: int) -> str:
+def write_zeros(size: int) -> str:
     return f"dd if=/dev/zero of=disk.out bs=4M count={size} iflag=count_bytes conv=fsync status=none"

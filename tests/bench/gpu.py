@@ -4,7 +4,7 @@ import json
 import shlex
 import statistics
 
-from checks import baseline, check_sampled_frames, check_whole, speed, time_disk
+from checks import baseline, check_sampled_frames, check_whole, speed, write_zeros
 from harness import Bench, Timing, rate
 from workloads import Workload, workload
 
@@ -33,7 +33,7 @@ def files(bench: Bench) -> None:
             bench.at_most(f"{name}: to a file, {backend}", timing.seconds, 1.2, " s")
     load = workload(bench, "dict10")
     size = int(bench.output(f"permgen {load.arguments} --format=zstd | wc -c"))
-    auto, cuda, _, disk = on_each_backend(bench, load, time_disk(size))
+    auto, cuda, _, disk = on_each_backend(bench, load, write_zeros(size))
     for backend, timing in ("auto", auto), ("cuda", cuda):
         detail = f"{timing.seconds:.2f} s; dd {disk.seconds:.2f} s"
         bench.at_most(f"dict10: beside dd, {backend}", timing.seconds / disk.seconds, 1.3, "x", detail)

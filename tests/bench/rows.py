@@ -9,7 +9,7 @@ from functools import partial
 
 import gpu
 import reading
-from checks import baseline, check_sampled_frames, check_whole, plain, speed, time_disk
+from checks import baseline, check_sampled_frames, check_whole, plain, speed, write_zeros
 from harness import Bench, Timing, rate, shell
 from sweep import sweep
 from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, pieces, random_words, workload
@@ -105,7 +105,7 @@ def text(bench: Bench) -> None:
 
 
 def peers(bench: Bench) -> None:
-    """Lines a second, as text on one thread. princeprocessor's rate on one job is the peer of three."""
+    """Lines a second, as text on one thread. princeprocessor always runs "chains", whatever our job."""
     bench.need("mp64")
     bench.need("princeprocessor")
     masks, chains = ("?l" * 4, 2) if bench.quick else ("?l" * 6, 3)
@@ -245,7 +245,7 @@ def other_tools(bench: Bench) -> None:
 
 def ceilings(bench: Bench) -> None:
     size = 10**7 if bench.quick else 10**9
-    disk, pipe = bench.time(time_disk(size), shell(f"head -c {size} /dev/zero | cat"))
+    disk, pipe = bench.time(write_zeros(size), shell(f"head -c {size} /dev/zero | cat"))
     bench.note("ceiling: disk with fsync", rate(size / disk.seconds))
     bench.note("ceiling: pipe from head", rate(size / pipe.seconds))
     bench.note("ceiling: XXH64 on one core", rate(float(bench.output("ceilings xxh64"))))

@@ -7,7 +7,8 @@
  *   FAULT_FAST_CLOCK=1    each look at the clock is two seconds later, for frequent checkpoints
  *   FAULT_FREE_BYTES=N    the free space of every disk
  *   FAULT_LACKS=flags     renameat2() takes no flags; with "flags,links", link() fails too
- *   FAULT_SYNC_LOG=FILE   holds the size that NAME.part had when it was last synced */
+ *   FAULT_SYNC_LOG=FILE   holds the size that NAME.part had when it was last synced
+ *   FAULT_ZSTD_VERSION=V  the version that libzstd claims */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -164,7 +165,6 @@ EXPORTED int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     return result;
 }
 
-/* A run under this library may claim to have another libzstd. */
 EXPORTED const char *ZSTD_versionString(void) {
     const char *(*real)(void), *claimed = getenv("FAULT_ZSTD_VERSION");
     *(void **)&real = dlsym(RTLD_NEXT, "ZSTD_versionString");

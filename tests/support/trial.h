@@ -15,8 +15,8 @@ enum trial_size {
 struct trial {
     permgen_job *job;
     struct text all; /* the lines */
-    struct text
-        phrases; /* the same, each written as a word is and ended by NUL; or "" if none can */
+    /* Each line as a word in a list would have it, or "" if no word could; each ends with NUL. */
+    struct text phrases;
     size_t *line_start, lines;
 };
 

@@ -113,7 +113,7 @@ static void test_ragged(void) {
        "ragged pieces of many rows, of long ones, and of wide lines");
 }
 
-/* Few of them are large enough for the parse's history to start afresh. */
+/* A few of them are large enough for the parse's history to start afresh. */
 static bool pieces_of_many_letters(void) {
     const int rounds = is_quick() || archive ? 60 : 400;
     int with_siblings = 0;
