@@ -1,14 +1,15 @@
 #include "core/piece.h"
 
-void units_load(struct units *units, const struct kind *kind, unsigned kinds, unsigned take) {
+void units_of_piece(struct units *units, const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
     unsigned count = 0, start = 0;
-    for (unsigned k = 0; k < kinds; k++) {
+    for (unsigned k = 0; k < piece->kinds; k++) {
         units->kind[k] = kind[k];
         units->start[k] = (uint16_t)start;
         start += kind[k].width;
         count += kind[k].count;
     }
-    units->stock = (struct stock){units->kind, kinds, count, take};
+    units->stock = (struct stock){units->kind, piece->kinds, count, piece->take};
 }
 
 /* Whatever no line will use is left out, so that equal subtrees get equal records: kinds that are

@@ -73,10 +73,8 @@ static inline bool piece_is_ragged(const struct piece *piece) {
 
 /* Whether any kind could fill all the places, as with --repeat. */
 static inline bool piece_never_runs_out(const struct piece *piece) {
-    for (unsigned k = 0; k < piece->kinds; k++)
-        if (piece_kinds(piece)[k].count < piece->take)
-            return false;
-    return true;
+    const struct stock stock = piece_stock(piece);
+    return stock_lasting_kinds(&stock) != 0;
 }
 
 static inline struct bytes piece_shape(const struct piece *piece) {
@@ -128,7 +126,7 @@ static inline size_t piece_fixed_bytes(const struct piece_text *text, unsigned t
     return text->prefix.size + (take ? take - 1 : 0) * text->join.size + text->suffix.size + 1;
 }
 
-/* `piece` must have room for PIECE_MAX_BYTES. */
+/* `piece` must have room for the shape and the labels, which is at most PIECE_MAX_BYTES. */
 void piece_write(struct piece *piece, const struct stock *stock, const struct piece_text *text,
                  struct extent extent);
 
@@ -139,10 +137,6 @@ struct units {
     uint16_t start[WORD_MAX_UNITS];
 };
 
-void units_load(struct units *units, const struct kind *kind, unsigned kinds, unsigned take);
-
-static inline void units_of_piece(struct units *units, const struct piece *piece) {
-    units_load(units, piece_kinds(piece), piece->kinds, piece->take);
-}
+void units_of_piece(struct units *units, const struct piece *piece);
 
 #endif

@@ -87,8 +87,7 @@ static uint64_t lines_of_some_units(const struct stock *stock, unsigned take) {
     return ways[take];
 }
 
-/* The kinds that are left, if none of them can run out before the line ends; otherwise 0. */
-static unsigned lasting_kinds(const struct stock *stock) {
+unsigned stock_lasting_kinds(const struct stock *stock) {
     unsigned lasting = 0;
     for (unsigned k = 0; k < stock->kinds; k++) {
         if (stock->kind[k].count && stock->kind[k].count < stock->take)
@@ -108,7 +107,7 @@ static uint64_t power(unsigned base, unsigned exponent) {
 uint64_t stock_lines(const struct stock *stock) {
     if (stock->take == stock->units)
         return lines_of_all_units(stock);
-    const unsigned lasting = lasting_kinds(stock);
+    const unsigned lasting = stock_lasting_kinds(stock);
     if (lasting)
         return power(lasting, stock->take);
     /* A larger take never gives fewer lines, so a cheap count of a small take may settle it. */

@@ -43,6 +43,9 @@ bool stock_is_proportional(const struct stock *stock);
 /* Whether the lines differ in width. */
 bool stock_is_ragged(const struct stock *stock);
 
+/* The kinds that are left, if none of them can run out before the line ends; otherwise 0. */
+unsigned stock_lasting_kinds(const struct stock *stock);
+
 /* The bytes of all the units, placed or not. */
 unsigned stock_bytes(const struct stock *stock);
 

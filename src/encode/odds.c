@@ -88,5 +88,5 @@ unsigned least_bits_a_line(const struct piece *piece) {
         return WITH_REPEATS;
     if (has_words_of_unequal_width(piece))
         return WITH_WORDS;
-    return stock_is_ragged(&stock) ? WITH_LETTERS : WITH_ONE_WIDTH;
+    return piece_is_ragged(piece) ? WITH_LETTERS : WITH_ONE_WIDTH;
 }

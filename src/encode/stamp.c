@@ -41,7 +41,7 @@ static struct stamp *pack(const struct block_writer *writer) {
 static bool suits_bands(const struct piece *piece) {
     enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
     const struct stock stock = piece_stock(piece);
-    if (!piece_is_whole(piece) || stock_is_ragged(&stock) || sibling_levels(piece))
+    if (!piece_is_whole(piece) || piece_is_ragged(piece) || sibling_levels(piece))
         return false;
     return stock_is_proportional(&stock) ||
            (piece->take >= LEAST_TAKE_FOR_TWINS_ALONE && !piece_never_runs_out(piece));
@@ -70,14 +70,16 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
         return parse_bands(builder, piece, error);
     if (!builder->walker)
         builder->walker = row_walker_new(builder->stop);
-    if (builder->walker && !builder->ragged_parser)
-        builder->ragged_parser = ragged_parser_new(builder->walker);
-    if (!builder->ragged_parser)
+    if (!builder->walker)
         return out_of_memory(error);
     if (variant.label_count)
         return variant_parse(variant, piece, builder->walker, &builder->writer, error)
                    ? PARSED
                    : PARSE_FAILED;
+    if (!builder->ragged_parser)
+        builder->ragged_parser = ragged_parser_new(builder->walker);
+    if (!builder->ragged_parser)
+        return out_of_memory(error);
     return ragged_parse(builder->ragged_parser, piece,
                         builder->never_gives_up ? NULL : request.judge, &builder->writer, error);
 }
