@@ -87,7 +87,9 @@ libinternal_la_SOURCES = \
     src/encode/fse.c src/encode/fse.h \
     src/encode/history.c src/encode/history.h \
     src/encode/libzstd.c src/encode/libzstd.h \
+    src/encode/line_pairs.c src/encode/line_pairs.h \
     src/encode/odds.c src/encode/odds.h \
+    src/encode/open_block.h \
     src/encode/parse.c src/encode/parse.h \
     src/encode/ragged.c src/encode/ragged.h \
     src/encode/sequence_writer.c src/encode/sequence_writer.h \

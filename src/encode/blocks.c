@@ -1,16 +1,12 @@
 #include "encode/blocks.h"
 
-#include "tree/rows.h"
+#include "encode/open_block.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
 enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
 enum literals_type { RAW_LITERALS, RLE_LITERALS };
-
-/* With no literals before it, this offset value means the second most recent offset, and swaps it
- * with the first. Two offsets that take turns therefore cost no bits. */
-enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
 
 void blocks_start(struct block_writer *writer) {
     writer->out_of_memory = writer->too_large = writer->is_run = writer->has_long_far_matches =
@@ -87,24 +83,12 @@ static void write_block(struct block_writer *writer, uint8_t *header) {
     writer->blocks.size = (size_t)(out - writer->blocks.data);
 }
 
-/* NULL if memory ran out. */
-static inline void *claim(struct block_writer *writer, struct buffer *buffer, size_t size) {
-    if (size > buffer->capacity - buffer->size) {
-        void *claimed = buffer_extend(buffer, size);
-        writer->out_of_memory |= !claimed;
-        return claimed;
-    }
-    buffer->size += size;
-    return buffer->data + buffer->size - size;
-}
-
 /* The last entry has to be a sequence, so the last line becomes two. */
 static void end_with_sequence(struct block_writer *writer) {
-    struct buffer *entries = &writer->sequences;
-    if (!entries->size ||
-        ((struct sequence *)(entries->data + entries->size))[-1].cycle != LINES_ENTRY)
+    const struct sequence *last = last_entry(writer);
+    if (!last || last->cycle != LINES_ENTRY)
         return;
-    struct sequence *pair = claim(writer, entries, 2 * sizeof *pair);
+    struct sequence *pair = claim(writer, &writer->sequences, 2 * sizeof *pair);
     if (!pair)
         return;
     writer->lines.size -= sizeof(struct line_pair);
@@ -116,7 +100,7 @@ static void end_with_sequence(struct block_writer *writer) {
     sequence_set_offset(&pair[1], line->near_offset_value);
 }
 
-static void close_block(struct block_writer *writer) {
+void blocks_close(struct block_writer *writer) {
     end_with_sequence(writer);
     const size_t bound = 2 * (size_t)BLOCK_HEADER_BYTES + writer->literals +
                          SECTION_BOUND((writer->text_bytes - writer->literals) / MIN_MATCH);
@@ -131,16 +115,12 @@ static void close_block(struct block_writer *writer) {
     writer->text_bytes = writer->literals = writer->trailing_literals = 0;
 }
 
-static uint32_t room_left(const struct block_writer *writer) {
-    return BLOCK_MAX_BYTES - writer->text_bytes;
-}
-
 static void count_literals(struct block_writer *writer, uint32_t count) {
     /* Half full of literals, a block still has room for the sequences between them. */
     enum { MOST_LITERALS = BLOCK_MAX_BYTES / 2 };
     while (count) {
         if (!room_left(writer) || writer->literals == MOST_LITERALS)
-            close_block(writer);
+            blocks_close(writer);
         const uint32_t room = MIN(room_left(writer), MOST_LITERALS - writer->literals);
         const uint32_t part = MIN(count, room);
         writer->text_bytes += part;
@@ -153,15 +133,10 @@ static void count_literals(struct block_writer *writer, uint32_t count) {
 void blocks_add_run_literal(struct block_writer *writer, uint32_t label) {
     const bool goes_on = writer->is_run && writer->run_label == label && room_left(writer);
     if (writer->text_bytes && !goes_on)
-        close_block(writer);
+        blocks_close(writer);
     writer->is_run = true;
     writer->run_label = label;
     count_literals(writer, 1);
-}
-
-void blocks_end_run(struct block_writer *writer) {
-    if (writer->is_run)
-        close_block(writer);
 }
 
 void blocks_add_literals(struct block_writer *writer, const uint32_t *labels, uint32_t count) {
@@ -209,7 +184,7 @@ static __attribute__((noinline)) void add_any_match(struct block_writer *writer,
                                                     struct match match) {
     while (match.length > room_left(writer)) {
         if (writer->text_bytes) {
-            close_block(writer);
+            blocks_close(writer);
             continue;
         }
         const uint32_t part = MIN(BLOCK_MAX_BYTES, match.length - MIN_MATCH);
@@ -232,10 +207,9 @@ void blocks_add_match(struct block_writer *writer, struct match match) {
 /* Counts more of the last sequence, if that is the match after one literal, at the latest offset.
  */
 static bool repeat_last_sequence(struct block_writer *writer, struct match match, uint32_t times) {
-    if (!writer->sequences.size || writer->repeated_offset[0] != match.offset)
+    struct sequence *last = last_entry(writer);
+    if (!last || writer->repeated_offset[0] != match.offset)
         return false;
-    struct sequence *last =
-        (struct sequence *)(writer->sequences.data + writer->sequences.size) - 1;
     if (last->code[LITERALS_LENGTH] != 1 || last->extra_bits ||
         last->code[MATCH_LENGTH] != match.length - MIN_MATCH)
         return false;
@@ -259,12 +233,6 @@ void blocks_extend_run(struct block_writer *writer, struct match match, uint32_t
         blocks_add_run_literal(writer, writer->run_label);
         times--;
     }
-}
-
-/* Whether the next match, and then one at `second`, would each just swap the two latest offsets. */
-static bool is_in_step(const struct block_writer *writer, uint32_t first, uint32_t second) {
-    return !writer->trailing_literals && writer->repeated_offset[0] == second &&
-           writer->repeated_offset[1] == first;
 }
 
 void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
@@ -295,116 +263,8 @@ void blocks_add_cycles(struct block_writer *writer, const struct match *match, u
     }
 }
 
-/* One entry serves for as long as the window stays the same. */
-static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32_t count,
-                            uint32_t last_unit) {
-    struct buffer *entries = &writer->sequences;
-    struct sequence *entry =
-        entries->size ? (struct sequence *)(entries->data + entries->size) - 1 : NULL;
-    if (!entry || entry->cycle != LINES_ENTRY || writer->window != window) {
-        entry = claim(writer, entries, sizeof *entry);
-        if (!entry)
-            return;
-        sequence_set_lengths(entry, 0, window);
-        entry->cycle = LINES_ENTRY;
-        writer->window = window;
-    }
-    entry->repeats = (uint16_t)(entry->repeats + count);
-    entry->phase = unit_spelling(last_unit) % BATCH_PAIRS;
-}
-
-/* The far offset stays the second of the three that repeat, and the near ones come and go in the
- * other two. Which it is cannot be predicted, so there is no branch on it. */
-static inline uint32_t pair_lines(uint32_t *repeated, struct ragged_lines *lines,
-                                  const uint32_t *unit, uint32_t count, struct line_pair *line) {
-    const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
-    uint32_t latest = repeated[0], earlier = repeated[2], width = lines->width_before, bytes = 0;
-    for (uint32_t i = 0; i < count; width = fixed_bytes + unit_width(unit[i++])) {
-        const uint32_t is_latest = -(uint32_t)(width == latest);
-        uint32_t value = width == earlier ? THIRD_OFFSET : width + 3;
-        value ^= (value ^ SWAP_OFFSETS) & is_latest;
-        earlier = latest ^ ((latest ^ earlier) & is_latest);
-        latest = width;
-        bytes += width;
-        line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
-    }
-    lines->width_before = width;
-    repeated[0] = latest;
-    repeated[2] = earlier;
-    return bytes;
-}
-
-/* The same for whole batches, from three units into a row. It looks only two lines back for an
- * equal width, which costs a few bits and lets the compiler use vectors. */
-static uint32_t pair_batches(uint32_t *repeated, struct ragged_lines *lines,
-                             const uint32_t *restrict unit, size_t batches,
-                             struct line_pair *restrict line) {
-    const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
-    const ptrdiff_t count = (ptrdiff_t)batches * BATCH_PAIRS;
-    uint32_t bytes = 0;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        const uint32_t last = unit_width(unit[i - 1]), width = fixed_bytes + last;
-        const uint32_t otherwise = last == unit_width(unit[i - 3]) ? THIRD_OFFSET : width + 3;
-        const uint32_t value = last == unit_width(unit[i - 2]) ? SWAP_OFFSETS : otherwise;
-        line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
-        bytes += width;
-    }
-    const uint32_t latest = fixed_bytes + unit_width(unit[count - 2]),
-                   earlier = fixed_bytes + unit_width(unit[count - 3]);
-    lines->width_before = fixed_bytes + unit_width(unit[count - 1]);
-    repeated[0] = latest;
-    repeated[2] = earlier == latest ? 0 : earlier;
-    return bytes;
-}
-
-static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lines *lines,
-                                  const uint32_t *unit, uint32_t count, struct line_pair *line) {
-    enum { LEAD = 3, LONG_RUN = LEAD + 3 * BATCH_PAIRS };
-    if (!writer->short_matches.is_filled)
-        short_matches_fill(&writer->short_matches);
-    add_lines_entry(writer, lines->window, count, unit[count - 1]);
-    /* Batches cost a few bits, so they go only with kept tables, where lines take many anyway. */
-    const bool has_batches =
-        count >= LONG_RUN && writer->sequence_writer && writer->sequence_writer->has_kept_tables;
-    const uint32_t batches = has_batches ? (count - LEAD) / BATCH_PAIRS : 0;
-    const uint32_t singles = count - batches * BATCH_PAIRS;
-    uint32_t bytes = pair_lines(writer->repeated_offset, lines, unit, singles, line);
-    if (batches)
-        bytes +=
-            pair_batches(writer->repeated_offset, lines, unit + singles, batches, line + singles);
-    writer->text_bytes += bytes;
-    return bytes;
-}
-
-uint32_t blocks_add_ragged_lines(struct block_writer *writer, struct ragged_lines *lines,
-                                 const uint32_t *unit, uint32_t count) {
-    const uint32_t widest = MAX(lines->fixed_bytes + lines->widest_unit, lines->width_before);
-    uint32_t bytes = 0;
-    while (count) {
-        uint32_t part = 0;
-        if (widest + 3 < SHORT_MATCHES &&
-            is_in_step(writer, lines->far_offset, writer->repeated_offset[0]))
-            part = count * widest <= room_left(writer) ? count : room_left(writer) / widest;
-        struct line_pair *line = part ? claim(writer, &writer->lines, part * sizeof *line) : NULL;
-        if (line) {
-            writer->has_long_far_matches |= widest - lines->window >= LEAST_MATCH_WITH_EXTRA_BITS;
-            bytes += add_lines_in_step(writer, lines, unit, part, line);
-        } else {
-            const uint32_t width = lines->width_before;
-            blocks_add_match(writer, (struct match){width - lines->window, lines->far_offset});
-            blocks_add_match(writer, (struct match){lines->window, width});
-            lines->width_before = lines->fixed_bytes + unit_width(*unit);
-            bytes += width;
-            part = 1;
-        }
-        unit += part;
-        count -= part;
-    }
-    return bytes;
-}
-
 bool blocks_finish(struct block_writer *writer) {
     if (writer->text_bytes)
-        close_block(writer);
+        blocks_close(writer);
     return !writer->out_of_memory && !writer->too_large;
 }

@@ -61,8 +61,14 @@ void blocks_add_run_literal(struct block_writer *writer, uint32_t label);
 /* After such a literal: the match, and the literal again, `times` over. */
 void blocks_extend_run(struct block_writer *writer, struct match match, uint32_t times);
 
-/* Closes the open block if it is a run's, so that other sequences do not spoil its tables. */
-void blocks_end_run(struct block_writer *writer);
+/* Closes the open block, which must have some text. */
+void blocks_close(struct block_writer *writer);
+
+/* Does so if it is a run's, so that other sequences do not spoil its tables. */
+static inline void blocks_end_run(struct block_writer *writer) {
+    if (writer->is_run)
+        blocks_close(writer);
+}
 
 /* Of the blocks that are closed. */
 static inline size_t blocks_stored_literals(const struct block_writer *writer) {
@@ -76,20 +82,6 @@ void blocks_add_match(struct block_writer *writer, struct match match);
  * over, at a cost that does not grow with `times` until the bits are written. */
 void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
                        uint32_t times);
-
-/* Lines that are `fixed_bytes` and a unit wide. */
-struct ragged_lines {
-    uint32_t fixed_bytes, widest_unit;
-    uint32_t width_before; /* of the line before the next */
-    uint32_t window;       /* leaves MIN_MATCH of any line */
-    uint32_t far_offset;
-};
-
-/* For each of the units, as tree/rows.h has them: a far match, and then a near one of `window`
- * bytes from a line back. Together they are as wide as the line before that unit's. Returns the
- * bytes covered. */
-uint32_t blocks_add_ragged_lines(struct block_writer *writer, struct ragged_lines *lines,
-                                 const uint32_t *unit, uint32_t count);
 
 /* Closes the last block, without marking it as the frame's last. */
 bool blocks_finish(struct block_writer *writer);

@@ -1,5 +1,6 @@
 #include "encode/ragged.h"
 
+#include "encode/line_pairs.h"
 #include "encode/siblings.h"
 
 #include <assert.h>
