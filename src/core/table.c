@@ -23,6 +23,10 @@ static struct table_slot *find_slot(const struct table *table, struct bytes key,
     }
 }
 
+static uint32_t hash_of(struct bytes key) {
+    return (uint32_t)XXH3_64bits(key.data, key.size);
+}
+
 static bool is_full(const struct table *table) {
     return 2 * table->count >= table->capacity;
 }
@@ -48,7 +52,7 @@ static bool grow(struct table *table) {
 uint64_t *table_at(struct table *table, struct bytes key) {
     if (is_full(table) && !grow(table))
         return NULL;
-    const uint32_t hash = (uint32_t)XXH3_64bits(key.data, key.size);
+    const uint32_t hash = hash_of(key);
     struct table_slot *slot = find_slot(table, key, hash);
     if (!slot->key_size) {
         if (!buffer_append(&table->keys, key.data, key.size))
@@ -57,6 +61,10 @@ uint64_t *table_at(struct table *table, struct bytes key) {
         table->count++;
     }
     return &slot->value;
+}
+
+uint64_t table_get(const struct table *table, struct bytes key) {
+    return table->count ? find_slot(table, key, hash_of(key))->value : 0;
 }
 
 size_t table_bytes(const struct table *table) {

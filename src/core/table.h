@@ -15,6 +15,9 @@ struct table {
  * The key must not be empty. The pointer lasts until the next call. */
 uint64_t *table_at(struct table *table, struct bytes key);
 
+/* The same value, or 0, without adding the key. */
+uint64_t table_get(const struct table *table, struct bytes key);
+
 /* The memory that the entries need, for callers that keep to a budget. */
 size_t table_bytes(const struct table *table);
 

@@ -56,8 +56,8 @@ void stamp_cache_destroy(struct stamp_cache *cache) {
 
 static struct cached_stamp *look_up(struct stamp_cache *cache, struct bytes key) {
     pthread_mutex_lock(&cache->lock);
-    const uint64_t *place = table_at(&cache->entries, key);
-    struct cached_stamp *entry = place && *place ? hold(listed(cache)[*place - 1]) : NULL;
+    const uint64_t place = table_get(&cache->entries, key);
+    struct cached_stamp *entry = place ? hold(listed(cache)[place - 1]) : NULL;
     pthread_mutex_unlock(&cache->lock);
     return entry;
 }
