@@ -1,12 +1,15 @@
 /* The contract of a cursor's reads to a device. Their text is tested by unit/cursor.c.
  *
  * Given "absent", it expects no GPU to be had. Given "failing", it expects the stand-in to fail at
- * some call, and exits with 77 if that was not reached. With "crowded", it fills the card. */
+ * some call, and exits with 77 if that was not reached. With "crowded", it fills the card,
+ * and with "forked" it tries CUDA in a child. */
 #include "support/card.h"
 #include "support/jobs.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { TEXT_BYTES = 40320 * 9, LEFT_FREE_BYTES = 200 << 20 };
 
@@ -151,6 +154,41 @@ static void test_crowded_card(char *buffer) {
     card_memory_free(filler);
 }
 
+static void see_fallback(void *has_fallen_back, const char *note, int vital) {
+    (void)vital;
+    *(bool *)has_fallen_back |= strstr(note, "went on with the CPU") != NULL;
+}
+
+/* With one thread, 12 letters are enough for auto to try the GPU. */
+static bool does_without_cuda(char *buffer) {
+    bool has_fallen_back = false;
+    permgen_job *job = job_on("abcdefghijkl\n");
+    set(job, "format", "zstd");
+    set(job, "threads", "1");
+    permgen_on_note(job, see_fallback, &has_fallen_back);
+    const bool goes_on = !permgen_write_file(job, "/dev/null") && has_fallen_back;
+    set(job, "backend", "cuda");
+    return goes_on && permgen_write_file(job, "/dev/null") == PERMGEN_FAILED &&
+           strstr(permgen_message(job), "CUDA") &&
+           is_refused(cursor_on("abcdefgh\n", false), buffer, 100, 0, PERMGEN_FAILED, "CUDA");
+}
+
+static void test_fork(char *buffer) {
+    enum { SECONDS_TO_A_HANG = 120 };
+    permgen_cursor *cursor = cursor_on("abcdefgh\n", false);
+    REQUIRE(reads(cursor, buffer, 1000, NULL));
+    const pid_t child = fork();
+    if (!child) {
+        alarm(SECONDS_TO_A_HANG);
+        _exit(!does_without_cuda(buffer));
+    }
+    int status;
+    ok(child > 0 && waitpid(child, &status, 0) == child && status == 0,
+       "in a forked child, auto goes on with the CPU, and the others fail");
+    ok(reads(cursor, buffer, 1000, NULL) && holds(buffer, 1000, 1000, NULL), "the parent reads on");
+    permgen_cursor_free(cursor);
+}
+
 int main(int count, char **arguments) {
     const char *mode = count > 1 ? arguments[1] : "";
     if (strcmp(mode, "failing") == 0)
@@ -165,6 +203,8 @@ int main(int count, char **arguments) {
     char *buffer = card_memory_new(TEXT_BYTES);
     if (strcmp(mode, "crowded") == 0) {
         test_crowded_card(buffer);
+    } else if (strcmp(mode, "forked") == 0) {
+        test_fork(buffer);
     } else {
         test_refusals(buffer);
         ok(streams_may_change(buffer, false) && streams_may_change(buffer, true),
