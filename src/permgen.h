@@ -245,8 +245,9 @@ PERMGEN_API permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, voi
  * They return once the work is queued on `stream`: `*size` is known, and the text is there for
  * whatever is queued next on it. They may wait for the stream, so it must not be capturing a graph.
  * No byte past `*size` is changed, unless they fail; `*size` is then 0, and the cursor has not
- * moved. A buffer in the host's memory, or a stream of another GPU, gives PERMGEN_BAD_USAGE; having
- * no GPU, or a build without CUDA, gives PERMGEN_FAILED.
+ * moved. A buffer in the host's memory or in another context, a `capacity` past the end of its
+ * allocation, or a stream of another GPU gives PERMGEN_BAD_USAGE; having no GPU, or a build without
+ * CUDA, gives PERMGEN_FAILED.
  *
  * The CPU makes, and uploads, the last few lines that fit. So it does all of a "shuffle" or a
  * "sample" that the kernels cannot find by themselves; gpu.md says which those are.

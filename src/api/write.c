@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-/* One write's parts, in the order in which they come to exist. */
+/* All that one write holds, in the order in which it comes to exist. */
 struct writing {
     const struct job *job;
     struct caller *caller;
@@ -120,7 +120,7 @@ static bool open_everything(struct writing *writing) {
            sink_open(writing->sink);
 }
 
-/* Text that has gone to a reader has no .part to resume, but a jump does as well. */
+/* Text that has gone to a reader has no .part to resume, but --skip serves instead. */
 static void say_how_to_go_on(const struct writing *writing) {
     const struct selection_rules *rules = &writing->job->selection;
     struct error *error = &writing->caller->error;
