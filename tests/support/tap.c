@@ -62,5 +62,6 @@ uint64_t random_below(uint64_t bound) {
 }
 
 bool is_quick(void) {
-    return getenv("PERMGEN_QUICK_TESTS") != NULL;
+    const char *setting = getenv("PERMGEN_QUICK_TESTS");
+    return setting && *setting;
 }
