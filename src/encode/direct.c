@@ -82,8 +82,9 @@ static enum direct_status compare(struct frame_draft *draft, uint32_t more_text,
         return DIRECT_OK;
     const unsigned handicap =
         draft->text_with_equal_kinds > text_bytes / 2 ? GAIN_FROM_EQUAL_KINDS : 1;
-    return draft->rival->compare(
-        draft->rival->self, handicap * bytes * draft->chunk->text_bytes / text_bytes, draft->error);
+    return draft->rival->compare(draft->rival->self,
+                                 handicap * scale_to_chunk(draft->chunk, bytes, text_bytes),
+                                 draft->error);
 }
 
 static bool passes_probe(void *self, uint32_t more_text, size_t more_bytes) {

@@ -18,6 +18,14 @@ enum direct_status {
     DIRECT_FAILED,
 };
 
+/* What an encoder would take for the chunk, given its bytes for so much of the start. The first
+ * line counts once: it has nothing to copy from, and a long one may be most of those bytes. */
+static inline uint64_t scale_to_chunk(const struct chunk *chunk, uint64_t bytes,
+                                      uint64_t text_bytes) {
+    const uint64_t first_line = MIN(chunk->text_bytes / chunk->lines, bytes);
+    return first_line + (bytes - first_line) * chunk->text_bytes / text_bytes;
+}
+
 /* Says DIRECT_OK unless libzstd would come close to `bytes` for the chunk in hand. That takes a
  * trial, so it is not asked while whole pieces show a clear win. */
 struct rival {

@@ -22,7 +22,7 @@ static enum direct_status compare_with_libzstd(void *self, uint64_t direct_bytes
         return DIRECT_GAVE_UP;
     if (!try_libzstd(trial, TRIAL_MIN_BYTES, &trial->of_short_start, error))
         return DIRECT_FAILED;
-    uint64_t searched = trial->of_short_start * text_bytes / TRIAL_MIN_BYTES;
+    uint64_t searched = scale_to_chunk(trial->chunk, trial->of_short_start, TRIAL_MIN_BYTES);
     /* Text that takes so few bits has repeats which only more of the chunk would show. */
     const bool is_regular = direct_bytes < trial->chunk->lines;
     /* The benchmark's sweep sets the margins: wider ones waste work, and narrower ones bytes. */
