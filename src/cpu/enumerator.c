@@ -3,12 +3,14 @@
 #include "core/table.h"
 #include "cpu/row_text.h"
 #include "cpu/subtree.h"
+#include "cpu/tails.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
 enum {
     TABLE_MAX_BYTES = 16 << 10, /* a table and its text together stay in the first-level cache */
+    SIZES_MAX_BYTES = sizeof(struct tail_sizes) + TABLE_MAX_BYTES, /* a byte for each tail */
     TABLES_BYTES = 2 << 20,
 };
 
@@ -16,9 +18,10 @@ enum {
 struct enumerator {
     struct text_output output;
     _Alignas(VECTOR_ALIGNMENT) uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
+    _Alignas(VECTOR_ALIGNMENT) uint8_t tails[TABLE_MAX_BYTES + VECTOR_SLACK];
     struct table table_ends; /* by shape: where its table ends in `tables` */
     size_t tables_used;
-    relabel_fn *relabel;
+    const struct instruction_set *instructions;
     struct row_walker *walker;
     struct row_writer row_writer;
     struct error *error;                 /* of the call in hand */
@@ -34,7 +37,7 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
         return NULL;
     enumerator->table_ends = (struct table){0};
     enumerator->tables_used = 0;
-    enumerator->relabel = instructions->relabel;
+    enumerator->instructions = instructions;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;
     enumerator->walker = row_walker_new(stop);
@@ -65,10 +68,11 @@ static bool write_by_rows(struct enumerator *enumerator, const struct piece *pie
     return true;
 }
 
-/* NULL if memory ran out. */
-static const uint8_t *table_for(struct enumerator *enumerator, const struct piece *piece) {
+/* NULL if memory ran out. A table with no prefix may serve as tails, so it is followed by room for
+ * their sizes, with a `largest` of 0 until they are measured. */
+static uint8_t *table_for(struct enumerator *enumerator, const struct piece *piece) {
     if (enumerator->tables_used + table_bytes(&enumerator->table_ends) >
-        TABLES_BYTES - TABLE_MAX_BYTES) {
+        TABLES_BYTES - TABLE_MAX_BYTES - SIZES_MAX_BYTES) {
         table_clear(&enumerator->table_ends);
         enumerator->tables_used = 0;
     }
@@ -82,6 +86,10 @@ static const uint8_t *table_for(struct enumerator *enumerator, const struct piec
         write_by_rows(enumerator, piece, enumerator->indices);
         *end = enumerator->tables_used = (size_t)(enumerator->output.at.next - enumerator->tables);
         enumerator->output.at = text;
+        if (!piece->prefix_bytes) {
+            ((struct tail_sizes *)(enumerator->tables + *end))->largest = 0;
+            enumerator->tables_used += sizeof(struct tail_sizes) + piece->lines;
+        }
     }
     return enumerator->tables + *end - piece->text_bytes;
 }
@@ -93,10 +101,49 @@ static void write_with_table(struct enumerator *enumerator, const struct piece *
         return;
     }
     uint8_t *out = enumerator->output.at.next;
-    enumerator->relabel(out, (struct bytes){table, piece->text_bytes},
-                        (struct bytes){piece_labels(piece), piece->label_count},
-                        text_output_hash(&enumerator->output));
+    enumerator->instructions->relabel(out, (struct bytes){table, piece->text_bytes},
+                                      (struct bytes){piece_labels(piece), piece->label_count},
+                                      text_output_hash(&enumerator->output));
     text_output_advance(&enumerator->output, out + piece->text_bytes);
+}
+
+/* Going down adds joins to the prefix, and further copies of repeated units. */
+static size_t most_labels_below(const struct piece *piece) {
+    size_t labels = piece->label_count + (size_t)piece->take * piece->join_bytes;
+    for (unsigned k = 0; k < piece->kinds; k++) {
+        const struct kind kind = piece_kinds(piece)[k];
+        labels += (size_t)MIN(kind.count - 1, piece->take) * kind.width;
+    }
+    return labels;
+}
+
+/* False, with nothing written, if tails do not fit or would not pay. They pay only while hashing,
+ * which overlaps their stores. */
+static bool write_as_tails(struct enumerator *enumerator, uint64_t lines, uint64_t text_bytes) {
+    /* With less, the shuffle saves fewer steps than the copy adds. */
+    enum { LEAST_PREFIX_BYTES = 24, LEAST_LABELS = 49 };
+    struct subtree *tree = &enumerator->tree;
+    const struct bytes prefix = {tree->prefix, tree->prefix_bytes};
+    if (!enumerator->instructions->is_slowed_by_labels || !enumerator->output.at.is_hashing ||
+        prefix.size < LEAST_PREFIX_BYTES || prefix.size > TAILS_MAX_PREFIX_BYTES)
+        return false;
+    struct piece *piece = (struct piece *)enumerator->small_piece;
+    subtree_to_tails(tree, lines, text_bytes, piece);
+    const size_t tail_bound = most_labels_below(piece); /* no line has more bytes than that */
+    if (prefix.size + piece->label_count < LEAST_LABELS || tail_bound > TAIL_MAX_BYTES)
+        return false;
+    uint8_t *table = table_for(enumerator, piece);
+    if (!table)
+        return false;
+    const struct bytes indices = {table, piece->text_bytes};
+    struct tail_sizes *sizes = (struct tail_sizes *)(table + indices.size);
+    if (!sizes->largest)
+        tails_measure(indices, (uint8_t)(piece->label_count - 1), sizes);
+    enumerator->instructions->relabel(
+        enumerator->tails, indices, (struct bytes){piece_labels(piece), piece->label_count}, NULL);
+    tails_write(&enumerator->output, prefix, (struct bytes){enumerator->tails, indices.size},
+                sizes);
+    return true;
 }
 
 /* Whether the children are small, and all of one shape: the kinds are alike, and come once. */
@@ -142,6 +189,8 @@ static void write_subtree(struct enumerator *enumerator, uint64_t lines) {
     struct stock *rest = &tree->rest.stock;
     const uint64_t text_bytes = subtree_text_bytes(tree, lines);
     if (text_bytes <= TABLE_MAX_BYTES) {
+        if (write_as_tails(enumerator, lines, text_bytes))
+            return;
         struct piece *piece = (struct piece *)enumerator->small_piece;
         subtree_to_piece(tree, lines, text_bytes, piece);
         write_with_table(enumerator, piece, table_for(enumerator, piece));
@@ -160,16 +209,6 @@ static void write_subtree(struct enumerator *enumerator, uint64_t lines) {
         write_subtree(enumerator, child_lines);
         subtree_leave(tree);
     }
-}
-
-/* Going down adds joins to the prefix, and further copies of repeated units. */
-static size_t most_labels_below(const struct piece *piece) {
-    size_t labels = piece->label_count + (size_t)piece->take * piece->join_bytes;
-    for (unsigned k = 0; k < piece->kinds; k++) {
-        const struct kind kind = piece_kinds(piece)[k];
-        labels += (size_t)MIN(kind.count - 1, piece->take) * kind.width;
-    }
-    return labels;
 }
 
 /* A table pays if its lines are short or come in short rows, and if its shape comes again. That is

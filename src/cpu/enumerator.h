@@ -2,7 +2,8 @@
  *
  * A plain piece is cut into subtrees of a few kilobytes. The text of each is a table of label
  * indices, built once for its shape, passed through a byte shuffle with the subtree's own labels.
- * Pieces that this does not suit are written a row at a time. */
+ * A long prefix may be copied instead (cpu/tails.h). Pieces that this does not suit are written a
+ * row at a time. */
 #ifndef CPU_ENUMERATOR_H
 #define CPU_ENUMERATOR_H
 

@@ -54,9 +54,6 @@ static void relabel_ssse3(uint8_t *out, struct bytes indices, struct bytes label
     }
 }
 
-/* The hash stays this far behind, so that it never waits for a store. */
-enum { HASH_LAG_BYTES = 512 };
-
 FOR_TARGET("avx2")
 static ALWAYS_INLINE void relabel_256(uint8_t *out, const uint8_t *indices, const __m256i *table,
                                       size_t groups) {
@@ -100,7 +97,9 @@ static void relabel_avx2(uint8_t *out, struct bytes indices, struct bytes labels
         relabel_groups(out, indices, labels.data, 1, hash);
     else if (groups == 2)
         relabel_groups(out, indices, labels.data, 2, hash);
-    else if (groups <= 4)
+    else if (groups == 3)
+        relabel_groups(out, indices, labels.data, 3, hash);
+    else if (groups == 4)
         relabel_groups(out, indices, labels.data, 4, hash);
     else if (groups <= 6)
         relabel_groups(out, indices, labels.data, 6, hash);
@@ -168,13 +167,13 @@ static void relabel_neon(uint8_t *out, struct bytes indices, struct bytes labels
 const struct instruction_set *instruction_set_at(size_t index) {
     static const struct instruction_set sets[] = {
 #if defined(__x86_64__)
-        {"avx512", has_avx512, relabel_avx512},
-        {"avx2", has_avx2, relabel_avx2},
-        {"ssse3", has_ssse3, relabel_ssse3},
+        {"avx512", has_avx512, relabel_avx512, false},
+        {"avx2", has_avx2, relabel_avx2, true},
+        {"ssse3", has_ssse3, relabel_ssse3, true},
 #elif defined(__aarch64__)
-        {"neon", always, relabel_neon},
+        {"neon", always, relabel_neon, false},
 #endif
-        {"portable", always, relabel_portable},
+        {"portable", always, relabel_portable, true},
     };
     for (size_t i = 0; i < LENGTH_OF(sets); i++)
         if (sets[i].is_supported() && index-- == 0)

@@ -16,6 +16,7 @@ struct instruction_set {
     const char *name;
     bool (*is_supported)(void);
     relabel_fn *relabel;
+    bool is_slowed_by_labels; /* so much that a long prefix is better copied */
 };
 
 /* The sets that this processor supports, best first; NULL after the last, which is "portable". */

@@ -5,8 +5,6 @@
 #include "cpu/text_output.h"
 #include "tree/rows.h"
 
-typedef uint8_t text_block __attribute__((vector_size(BLOCK_COPY_BYTES)));
-
 struct row_writer {
     struct text_output *output;
     uint32_t piece_lines; /* 0 after the first row */

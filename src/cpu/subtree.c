@@ -48,3 +48,11 @@ void subtree_to_piece(const struct subtree *tree, uint64_t lines, uint64_t text_
     const struct piece_text text = text_of(tree);
     piece_write(piece, &tree->rest.stock, &text, (struct extent){lines, text_bytes});
 }
+
+void subtree_to_tails(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,
+                      struct piece *piece) {
+    struct piece_text text = text_of(tree);
+    text.prefix.size = 0;
+    piece_write(piece, &tree->rest.stock, &text,
+                (struct extent){lines, text_bytes - lines * tree->prefix_bytes});
+}

@@ -26,4 +26,8 @@ uint64_t subtree_text_bytes(struct subtree *tree, uint64_t lines);
 void subtree_to_piece(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,
                       struct piece *piece);
 
+/* The same with no prefix. `text_bytes` still counts it. */
+void subtree_to_tails(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,
+                      struct piece *piece);
+
 #endif

@@ -8,6 +8,10 @@
 #include <endian.h>
 #include <string.h>
 
+/* A loop that writes text keeps the hash about this far behind, so that it never waits for a store.
+ */
+enum { HASH_LAG_BYTES = 512 };
+
 /* A loop works on a local copy, which stays in registers. */
 struct text_hash {
     uint64_t lane[STRIPE_LANES];

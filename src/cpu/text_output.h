@@ -3,6 +3,7 @@
 #define CPU_TEXT_OUTPUT_H
 
 #include "core/bounds.h"
+#include "core/bytes.h"
 #include "cpu/text_hash.h"
 
 #include <stdbool.h>
@@ -11,6 +12,8 @@ enum {
     SLICE_BYTES = 8 << 10, /* after so much text, the hash catches up and the slice starts again */
     VECTOR_ALIGNMENT = 64, /* so that no vector lies across two lines of the cache */
 };
+
+typedef uint8_t text_block __attribute__((vector_size(BLOCK_COPY_BYTES)));
 
 struct text_position {
     uint8_t *next;         /* has room for the longest line, or a table's text, and VECTOR_SLACK */
