@@ -31,7 +31,9 @@ static inline uint32_t pair_lines(uint32_t *repeated, struct ragged_lines *lines
     uint32_t latest = repeated[0], earlier = repeated[2], width = lines->width_before, bytes = 0;
     for (uint32_t i = 0; i < count; width = fixed_bytes + unit_width(unit[i++])) {
         const uint32_t is_latest = -(uint32_t)(width == latest);
-        uint32_t value = width == earlier ? THIRD_OFFSET : width + 3;
+        const uint32_t is_earlier = -(uint32_t)(width == earlier);
+        uint32_t value = width + 3;
+        value ^= (value ^ THIRD_OFFSET) & is_earlier;
         value ^= (value ^ SWAP_OFFSETS) & is_latest;
         earlier = latest ^ ((latest ^ earlier) & is_latest);
         latest = width;
