@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 struct cached_stamp {
-    atomic_uint holders; /* the cache, and each user that has it among its recent ones */
+    atomic_uint holders; /* the cache, and each user that awaits it or has used it recently */
+    bool is_unfinished;
+    LIST_ENTRY(cached_stamp) among_unfinished;
     struct stamp *stamp;
     size_t key_size;
     uint8_t key[]; /* the shape, and then what is borrowed, if anything is */
@@ -22,6 +24,10 @@ static void release(struct cached_stamp *entry) {
         free(entry->stamp);
         free(entry);
     }
+}
+
+static struct bytes entry_key(const struct cached_stamp *entry) {
+    return (struct bytes){entry->key, entry->key_size};
 }
 
 static size_t entry_bytes(const struct cached_stamp *entry) {
@@ -44,55 +50,88 @@ static void empty_cache(struct stamp_cache *cache) {
 }
 
 void stamp_cache_init(struct stamp_cache *cache, size_t budget) {
-    *cache = (struct stamp_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .budget = budget};
+    *cache = (struct stamp_cache){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .budget = budget, .finished = PTHREAD_COND_INITIALIZER};
 }
 
 void stamp_cache_destroy(struct stamp_cache *cache) {
     empty_cache(cache);
     table_free(&cache->entries);
     buffer_free(&cache->listed);
+    pthread_cond_destroy(&cache->finished);
     pthread_mutex_destroy(&cache->lock);
+}
+
+/* With the lock held. It waits for one build only: a rejected stamp is not kept, and workers that
+ * each have to build their own should not do so in turn. */
+static void await_build(struct stamp_cache *cache, struct bytes key) {
+    struct cached_stamp *entry = LIST_FIRST(&cache->unfinished);
+    while (entry && !bytes_equal(key, entry_key(entry)))
+        entry = LIST_NEXT(entry, among_unfinished);
+    if (!entry)
+        return;
+    hold(entry);
+    while (entry->is_unfinished)
+        pthread_cond_wait(&cache->finished, &cache->lock);
+    release(entry);
 }
 
 static struct cached_stamp *look_up(struct stamp_cache *cache, struct bytes key) {
     pthread_mutex_lock(&cache->lock);
+    if (!table_get(&cache->entries, key))
+        await_build(cache, key);
     const uint64_t place = table_get(&cache->entries, key);
     struct cached_stamp *entry = place ? hold(listed(cache)[place - 1]) : NULL;
     pthread_mutex_unlock(&cache->lock);
     return entry;
 }
 
-/* If memory runs out, or another worker was quicker, the entry just stays private. */
+/* With the lock held. If memory runs out, or another worker was quicker, the entry stays private.
+ */
 static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
-    pthread_mutex_lock(&cache->lock);
     if (cache->bytes + table_bytes(&cache->entries) + entry_bytes(entry) > cache->budget)
         empty_cache(cache);
-    uint64_t *place = table_at(&cache->entries, (struct bytes){entry->key, entry->key_size});
+    uint64_t *place = table_at(&cache->entries, entry_key(entry));
     if (place && !*place && buffer_append(&cache->listed, &entry, sizeof(void *))) {
         *place = listed_count(cache);
         cache->bytes += entry_bytes(hold(entry));
     }
+}
+
+static void start_build(struct stamp_cache *cache, struct cached_stamp *entry) {
+    pthread_mutex_lock(&cache->lock);
+    entry->is_unfinished = true;
+    LIST_INSERT_HEAD(&cache->unfinished, entry, among_unfinished);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static void finish_build(struct stamp_cache *cache, struct cached_stamp *entry) {
+    pthread_mutex_lock(&cache->lock);
+    entry->is_unfinished = false;
+    LIST_REMOVE(entry, among_unfinished);
+    if (entry->stamp && !entry->stamp->is_rejected)
+        publish(cache, entry);
+    pthread_cond_broadcast(&cache->finished);
     pthread_mutex_unlock(&cache->lock);
 }
 
 static struct cached_stamp *build(struct stamp_user *user, struct stamp_request request,
                                   struct bytes key, struct error *error) {
-    struct stamp *stamp = stamp_build(&user->builder, request, error);
-    if (!stamp)
-        return NULL;
     struct cached_stamp *entry = malloc(sizeof *entry + key.size);
     if (!entry) {
         fail_memory(error);
-        free(stamp);
         return NULL;
     }
     atomic_init(&entry->holders, 1);
-    entry->stamp = stamp;
     entry->key_size = key.size;
     put_bytes(entry->key, key);
-    if (!stamp->is_rejected)
-        publish(user->cache, entry);
-    return entry;
+    start_build(user->cache, entry);
+    entry->stamp = stamp_build(&user->builder, request, error);
+    finish_build(user->cache, entry);
+    if (entry->stamp)
+        return entry;
+    release(entry);
+    return NULL;
 }
 
 static void forget_recent(struct stamp_user *user) {
@@ -122,8 +161,7 @@ static const struct stamp *get_stamp(void *self, struct stamp_request request,
     }
     const struct bytes key = key_of(user, request);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
-    if (*slot && !(*slot)->stamp->is_rejected &&
-        bytes_equal(key, (struct bytes){(*slot)->key, (*slot)->key_size}))
+    if (*slot && !(*slot)->stamp->is_rejected && bytes_equal(key, entry_key(*slot)))
         return (*slot)->stamp;
 
     struct cached_stamp *entry = look_up(user->cache, key);

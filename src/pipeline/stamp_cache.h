@@ -1,19 +1,23 @@
 /* The stamps built so far, shared by all workers and bounded in bytes.
  *
- * Nobody waits for a stamp: a worker that misses builds it, with no lock held. When the cache is
- * full it starts afresh, and stamps still in use live on until their users let go. */
+ * A worker that misses builds the stamp, with no lock held. Neighbouring chunks often share a
+ * shape, so it first waits for any worker that is building the same one. When the cache is full it
+ * starts afresh, and stamps still in use live on until their users let go. */
 #ifndef PIPELINE_STAMP_CACHE_H
 #define PIPELINE_STAMP_CACHE_H
 
 #include "encode/direct.h"
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 struct stamp_cache {
     pthread_mutex_t lock; /* guards the rest */
     struct table entries; /* by key: the place in `listed`, from 1 */
     struct buffer listed; /* of struct cached_stamp pointers */
     size_t bytes, budget;
+    LIST_HEAD(, cached_stamp) unfinished;
+    pthread_cond_t finished; /* signalled when one leaves that list */
 };
 
 void stamp_cache_init(struct stamp_cache *cache, size_t budget);

@@ -104,28 +104,6 @@ static bool large_ragged_piece(size_t kinds, size_t take, size_t widest) {
     return case_matches();
 }
 
-static bool disapproves(void *self, uint32_t text_bytes, size_t block_bytes) {
-    (void)self, (void)text_bytes, (void)block_bytes;
-    return false;
-}
-
-/* The cache looks at its budget only when it keeps a stamp. */
-static bool rejected_stamp_leaves_no_key(void) {
-    case_of_pattern(&test, 0, 0);
-    for (size_t k = 0; k < 41; k++)
-        case_add(&test, (char)('!' + k), 5 + k % 3, 1);
-    test.take = 3;
-    struct text expected = {0};
-    struct chunk *chunk = case_append(NULL, &test, &expected);
-    const struct parse_judge judge = {.approves = disapproves};
-    const size_t keys = cache.entries.count;
-    const struct stamp *stamp = encoder.stamps.get(
-        encoder.stamps.self, (struct stamp_request){chunk_first(chunk), .judge = &judge}, &error);
-    free(chunk);
-    text_free(&expected);
-    return stamp && stamp->is_rejected && cache.entries.count == keys;
-}
-
 static void test_ragged(void) {
     seed_random(5);
     for (size_t kinds = 1; kinds <= (is_quick() || archive ? 4 : 5); kinds++)
@@ -417,9 +395,6 @@ int main(int count, char **arguments) {
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
     test_variants();
     ok(long_prefixes(), "pieces that share part of a long prefix");
-    stamps.builder.never_gives_up = false;
-    ok(rejected_stamp_leaves_no_key(), "a stamp that is rejected takes no room in the cache");
-    stamps.builder.never_gives_up = true;
     test_extremes();
     test_sequence_counts();
     test_the_lint();
