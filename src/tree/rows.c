@@ -3,6 +3,7 @@
 #include "tree/children.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
+#include "tree/length_lists.h"
 #include "tree/piece_reader.h"
 
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct row_walker {
     bool was_dense; /* the last row had many of its block's spellings, as the next one may */
     uint32_t unit[ROW_MAX_LINES];
     struct last_places last_places;
+    struct length_lists length_lists;
     uint8_t ending[LINE_MAX_BYTES + VECTOR_SLACK];
 };
 
@@ -84,17 +86,21 @@ static unsigned list_only_kind(const struct children *children, struct span span
     return lines;
 }
 
-static unsigned list_row(struct children *children, struct span span, bool is_dense,
-                         uint32_t *unit) {
+static unsigned list_row(struct row_walker *walker, struct children *children, struct span span) {
+    uint32_t *unit = walker->unit;
     const struct node *node = children->node;
     const struct tree *tree = node->tree;
     if (node->placed[node->depth] || children->needs_missing_kind)
         return list_only_kind(children, span, unit);
     if (tree_has_one_spelling_each(tree) && !children->limits_length)
         return list_in_stock(node->stock.kind, span, unit);
+    const bool is_only_row = span.first == 0 && span.end == tree->spellings;
+    if (children->limits_length && is_only_row)
+        return length_lists_row(&walker->length_lists, children, unit);
     /* Few of a large pool may fit, and then most must not be looked at. */
-    return tree->spellings <= ROW_MAX_LINES || is_dense ? list_by_length(children, span, unit)
-                                                        : list_one_by_one(children, span, unit);
+    return tree->spellings <= ROW_MAX_LINES || walker->was_dense
+               ? list_by_length(children, span, unit)
+               : list_one_by_one(children, span, unit);
 }
 
 static bool give_rows(struct row_walker *walker, struct children *children, struct span span) {
@@ -105,8 +111,7 @@ static bool give_rows(struct row_walker *walker, struct children *children, stru
         const uint32_t end =
             MIN(span.first / ROW_MAX_LINES * ROW_MAX_LINES + ROW_MAX_LINES, span.end);
         row->unit = walker->unit;
-        row->lines =
-            list_row(children, (struct span){span.first, end}, walker->was_dense, walker->unit);
+        row->lines = list_row(walker, children, (struct span){span.first, end});
         walker->was_dense = row->lines * SPELLINGS_A_SEARCH >= end - span.first;
         if (row->lines && !walker->consumer.take(walker->consumer.self, row))
             return false;
@@ -150,6 +155,7 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
     *end++ = piece->is_ruled ? '\n' : labels[piece->label_count - 1];
 
     last_places_start(&walker->last_places, node, &walker->row, consumer);
+    length_lists_forget(&walker->length_lists);
     walker->node = node;
     walker->was_dense = false;
     walker->consumer = consumer;

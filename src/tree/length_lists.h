@@ -1,0 +1,31 @@
+/* The spellings whose lengths lie within some limits. From row to row the same few limits come
+ * again and again, so their lists are kept, and a row takes no longer than its lines do. */
+#ifndef TREE_LENGTH_LISTS_H
+#define TREE_LENGTH_LISTS_H
+
+#include "tree/children.h"
+#include "tree/rows.h"
+
+enum { LENGTH_LISTS = 32 };
+
+struct length_list {
+    unsigned least_length, most_length, units;
+    uint32_t unit[ROW_MAX_LINES];
+};
+
+/* For a tree of at most ROW_MAX_LINES spellings. */
+struct length_lists {
+    uint32_t filled; /* a bit for each list */
+    struct length_list list[LENGTH_LISTS];
+};
+
+/* Before the first use, and whenever the tree changes. */
+static inline void length_lists_forget(struct length_lists *lists) {
+    lists->filled = 0;
+}
+
+/* Lists all the children that are in stock and of a fitting length, and returns how many. */
+unsigned length_lists_row(struct length_lists *lists, const struct children *children,
+                          uint32_t *unit);
+
+#endif
