@@ -7,7 +7,7 @@
 
 struct cached_stamp {
     atomic_uint holders; /* the cache, and each user that awaits it or has used it recently */
-    bool is_unfinished;
+    bool is_unfinished;  /* the cache's lock guards this, and the link below */
     LIST_ENTRY(cached_stamp) among_unfinished;
     struct stamp *stamp;
     size_t key_size;
@@ -62,8 +62,8 @@ void stamp_cache_destroy(struct stamp_cache *cache) {
     pthread_mutex_destroy(&cache->lock);
 }
 
-/* With the lock held. It waits for one build only: a rejected stamp is not kept, and workers that
- * each have to build their own should not do so in turn. */
+/* With the lock held. It waits only once, so that if the stamp is rejected, those who waited all
+ * build their own at the same time. */
 static void await_build(struct stamp_cache *cache, struct bytes key) {
     struct cached_stamp *entry = LIST_FIRST(&cache->unfinished);
     while (entry && !bytes_equal(key, entry_key(entry)))
@@ -86,8 +86,7 @@ static struct cached_stamp *look_up(struct stamp_cache *cache, struct bytes key)
     return entry;
 }
 
-/* With the lock held. If memory runs out, or another worker was quicker, the entry stays private.
- */
+/* With the lock held. The entry stays private if memory runs out, or another was quicker. */
 static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
     if (cache->bytes + table_bytes(&cache->entries) + entry_bytes(entry) > cache->budget)
         empty_cache(cache);

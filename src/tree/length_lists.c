@@ -1,9 +1,11 @@
 #include "tree/length_lists.h"
 
+#include <assert.h>
+
 static const struct length_list *list_for(struct length_lists *lists, const struct tree *tree,
                                           unsigned least, unsigned most) {
     _Static_assert(LENGTH_LISTS <= 8 * sizeof lists->filled, "each list has a bit");
-    const unsigned slot = (least + most) % LENGTH_LISTS; /* the two limits move together */
+    const unsigned slot = (least + most) % LENGTH_LISTS;
     struct length_list *list = &lists->list[slot];
     if (lists->filled >> slot & 1 && list->least_length == least && list->most_length == most)
         return list;
@@ -23,6 +25,7 @@ static const struct length_list *list_for(struct length_lists *lists, const stru
 unsigned length_lists_row(struct length_lists *lists, const struct children *children,
                           uint32_t *unit) {
     const struct tree *tree = children->node->tree;
+    assert(tree->spellings <= ROW_MAX_LINES);
     const struct kind *kind = children->node->stock.kind;
     const struct length_list *list =
         list_for(lists, tree, MAX(children->least_length, tree->shortest),

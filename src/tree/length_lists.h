@@ -1,12 +1,13 @@
 /* The spellings whose lengths lie within some limits. From row to row the same few limits come
- * again and again, so their lists are kept, and a row takes no longer than its lines do. */
+ * again and again, so their lists are kept, and a row looks only at the spellings that fit. */
 #ifndef TREE_LENGTH_LISTS_H
 #define TREE_LENGTH_LISTS_H
 
 #include "tree/children.h"
 #include "tree/rows.h"
 
-enum { LENGTH_LISTS = 32 };
+/* A list's slot follows from the sum of its limits. That moves in steps of 2, so this is odd. */
+enum { LENGTH_LISTS = 31 };
 
 struct length_list {
     unsigned least_length, most_length, units;
@@ -24,7 +25,8 @@ static inline void length_lists_forget(struct length_lists *lists) {
     lists->filled = 0;
 }
 
-/* Lists all the children that are in stock and of a fitting length, and returns how many. */
+/* Lists the spellings that are in stock and of a fitting length, and returns how many. The place
+ * must be free, and not be needed for a required kind. */
 unsigned length_lists_row(struct length_lists *lists, const struct children *children,
                           uint32_t *unit);
 

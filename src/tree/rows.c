@@ -94,8 +94,8 @@ static unsigned list_row(struct row_walker *walker, struct children *children, s
         return list_only_kind(children, span, unit);
     if (tree_has_one_spelling_each(tree) && !children->limits_length)
         return list_in_stock(node->stock.kind, span, unit);
-    const bool is_only_row = span.first == 0 && span.end == tree->spellings;
-    if (children->limits_length && is_only_row)
+    const bool has_all_spellings = span.first == 0 && span.end == tree->spellings;
+    if (children->limits_length && has_all_spellings)
         return length_lists_row(&walker->length_lists, children, unit);
     /* Few of a large pool may fit, and then most must not be looked at. */
     return tree->spellings <= ROW_MAX_LINES || walker->was_dense
