@@ -78,9 +78,11 @@ static void await_build(struct stamp_cache *cache, struct bytes key) {
 
 static struct cached_stamp *look_up(struct stamp_cache *cache, struct bytes key) {
     pthread_mutex_lock(&cache->lock);
-    if (!table_get(&cache->entries, key))
+    uint64_t place = table_get(&cache->entries, key);
+    if (!place) {
         await_build(cache, key);
-    const uint64_t place = table_get(&cache->entries, key);
+        place = table_get(&cache->entries, key);
+    }
     struct cached_stamp *entry = place ? hold(listed(cache)[place - 1]) : NULL;
     pthread_mutex_unlock(&cache->lock);
     return entry;
