@@ -78,6 +78,7 @@ libinternal_la_SOURCES = \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
     src/cpu/row_text.c src/cpu/row_text.h \
+    src/cpu/shelf.c src/cpu/shelf.h \
     src/cpu/subtree.c src/cpu/subtree.h \
     src/cpu/tails.c src/cpu/tails.h \
     src/cpu/text_hash.c src/cpu/text_hash.h \

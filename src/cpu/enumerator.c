@@ -1,7 +1,7 @@
 #include "cpu/enumerator.h"
 
-#include "core/table.h"
 #include "cpu/row_text.h"
+#include "cpu/shelf.h"
 #include "cpu/subtree.h"
 #include "cpu/tails.h"
 
@@ -10,17 +10,17 @@
 
 enum {
     TABLE_MAX_BYTES = 16 << 10, /* a table and its text together stay in the first-level cache */
-    SIZES_MAX_BYTES = sizeof(struct tail_sizes) + TABLE_MAX_BYTES, /* a byte for each tail */
     TABLES_BYTES = 2 << 20,
+    TAILS_BYTES = 320 << 10, /* as for the last 5 of 8 words; it stays in the second-level cache */
 };
 
 /* Large, and not zeroed. */
 struct enumerator {
     struct text_output output;
-    _Alignas(VECTOR_ALIGNMENT) uint8_t tables[TABLES_BYTES + VECTOR_SLACK];
-    _Alignas(VECTOR_ALIGNMENT) uint8_t tails[TABLE_MAX_BYTES + VECTOR_SLACK];
-    struct table table_ends; /* by shape: where its table ends in `tables` */
-    size_t tables_used;
+    _Alignas(VECTOR_ALIGNMENT) uint8_t table_memory[TABLES_BYTES + VECTOR_SLACK];
+    _Alignas(VECTOR_ALIGNMENT) uint8_t tail_memory[TAILS_BYTES + VECTOR_SLACK];
+    struct shelf tables; /* by shape */
+    struct shelf tails;  /* of the piece in hand, by the stock that is left */
     const struct instruction_set *instructions;
     struct row_walker *walker;
     struct row_writer row_writer;
@@ -35,8 +35,8 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
     struct enumerator *enumerator = aligned_alloc(_Alignof(struct enumerator), sizeof *enumerator);
     if (!enumerator)
         return NULL;
-    enumerator->table_ends = (struct table){0};
-    enumerator->tables_used = 0;
+    enumerator->tables = (struct shelf){enumerator->table_memory, .capacity = TABLES_BYTES};
+    enumerator->tails = (struct shelf){enumerator->tail_memory, .capacity = TAILS_BYTES};
     enumerator->instructions = instructions;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;
@@ -50,7 +50,8 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
 void enumerator_free(struct enumerator *enumerator) {
     if (!enumerator)
         return;
-    table_free(&enumerator->table_ends);
+    shelf_free(&enumerator->tables);
+    shelf_free(&enumerator->tails);
     row_walker_free(enumerator->walker);
     free(enumerator);
 }
@@ -71,27 +72,21 @@ static bool write_by_rows(struct enumerator *enumerator, const struct piece *pie
 /* NULL if memory ran out. A table with no prefix may serve as tails, so it is followed by room for
  * their sizes, with a `largest` of 0 until they are measured. */
 static uint8_t *table_for(struct enumerator *enumerator, const struct piece *piece) {
-    if (enumerator->tables_used + table_bytes(&enumerator->table_ends) >
-        TABLES_BYTES - TABLE_MAX_BYTES - SIZES_MAX_BYTES) {
-        table_clear(&enumerator->table_ends);
-        enumerator->tables_used = 0;
-    }
-    uint64_t *end = table_at(&enumerator->table_ends, piece_shape(piece));
-    if (!end)
+    uint8_t *table = shelf_find(&enumerator->tables, piece_shape(piece));
+    if (table)
+        return table;
+    const size_t sizes_bytes = piece->prefix_bytes ? 0 : tail_sizes_bytes(piece->lines);
+    table =
+        shelf_make_room(&enumerator->tables, piece_shape(piece), piece->text_bytes + sizes_bytes);
+    if (!table)
         return NULL;
-    if (!*end) {
-        const struct text_position text = enumerator->output.at;
-        enumerator->output.at = (struct text_position){
-            .next = enumerator->tables + ROUND_UP(enumerator->tables_used, VECTOR_ALIGNMENT)};
-        write_by_rows(enumerator, piece, enumerator->indices);
-        *end = enumerator->tables_used = (size_t)(enumerator->output.at.next - enumerator->tables);
-        enumerator->output.at = text;
-        if (!piece->prefix_bytes) {
-            ((struct tail_sizes *)(enumerator->tables + *end))->largest = 0;
-            enumerator->tables_used += sizeof(struct tail_sizes) + piece->lines;
-        }
-    }
-    return enumerator->tables + *end - piece->text_bytes;
+    const struct text_position text = enumerator->output.at;
+    enumerator->output.at = (struct text_position){.next = table};
+    write_by_rows(enumerator, piece, enumerator->indices);
+    enumerator->output.at = text;
+    if (sizes_bytes)
+        ((struct tail_sizes *)(table + piece->text_bytes))->largest = 0;
+    return table;
 }
 
 static void write_with_table(struct enumerator *enumerator, const struct piece *piece,
@@ -117,32 +112,52 @@ static size_t most_labels_below(const struct piece *piece) {
     return labels;
 }
 
+/* The subtree's tails, and then their sizes. NULL if they do not fit or would not pay. */
+static const uint8_t *make_tails(struct enumerator *enumerator, struct bytes key, uint64_t lines,
+                                 uint64_t text_bytes) {
+    enum { LEAST_LABELS = 49 }; /* with fewer, the shuffle saves fewer steps than the copy adds */
+    const struct subtree *tree = &enumerator->tree;
+    struct piece *piece = (struct piece *)enumerator->small_piece;
+    subtree_to_tails(tree, lines, text_bytes, piece);
+    const size_t tail_bound = most_labels_below(piece); /* no line has more bytes than that */
+    if (tree->prefix_bytes + piece->label_count < LEAST_LABELS || tail_bound > TAIL_MAX_BYTES)
+        return NULL;
+    if (tree->depth < 2) /* no other path leaves this stock, and fresh memory would be colder */
+        shelf_clear(&enumerator->tails);
+    uint8_t *table = table_for(enumerator, piece);
+    const size_t size = piece->text_bytes, sizes_bytes = tail_sizes_bytes(lines);
+    uint8_t *tails = table ? shelf_make_room(&enumerator->tails, key, size + sizes_bytes) : NULL;
+    if (!tails)
+        return NULL;
+    struct tail_sizes *sizes = (struct tail_sizes *)(table + size);
+    if (!sizes->largest)
+        tails_measure((struct bytes){table, size}, (uint8_t)(piece->label_count - 1), sizes);
+    enumerator->instructions->relabel(tails, (struct bytes){table, size},
+                                      (struct bytes){piece_labels(piece), piece->label_count},
+                                      NULL);
+    memcpy(tails + size, sizes, sizes_bytes);
+    return tails;
+}
+
 /* False, with nothing written, if tails do not fit or would not pay. They pay only while hashing,
- * which overlaps their stores. */
+ * which overlaps their stores. Paths with the same units in any order have the same tails. */
 static bool write_as_tails(struct enumerator *enumerator, uint64_t lines, uint64_t text_bytes) {
-    /* With less, the shuffle saves fewer steps than the copy adds. */
-    enum { LEAST_PREFIX_BYTES = 24, LEAST_LABELS = 49 };
-    struct subtree *tree = &enumerator->tree;
+    enum { LEAST_PREFIX_BYTES = 24 };
+    const struct subtree *tree = &enumerator->tree;
     const struct bytes prefix = {tree->prefix, tree->prefix_bytes};
     if (!enumerator->instructions->is_slowed_by_labels || !enumerator->output.at.is_hashing ||
         prefix.size < LEAST_PREFIX_BYTES || prefix.size > TAILS_MAX_PREFIX_BYTES)
         return false;
-    struct piece *piece = (struct piece *)enumerator->small_piece;
-    subtree_to_tails(tree, lines, text_bytes, piece);
-    const size_t tail_bound = most_labels_below(piece); /* no line has more bytes than that */
-    if (prefix.size + piece->label_count < LEAST_LABELS || tail_bound > TAIL_MAX_BYTES)
+    const struct stock *rest = &tree->rest.stock;
+    const struct bytes key = {(const uint8_t *)rest->kind, rest->kinds * sizeof *rest->kind};
+    const uint8_t *tails = shelf_find(&enumerator->tails, key);
+    if (!tails)
+        tails = make_tails(enumerator, key, lines, text_bytes);
+    if (!tails)
         return false;
-    uint8_t *table = table_for(enumerator, piece);
-    if (!table)
-        return false;
-    const struct bytes indices = {table, piece->text_bytes};
-    struct tail_sizes *sizes = (struct tail_sizes *)(table + indices.size);
-    if (!sizes->largest)
-        tails_measure(indices, (uint8_t)(piece->label_count - 1), sizes);
-    enumerator->instructions->relabel(
-        enumerator->tails, indices, (struct bytes){piece_labels(piece), piece->label_count}, NULL);
-    tails_write(&enumerator->output, prefix, (struct bytes){enumerator->tails, indices.size},
-                sizes);
+    const size_t size = text_bytes - lines * prefix.size;
+    tails_write(&enumerator->output, prefix, (struct bytes){tails, size},
+                (const struct tail_sizes *)(tails + size));
     return true;
 }
 
@@ -227,6 +242,7 @@ static bool write_piece(struct enumerator *enumerator, const struct piece *piece
         write_with_table(enumerator, piece, table_for(enumerator, piece));
     } else if (suits_tables(piece)) {
         subtree_of_piece(&enumerator->tree, piece);
+        shelf_clear(&enumerator->tails);
         write_subtree(enumerator, piece->lines);
     } else {
         return write_by_rows(enumerator, piece, piece_labels(piece));

@@ -1,8 +1,8 @@
 /* Writes lines that share a prefix, and hashes them as it goes. The rest of a line is its tail.
  *
  *     ash elm fig | oak up yew      Where a shuffle takes a step for every 16 labels, it pays to
- *     ash elm fig | oak yew up      relabel only the tails, and to copy the prefix.
- *     ash elm fig | up oak yew */
+ *     ash elm fig | oak yew up      relabel only the tails, and to copy the prefix. The same tails
+ *     ash elm fig | up oak yew      then serve "ash fig elm", and the prefix's other orders. */
 #ifndef CPU_TAILS_H
 #define CPU_TAILS_H
 
@@ -16,7 +16,11 @@ struct tail_sizes {
     uint8_t of[];
 };
 
-/* Each tail in `table` ends with `newline_label`. `sizes` needs a byte for each. */
+static inline size_t tail_sizes_bytes(size_t lines) {
+    return sizeof(struct tail_sizes) + lines;
+}
+
+/* Each tail in `table` ends with `newline_label`. */
 void tails_measure(struct bytes table, uint8_t newline_label, struct tail_sizes *sizes);
 
 /* The prefix and the tails need VECTOR_SLACK after them, and `output` must be hashing, with room

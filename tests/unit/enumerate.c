@@ -73,6 +73,19 @@ static bool all_tails(struct enumerator *enumerator) {
     return true;
 }
 
+/* With eight words, many paths leave one stock, and the longer words' tails overfill their shelf.
+ * Each piece has the stocks of the one before, and other letters. */
+static bool kept_tails(struct enumerator *enumerator) {
+    for (size_t i = 0; i < 8; i++) {
+        test = (struct piece_case){.prefix_bytes = 20, .join = "-", .take = 8 - i / 4};
+        for (size_t word = 0; word < 8; word++)
+            case_add(&test, (char)('a' + word + i), 4 + i / 2 * 2 + word % 3, 1);
+        if (!case_matches(enumerator))
+            return false;
+    }
+    return true;
+}
+
 static bool long_words(struct enumerator *enumerator) {
     static const size_t lengths[] = {33, 64, 1024};
     for (size_t i = 0; i < LENGTH_OF(lengths); i++) {
@@ -108,6 +121,7 @@ int main(void) {
         ok(all_patterns(enumerator), "%s: every pattern of repeats, at every take", set->name);
         ok(all_widths(enumerator), "%s: every number of labels", set->name);
         ok(all_tails(enumerator), "%s: tails after a long prefix", set->name);
+        ok(kept_tails(enumerator), "%s: tails that are used again", set->name);
         ok(long_words(enumerator), "%s: words of 33, 64 and 1,024 units", set->name);
         ok(random_chunks(enumerator), "%s: random chunks", set->name);
         enumerator_free(enumerator);
