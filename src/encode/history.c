@@ -1,5 +1,7 @@
 #include "encode/history.h"
 
+#include <assert.h>
+
 #define BLOCK_WEIGHT 0x85EBCA77U
 
 static void copy_numbers(uint32_t *out, const uint32_t *in, size_t count) {
@@ -39,7 +41,7 @@ static inline struct row_source source_at(const struct history *history, const s
                                           const uint32_t *path, uint32_t index) {
     const struct past_row *past = &history->row[index % HISTORY_ROWS];
     if (index >= history->rows || past->start_bytes != row->node->text_bytes ||
-        block_of(history->unit + past->first_line) != block_of(row->unit))
+        block_of(history_units(history, past)) != block_of(row->unit))
         return (struct row_source){0};
     const uint32_t *other = history->path + (size_t)index * history->levels;
     unsigned first = 0, last = history->levels - 1;
@@ -47,7 +49,7 @@ static inline struct row_source source_at(const struct history *history, const s
         first++;
     while (path[last] == other[last])
         last--;
-    return (struct row_source){past, history->unit + past->first_line, first, last};
+    return (struct row_source){past, (uint16_t)first, (uint16_t)last, .is_twin = false};
 }
 
 static struct row_source find_twin(struct history *history, const struct row *row,
@@ -60,16 +62,17 @@ static struct row_source find_twin(struct history *history, const struct row *ro
     const uint32_t index =
         *path_slot(history, history->hash + (path[at + 1] - path[at]) *
                                                 (history->weight[at] - history->weight[at + 1]));
-    const struct row_source twin = source_at(history, row, path, index);
+    struct row_source twin = source_at(history, row, path, index);
     const uint32_t *other = history->path + (size_t)index * history->levels;
-    const bool is_twin = twin.row && twin.first_level == at && twin.last_level == at + 1 &&
-                         other[at] == path[at + 1] && other[at + 1] == path[at];
-    return is_twin ? twin : (struct row_source){0};
+    twin.is_twin = twin.row && twin.first_level == at && twin.last_level == at + 1 &&
+                   other[at] == path[at + 1] && other[at + 1] == path[at];
+    return twin.is_twin ? twin : (struct row_source){0};
 }
 
-static bool has_same_units(struct row_source source, const struct row *row) {
+static bool has_same_units(const struct history *history, struct row_source source,
+                           const struct row *row) {
     return source.row && source.row->lines == row->lines &&
-           equal_units(source.unit, row->unit, row->lines) == row->lines;
+           equal_units(history_units(history, source.row), row->unit, row->lines) == row->lines;
 }
 
 /* Where units do not run out, all that is below a node is below its last sibling too. A source
@@ -81,11 +84,11 @@ static struct row_source find_below_sibling(const struct history *history, const
     if (last.row)
         source = source_at(history, row, path, (uint32_t)(last.row + 1 - history->row));
     if (source.first_level == last.first_level && source.last_level == last.last_level &&
-        has_same_units(source, row))
+        has_same_units(history, source, row))
         return source;
     if (fork_level < history->levels)
         source = source_at(history, row, path, history->first_row[fork_level]);
-    return source.first_level == source.last_level && has_same_units(source, row)
+    return source.first_level == source.last_level && has_same_units(history, source, row)
                ? source
                : (struct row_source){0};
 }
@@ -95,8 +98,15 @@ static struct row_source find_source(struct history *history, const struct row *
     struct row_source source = {0};
     if (row->node->tree->has_repeats)
         source = find_below_sibling(history, row, path, fork_level);
-    if (!source.row)
-        source = find_twin(history, row, path);
+    if (source.row)
+        return source;
+    /* No rule minds the order of the units so far, so a band and its twin are alike row for row. */
+    source = history->last_source;
+    if (source.is_twin && fork_level > source.last_level) {
+        source.row++;
+        return source;
+    }
+    source = find_twin(history, row, path);
     return source.row ? source : source_at(history, row, path, cousin);
 }
 
@@ -119,8 +129,13 @@ struct row_source history_add(struct history *history, const struct row *row, ui
     for (size_t i = index ? fork_level : 0; i < levels; i++)
         history->first_row[i] = index;
     copy_numbers(history->path + index * levels, path, levels);
-    copy_numbers(history->unit + history->lines, row->unit, row->lines);
     history->row[index] = (struct past_row){position, start_bytes, history->lines, row->lines};
-    history->lines += row->lines;
+    if (source.is_twin) {
+        assert(source.row->lines == row->lines && source.row->start_bytes == start_bytes);
+        history->row[index].first_line = source.row->first_line;
+    } else {
+        copy_numbers(history->unit + history->lines, row->unit, row->lines);
+        history->lines += row->lines;
+    }
     return source;
 }

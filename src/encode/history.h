@@ -34,10 +34,11 @@ struct past_row {
     uint32_t first_line, lines;
 };
 
+/* Small enough to travel in registers. */
 struct row_source {
-    const struct past_row *row; /* NULL if there is none */
-    const uint32_t *unit;
-    unsigned first_level, last_level; /* at which the two paths differ */
+    const struct past_row *row;       /* NULL if there is none */
+    uint16_t first_level, last_level; /* at which the two paths differ */
+    bool is_twin;                     /* and so has just the same units */
 };
 
 /* Call history_start() first. When it is full, it starts afresh. */
@@ -55,6 +56,11 @@ struct history {
     /* Rows by a hash. What they say is checked, so they are never cleared. */
     uint16_t by_path[UINT16_MAX + 1], by_width[HISTORY_WIDTHS];
 };
+
+static inline const uint32_t *history_units(const struct history *history,
+                                            const struct past_row *row) {
+    return history->unit + row->first_line;
+}
 
 /* There are at most HISTORY_MAX_LEVELS. */
 void history_start(struct history *history, unsigned levels);

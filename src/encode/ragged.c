@@ -128,8 +128,9 @@ static bool find_difference(const struct cover *cover, struct row_source source,
 }
 
 /* Both rows are in order, so one pass over them finds each line's source, if it has one. */
-static void add_row(struct cover *cover, struct row_source source, uint32_t shared,
-                    uint32_t usual_window) {
+static void add_row(struct ragged_parser *parser, struct row_source source, uint32_t shared) {
+    struct cover *cover = &parser->cover;
+    const uint32_t usual_window = parser->usual_window;
     const struct row *row = cover->row;
     const uint32_t start_bytes = (uint32_t)row->node->text_bytes;
     struct difference difference = {0};
@@ -137,15 +138,21 @@ static void add_row(struct cover *cover, struct row_source source, uint32_t shar
         source.row && find_difference(cover, source, usual_window, &difference) ? source.row->lines
                                                                                 : 0;
     uint32_t source_position = source_lines ? source.row->position : 0;
+    if (source_lines && source.is_twin) {
+        add_lines_from_source(cover, row->unit, row->lines, shared, &difference,
+                              cover->position - source_position);
+        return;
+    }
+    const uint32_t *source_unit = source_lines ? history_units(&parser->history, source.row) : NULL;
     for (uint32_t i = 0, j = 0; i < row->lines; shared = start_bytes) {
-        while (j < source_lines && source.unit[j] < row->unit[i])
-            source_position += start_bytes + unit_width(source.unit[j++]) + cover->ending_bytes;
-        if (j == source_lines || source.unit[j] != row->unit[i]) {
+        while (j < source_lines && source_unit[j] < row->unit[i])
+            source_position += start_bytes + unit_width(source_unit[j++]) + cover->ending_bytes;
+        if (j == source_lines || source_unit[j] != row->unit[i]) {
             add_line_without_source(cover, row->unit[i++], shared, usual_window);
             continue;
         }
         const uint32_t count =
-            equal_units(row->unit + i, source.unit + j, MIN(row->lines - i, source_lines - j));
+            equal_units(row->unit + i, source_unit + j, MIN(row->lines - i, source_lines - j));
         source_position += add_lines_from_source(cover, row->unit + i, count, shared, &difference,
                                                  cover->position - source_position);
         i += count;
@@ -226,7 +233,7 @@ static bool take_row(void *self, const struct row *row) {
         siblings_add_row(&parser->siblings, &parser->history, cover, shared);
     } else {
         blocks_end_run(parser->writer);
-        add_row(cover, source, shared, parser->usual_window);
+        add_row(parser, source, shared);
     }
     parser->rows++;
     return true;

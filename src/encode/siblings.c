@@ -146,7 +146,7 @@ static struct sibling_lines take_lines(struct sibling *source, const struct hist
                                        const struct row *row, const uint32_t *wanted,
                                        uint32_t most) {
     const struct past_row *past = &history->row[source->row];
-    const uint32_t *unit = history->unit + past->first_line;
+    const uint32_t *unit = history_units(history, past);
     uint32_t first = source->line;
     while (first < past->lines && unit[first] < *wanted)
         first++;
