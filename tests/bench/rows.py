@@ -295,6 +295,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "shuffles": reading.shuffles,
     "splits": reading.splits,
     "decompress": reading.decompression,
+    "decoding": reading.decoding,
     "mount": reading.mount,
     "cursors": reading.cursors,
     "scaling": scaling,
