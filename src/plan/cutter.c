@@ -2,6 +2,7 @@
 
 #include "tree/children.h"
 #include "tree/pieces.h"
+#include "tree/rows.h"
 
 enum {
     LEAST_TRIMMED_LINES = 2000,
@@ -84,6 +85,16 @@ static bool is_better_trimmed(const struct node *node, uint64_t lines) {
            node_may_be_trimmed(node);
 }
 
+/* For a plain or a trimmed piece. A row has the units that the rest of its line leaves. */
+static bool has_too_many_rows(const struct stock *stock, uint64_t lines) {
+    if (lines <= RAGGED_PIECE_ROWS || !stock_is_ragged(stock))
+        return false;
+    unsigned kinds_left = 0;
+    for (unsigned k = 0; k < stock->kinds; k++)
+        kinds_left += stock->kind[k].count != 0;
+    return lines > (uint64_t)RAGGED_PIECE_ROWS * MIN(kinds_left, stock->units - stock->take + 1);
+}
+
 bool cutter_narrow(const struct cutter *cutter, struct planned_piece *planned) {
     struct node *node = &cutter->sections->node;
     do {
@@ -91,13 +102,15 @@ bool cutter_narrow(const struct cutter *cutter, struct planned_piece *planned) {
         const uint64_t lines = planned->extent.lines;
         if (planned->extent.text_bytes > cutter->chunk_size && lines > 1)
             continue; /* too large, so on down to its first child */
-        if (node_is_plain(node, lines)) {
+        const bool is_plain = node_is_plain(node, lines);
+        if (is_plain)
             planned->form = is_better_in_span(cutter, lines) ? RULED_PIECE : PLAIN_PIECE;
-            return node_check(node, cutter->error);
-        }
-        planned->form = is_better_trimmed(node, lines) ? TRIMMED_PIECE : RULED_PIECE;
-        if (planned->form == TRIMMED_PIECE ||
-            (node_may_be_ruled(node) && !leads_to_plain(cutter, lines)))
+        else
+            planned->form = is_better_trimmed(node, lines) ? TRIMMED_PIECE : RULED_PIECE;
+        const bool is_piece = is_plain || planned->form == TRIMMED_PIECE
+                                  ? !has_too_many_rows(&node->stock, lines)
+                                  : node_may_be_ruled(node) && !leads_to_plain(cutter, lines);
+        if (is_piece)
             return node_check(node, cutter->error);
     } while (node_enter_first(node, cutter->error));
     return false;

@@ -16,6 +16,9 @@ enum {
     /* A node with more children gives a row for each such block of spellings. */
     ROW_MAX_LINES = 1024,
     ROW_WIDTH_BITS = 12,
+    /* The parse remembers so many rows. A ragged piece with more would lose its sources part of the
+     * way through, so the planner takes its children instead. */
+    RAGGED_PIECE_ROWS = 1 << 14,
 };
 
 /* A line's last unit as one number, which sorts as its spelling does. */
