@@ -10,8 +10,8 @@
 
 enum {
     TABLE_MAX_BYTES = 16 << 10, /* a table and its text together stay in the first-level cache */
-    TABLES_BYTES = 2 << 20,
-    TAILS_BYTES = 320 << 10, /* as for the last 5 of 8 words; it stays in the second-level cache */
+    TAILS_BYTES = 320 << 10,    /* holds all those of a piece of eight ordinary words */
+    TABLES_BYTES = (2 << 20) - TAILS_BYTES,
 };
 
 /* Large, and not zeroed. */
@@ -122,7 +122,8 @@ static const uint8_t *make_tails(struct enumerator *enumerator, struct bytes key
     const size_t tail_bound = most_labels_below(piece); /* no line has more bytes than that */
     if (tree->prefix_bytes + piece->label_count < LEAST_LABELS || tail_bound > TAIL_MAX_BYTES)
         return NULL;
-    if (tree->depth < 2) /* no other path leaves this stock, and fresh memory would be colder */
+    /* These will not be used again, so they go at the shelf's start, which is in the cache. */
+    if (tree->depth < 2)
         shelf_clear(&enumerator->tails);
     uint8_t *table = table_for(enumerator, piece);
     const size_t size = piece->text_bytes, sizes_bytes = tail_sizes_bytes(lines);

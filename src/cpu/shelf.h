@@ -1,11 +1,10 @@
-/* Small texts that are kept to be used again, each under a key. When it is full, it starts afresh.
- */
+/* Keeps small texts by key, to be used again. When it is full, it starts afresh. */
 #ifndef CPU_SHELF_H
 #define CPU_SHELF_H
 
 #include "core/table.h"
 
-/* All zeros, but for the first two, is an empty shelf. */
+/* Set `memory` and `capacity`, and leave the rest as zeros. */
 struct shelf {
     uint8_t *memory; /* borrowed: aligned for vectors, with VECTOR_SLACK after `capacity` bytes */
     size_t capacity; /* for the texts and their keys together */

@@ -31,7 +31,8 @@ static inline uint32_t equal_units(const uint32_t *a, const uint32_t *b, uint32_
 struct past_row {
     uint32_t position;    /* of its first line, in the piece's text */
     uint32_t start_bytes; /* of each line, before its last unit */
-    uint32_t first_line, lines;
+    uint32_t first_line;  /* among the history's units, which it shares with its twin */
+    uint32_t lines;
 };
 
 /* Small enough to travel in registers. */

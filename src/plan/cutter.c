@@ -85,7 +85,8 @@ static bool is_better_trimmed(const struct node *node, uint64_t lines) {
            node_may_be_trimmed(node);
 }
 
-/* For a plain or a trimmed piece. A row has the units that the rest of its line leaves. */
+/* A row has at most a line for each kind that is left for the last place. Those of a trimmed piece
+ * may be shorter, and it may then have more rows than this finds. */
 static bool has_too_many_rows(const struct stock *stock, uint64_t lines) {
     if (lines <= RAGGED_PIECE_ROWS || !stock_is_ragged(stock))
         return false;
@@ -102,14 +103,17 @@ bool cutter_narrow(const struct cutter *cutter, struct planned_piece *planned) {
         const uint64_t lines = planned->extent.lines;
         if (planned->extent.text_bytes > cutter->chunk_size && lines > 1)
             continue; /* too large, so on down to its first child */
-        const bool is_plain = node_is_plain(node, lines);
-        if (is_plain)
+        bool is_piece;
+        if (node_is_plain(node, lines)) {
             planned->form = is_better_in_span(cutter, lines) ? RULED_PIECE : PLAIN_PIECE;
-        else
-            planned->form = is_better_trimmed(node, lines) ? TRIMMED_PIECE : RULED_PIECE;
-        const bool is_piece = is_plain || planned->form == TRIMMED_PIECE
-                                  ? !has_too_many_rows(&node->stock, lines)
-                                  : node_may_be_ruled(node) && !leads_to_plain(cutter, lines);
+            is_piece = !has_too_many_rows(&node->stock, lines);
+        } else if (is_better_trimmed(node, lines)) {
+            planned->form = TRIMMED_PIECE;
+            is_piece = !has_too_many_rows(&node->stock, lines);
+        } else {
+            planned->form = RULED_PIECE;
+            is_piece = node_may_be_ruled(node) && !leads_to_plain(cutter, lines);
+        }
         if (is_piece)
             return node_check(node, cutter->error);
     } while (node_enter_first(node, cutter->error));

@@ -5,7 +5,8 @@
  *                 "elm"
  *                 "up"
  *
- * Text and the parse of ragged lines are both made a row at a time. */
+ * Text and the parse of ragged lines are both made a row at a time. The parse relies on this, so a
+ * new rule must keep to it: two nodes whose paths differ only in order have the same rows below. */
 #ifndef TREE_ROWS_H
 #define TREE_ROWS_H
 
@@ -16,8 +17,8 @@ enum {
     /* A node with more children gives a row for each such block of spellings. */
     ROW_MAX_LINES = 1024,
     ROW_WIDTH_BITS = 12,
-    /* The parse remembers so many rows. A ragged piece with more would lose its sources part of the
-     * way through, so the planner takes its children instead. */
+    /* The parse remembers at most so many rows. A ragged shape with more would lose its sources
+     * part of the way through, so the planner takes its children instead, where it can tell. */
     RAGGED_PIECE_ROWS = 1 << 14,
 };
 
