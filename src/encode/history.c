@@ -131,7 +131,8 @@ struct row_source history_add(struct history *history, const struct row *row, ui
     copy_numbers(history->path + index * levels, path, levels);
     history->row[index] = (struct past_row){position, start_bytes, history->lines, row->lines};
     if (source.is_twin) {
-        assert(source.row->lines == row->lines && source.row->start_bytes == start_bytes);
+        assert(source.row && source.row->lines == row->lines &&
+               source.row->start_bytes == start_bytes);
         history->row[index].first_line = source.row->first_line;
     } else {
         copy_numbers(history->unit + history->lines, row->unit, row->lines);
