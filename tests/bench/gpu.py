@@ -80,7 +80,7 @@ def libzstd(bench: Bench) -> None:
     (of_words,) = bench.time(f"permgen -q {phrase.arguments} --backend=cpu -o out.zst")
     bench.speeds |= {
         "plain loop | zstd -T0 -3 (12 letters, to a file)": load.text_bytes / 1e9 / theirs.seconds,
-        "permgen --level=3 (12 letters, to a file)": load.text_bytes / 1e9 / searched.seconds,
+        "permgen --level=3, GPU (12 letters, to a file)": load.text_bytes / 1e9 / searched.seconds,
         "permgen, CPU (a phrase of 12 words, to a file)": phrase.text_bytes / 1e9 / of_words.seconds,
         "permgen, CPU (12 letters, to a file)": load.text_bytes / 1e9 / direct.seconds,
         "permgen, CPU (13 letters, to /dev/null)": workload(bench, "huge").text_bytes / 1e9 / in_memory.seconds,
