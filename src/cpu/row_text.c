@@ -1,5 +1,7 @@
 #include "cpu/row_text.h"
 
+#include <limits.h>
+
 enum {
     RUN_LINES = 48, /* so many short lines are written with no look at the output between them */
     LEAST_LINES_AN_END = 4, /* a piece needs so many for each `line_end`, to repay making it */
@@ -16,6 +18,17 @@ static bool make_line_ends(struct row_writer *writer, const struct row *row) {
         memcpy(&writer->line_end[s], line_end, sizeof *writer->line_end);
     }
     return true;
+}
+
+/* A unit that fits a `line_end` has its width in its lowest byte, and the rest is then the offset of
+ * that end. Every step saved counts, as it would compete with the hash for the same ports. */
+static inline const uint8_t *line_end_of(const struct row_writer *writer, uint32_t unit) {
+    _Static_assert(sizeof *writer->line_end << CHAR_BIT == 1 << ROW_WIDTH_BITS, "no other shift");
+    return (const uint8_t *)writer->line_end + (unit >> CHAR_BIT);
+}
+
+static inline size_t narrow_unit_width(uint32_t unit) {
+    return (size_t)(uint8_t)unit + 1;
 }
 
 /* Each member is a constant where it is used, so that the start and the hash stay in registers,
@@ -41,20 +54,21 @@ static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *r
     struct text_hash hash = output->hash;
     for (const uint32_t *end = unit + count; unit < end; unit++) {
         const uint32_t last = *unit;
+        /* First, so that its loads need not wait to learn where this line's stores go. */
+        if (method.hashes_a_stripe_each)
+            text_hash_stripe(&hash);
 #pragma GCC unroll 8
         for (size_t i = 0; i < method.start_blocks; i++)
             memcpy(out + i * sizeof *start, &start[i], sizeof *start);
         if (method.has_line_ends) {
-            memcpy(out + start_bytes, &writer->line_end[unit_spelling(last)],
-                   sizeof *writer->line_end);
+            memcpy(out + start_bytes, line_end_of(writer, last), sizeof *writer->line_end);
+            out += start_bytes + ending_bytes + narrow_unit_width(last);
         } else {
             const struct bytes text = {units + spelling[unit_spelling(last)].start,
                                        unit_width(last)};
             memcpy(put_blocks(out + start_bytes, text), &ending, sizeof ending);
+            out += start_bytes + ending_bytes + unit_width(last);
         }
-        out += start_bytes + ending_bytes + unit_width(last);
-        if (method.hashes_a_stripe_each)
-            text_hash_stripe(&hash);
     }
     if (method.hashes_a_stripe_each)
         output->hash = hash;
