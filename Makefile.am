@@ -88,6 +88,7 @@ libinternal_la_SOURCES = \
     src/encode/cover.c src/encode/cover.h \
     src/encode/direct.c src/encode/direct.h \
     src/encode/fse.c src/encode/fse.h \
+    src/encode/fse_pairs.c src/encode/fse_pairs.h \
     src/encode/history.c src/encode/history.h \
     src/encode/libzstd.c src/encode/libzstd.h \
     src/encode/line_pairs.c src/encode/line_pairs.h \

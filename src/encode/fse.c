@@ -47,12 +47,17 @@ void fse_normalise(struct fse_distribution *distribution, const uint32_t *counts
         distribution->probability[neediest_symbol(distribution->probability, counts, used)]++;
 }
 
-void fse_normalise_roughly(struct fse_distribution *distribution, const uint32_t *counts,
-                           unsigned accuracy_log) {
-    const uint32_t left = share_cells(distribution, counts, accuracy_log);
+unsigned fse_commonest(const uint32_t *counts) {
     unsigned commonest = 0;
     for (unsigned s = 1; s < FSE_SYMBOLS; s++)
         commonest = counts[s] > counts[commonest] ? s : commonest;
+    return commonest;
+}
+
+void fse_normalise_roughly(struct fse_distribution *distribution, const uint32_t *counts,
+                           unsigned accuracy_log) {
+    const uint32_t left = share_cells(distribution, counts, accuracy_log);
+    const unsigned commonest = fse_commonest(counts);
     distribution->probability[commonest] =
         (int16_t)(distribution->probability[commonest] + (int)left);
 }

@@ -19,6 +19,9 @@ struct fse_distribution {
     int16_t probability[FSE_SYMBOLS];
 };
 
+/* The symbol with the largest count. */
+unsigned fse_commonest(const uint32_t *counts);
+
 /* 2^accuracy_log must be no less than the number of symbols that occur. */
 void fse_normalise(struct fse_distribution *distribution, const uint32_t *counts,
                    unsigned accuracy_log);
@@ -56,6 +59,15 @@ static inline size_t fse_encode(const struct fse_encoder *encoder, size_t state,
     const size_t bits = (state + step->bits_delta) >> 16;
     bits_add(writer, state, bits);
     return step->next_state[state >> bits];
+}
+
+/* The same, and quicker if the symbol is so common that it seldom takes a bit. */
+static inline size_t fse_encode_common(const struct fse_encoder *encoder, size_t state,
+                                       size_t symbol, struct bit_writer *writer) {
+    const struct fse_step *step = &encoder->step[symbol];
+    if (__builtin_expect((state + step->bits_delta) >> 16 == 0, 1))
+        return step->next_state[state];
+    return fse_encode(encoder, state, symbol, writer);
 }
 
 #endif

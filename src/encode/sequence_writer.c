@@ -66,9 +66,11 @@ static void count_lines(struct histogram *histogram, const struct block_sequence
 /* Picks the cheapest way to code one field, its description included. */
 static enum mode choose_table(enum field field, const uint32_t *counts, bool is_quick,
                               struct fse_distribution *best) {
-    unsigned symbols = 0;
-    for (unsigned s = 0; s < FSE_SYMBOLS; s++)
+    uint32_t symbols = 0, sequences = 0;
+    for (unsigned s = 0; s < FSE_SYMBOLS; s++) {
         symbols += counts[s] != 0;
+        sequences += counts[s];
+    }
     if (symbols == 1) {
         fse_normalise(best, counts, 0);
         return RLE_MODE;
@@ -81,9 +83,11 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
     *best = predefined[field];
     uint64_t best_cost = fse_cost(best, counts);
     /* A finer table saves less and less, and takes longer to describe, so the costs have one dip.
-     */
-    for (uint64_t log = MAX(FSE_MIN_LOG, floor_log2(symbols) + 1), last_cost = UINT64_MAX;
-         log <= max_accuracy_log[field]; log++) {
+     * With many sequences it is near the finest, and the search starts there. */
+    const unsigned coarsest = MAX(FSE_MIN_LOG, floor_log2(symbols) + 1),
+                   finest = max_accuracy_log[field];
+    for (uint64_t tried = 0, last_cost = UINT64_MAX; coarsest + tried <= finest; tried++) {
+        const uint64_t log = sequences >= 2 * MANY_LINES ? finest - tried : coarsest + tried;
         struct fse_distribution trial;
         uint8_t description[FSE_DESCRIPTION_MAX_BYTES];
         fse_normalise(&trial, counts, (unsigned)log);
@@ -135,6 +139,15 @@ static void review_kept_tables(struct sequence_writer *writer) {
     writer->has_kept_tables = writer->last_cost <= writer->kept_cost + writer->kept_cost / 8;
 }
 
+static const struct line_encoders *build_line_encoders(struct sequence_writer *writer,
+                                                       unsigned near_code) {
+    struct line_encoders *lines = &writer->line_encoders;
+    fse_build_pairs(&lines->offsets, &writer->encoder[OFFSET], &writer->distribution[OFFSET], 0);
+    fse_build_pairs(&lines->lengths, &writer->encoder[MATCH_LENGTH],
+                    &writer->distribution[MATCH_LENGTH], near_code);
+    return lines;
+}
+
 /* Number_of_Sequences, in one to three bytes. */
 static uint8_t *write_count(uint32_t count, uint8_t *out) {
     enum { THREE_BYTE_BASE = 0x7F00 };
@@ -143,13 +156,6 @@ static uint8_t *write_count(uint32_t count, uint8_t *out) {
     if (count >= 128)
         *out++ = (uint8_t)(128 + (count >> 8));
     return put_le(out, count, 1);
-}
-
-static uint8_t only_symbol(const uint32_t *counts) {
-    uint8_t symbol = 0;
-    while (!counts[symbol])
-        symbol++;
-    return symbol;
 }
 
 /* Repeat mode is never used, so that a block can follow any other. */
@@ -179,14 +185,17 @@ uint8_t *write_sequences_section(struct sequence_writer *writer,
         }
         *modes |= (uint8_t)(mode << (6 - 2 * field)); /* Symbol_Compression_Modes: 2 bits each */
         if (mode == RLE_MODE) {
-            *out++ = only_symbol(histogram.counts[field]);
+            *out++ = (uint8_t)fse_commonest(histogram.counts[field]);
         } else if (mode == FSE_COMPRESSED_MODE) {
             last_table = out;
             out = fse_describe(&writer->distribution[field], out);
         }
     }
-    const struct stream_coding coding = {writer->encoder, histogram.has_long_windows,
-                                         keeps_tables ? &writer->memory : NULL};
+    struct stream_coding coding = {writer->encoder, .has_long_windows = histogram.has_long_windows};
+    if (keeps_tables)
+        coding.memory = &writer->memory;
+    else if (is_quick && !histogram.has_long_windows)
+        coding.lines = build_line_encoders(writer, fse_commonest(histogram.counts[MATCH_LENGTH]));
     out = stream_write(block, &coding, out);
     writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / histogram.sequences);
     if (keeps_tables)
@@ -198,5 +207,6 @@ uint8_t *write_sequences_section(struct sequence_writer *writer,
     *modes = PREDEFINED_MODE;
     for (enum field field = 0; field < FIELDS; field++)
         fse_build(&writer->encoder[field], &predefined[field]);
+    coding.lines = NULL;
     return stream_write(block, &coding, modes + 1);
 }

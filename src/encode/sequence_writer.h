@@ -16,6 +16,7 @@ struct sequence_writer {
     uint32_t last_cost, kept_cost; /* in the last block, and in the first with the kept tables */
     struct fse_distribution distribution[FIELDS];
     struct fse_encoder encoder[FIELDS];
+    struct line_encoders line_encoders;
     struct batch_memory memory;
 };
 

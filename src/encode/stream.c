@@ -41,33 +41,29 @@ static ALWAYS_INLINE void put_sequence(struct stream *stream,
 
 /* A run's sequence takes none if it is the block's only one, so that each field is in RLE mode. */
 static bool takes_no_bits(const struct fse_encoder *encoders, const struct sequence *last) {
-    return last->cycle == 1 && !last->extra_bits && !encoders[LITERALS_LENGTH].accuracy_log &&
+    return !last->extra_bits && !encoders[LITERALS_LENGTH].accuracy_log &&
            !encoders[OFFSET].accuracy_log && !encoders[MATCH_LENGTH].accuracy_log;
 }
 
-static bool is_plain_cycle(const struct sequence *last) {
-    unsigned extra_bits = 0;
-    for (size_t i = 0; i < last->cycle; i++)
-        extra_bits |= (last - i)->extra_bits;
-    return !extra_bits && last->cycle > 1;
-}
-
-/* Nearly all sequences of bands come through here. They differ only in the length of every other
- * match, and take so few bits that a flush is seldom needed. */
-static ALWAYS_INLINE void put_plain_cycles(struct stream *stream,
-                                           const struct fse_encoder *restrict encoders,
-                                           bool is_general, const struct sequence *last) {
-    const unsigned near_code = last->code[MATCH_LENGTH];
-    for (uint32_t repeats = last->repeats; repeats; repeats--) {
-        for (size_t back = 1; back < last->cycle; back += 2) {
-            put_codes(stream, encoders, is_general,
-                      (unsigned[FIELDS]){[MATCH_LENGTH] = (last - back)->code[MATCH_LENGTH]});
-            put_codes(stream, encoders, is_general, (unsigned[FIELDS]){[MATCH_LENGTH] = near_code});
-            if (stream->writer.count >= 64 - 2 * MOST_CODE_BITS)
-                bits_flush(&stream->writer);
-        }
+/* Nearly all sequences of bands come through here. They have no literals and an offset code of 0,
+ * and so differ only in length. */
+static ALWAYS_INLINE void put_band_cycles(struct stream *stream,
+                                          const struct fse_encoder *restrict encoders,
+                                          bool is_general, const struct sequence *last) {
+    size_t *state = stream->state;
+    struct bit_writer *writer = &stream->writer;
+    const struct sequence *const first = last + 1 - last->cycle, *sequence = last;
+    for (size_t left = (size_t)last->repeats * last->cycle; left; left--) {
+        sequence = sequence == first ? last : sequence - 1;
+        state[OFFSET] = fse_encode_common(&encoders[OFFSET], state[OFFSET], 0, writer);
+        state[MATCH_LENGTH] = fse_encode(&encoders[MATCH_LENGTH], state[MATCH_LENGTH],
+                                         sequence->code[MATCH_LENGTH], writer);
+        if (is_general)
+            state[LITERALS_LENGTH] =
+                fse_encode_common(&encoders[LITERALS_LENGTH], state[LITERALS_LENGTH], 0, writer);
+        bits_add_clean(writer, sequence->extra, sequence->extra_bits);
+        bits_flush(writer);
     }
-    bits_flush(&stream->writer);
 }
 
 /* What a block may have. Each member is a constant where it is used. */
@@ -98,6 +94,39 @@ static ALWAYS_INLINE void put_line(struct stream *stream,
         bits_add_clean(&stream->writer, matches->of[line.far_length].extra,
                        matches->of[line.far_length].extra_bits);
     bits_flush(&stream->writer);
+}
+
+/* The same bits as put_line() writes, from `line` back to `start`, in half as many lookups. Lengths
+ * pair a line's far match with the near match of the line before. */
+static ALWAYS_INLINE void put_usual_lines(struct stream *stream, const struct stream_coding *coding,
+                                          struct features features,
+                                          const struct short_matches *restrict matches,
+                                          const struct line_pair *start,
+                                          const struct line_pair *line) {
+    const struct line_encoders *restrict encoders = coding->lines;
+    struct bit_writer *writer = &stream->writer;
+    const struct fse_known_step first =
+        fse_look_ahead(&coding->encoders[MATCH_LENGTH], stream->state[MATCH_LENGTH],
+                       encoders->lengths.second_symbol);
+    const struct fse_known_step *near_length = &first;
+    __asm__("" : "+r"(near_length)); /* or the compiler unpacks it in each turn, and spills it */
+    while (line > start) {
+        line--;
+        const size_t value = line->near_offset_value, length = line->far_length;
+        const size_t offset_code = matches->offset_code[value];
+        const struct fse_known_step *far_offset =
+            fse_encode_pair(&encoders->offsets, stream->state[OFFSET], offset_code, writer);
+        const size_t length_state = fse_encode_known(near_length, writer);
+        bits_add(writer, value, offset_code);
+        stream->state[OFFSET] = fse_encode_known(far_offset, writer);
+        const size_t far_code =
+            features.has_long_far_matches ? matches->of[length].code : length - MIN_MATCH;
+        near_length = fse_encode_pair(&encoders->lengths, length_state, far_code, writer);
+        if (features.has_long_far_matches)
+            bits_add_clean(writer, matches->of[length].extra, matches->of[length].extra_bits);
+        bits_flush(writer);
+    }
+    stream->state[MATCH_LENGTH] = near_length->state;
 }
 
 /* Returns the batch's place in the memory, and whether it was there already. */
@@ -161,6 +190,11 @@ static ALWAYS_INLINE const struct line_pair *
 put_lines(struct stream *stream, const struct stream_coding *coding, struct features features,
           const struct short_matches *matches, struct sequence near, const struct line_pair *line) {
     const struct line_pair *const start = line - near.repeats;
+    if (!features.is_general && !features.has_memory && coding->lines &&
+        coding->lines->lengths.second_symbol == near.code[MATCH_LENGTH]) {
+        put_usual_lines(stream, coding, features, matches, start, line);
+        return start;
+    }
     if (features.has_memory && near.repeats >= near.phase + BATCH_PAIRS) {
         for (unsigned i = 0; i < near.phase; i++)
             put_line(stream, coding->encoders, features, matches, near, *--line);
@@ -188,18 +222,12 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
     put_extra_bits(&stream, entry);
 
     for (;;) {
-        /* Each time round a cycle, from just before its last entry and back to that. */
-        uint32_t repeats = entry->cycle == LINES_ENTRY ? 0 : entry->repeats;
-        if (repeats && takes_no_bits(encoders, entry))
-            repeats = 0;
-        if (repeats && is_plain_cycle(entry)) {
-            put_plain_cycles(&stream, encoders, is_general, entry);
-            repeats = 0;
-        }
-        for (; repeats; repeats--) {
-            for (size_t i = 1; i < entry->cycle; i++)
-                put_sequence(&stream, encoders, is_general, entry - i);
-            put_sequence(&stream, encoders, is_general, entry);
+        /* A cycle's repeats each go from just before its last entry, and round to that. */
+        if (entry->cycle == 1 && !takes_no_bits(encoders, entry)) {
+            for (uint32_t repeats = entry->repeats; repeats; repeats--)
+                put_sequence(&stream, encoders, is_general, entry);
+        } else if (entry->cycle > 1 && entry->cycle != LINES_ENTRY) {
+            put_band_cycles(&stream, encoders, is_general, entry);
         }
         if (entry == first)
             break;

@@ -2,7 +2,7 @@
 #ifndef ENCODE_STREAM_H
 #define ENCODE_STREAM_H
 
-#include "encode/fse.h"
+#include "encode/fse_pairs.h"
 #include "encode/sequences.h"
 
 enum { KNOWN_BATCH_BITS = 11, BATCH_MAX_BYTES = 7 * BATCH_PAIRS };
@@ -23,10 +23,16 @@ struct batch_memory {
     struct known_batch known[1 << KNOWN_BATCH_BITS];
 };
 
+/* A line's far match always has offset code 0, and its near match mostly has the usual length. */
+struct line_encoders {
+    struct fse_pair_encoder offsets, lengths;
+};
+
 struct stream_coding {
     const struct fse_encoder *encoders; /* by field */
     bool has_long_windows;              /* some lines' near matches have lengths with extra bits */
     struct batch_memory *memory;        /* may be NULL */
+    const struct line_encoders *lines;  /* may be NULL */
 };
 
 /* Returns the end. */
