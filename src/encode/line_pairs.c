@@ -3,6 +3,9 @@
 #include "encode/open_block.h"
 #include "tree/rows.h"
 
+/* Has the compiler use a conditional move, and not a branch. */
+#define UNPREDICTABLE(condition) __builtin_expect_with_probability(condition, true, 0.5)
+
 /* With no literals before it, this offset value means the second most recent offset, and swaps it
  * with the first. Two offsets that take turns therefore cost no bits. */
 enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
@@ -24,18 +27,16 @@ static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32
 }
 
 /* The far offset stays the second of the three that repeat, and the near ones come and go in the
- * other two. Which it is cannot be predicted, so there is no branch on it. */
+ * other two. */
 static inline uint32_t pair_lines(uint32_t *repeated, struct ragged_lines *lines,
                                   const uint32_t *unit, uint32_t count, struct line_pair *line) {
     const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
     uint32_t latest = repeated[0], earlier = repeated[2], width = lines->width_before, bytes = 0;
     for (uint32_t i = 0; i < count; width = fixed_bytes + unit_width(unit[i++])) {
-        const uint32_t is_latest = -(uint32_t)(width == latest);
-        const uint32_t is_earlier = -(uint32_t)(width == earlier);
-        uint32_t value = width + 3;
-        value ^= (value ^ THIRD_OFFSET) & is_earlier;
-        value ^= (value ^ SWAP_OFFSETS) & is_latest;
-        earlier = latest ^ ((latest ^ earlier) & is_latest);
+        const bool is_latest = width == latest, is_earlier = width == earlier;
+        const uint32_t otherwise = UNPREDICTABLE(is_earlier) ? THIRD_OFFSET : width + 3;
+        const uint32_t value = UNPREDICTABLE(is_latest) ? SWAP_OFFSETS : otherwise;
+        earlier = UNPREDICTABLE(is_latest) ? earlier : latest;
         latest = width;
         bytes += width;
         line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
