@@ -20,8 +20,8 @@ static bool make_line_ends(struct row_writer *writer, const struct row *row) {
     return true;
 }
 
-/* A unit that fits a `line_end` has its width in its lowest byte, and the rest is then the offset of
- * that end. Every step saved counts, as it would compete with the hash for the same ports. */
+/* A unit that fits a `line_end` has its width in its lowest byte, and the rest is then that end's
+ * offset. Each step that is saved here leaves the processor free for the hash. */
 static inline const uint8_t *line_end_of(const struct row_writer *writer, uint32_t unit) {
     _Static_assert(sizeof *writer->line_end << CHAR_BIT == 1 << ROW_WIDTH_BITS, "no other shift");
     return (const uint8_t *)writer->line_end + (unit >> CHAR_BIT);

@@ -4,7 +4,11 @@
 #include "tree/rows.h"
 
 /* Has the compiler use a conditional move, and not a branch. */
+#if __GNUC__ >= 9 || (defined(__clang__) && __clang_major__ >= 11)
 #define UNPREDICTABLE(condition) __builtin_expect_with_probability(condition, true, 0.5)
+#else
+#define UNPREDICTABLE(condition) (condition)
+#endif
 
 /* With no literals before it, this offset value means the second most recent offset, and swaps it
  * with the first. Two offsets that take turns therefore cost no bits. */
