@@ -29,8 +29,9 @@ static size_t text_capacity(const struct output_rules *output) {
     return chunk_text_bound(output->chunk_size) + VECTOR_SLACK;
 }
 
+/* Even with a GPU, the CPU makes the text for trials, and that of a job with too many lines. */
 size_t worker_memory(const struct output_rules *output, bool uses_gpu) {
-    size_t bytes = uses_gpu ? GPU_STREAM_BYTES : ENUMERATOR_BYTES;
+    size_t bytes = ENUMERATOR_BYTES + (uses_gpu ? GPU_STREAM_BYTES : 0);
     if (output->form == FORM_FRAMES)
         bytes += text_capacity(output) + libzstd_memory(output->level, output->chunk_size);
     return bytes + (output->allows_direct ? STAMP_USER_BYTES : 0);

@@ -4,6 +4,7 @@
 #include "file/ending.h"
 #include "os/cores.h"
 #include "pipeline/budget.h"
+#include "pipeline/worker.h"
 #include "support/tap.h"
 
 #include <stdlib.h>
@@ -92,6 +93,9 @@ static void test_memory(void) {
            workers_for(16 * MIB, 0) == 0,
        "less memory, or a high level, means fewer");
     ok(gpu_memory_is_counted(), "the GPU's hasher is in the budget, or is not used");
+    const struct output_rules frames = budget_for(512 * MIB, 0, GPU_NEVER).output;
+    ok(worker_memory(&frames, true) == worker_memory(&frames, false) + GPU_STREAM_BYTES,
+       "a worker with a GPU has a stream, and all that one without has");
 }
 
 static void put_file(const char *path, const char *text) {
