@@ -1,6 +1,5 @@
 /* The host side of checksum.cuh. Each shape is enumerated once, with label indices for letters,
  * into an arena in device memory. A frame then costs a few bytes of upload and 4 of download. */
-#include "core/table.h"
 #include "cuda/stream.h"
 
 #include <assert.h>

@@ -79,29 +79,3 @@ bool drawing_make(struct drawing *drawing, const struct selection *selection,
     *drawing = (struct drawing){.why_not = "the job's tables would be too large for the GPU"};
     return true;
 }
-
-static void find_position(const struct selection *selection, uint64_t offset,
-                          struct big *position) {
-    struct big number;
-    big_set(&number, drawn_line_number(selection, offset));
-    if (selection->shuffled)
-        shuffle_position(&selection->shuffle, &number, position);
-    else
-        selection_sampled(selection, offset, position);
-}
-
-bool write_found_lines(struct drawn_lines lines, struct catalog_reader *reader,
-                       struct gpu_stream *stream, size_t *size, struct error *error) {
-    uint64_t address = gpu_stream_text(stream);
-    for (uint64_t offset = lines.first; offset < lines.end; offset++) {
-        struct big position, rank;
-        find_position(lines.selection, offset, &position);
-        if (!stop_check(reader->sections->stop, error) ||
-            !catalog_go_to(reader, &position, &rank, error) ||
-            !section_go_to_line(reader->sections, &rank, error) ||
-            !gpu_write_line(stream, section_node(reader->sections), &address, error))
-            return false;
-    }
-    *size = address - gpu_stream_text(stream);
-    return true;
-}

@@ -31,15 +31,4 @@ bool drawing_make(struct drawing *drawing, const struct selection *selection,
                   const struct catalog *catalog, struct gpu_stream *stream, const struct stop *stop,
                   struct error *error);
 
-/* Consecutive lines, by their offsets in the selection. */
-struct drawn_lines {
-    const struct selection *selection;
-    uint64_t first, end;
-};
-
-/* For a job that has no tables: the reader finds each line, and a kernel spells it into the
- * stream's text. Sets `size`. */
-bool write_found_lines(struct drawn_lines lines, struct catalog_reader *reader,
-                       struct gpu_stream *stream, size_t *size, struct error *error);
-
 #endif

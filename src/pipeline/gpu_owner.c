@@ -1,6 +1,6 @@
 #include "pipeline/gpu_owner.h"
 
-/* For each worker, the work that repays starting and stopping CUDA: about 0.4 s of it. A line of a
+/* For each worker, the work that repays starting and stopping CUDA. A line of a
  * shuffle takes longer if its section has to be sought, and longer still if finding it takes
  * counting. */
 #define PAYING_TEXT_TO_HASH ((uint64_t)2 << 30)

@@ -1,5 +1,7 @@
 #include "pipeline/gpu_trip.h"
 
+#include "plan/ranks.h"
+
 /* Past this size, the wait for a trip is little beside the time that its copy takes. */
 enum { TRIP_ENOUGH_BYTES = 1 << 20 };
 
@@ -17,6 +19,40 @@ static bool write_pieces(const struct gpu_trip *trip, struct gpu_stream *stream,
     for (size_t i = 0; i < trip->count; *size += trip->chunk[i++]->text_bytes)
         if (!gpu_write_chunk(stream, trip->chunk[i], gpu_stream_text(stream) + *size, error))
             return false;
+    return true;
+}
+
+/* Consecutive lines, by their offsets in the selection. */
+struct drawn_lines {
+    const struct selection *selection;
+    uint64_t first, end;
+};
+
+static void find_position(const struct selection *selection, uint64_t offset,
+                          struct big *position) {
+    struct big number;
+    big_set(&number, drawn_line_number(selection, offset));
+    if (selection->shuffled)
+        shuffle_position(&selection->shuffle, &number, position);
+    else
+        selection_sampled(selection, offset, position);
+}
+
+/* For a job that has no tables: the reader finds each line, and a kernel spells it into the
+ * stream's text. Sets `size`. */
+static bool write_found_lines(struct drawn_lines lines, struct catalog_reader *reader,
+                              struct gpu_stream *stream, size_t *size, struct error *error) {
+    uint64_t address = gpu_stream_text(stream);
+    for (uint64_t offset = lines.first; offset < lines.end; offset++) {
+        struct big position, rank;
+        find_position(lines.selection, offset, &position);
+        if (!stop_check(reader->sections->stop, error) ||
+            !catalog_go_to(reader, &position, &rank, error) ||
+            !section_go_to_line(reader->sections, &rank, error) ||
+            !gpu_write_line(stream, section_node(reader->sections), &address, error))
+            return false;
+    }
+    *size = address - gpu_stream_text(stream);
     return true;
 }
 
