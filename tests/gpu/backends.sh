@@ -36,6 +36,12 @@ agree_directly() {
     agree_in_every_form "$@" && said '^libzstd: 0 '
 }
 
+unchecked_frames_agree() {
+    set -- -w abcdefghi --no-check --format=zstd
+    agree "$@" --level=3 && permgen "$@" --backend=cpu >cpu.out &&
+        says '^launches: 0$' "$@" --backend=cuda -v && cmp cpu.out "$out"
+}
+
 small_chunks_share_trips() {
     set -- -w abcdefgh --chunk-size=1K -T1 "$@"
     agree "$@" && [ $(($(launches) * 2)) -lt "$(sed -n 's/^chunks: //p' "$err")" ]
@@ -122,6 +128,7 @@ check_backends() {
     check '--repeat agrees' agree_in_every_form -w abcdefghij --repeat -k 5 -l "${scale}e4"
     check 'a pool agrees' agree_in_every_form --pool --keep-order -w up -w red -w fox -w a -w to -w be -w or
     check 'a slice agrees' agree_in_every_form -w abcdefghijklmnopqrstuvwxyz -s 1e20 -l "${scale}e5"
+    check '--no-check agrees, and its direct frames need no kernel' unchecked_frames_agree
     check_uneven_lines
     check_drawn_lines
 }
