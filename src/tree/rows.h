@@ -5,8 +5,8 @@
  *                 "elm"
  *                 "up"
  *
- * Text and the parse of ragged lines are both made a row at a time. The parse relies on this, so a
- * new rule must keep to it: two nodes whose paths differ only in order have the same rows below. */
+ * Text and the parse of ragged lines are both made a row at a time. Two nodes whose paths differ
+ * only in order have the same rows below. The parse relies on that, so a new rule must keep it. */
 #ifndef TREE_ROWS_H
 #define TREE_ROWS_H
 
