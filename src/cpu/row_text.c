@@ -20,10 +20,11 @@ static bool make_line_ends(struct row_writer *writer, const struct row *row) {
     return true;
 }
 
-/* A unit that fits a `line_end` has its width in its lowest byte, and the rest is then that end's
- * offset. Each step that is saved here leaves the processor free for the hash. */
+/* A unit that fits a `line_end` is so narrow that its bits 8 to 11 are zeros. One shift then gives
+ * 16 times its spelling, which leaves more of the processor for the hash. */
 static inline const uint8_t *line_end_of(const struct row_writer *writer, uint32_t unit) {
-    _Static_assert(sizeof *writer->line_end << CHAR_BIT == 1 << ROW_WIDTH_BITS, "no other shift");
+    _Static_assert(sizeof *writer->line_end << CHAR_BIT == 1 << ROW_WIDTH_BITS,
+                   "one shift will do");
     return (const uint8_t *)writer->line_end + (unit >> CHAR_BIT);
 }
 

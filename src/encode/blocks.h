@@ -78,8 +78,8 @@ static inline size_t blocks_stored_literals(const struct block_writer *writer) {
 /* The length is at least MIN_MATCH. */
 void blocks_add_match(struct block_writer *writer, struct match match);
 
-/* Adds pairs of matches, whose two offsets take turns and whose second ones are all equal, `times`
- * over, at a cost that does not grow with `times` until the bits are written. */
+/* Adds pairs of matches, whose two offsets take turns, `times` over, at a cost that does not grow
+ * with `times` until the bits are written. */
 void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
                        uint32_t times);
 

@@ -7,7 +7,7 @@ enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE };
 /* libzstd up to 1.4 refuses a block that ends under this many bytes after its last table starts. */
 enum { LEAST_TAIL_BYTES = 4 };
 
-enum { MANY_LINES = 500, QUICK_ACCURACY_LOG = 8 };
+enum { MANY_LINES = 500, MANY_SEQUENCES = 1000, QUICK_ACCURACY_LOG = 8 };
 
 static const unsigned max_accuracy_log[FIELDS] = {9, 8, 9};
 
@@ -87,7 +87,7 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
     const unsigned coarsest = MAX(FSE_MIN_LOG, floor_log2(symbols) + 1),
                    finest = max_accuracy_log[field];
     for (uint64_t tried = 0, last_cost = UINT64_MAX; coarsest + tried <= finest; tried++) {
-        const uint64_t log = sequences >= 2 * MANY_LINES ? finest - tried : coarsest + tried;
+        const uint64_t log = sequences >= MANY_SEQUENCES ? finest - tried : coarsest + tried;
         struct fse_distribution trial;
         uint8_t description[FSE_DESCRIPTION_MAX_BYTES];
         fse_normalise(&trial, counts, (unsigned)log);
@@ -141,8 +141,10 @@ static void review_kept_tables(struct sequence_writer *writer) {
 
 static const struct line_encoders *build_line_encoders(struct sequence_writer *writer,
                                                        unsigned near_code) {
+    enum { FAR_OFFSET_CODE = 0 };
     struct line_encoders *lines = &writer->line_encoders;
-    fse_build_pairs(&lines->offsets, &writer->encoder[OFFSET], &writer->distribution[OFFSET], 0);
+    fse_build_pairs(&lines->offsets, &writer->encoder[OFFSET], &writer->distribution[OFFSET],
+                    FAR_OFFSET_CODE);
     fse_build_pairs(&lines->lengths, &writer->encoder[MATCH_LENGTH],
                     &writer->distribution[MATCH_LENGTH], near_code);
     return lines;
@@ -194,8 +196,9 @@ uint8_t *write_sequences_section(struct sequence_writer *writer,
     struct stream_coding coding = {writer->encoder, .has_long_windows = histogram.has_long_windows};
     if (keeps_tables)
         coding.memory = &writer->memory;
-    else if (is_quick && !histogram.has_long_windows)
-        coding.lines = build_line_encoders(writer, fse_commonest(histogram.counts[MATCH_LENGTH]));
+    else if (is_quick && !needs_general_coding(&coding))
+        coding.line_encoders =
+            build_line_encoders(writer, fse_commonest(histogram.counts[MATCH_LENGTH]));
     out = stream_write(block, &coding, out);
     writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / histogram.sequences);
     if (keeps_tables)
@@ -207,6 +210,5 @@ uint8_t *write_sequences_section(struct sequence_writer *writer,
     *modes = PREDEFINED_MODE;
     for (enum field field = 0; field < FIELDS; field++)
         fse_build(&writer->encoder[field], &predefined[field]);
-    coding.lines = NULL;
     return stream_write(block, &coding, modes + 1);
 }

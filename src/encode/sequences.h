@@ -10,7 +10,7 @@ enum { MIN_MATCH = 3, LEAST_MATCH_WITH_EXTRA_BITS = 35 };
 enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
 
 /* One entry: a sequence, with zstd's three fields as codes and extra bits. A band's lines, however
- * many, take a few entries. */
+ * many, take a few entries. Those in a cycle of two or more have no literals, and offset code 0. */
 struct sequence {
     uint64_t extra; /* from the lowest bit: of the literals' length, the match's, and the offset */
     uint8_t code[FIELDS], extra_bits;

@@ -71,8 +71,8 @@ struct features {
     bool is_general, has_memory, has_long_far_matches;
 };
 
-/* Nearly all sequences of ragged lines come through here. Unless `is_general`, both of a line's fit
- * between two flushes: 34 bits of codes, and 9 and 8 extra ones. */
+/* Both sequences of a ragged line. Unless `is_general`, they fit between two flushes: 34 bits of
+ * codes, and 9 and 8 extra ones. */
 static ALWAYS_INLINE void put_line(struct stream *stream,
                                    const struct fse_encoder *restrict encoders,
                                    struct features features,
@@ -96,14 +96,14 @@ static ALWAYS_INLINE void put_line(struct stream *stream,
     bits_flush(&stream->writer);
 }
 
-/* The same bits as put_line() writes, from `line` back to `start`, in half as many lookups. Lengths
- * pair a line's far match with the near match of the line before. */
+/* The same bits and flushes as put_line(), from `line` back to `start`, in half as many lookups.
+ * One lookup of lengths serves a line's far match, and the near match of the line before. */
 static ALWAYS_INLINE void put_usual_lines(struct stream *stream, const struct stream_coding *coding,
                                           struct features features,
                                           const struct short_matches *restrict matches,
                                           const struct line_pair *start,
                                           const struct line_pair *line) {
-    const struct line_encoders *restrict encoders = coding->lines;
+    const struct line_encoders *restrict encoders = coding->line_encoders;
     struct bit_writer *writer = &stream->writer;
     const struct fse_known_step first =
         fse_look_ahead(&coding->encoders[MATCH_LENGTH], stream->state[MATCH_LENGTH],
@@ -126,7 +126,7 @@ static ALWAYS_INLINE void put_usual_lines(struct stream *stream, const struct st
             bits_add_clean(writer, matches->of[length].extra, matches->of[length].extra_bits);
         bits_flush(writer);
     }
-    stream->state[MATCH_LENGTH] = near_length->state;
+    stream->state[MATCH_LENGTH] = near_length->state; /* no line is left to use that step */
 }
 
 /* Returns the batch's place in the memory, and whether it was there already. */
@@ -190,8 +190,8 @@ static ALWAYS_INLINE const struct line_pair *
 put_lines(struct stream *stream, const struct stream_coding *coding, struct features features,
           const struct short_matches *matches, struct sequence near, const struct line_pair *line) {
     const struct line_pair *const start = line - near.repeats;
-    if (!features.is_general && !features.has_memory && coding->lines &&
-        coding->lines->lengths.second_symbol == near.code[MATCH_LENGTH]) {
+    if (!features.is_general && !features.has_memory && coding->line_encoders &&
+        coding->line_encoders->lengths.second_symbol == near.code[MATCH_LENGTH]) {
         put_usual_lines(stream, coding, features, matches, start, line);
         return start;
     }
@@ -250,7 +250,7 @@ static ALWAYS_INLINE uint8_t *put_any_stream(const struct block_sequences *block
     const struct features with_memory = {.has_memory = true},
                           with_long = {.has_long_far_matches = true};
     const struct features with_both = {.has_memory = true, .has_long_far_matches = true};
-    if (coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log)
+    if (needs_general_coding(coding))
         return put_stream(block, *coding, general, out);
     if (block->has_long_far_matches)
         return coding->memory ? put_stream(block, *coding, with_both, out)

@@ -32,8 +32,13 @@ struct stream_coding {
     const struct fse_encoder *encoders; /* by field */
     bool has_long_windows;              /* some lines' near matches have lengths with extra bits */
     struct batch_memory *memory;        /* may be NULL */
-    const struct line_encoders *lines;  /* may be NULL */
+    const struct line_encoders *line_encoders; /* may be NULL */
 };
+
+/* If so, neither the memory nor the line encoders are used. */
+static inline bool needs_general_coding(const struct stream_coding *coding) {
+    return coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log;
+}
 
 /* Returns the end. */
 uint8_t *stream_write(const struct block_sequences *block, const struct stream_coding *coding,
