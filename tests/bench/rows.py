@@ -189,16 +189,18 @@ def stopping(bench: Bench) -> None:
         ("--level=19", f"-w {LETTERS[:12]} --level=19"),
         ("--level=19 --single-frame", f"-w {LETTERS[:12]} --level=19 --single-frame"),
     ):
-        waits = []
+        waits: list[float] = []
         for delay in [0.3] if bench.quick else [0.3, 1.5, 3, 6, 9]:
             process = bench.start(f"exec permgen {arguments} -fo 'stopped{{n}}.zst' 2>/dev/null")
             time.sleep(delay)
             start = time.monotonic()
             process.terminate()
             process.communicate()
-            waits.append(time.monotonic() - start)
+            if process.returncode == 0 and waits:
+                break  # many cores finish the job before the later signals
             if process.returncode != -signal.SIGTERM:
                 raise RuntimeError(f"it was not running: {name}")
+            waits.append(time.monotonic() - start)
         bench.at_most(f"stopping {name}", max(waits), 1, " s")
 
 
