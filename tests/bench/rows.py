@@ -185,7 +185,7 @@ def stopping(bench: Bench) -> None:
     prose = shlex.quote(("le cœur a ses raisons que l'été " * 32)[:1000])
     for name, arguments in (
         ("a sample of 30 million", f"-w {LETTERS[:16]} --sample=3e7 --seed=1"),
-        ("a shard of a long line", f"-w {prose} -k 500 --shard=2/3"),
+        ("a shard of a long line", f"-w {prose} -k 500 --shard=2/3 --no-space-check"),
         ("--level=19", f"-w {LETTERS[:12]} --level=19"),
         ("--level=19 --single-frame", f"-w {LETTERS[:12]} --level=19 --single-frame"),
     ):
