@@ -185,6 +185,7 @@ def stopping(bench: Bench) -> None:
     prose = shlex.quote(("le cœur a ses raisons que l'été " * 32)[:1000])
     for name, arguments in (
         ("a sample of 30 million", f"-w {LETTERS[:16]} --sample=3e7 --seed=1"),
+        # This one's file would fit no disk.
         ("a shard of a long line", f"-w {prose} -k 500 --shard=2/3 --no-space-check"),
         ("--level=19", f"-w {LETTERS[:12]} --level=19"),
         ("--level=19 --single-frame", f"-w {LETTERS[:12]} --level=19 --single-frame"),
@@ -196,11 +197,11 @@ def stopping(bench: Bench) -> None:
             start = time.monotonic()
             process.terminate()
             process.communicate()
-            if process.returncode == 0 and waits:
-                break  # many cores finish the job before the later signals
+            waits.append(time.monotonic() - start)
+            if process.returncode == 0 and len(waits) > 1:
+                break  # on a fast host the job ends before the later signals
             if process.returncode != -signal.SIGTERM:
                 raise RuntimeError(f"it was not running: {name}")
-            waits.append(time.monotonic() - start)
         bench.at_most(f"stopping {name}", max(waits), 1, " s")
 
 
