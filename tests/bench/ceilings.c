@@ -1,4 +1,4 @@
-/* Measures what no version of permgen could beat, in bytes a second: "ceilings xxh64|pcie". */
+/* Measures the costs that bound permgen's speed, in bytes a second: "ceilings xxh64|pcie". */
 #include "core/hash.h"
 #include "core/pages.h"
 #include "cuda/gpu.h"

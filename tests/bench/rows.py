@@ -251,7 +251,7 @@ def ceilings(bench: Bench) -> None:
     disk, pipe = bench.time(write_zeros(size), shell(f"head -c {size} /dev/zero | cat"))
     bench.note("ceiling: disk with fsync", rate(size / disk.seconds))
     bench.note("ceiling: pipe from head", rate(size / pipe.seconds))
-    bench.note("ceiling: XXH64 on one core", rate(float(bench.output("ceilings xxh64"))))
+    bench.note("xxHash's XXH64 on one core", rate(float(bench.output("ceilings xxh64"))))
     for name in "long", "dict8":
         arguments = f"{workload(bench, name).arguments} -l 1e8"
         text_bytes = int(bench.output(f"permgen {arguments} | wc -c"))
