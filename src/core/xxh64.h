@@ -5,7 +5,7 @@
 
 #include "core/both_compilers.h"
 
-enum { STRIPE_LANES = 4, STRIPE_BYTES = STRIPE_LANES * 8 };
+enum { STRIPE_LANES = 4, STRIPE_BYTES = STRIPE_LANES * 8, HASH_ROTATION = 31 };
 
 static const uint64_t HASH_PRIME_1 = 0x9E3779B185EBCA87, HASH_PRIME_2 = 0xC2B2AE3D27D4EB4F,
                       HASH_PRIME_3 = 0x165667B19E3779F9, HASH_PRIME_4 = 0x85EBCA77C2B2AE63,
@@ -22,8 +22,12 @@ SHARED_INLINE uint64_t hash_first_lane(unsigned lane) {
                        : 0 - HASH_PRIME_1;
 }
 
+SHARED_INLINE uint64_t hash_absorb(uint64_t lane, uint64_t product) {
+    return rotate_left(lane + product, HASH_ROTATION) * HASH_PRIME_1;
+}
+
 SHARED_INLINE uint64_t hash_round(uint64_t lane, uint64_t input) {
-    return rotate_left(lane + input * HASH_PRIME_2, 31) * HASH_PRIME_1;
+    return hash_absorb(lane, input * HASH_PRIME_2);
 }
 
 /* After the last whole stripe of a text of `size` bytes. */

@@ -38,6 +38,7 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
     enumerator->tables = (struct shelf){enumerator->table_memory, .capacity = TABLES_BYTES};
     enumerator->tails = (struct shelf){enumerator->tail_memory, .capacity = TAILS_BYTES};
     enumerator->instructions = instructions;
+    enumerator->output.has_avx2 = instructions->has_avx2;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;
     enumerator->walker = row_walker_new(stop);
@@ -277,10 +278,11 @@ bool enumerate_start(struct enumerator *enumerator, const struct chunk *chunk, u
 bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,
                         uint32_t *checksum, struct error *error) {
     struct text_output *output = &enumerator->output;
-    output->hash = text_hash_start(output->slice);
-    if (!write_chunk(enumerator, chunk, (struct text_position){output->slice, .is_hashing = true},
-                     error))
+    uint8_t *slice = text_output_slice(output);
+    output->hash = text_hash_start(slice);
+    if (!write_chunk(enumerator, chunk, (struct text_position){slice, .is_hashing = true}, error))
         return false;
-    *checksum = (uint32_t)text_hash_finish(output->hash, output->at.next, chunk->text_bytes);
+    text_output_rewind(output);
+    *checksum = (uint32_t)text_hash_finish(output->hash, chunk->text_bytes);
     return true;
 }

@@ -167,13 +167,13 @@ static void relabel_neon(uint8_t *out, struct bytes indices, struct bytes labels
 const struct instruction_set *instruction_set_at(size_t index) {
     static const struct instruction_set sets[] = {
 #if defined(__x86_64__)
-        {"avx512", has_avx512, relabel_avx512, false},
-        {"avx2", has_avx2, relabel_avx2, true},
-        {"ssse3", has_ssse3, relabel_ssse3, true},
+        {"avx512", has_avx512, relabel_avx512, .has_avx2 = true},
+        {"avx2", has_avx2, relabel_avx2, .is_slowed_by_labels = true, .has_avx2 = true},
+        {"ssse3", has_ssse3, relabel_ssse3, .is_slowed_by_labels = true},
 #elif defined(__aarch64__)
-        {"neon", always, relabel_neon, false},
+        {"neon", always, relabel_neon, .is_slowed_by_labels = false},
 #endif
-        {"portable", always, relabel_portable, true},
+        {"portable", always, relabel_portable, .is_slowed_by_labels = true},
     };
     for (size_t i = 0; i < LENGTH_OF(sets); i++)
         if (sets[i].is_supported() && index-- == 0)

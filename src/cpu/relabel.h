@@ -17,6 +17,7 @@ struct instruction_set {
     bool (*is_supported)(void);
     relabel_fn *relabel;
     bool is_slowed_by_labels; /* so much that a long prefix is better copied */
+    bool has_avx2;
 };
 
 /* The sets that this processor supports, best first; NULL after the last, which is "portable". */

@@ -111,8 +111,7 @@ static void put_long_lines(struct text_output *output, const struct row *row) {
     }
 }
 
-static bool write_row(void *self, const struct row *row) {
-    struct row_writer *writer = self;
+static ALWAYS_INLINE bool put_row(struct row_writer *writer, const struct row *row) {
     if (writer->piece_lines) {
         writer->has_line_ends = make_line_ends(writer, row);
         writer->piece_lines = 0;
@@ -126,10 +125,18 @@ static bool write_row(void *self, const struct row *row) {
     return !text_output_is_full(writer->output);
 }
 
+static bool write_row(void *self, const struct row *row) {
+    return put_row(self, row);
+}
+
+FOR_AVX2 static bool write_row_avx2(void *self, const struct row *row) {
+    return put_row(self, row);
+}
+
 struct row_consumer row_writer_start(struct row_writer *writer, struct text_output *output,
                                      const struct piece *piece) {
     writer->output = output;
     writer->piece_lines = piece->lines;
     writer->has_line_ends = false;
-    return (struct row_consumer){write_row, writer};
+    return (struct row_consumer){output->has_avx2 ? write_row_avx2 : write_row, writer};
 }

@@ -46,14 +46,27 @@ static ALWAYS_INLINE void put_lines(struct text_output *output, struct bytes pre
     text_output_advance(output, out);
 }
 
-void tails_write(struct text_output *output, struct bytes prefix, struct bytes tails,
-                 const struct tail_sizes *sizes) {
+static ALWAYS_INLINE void put_any_lines(struct text_output *output, struct bytes prefix,
+                                        struct bytes tails, const struct tail_sizes *sizes) {
     enum { MOST_BLOCKS = TAIL_MAX_BYTES / BLOCK_COPY_BYTES };
-    assert(output->at.is_hashing && prefix.size <= TAILS_MAX_PREFIX_BYTES);
     if (sizes->largest <= 2 * BLOCK_COPY_BYTES)
         put_lines(output, prefix, tails, sizes->of, (struct tail_method){2, 2});
     else if (sizes->largest <= 3 * BLOCK_COPY_BYTES)
         put_lines(output, prefix, tails, sizes->of, (struct tail_method){3, 3});
     else
         put_lines(output, prefix, tails, sizes->of, (struct tail_method){MOST_BLOCKS, 3});
+}
+
+FOR_AVX2 static void put_any_lines_avx2(struct text_output *output, struct bytes prefix,
+                                        struct bytes tails, const struct tail_sizes *sizes) {
+    put_any_lines(output, prefix, tails, sizes);
+}
+
+void tails_write(struct text_output *output, struct bytes prefix, struct bytes tails,
+                 const struct tail_sizes *sizes) {
+    assert(output->at.is_hashing && prefix.size <= TAILS_MAX_PREFIX_BYTES);
+    if (output->has_avx2)
+        put_any_lines_avx2(output, prefix, tails, sizes);
+    else
+        put_any_lines(output, prefix, tails, sizes);
 }

@@ -22,9 +22,11 @@ struct text_position {
 };
 
 struct text_output {
-    _Alignas(VECTOR_ALIGNMENT) uint8_t slice[SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
+    _Alignas(VECTOR_ALIGNMENT)
+        uint8_t slice[HASH_PRODUCTS_BYTES + SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
     struct text_position at;
     struct text_hash hash;
+    bool has_avx2;
 };
 
 /* For a writer that can hash earlier text as it goes. NULL if no hash is wanted. */
@@ -37,12 +39,13 @@ static inline size_t text_output_stripes_due(const struct text_output *output) {
     return output->at.is_hashing ? (size_t)(output->at.next - output->hash.next) / STRIPE_BYTES : 0;
 }
 
-/* Hashes the whole stripes, and moves the bytes left over to the start of the slice. */
+static inline uint8_t *text_output_slice(struct text_output *output) {
+    return output->slice + HASH_PRODUCTS_BYTES;
+}
+
 static inline void text_output_rewind(struct text_output *output) {
-    text_hash_until(&output->hash, output->at.next);
-    output->at.next = output->slice + (output->at.next - output->hash.next);
-    memcpy(output->slice, output->hash.next, STRIPE_BYTES);
-    output->hash.next = output->slice;
+    output->at.next = text_hash_rewind(&output->hash, output->at.next, text_output_slice(output),
+                                       output->has_avx2);
 }
 
 static inline bool text_output_is_full(const struct text_output *output) {
@@ -52,7 +55,7 @@ static inline bool text_output_is_full(const struct text_output *output) {
 /* Takes the text from `next` up to `end`. */
 static inline void text_output_advance(struct text_output *output, uint8_t *end) {
     output->at.next = end;
-    if (output->at.is_hashing && end >= output->slice + SLICE_BYTES)
+    if (output->at.is_hashing && end >= text_output_slice(output) + SLICE_BYTES)
         text_output_rewind(output);
 }
 
