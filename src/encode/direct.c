@@ -25,7 +25,7 @@ struct frame_draft {
     struct error *error;
 
     /* Of the pieces so far. */
-    uint32_t text_bytes, text_with_equal_kinds;
+    uint32_t text_bytes, handicap;
     uint64_t clear_win_bits; /* for those that are not copies of earlier ones */
     struct placed_piece last_with_take[REMEMBERED_TAKES];
 
@@ -74,16 +74,12 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
 /* Judges the chunk by its pieces so far and, if there is more text, the start of the next. */
 static enum direct_status compare(struct frame_draft *draft, uint32_t more_text,
                                   size_t more_bytes) {
-    /* Repeats that lie beyond a trial's reach may save libzstd this many times its bytes. */
-    enum { GAIN_FROM_EQUAL_KINDS = 2 };
     const uint64_t bytes = (size_t)(draft->out - draft->start) + more_bytes;
     const uint64_t text_bytes = draft->text_bytes + more_text;
     if (!draft->rival || bytes * 8 <= draft->clear_win_bits)
         return DIRECT_OK;
-    const unsigned handicap =
-        draft->text_with_equal_kinds > text_bytes / 2 ? GAIN_FROM_EQUAL_KINDS : 1;
-    return draft->rival->compare(draft->rival->self,
-                                 handicap * scale_to_chunk(draft->chunk, bytes, text_bytes),
+    const uint64_t scaled = scale_to_chunk(draft->chunk, bytes, text_bytes);
+    return draft->rival->compare(draft->rival->self, scaled + scaled * draft->handicap / text_bytes,
                                  draft->error);
 }
 
@@ -161,9 +157,9 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     if (!out)
         return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);
-    if (count_equal_kinds(piece))
-        draft->text_with_equal_kinds += piece->text_bytes;
-    else
+    const uint32_t handicap = handicap_of(piece);
+    draft->handicap += handicap;
+    if (!handicap)
         draft->clear_win_bits += (uint64_t)piece->lines * least_bits_a_line(piece);
     return DIRECT_OK;
 }

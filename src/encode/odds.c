@@ -14,7 +14,7 @@ static bool has_ascending_kinds(const struct piece *piece) {
     return true;
 }
 
-unsigned count_equal_kinds(const struct piece *piece) {
+static unsigned count_equal_kinds(const struct piece *piece) {
     if (piece->is_ruled || has_ascending_kinds(piece))
         return 0;
     const struct kind *kind = piece_kinds(piece);
@@ -32,6 +32,47 @@ unsigned count_equal_kinds(const struct piece *piece) {
         seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
     }
     return count;
+}
+
+/* The first kind, from `first` on, that is the start of the text; or else `count`. */
+static unsigned find_start(const struct bytes *kind, unsigned first, unsigned count,
+                           struct bytes text) {
+    while (first < count && (kind[first].size > text.size || *kind[first].data != *text.data ||
+                             memcmp(kind[first].data, text.data, kind[first].size) != 0))
+        first++;
+    return first;
+}
+
+static bool is_compound(const struct bytes *kind, unsigned count, struct bytes text) {
+    for (unsigned i = 0; (i = find_start(kind, i, count, text)) < count; i++) {
+        const struct bytes rest = {text.data + kind[i].size, text.size - kind[i].size};
+        for (unsigned j = 0; j < count; j++)
+            if (bytes_equal(kind[j], rest))
+                return true;
+    }
+    return false;
+}
+
+/* With no join, "a" and "b" spell "ab". That matters where a few units come again and again. */
+static bool has_compound_kinds(const struct piece *piece) {
+    enum { FEW_KINDS = 40, LEAST_COMPOUNDS = 2 };
+    if (piece->is_ruled || piece->join_bytes || piece->kinds > FEW_KINDS ||
+        !piece_never_runs_out(piece) || !piece_is_ragged(piece))
+        return false;
+    struct bytes kind[FEW_KINDS];
+    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
+    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].size)
+        kind[k] = (struct bytes){unit, piece_kinds(piece)[k].width};
+    unsigned compounds = 0;
+    for (unsigned k = 0; k < piece->kinds; k++)
+        compounds += is_compound(kind, piece->kinds, kind[k]);
+    return compounds >= LEAST_COMPOUNDS;
+}
+
+uint32_t handicap_of(const struct piece *piece) {
+    if (count_equal_kinds(piece))
+        return piece->text_bytes;
+    return has_compound_kinds(piece) ? piece->text_bytes / 2 : 0;
 }
 
 /* Two matches need six bytes. Shorter lines may have siblings, but libzstd is quick on them, so the

@@ -10,10 +10,12 @@ bool direct_is_worth_trying(const struct chunk *chunk);
 /* Whether ruled pieces have at most a quarter of its lines. */
 bool has_few_ruled_lines(const struct chunk *chunk);
 
-/* The kinds that equal an earlier one, as they may with --keep-duplicates. */
-unsigned count_equal_kinds(const struct piece *piece);
+/* Where different units spell the same text, as kept duplicates do, lines are copies of others.
+ * libzstd finds those even beyond a trial's reach, so the direct encoder has to beat the trial as
+ * if the piece had this much more text. It is 0 for most pieces. */
+uint32_t handicap_of(const struct piece *piece);
 
-/* What libzstd will take at the least, or nearly so, if the piece has no equal kinds. */
+/* What libzstd will take at the least, or nearly so, if the piece has no handicap. */
 unsigned least_bits_a_line(const struct piece *piece);
 
 #endif
