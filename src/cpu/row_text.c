@@ -76,17 +76,21 @@ static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *r
     text_output_advance(output, out);
 }
 
+static ALWAYS_INLINE void put_run_hashing_if_due(struct row_writer *writer, const struct row *row,
+                                                 const uint32_t *unit, size_t count,
+                                                 size_t start_blocks, bool has_line_ends) {
+    if (text_output_stripes_due(writer->output) >= count)
+        put_run(writer, row, unit, count, (struct line_method){start_blocks, has_line_ends, true});
+    else
+        put_run(writer, row, unit, count, (struct line_method){start_blocks, has_line_ends, false});
+}
+
 static ALWAYS_INLINE void put_runs(struct row_writer *writer, const struct row *row,
                                    size_t start_blocks, bool has_line_ends) {
-    for (size_t first = 0, count; first < row->lines; first += count) {
-        count = MIN(row->lines - first, (size_t)RUN_LINES);
-        if (text_output_stripes_due(writer->output) >= count)
-            put_run(writer, row, row->unit + first, count,
-                    (struct line_method){start_blocks, has_line_ends, true});
-        else
-            put_run(writer, row, row->unit + first, count,
-                    (struct line_method){start_blocks, has_line_ends, false});
-    }
+    for (size_t first = 0; first < row->lines; first += RUN_LINES)
+        put_run_hashing_if_due(writer, row, row->unit + first,
+                               MIN(row->lines - first, (size_t)RUN_LINES), start_blocks,
+                               has_line_ends);
 }
 
 static ALWAYS_INLINE void put_short_lines(struct row_writer *writer, const struct row *row,
@@ -129,8 +133,19 @@ static bool write_row(void *self, const struct row *row) {
     return put_row(self, row);
 }
 
-FOR_AVX2 static bool write_row_avx2(void *self, const struct row *row) {
+FOR_AVX2 static __attribute__((noinline)) bool write_any_row_avx2(void *self,
+                                                                  const struct row *row) {
     return put_row(self, row);
+}
+
+/* Much of a short row's time goes on setting up, so the usual kind has a function to itself. */
+FOR_AVX2 static bool write_row_avx2(void *self, const struct row *row) {
+    struct row_writer *writer = self;
+    if (!writer->has_line_ends || row->lines > RUN_LINES ||
+        row->node->text_bytes > 2 * BLOCK_COPY_BYTES)
+        return write_any_row_avx2(writer, row);
+    put_run_hashing_if_due(writer, row, row->unit, row->lines, 2, true);
+    return !text_output_is_full(writer->output);
 }
 
 struct row_consumer row_writer_start(struct row_writer *writer, struct text_output *output,
