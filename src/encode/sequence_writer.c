@@ -2,12 +2,16 @@
 
 #include "core/bounds.h"
 
-enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE };
+enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE, REPEAT_MODE };
 
 /* libzstd up to 1.4 refuses a block that ends under this many bytes after its last table starts. */
 enum { LEAST_TAIL_BYTES = 4 };
 
 enum { MANY_LINES = 500, MANY_SEQUENCES = 1000, QUICK_ACCURACY_LOG = 8 };
+
+/* A block of many ragged lines may never be reused, and finding the best tables would double its
+ * time. */
+enum effort { BEST_TABLES, QUICK_TABLES, TABLES_TO_KEEP };
 
 static const unsigned max_accuracy_log[FIELDS] = {9, 8, 9};
 
@@ -20,9 +24,25 @@ static const struct fse_distribution predefined[FIELDS] = {
          1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1}},
 };
 
-struct histogram {
+/* What a block needs even if it makes no tables. */
+struct survey {
     uint32_t sequences;
-    bool has_long_windows;
+    bool has_literals, has_long_windows;
+};
+
+static struct survey survey_block(const struct block_sequences *block) {
+    uint32_t sequences = 0, literals = 0, window_bits = 0;
+    for (const struct sequence *entry = block->entry; entry < block->entry + block->entries;
+         entry++) {
+        const bool is_lines = entry->cycle == LINES_ENTRY;
+        sequences += is_lines ? 0 : 1 + entry->cycle * entry->repeats;
+        literals |= entry->code[LITERALS_LENGTH];
+        window_bits |= is_lines ? entry->extra_bits : 0;
+    }
+    return (struct survey){sequences + 2 * (uint32_t)block->lines, literals, window_bits};
+}
+
+struct histogram {
     uint32_t counts[FIELDS][FSE_SYMBOLS];
 };
 
@@ -33,38 +53,29 @@ static inline void count_sequence(struct histogram *histogram, const struct sequ
         histogram->counts[field][sequence->code[field]] += times;
 }
 
-/* All but the codes that differ from one line to the next. */
-static void count_entries(struct histogram *histogram, const struct block_sequences *block) {
-    const uint32_t lines = (uint32_t)block->lines;
-    uint32_t sequences = 2 * lines;
+static void count_codes(struct histogram *histogram, const struct block_sequences *block) {
     for (const struct sequence *entry = block->entry; entry < block->entry + block->entries;
          entry++) {
         if (entry->cycle == LINES_ENTRY) {
             histogram->counts[MATCH_LENGTH][entry->code[MATCH_LENGTH]] += entry->repeats;
-            histogram->has_long_windows |= entry->extra_bits != 0;
             continue;
         }
         count_sequence(histogram, entry, 1);
-        sequences++;
-        for (size_t i = 0; i < entry->cycle; i++, sequences += entry->repeats)
+        for (size_t i = 0; i < entry->cycle; i++)
             count_sequence(histogram, entry - i, entry->repeats);
     }
-    histogram->counts[LITERALS_LENGTH][0] += 2 * lines;
-    histogram->counts[OFFSET][0] += lines;
-    histogram->sequences = sequences;
-}
-
-static void count_lines(struct histogram *histogram, const struct block_sequences *block) {
     const struct short_matches *matches = block->short_matches;
 #pragma GCC unroll 4
     for (const struct line_pair *line = block->line; line < block->line + block->lines; line++) {
         histogram->counts[MATCH_LENGTH][matches->of[line->far_length].code]++;
         histogram->counts[OFFSET][matches->offset_code[line->near_offset_value]]++;
     }
+    histogram->counts[LITERALS_LENGTH][0] += 2 * (uint32_t)block->lines;
+    histogram->counts[OFFSET][0] += (uint32_t)block->lines;
 }
 
 /* Picks the cheapest way to code one field, its description included. */
-static enum mode choose_table(enum field field, const uint32_t *counts, bool is_quick,
+static enum mode choose_table(enum field field, const uint32_t *counts, enum effort effort,
                               struct fse_distribution *best) {
     uint32_t symbols = 0, sequences = 0;
     for (unsigned s = 0; s < FSE_SYMBOLS; s++) {
@@ -75,8 +86,9 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
         fse_normalise(best, counts, 0);
         return RLE_MODE;
     }
-    if (is_quick) {
-        fse_normalise_roughly(best, counts, QUICK_ACCURACY_LOG);
+    if (effort != BEST_TABLES) {
+        fse_normalise_roughly(
+            best, counts, effort == QUICK_TABLES ? QUICK_ACCURACY_LOG : max_accuracy_log[field]);
         return FSE_COMPRESSED_MODE;
     }
     enum mode mode = PREDEFINED_MODE;
@@ -107,25 +119,22 @@ static enum mode choose_table(enum field field, const uint32_t *counts, bool is_
 
 /* Room for every code costs half a bit a line, which is too much for lines of a few bits. */
 static bool suits_kept_tables(const struct sequence_writer *writer,
-                              const struct block_sequences *block,
-                              const struct histogram *histogram) {
-    enum { LEAST_LINES_AN_ENTRY = 16, LEAST_BITS_A_SEQUENCE = 4 };
-    return block->lines >= MAX(LEAST_LINES_AN_ENTRY * block->entries, (size_t)MANY_LINES) &&
-           writer->last_cost >= LEAST_BITS_A_SEQUENCE * 256 / 8 &&
-           histogram->counts[LITERALS_LENGTH][0] == histogram->sequences &&
-           !histogram->has_long_windows;
+                              const struct block_sequences *block, struct survey survey) {
+    enum { LEAST_BITS_A_SEQUENCE = 4 };
+    return block->lines >= MANY_LINES && writer->last_cost >= LEAST_BITS_A_SEQUENCE * 256 / 8 &&
+           !survey.has_literals && !survey.has_long_windows;
 }
 
-static void keep_tables(struct sequence_writer *writer, struct histogram *histogram) {
-    static const unsigned codes[FIELDS] = {[OFFSET] = 24, [MATCH_LENGTH] = FSE_SYMBOLS};
-    _Static_assert(CHUNK_MAX_BYTES + 3 < 1 << 24, "every offset has a code");
-    for (enum field field = OFFSET; field < FIELDS; field++) {
-        for (unsigned s = 0; s < codes[field]; s++)
-            histogram->counts[field][s]++;
-        fse_normalise_roughly(&writer->distribution[field], histogram->counts[field],
-                              max_accuracy_log[field]);
-        fse_build(&writer->encoder[field], &writer->distribution[field]);
-    }
+static void add_every_code(struct histogram *histogram) {
+    enum { OFFSET_CODES = 24 };
+    _Static_assert(CHUNK_MAX_BYTES + 3 < 1 << OFFSET_CODES, "every offset has a code");
+    for (unsigned s = 0; s < OFFSET_CODES; s++)
+        histogram->counts[OFFSET][s]++;
+    for (unsigned s = 0; s < FSE_SYMBOLS; s++)
+        histogram->counts[MATCH_LENGTH][s]++;
+}
+
+static void keep_tables(struct sequence_writer *writer) {
     if (++writer->memory.tables == 0)
         writer->memory = (struct batch_memory){.tables = 1};
     writer->has_kept_tables = true;
@@ -139,15 +148,13 @@ static void review_kept_tables(struct sequence_writer *writer) {
     writer->has_kept_tables = writer->last_cost <= writer->kept_cost + writer->kept_cost / 8;
 }
 
-static const struct line_encoders *build_line_encoders(struct sequence_writer *writer,
-                                                       unsigned near_code) {
+static void build_line_encoders(struct sequence_writer *writer, unsigned near_code) {
     enum { FAR_OFFSET_CODE = 0 };
     struct line_encoders *lines = &writer->line_encoders;
     fse_build_pairs(&lines->offsets, &writer->encoder[OFFSET], &writer->distribution[OFFSET],
                     FAR_OFFSET_CODE);
     fse_build_pairs(&lines->lengths, &writer->encoder[MATCH_LENGTH],
                     &writer->distribution[MATCH_LENGTH], near_code);
-    return lines;
 }
 
 /* Number_of_Sequences, in one to three bytes. */
@@ -160,50 +167,76 @@ static uint8_t *write_count(uint32_t count, uint8_t *out) {
     return put_le(out, count, 1);
 }
 
-/* Repeat mode is never used, so that a block can follow any other. */
-uint8_t *write_sequences_section(struct sequence_writer *writer,
-                                 const struct block_sequences *block, uint8_t *out) {
-    /* A block of many ragged lines may never be reused, and finding the best tables would double
-     * its time. */
-    const bool is_quick = block->lines >= MANY_LINES;
-    struct histogram histogram = {0};
-    count_entries(&histogram, block);
-    const bool keeps_tables = suits_kept_tables(writer, block, &histogram);
-    writer->has_kept_tables &= keeps_tables;
-    if (!writer->has_kept_tables)
-        count_lines(&histogram, block);
-    if (keeps_tables && !writer->has_kept_tables)
-        keep_tables(writer, &histogram);
+/* Symbol_Compression_Modes has two bits for each field. */
+static uint8_t mode_bits(enum field field, enum mode mode) {
+    return (uint8_t)(mode << (6 - 2 * field));
+}
 
-    uint8_t *const modes = write_count(histogram.sequences, out), *last_table = NULL;
+/* The modes and the descriptions, as they were written. */
+struct written_tables {
+    uint8_t *end;
+    const uint8_t *last_description; /* NULL if there is none */
+};
+
+static struct written_tables write_new_tables(struct sequence_writer *writer,
+                                              const struct block_sequences *block,
+                                              enum effort effort, uint8_t *modes) {
+    struct histogram histogram = {0};
+    count_codes(&histogram, block);
+    if (effort == TABLES_TO_KEEP) {
+        add_every_code(&histogram);
+        keep_tables(writer);
+    }
+    struct written_tables written = {modes + 1, NULL};
     *modes = 0;
-    out = modes + 1;
     for (enum field field = 0; field < FIELDS; field++) {
-        enum mode mode = FSE_COMPRESSED_MODE;
-        if (!keeps_tables || field == LITERALS_LENGTH) {
-            mode = choose_table(field, histogram.counts[field], is_quick,
-                                &writer->distribution[field]);
-            fse_build(&writer->encoder[field], &writer->distribution[field]);
-        }
-        *modes |= (uint8_t)(mode << (6 - 2 * field)); /* Symbol_Compression_Modes: 2 bits each */
+        struct fse_distribution *distribution = &writer->distribution[field];
+        const enum mode mode = choose_table(field, histogram.counts[field], effort, distribution);
+        fse_build(&writer->encoder[field], distribution);
+        *modes |= mode_bits(field, mode);
         if (mode == RLE_MODE) {
-            *out++ = (uint8_t)fse_commonest(histogram.counts[field]);
+            *written.end++ = (uint8_t)fse_commonest(histogram.counts[field]);
         } else if (mode == FSE_COMPRESSED_MODE) {
-            last_table = out;
-            out = fse_describe(&writer->distribution[field], out);
+            written.last_description = written.end;
+            written.end = fse_describe(distribution, written.end);
         }
     }
-    struct stream_coding coding = {writer->encoder, .has_long_windows = histogram.has_long_windows};
-    if (keeps_tables)
+    if (effort != BEST_TABLES)
+        build_line_encoders(writer, fse_commonest(histogram.counts[MATCH_LENGTH]));
+    return written;
+}
+
+/* Tables are kept only within a piece, so that its blocks can follow any others. */
+static struct written_tables write_kept_tables(uint8_t *modes) {
+    modes[0] = mode_bits(LITERALS_LENGTH, RLE_MODE) | mode_bits(OFFSET, REPEAT_MODE) |
+               mode_bits(MATCH_LENGTH, REPEAT_MODE);
+    modes[1] = 0; /* no literals */
+    return (struct written_tables){modes + 2, NULL};
+}
+
+uint8_t *write_sequences_section(struct sequence_writer *writer,
+                                 const struct block_sequences *block, uint8_t *out) {
+    enum { LONG_ROW_LINES_AN_ENTRY = 16 };
+    const struct survey survey = survey_block(block);
+    const enum effort effort = suits_kept_tables(writer, block, survey) ? TABLES_TO_KEEP
+                               : block->lines >= MANY_LINES             ? QUICK_TABLES
+                                                                        : BEST_TABLES;
+    writer->has_kept_tables &= effort == TABLES_TO_KEEP;
+    uint8_t *const modes = write_count(survey.sequences, out);
+    const struct written_tables tables = writer->has_kept_tables
+                                             ? write_kept_tables(modes)
+                                             : write_new_tables(writer, block, effort, modes);
+
+    struct stream_coding coding = {writer->encoder, .has_long_windows = survey.has_long_windows};
+    if (writer->has_kept_tables && block->lines >= LONG_ROW_LINES_AN_ENTRY * block->entries)
         coding.memory = &writer->memory;
-    else if (is_quick && !needs_general_coding(&coding))
-        coding.line_encoders =
-            build_line_encoders(writer, fse_commonest(histogram.counts[MATCH_LENGTH]));
-    out = stream_write(block, &coding, out);
-    writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / histogram.sequences);
-    if (keeps_tables)
+    else if (effort != BEST_TABLES)
+        coding.line_encoders = &writer->line_encoders;
+    out = stream_write(block, &coding, tables.end);
+    writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / survey.sequences);
+    if (writer->has_kept_tables)
         review_kept_tables(writer);
-    if (!last_table || out - last_table >= LEAST_TAIL_BYTES)
+    if (!tables.last_description || out - tables.last_description >= LEAST_TAIL_BYTES)
         return out;
 
     /* The predefined tables need no description, and so no tail. */

@@ -250,7 +250,7 @@ static ALWAYS_INLINE uint8_t *put_any_stream(const struct block_sequences *block
     const struct features with_memory = {.has_memory = true},
                           with_long = {.has_long_far_matches = true};
     const struct features with_both = {.has_memory = true, .has_long_far_matches = true};
-    if (needs_general_coding(coding))
+    if (coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log)
         return put_stream(block, *coding, general, out);
     if (block->has_long_far_matches)
         return coding->memory ? put_stream(block, *coding, with_both, out)

@@ -35,11 +35,6 @@ struct stream_coding {
     const struct line_encoders *line_encoders; /* may be NULL */
 };
 
-/* If so, neither the memory nor the line encoders are used. */
-static inline bool needs_general_coding(const struct stream_coding *coding) {
-    return coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log;
-}
-
 /* Returns the end. */
 uint8_t *stream_write(const struct block_sequences *block, const struct stream_coding *coding,
                       uint8_t *out);
