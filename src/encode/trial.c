@@ -4,8 +4,6 @@
  * takes little time either way. */
 enum { TRIAL_PARTS = 16, TRIAL_MIN_BYTES = 16 << 10, TRIAL_MAX_BYTES = 128 << 10 };
 
-enum { IRREGULAR_BITS_A_LINE = 11 };
-
 static bool try_libzstd(const struct trial *trial, size_t text_bytes, size_t *size,
                         struct error *error) {
     if (!*size)
@@ -25,15 +23,12 @@ static enum direct_status compare_with_libzstd(void *self, uint64_t direct_bytes
     if (!try_libzstd(trial, TRIAL_MIN_BYTES, &trial->of_short_start, error))
         return DIRECT_FAILED;
     uint64_t searched = scale_to_chunk(trial->chunk, trial->of_short_start, TRIAL_MIN_BYTES);
-    /* Text that takes so few bits has repeats which only more of the chunk would show. */
-    const bool is_regular = direct_bytes < trial->chunk->lines;
-    /* Text that takes so many has few, and libzstd gains little after its start. */
-    const bool is_irregular =
-        8 * direct_bytes >= IRREGULAR_BITS_A_LINE * (uint64_t)trial->chunk->lines;
-    /* The benchmark's sweep sets the margins: wider ones waste work, and narrower ones bytes. */
-    const uint64_t wide_margin =
-                       is_regular ? 2 * direct_bytes : direct_bytes / (is_irregular ? 2 : 1),
-                   narrow_margin = direct_bytes / (is_regular ? 3 : 30);
+    /* The fewer bits a line takes, the more repeats there may be that only more of the chunk would
+     * show. The benchmark's sweep sets the margins: wider ones waste work, and narrower ones bytes.
+     */
+    const uint64_t byte_a_line = trial->chunk->lines;
+    const uint64_t wide_margin = MIN(MAX(byte_a_line, direct_bytes / 2), 2 * direct_bytes),
+                   narrow_margin = direct_bytes / (direct_bytes < byte_a_line ? 3 : 30);
     if (searched < direct_bytes + wide_margin && size >= 2 * (size_t)TRIAL_MIN_BYTES) {
         if (!try_libzstd(trial, size, &trial->of_long_start, error))
             return DIRECT_FAILED;
