@@ -232,7 +232,8 @@ static bool take_row(void *self, const struct row *row) {
         siblings_follow(&parser->siblings, &parser->history, row, level)) {
         siblings_add_row(&parser->siblings, &parser->history, cover, shared);
     } else {
-        blocks_end_run(parser->writer);
+        if (!siblings_have_letter(&parser->siblings))
+            blocks_end_run(parser->writer);
         add_row(parser, source, shared);
     }
     parser->rows++;

@@ -5,9 +5,10 @@
 enum {
     LEAST_LINES_A_BLOCK = 120, /* to repay its headers and tables */
     /* About one line in each row needs another source. In shorter rows, that costs more bits than
-     * two matches a line do. */
+     * two matches a line do. Ragged lines pay that, or they would decode more slowly than
+     * libzstd's. */
     LEAST_LINES_A_ROW = 15,
-    LEAST_LINES_A_RAGGED_ROW = 8,
+    LEAST_LINES_A_RAGGED_ROW = 2,
 };
 
 static bool has_long_rows(const struct piece *piece) {
@@ -63,17 +64,20 @@ static void pass_child(struct siblings *siblings, unsigned level, uint32_t end_r
     for (unsigned above = 0; above < level; above++)
         units -= siblings->family[above].child == family->child;
     memmove(family->earlier + 1, family->earlier, (MOST_SIBLINGS - 1) * sizeof *family->earlier);
-    family->earlier[0] = (struct sibling){units, family->first_row, .end_row = end_row};
+    family->earlier[0] =
+        (struct sibling){family->child, units, family->first_row, .end_row = end_row};
     family->earlier_letters = MIN(family->earlier_letters + 1, (unsigned)MOST_SIBLINGS);
 }
 
-/* No tail can use up all the siblings, if they have more units than it has places. */
+/* No tail can use up all the siblings, if they have more units than it has places. With just as
+ * many, a few tails do. Their rows may end the block, so that is allowed only at the top. */
 static bool has_sources(const struct siblings *siblings, unsigned level) {
     const struct family *family = &siblings->family[level];
     uint32_t units = 0;
     for (unsigned i = 0; i < family->earlier_letters; i++)
         units += family->earlier[i].units;
-    return is_letter(siblings, family->child) && units > siblings->piece->take - level - 1;
+    const uint32_t places = siblings->piece->take - level - 1;
+    return is_letter(siblings, family->child) && (level ? units > places : units >= places);
 }
 
 static void choose_level(struct siblings *siblings) {
@@ -85,6 +89,19 @@ static void choose_level(struct siblings *siblings) {
             return;
         }
     }
+}
+
+/* Whether the siblings have a unit left, whichever one ends the line. */
+static bool has_source_for_each_line(const struct siblings *siblings, const uint32_t *path,
+                                     unsigned levels) {
+    uint32_t units = 0;
+    for (const struct sibling *source = siblings->source;
+         units < 2 && source < siblings->source + siblings->sources; source++) {
+        units += source->units;
+        for (unsigned level = siblings->level + 1; level < levels; level++)
+            units -= path[level] == source->kind;
+    }
+    return units >= 2;
 }
 
 bool siblings_follow(struct siblings *siblings, const struct history *history,
@@ -104,7 +121,8 @@ bool siblings_follow(struct siblings *siblings, const struct history *history,
     if (!index || fork_level <= siblings->level)
         choose_level(siblings);
     siblings->sources_at_row = 0;
-    return siblings->level < siblings->levels;
+    return siblings_have_letter(siblings) &&
+           has_source_for_each_line(siblings, path, history->levels);
 }
 
 /* ---- Finding a line's source */

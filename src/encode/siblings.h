@@ -19,7 +19,7 @@ enum { MOST_SIBLINGS = 8, SIBLING_LEVELS = 16 };
 
 /* A letter's rows in the history, and how far the search in them has come. */
 struct sibling {
-    uint32_t units; /* of its kind, that its parent has left */
+    uint32_t kind, units; /* that its parent has left */
     uint32_t row, end_row;
     uint32_t line, position; /* within that row, and in the piece's text */
 };
@@ -52,7 +52,13 @@ void siblings_start(struct siblings *siblings, const struct piece *piece);
 bool siblings_follow(struct siblings *siblings, const struct history *history,
                      const struct row *row, unsigned fork_level);
 
-/* Covers such a row, whose first line has `shared` columns in common with the line before. */
+/* If so, the next rows may have sources even if the last had not, so the block should go on. */
+static inline bool siblings_have_letter(const struct siblings *siblings) {
+    return siblings->level < siblings->levels;
+}
+
+/* Covers a row whose lines all have sources. The first has `shared` columns in common with the line
+ * before. */
 void siblings_add_row(struct siblings *siblings, const struct history *history, struct cover *cover,
                       uint32_t shared);
 
