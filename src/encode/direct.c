@@ -25,7 +25,8 @@ struct frame_draft {
     struct error *error;
 
     /* Of the pieces so far. */
-    uint32_t text_bytes, handicap;
+    uint32_t text_bytes;
+    size_t handicap;
     uint64_t clear_win_bits; /* for those that are not copies of earlier ones */
     struct placed_piece last_with_take[REMEMBERED_TAKES];
 
@@ -74,13 +75,12 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
 /* Judges the chunk by its pieces so far and, if there is more text, the start of the next. */
 static enum direct_status compare(struct frame_draft *draft, uint32_t more_text,
                                   size_t more_bytes) {
-    const uint64_t bytes = (size_t)(draft->out - draft->start) + more_bytes;
+    const uint64_t bytes = (size_t)(draft->out - draft->start) + draft->handicap + more_bytes;
     const uint64_t text_bytes = draft->text_bytes + more_text;
     if (!draft->rival || bytes * 8 <= draft->clear_win_bits)
         return DIRECT_OK;
-    const uint64_t scaled = scale_to_chunk(draft->chunk, bytes, text_bytes);
-    return draft->rival->compare(draft->rival->self, scaled + scaled * draft->handicap / text_bytes,
-                                 draft->error);
+    return draft->rival->compare(draft->rival->self,
+                                 scale_to_chunk(draft->chunk, bytes, text_bytes), draft->error);
 }
 
 static bool passes_probe(void *self, uint32_t more_text, size_t more_bytes) {
@@ -98,8 +98,9 @@ static bool passes_start(void *self, uint32_t text_bytes, size_t block_bytes) {
     struct frame_draft *draft = self;
     const struct piece *piece = draft->piece;
     const uint64_t lines = (uint64_t)piece->lines * text_bytes / piece->text_bytes;
-    if (block_bytes * 8 > lines * least_bits_a_line(piece))
-        draft->verdict = compare(draft, text_bytes, block_bytes);
+    const size_t handicap = handicap_of(piece, block_bytes);
+    if (handicap || block_bytes * 8 > lines * least_bits_a_line(piece))
+        draft->verdict = compare(draft, text_bytes, block_bytes + handicap);
     return draft->verdict == DIRECT_OK;
 }
 
@@ -157,7 +158,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     if (!out)
         return DIRECT_GAVE_UP;
     stamp_apply(stamp, piece, out);
-    const uint32_t handicap = handicap_of(piece);
+    const size_t handicap = handicap_of(piece, stamp->block_bytes);
     draft->handicap += handicap;
     if (!handicap)
         draft->clear_win_bits += (uint64_t)piece->lines * least_bits_a_line(piece);

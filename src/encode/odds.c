@@ -69,10 +69,10 @@ static bool has_compound_kinds(const struct piece *piece) {
     return compounds >= LEAST_COMPOUNDS;
 }
 
-uint32_t handicap_of(const struct piece *piece) {
+size_t handicap_of(const struct piece *piece, size_t block_bytes) {
     if (count_equal_kinds(piece))
-        return piece->text_bytes;
-    return has_compound_kinds(piece) ? piece->text_bytes / 2 : 0;
+        return block_bytes;
+    return has_compound_kinds(piece) ? block_bytes / 2 : 0;
 }
 
 /* Two matches need six bytes. Shorter lines may have siblings, but libzstd is quick on them, so the
