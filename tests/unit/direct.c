@@ -127,6 +127,29 @@ static bool pieces_of_many_letters(void) {
     return with_siblings > rounds / 2;
 }
 
+/* Most of a word's letters, some of them wide or doubled. Rows are short, so siblings often run
+ * out. */
+static bool pieces_of_short_rows(void) {
+    const int rounds = is_quick() || archive ? 30 : 200;
+    int with_siblings = 0;
+    seed_random(9);
+    for (int round = 0; round < rounds; round++) {
+        const size_t kinds = 7 + random_below(3), wide = random_below(kinds);
+        case_of_pattern(&test, 0, 0);
+        for (size_t k = 0; k < kinds; k++)
+            case_add(&test, (char)('a' + k), k == wide ? 2 + random_below(2) : 1,
+                     random_below(6) ? 1 : 2);
+        test.take = 4 + random_below(3);
+        test.prefix_bytes = random_below(3);
+        test.suffix_bytes = random_below(2);
+        test.join = random_below(4) ? "" : "-";
+        if (!case_matches())
+            return false;
+        with_siblings += facts.rle_literal_blocks != 0;
+    }
+    return with_siblings > rounds / 2;
+}
+
 /* Plans a random job, and forces each of its chunks, ruled or plain, through the encoder. */
 static bool job_matches(const struct trial *trial) {
     struct stamp_user user = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
@@ -390,6 +413,7 @@ int main(int count, char **arguments) {
     ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
     test_ragged();
     ok(pieces_of_many_letters(), "pieces of many letters, most of which copy from siblings");
+    ok(pieces_of_short_rows(), "so do pieces of short rows of unequal width");
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
