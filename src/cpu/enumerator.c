@@ -11,7 +11,7 @@
 enum {
     TABLE_MAX_BYTES = 16 << 10, /* a table and its text together stay in the first-level cache */
     TAILS_BYTES = 320 << 10,    /* holds all those of a piece of eight ordinary words */
-    TABLES_BYTES = (4 << 20) - TAILS_BYTES,
+    TABLES_BYTES = (2 << 20) - TAILS_BYTES,
 };
 
 /* Large, and not zeroed. */

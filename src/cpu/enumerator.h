@@ -12,7 +12,7 @@
 #include "cpu/relabel.h"
 
 /* About the most memory that one enumerator touches, until it meets a ruled piece. */
-enum { ENUMERATOR_BYTES = 5 << 20 };
+enum { ENUMERATOR_BYTES = 3 << 20 };
 
 /* For one thread at a time, and the chunks of one pass. */
 struct enumerator;
