@@ -38,7 +38,7 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
     enumerator->tables = (struct shelf){enumerator->table_memory, .capacity = TABLES_BYTES};
     enumerator->tails = (struct shelf){enumerator->tail_memory, .capacity = TAILS_BYTES};
     enumerator->instructions = instructions;
-    enumerator->output.has_avx2 = instructions->has_avx2;
+    enumerator->output.uses_avx2 = instructions->uses_avx2;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;
     enumerator->walker = row_walker_new(stop);

@@ -54,7 +54,7 @@ static void relabel_ssse3(uint8_t *out, struct bytes indices, struct bytes label
     }
 }
 
-FOR_TARGET("avx2")
+FOR_AVX2
 static ALWAYS_INLINE void relabel_256(uint8_t *out, const uint8_t *indices, const __m256i *table,
                                       size_t groups) {
     __m256i index = _mm256_loadu_si256((const __m256i *)indices);
@@ -68,7 +68,7 @@ static ALWAYS_INLINE void relabel_256(uint8_t *out, const uint8_t *indices, cons
 }
 
 /* `groups` is a constant at each call, so that the tables stay in registers. */
-FOR_TARGET("avx2")
+FOR_AVX2
 static ALWAYS_INLINE void relabel_groups(uint8_t *out, struct bytes indices, const uint8_t *labels,
                                          size_t groups, struct text_hash *hash) {
     __m256i table[MAX_GROUPS];
@@ -89,7 +89,7 @@ static ALWAYS_INLINE void relabel_groups(uint8_t *out, struct bytes indices, con
     *hash = local;
 }
 
-FOR_TARGET("avx2")
+FOR_AVX2
 static void relabel_avx2(uint8_t *out, struct bytes indices, struct bytes labels,
                          struct text_hash *hash) {
     const size_t groups = (labels.size + GROUP - 1) / GROUP;
@@ -167,8 +167,8 @@ static void relabel_neon(uint8_t *out, struct bytes indices, struct bytes labels
 const struct instruction_set *instruction_set_at(size_t index) {
     static const struct instruction_set sets[] = {
 #if defined(__x86_64__)
-        {"avx512", has_avx512, relabel_avx512, .has_avx2 = true},
-        {"avx2", has_avx2, relabel_avx2, .is_slowed_by_labels = true, .has_avx2 = true},
+        {"avx512", has_avx512, relabel_avx512, .uses_avx2 = true},
+        {"avx2", has_avx2, relabel_avx2, .is_slowed_by_labels = true, .uses_avx2 = true},
         {"ssse3", has_ssse3, relabel_ssse3, .is_slowed_by_labels = true},
 #elif defined(__aarch64__)
         {"neon", always, relabel_neon, .is_slowed_by_labels = false},

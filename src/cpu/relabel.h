@@ -8,7 +8,8 @@
 enum { RELABEL_MAX_LABELS = 128 };
 
 /* Works in whole vectors, so all three arrays need VECTOR_SLACK after them. Unless `hash`
- * is NULL, it has not passed `out`, and may be moved on through some of the text. */
+ * is NULL, it has not passed `out`, and may be moved on through some of the text, which
+ * that overwrites. */
 typedef void relabel_fn(uint8_t *out, struct bytes indices, struct bytes labels,
                         struct text_hash *hash);
 
@@ -17,7 +18,7 @@ struct instruction_set {
     bool (*is_supported)(void);
     relabel_fn *relabel;
     bool is_slowed_by_labels; /* so much that a long prefix is better copied */
-    bool has_avx2;
+    bool uses_avx2;           /* in the other loops that hash, too */
 };
 
 /* The sets that this processor supports, best first; NULL after the last, which is "portable". */

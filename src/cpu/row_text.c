@@ -133,17 +133,17 @@ static bool write_row(void *self, const struct row *row) {
     return put_row(self, row);
 }
 
-FOR_AVX2 static __attribute__((noinline)) bool write_any_row_avx2(void *self,
-                                                                  const struct row *row) {
+FOR_AVX2 static __attribute__((noinline)) bool write_row_avx2(void *self, const struct row *row) {
     return put_row(self, row);
 }
 
-/* Much of a short row's time goes on setting up, so the usual kind has a function to itself. */
-FOR_AVX2 static bool write_row_avx2(void *self, const struct row *row) {
+/* Much of a short row's time goes on setting up, so such rows have a function to themselves. It
+ * passes on any others. */
+FOR_AVX2 static bool write_short_row_avx2(void *self, const struct row *row) {
     struct row_writer *writer = self;
     if (!writer->has_line_ends || row->lines > RUN_LINES ||
         row->node->text_bytes > 2 * BLOCK_COPY_BYTES)
-        return write_any_row_avx2(writer, row);
+        return write_row_avx2(writer, row);
     put_run_hashing_if_due(writer, row, row->unit, row->lines, 2, true);
     return !text_output_is_full(writer->output);
 }
@@ -153,5 +153,5 @@ struct row_consumer row_writer_start(struct row_writer *writer, struct text_outp
     writer->output = output;
     writer->piece_lines = piece->lines;
     writer->has_line_ends = false;
-    return (struct row_consumer){output->has_avx2 ? write_row_avx2 : write_row, writer};
+    return (struct row_consumer){output->uses_avx2 ? write_short_row_avx2 : write_row, writer};
 }

@@ -65,7 +65,7 @@ FOR_AVX2 static void put_any_lines_avx2(struct text_output *output, struct bytes
 void tails_write(struct text_output *output, struct bytes prefix, struct bytes tails,
                  const struct tail_sizes *sizes) {
     assert(output->at.is_hashing && prefix.size <= TAILS_MAX_PREFIX_BYTES);
-    if (output->has_avx2)
+    if (output->uses_avx2)
         put_any_lines_avx2(output, prefix, tails, sizes);
     else
         put_any_lines(output, prefix, tails, sizes);

@@ -27,9 +27,9 @@ FOR_AVX2 static void take_stripes_avx2(struct text_hash *hash, size_t count) {
 }
 
 uint8_t *text_hash_rewind(struct text_hash *hash, const uint8_t *end, uint8_t *start,
-                          bool has_avx2) {
+                          bool uses_avx2) {
     const size_t waiting = (size_t)(end - hash->next);
-    if (has_avx2)
+    if (uses_avx2)
         take_stripes_avx2(hash, waiting / STRIPE_BYTES);
     else
         take_stripes(hash, waiting / STRIPE_BYTES);

@@ -1,7 +1,8 @@
 /* XXH64, a stripe at a time, for loops that hash text while they make it.
  *
  * A round has two multiplies, and a core has one multiplier for 64 bits. But the first multiply
- * does not depend on the rounds before, so the vector units do it a little ahead, in place:
+ * does not depend on the rounds before, so the vector units do it a little ahead. Their products
+ * overwrite the text:
  *
  *     absorbed | products | text that waits | still to be written
  *                         ^ next */
@@ -60,7 +61,7 @@ static ALWAYS_INLINE void text_hash_absorb(struct text_hash *hash, const uint8_t
         uint64_t product;
         memcpy(&product, products + i * sizeof product, sizeof product);
         uint64_t lane = hash_absorb(hash->lane[i], product);
-        /* Keeps each lane's steps together, and out of vectors. Either would cost a quarter. */
+        /* Or the compiler mixes the lanes' steps, or puts them in vectors. Both are slower. */
         __asm__ volatile("" : "+r"(lane));
         hash->lane[i] = lane;
     }
@@ -78,7 +79,7 @@ struct text_hash text_hash_start(uint8_t *text);
 /* Takes all the whole stripes before `end`, and goes on at `start`, to which it moves the rest.
  * Returns the new end. */
 uint8_t *text_hash_rewind(struct text_hash *hash, const uint8_t *end, uint8_t *start,
-                          bool has_avx2);
+                          bool uses_avx2);
 
 /* Just after a rewind: the hash of a text of `size` bytes in all. */
 uint64_t text_hash_finish(struct text_hash hash, uint64_t size);

@@ -18,15 +18,15 @@ typedef uint8_t text_block __attribute__((vector_size(BLOCK_COPY_BYTES)));
 struct text_position {
     uint8_t *next;         /* has room for the longest line, or a table's text, and VECTOR_SLACK */
     const uint8_t *enough; /* unless NULL, no more is wanted once `next` has got here */
-    bool is_hashing;       /* if so, `next` points into `slice` */
+    bool is_hashing;       /* if so, `next` points into the slice */
 };
 
 struct text_output {
     _Alignas(VECTOR_ALIGNMENT)
-        uint8_t slice[HASH_PRODUCTS_BYTES + SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
+        uint8_t memory[HASH_PRODUCTS_BYTES + SLICE_BYTES + LINE_MAX_BYTES + VECTOR_SLACK];
     struct text_position at;
     struct text_hash hash;
-    bool has_avx2;
+    bool uses_avx2;
 };
 
 /* For a writer that can hash earlier text as it goes. NULL if no hash is wanted. */
@@ -39,13 +39,14 @@ static inline size_t text_output_stripes_due(const struct text_output *output) {
     return output->at.is_hashing ? (size_t)(output->at.next - output->hash.next) / STRIPE_BYTES : 0;
 }
 
+/* Where text goes to be hashed. The hash's products come before it. */
 static inline uint8_t *text_output_slice(struct text_output *output) {
-    return output->slice + HASH_PRODUCTS_BYTES;
+    return output->memory + HASH_PRODUCTS_BYTES;
 }
 
 static inline void text_output_rewind(struct text_output *output) {
     output->at.next = text_hash_rewind(&output->hash, output->at.next, text_output_slice(output),
-                                       output->has_avx2);
+                                       output->uses_avx2);
 }
 
 static inline bool text_output_is_full(const struct text_output *output) {

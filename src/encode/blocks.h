@@ -1,8 +1,8 @@
 /* Packs literals and matches into zstd blocks (RFC 8878, section 3.1.1.2).
  *
  * Literals are stored raw, or once if they are a run of one label, and are left blank: what comes
- * out beside the blocks is the label that belongs in each. The blocks assume no earlier offsets or
- * tables, so they can follow any others. */
+ * out beside the blocks is the label that belongs in each. A piece's blocks assume no offsets or
+ * tables from before it, so they can follow any others. */
 #ifndef ENCODE_BLOCKS_H
 #define ENCODE_BLOCKS_H
 

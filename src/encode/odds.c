@@ -69,6 +69,7 @@ static bool has_compound_kinds(const struct piece *piece) {
     return compounds >= LEAST_COMPOUNDS;
 }
 
+/* Equal kinds may halve libzstd's size, and compound ones may take a third off it. */
 size_t handicap_of(const struct piece *piece, size_t block_bytes) {
     if (count_equal_kinds(piece))
         return block_bytes;

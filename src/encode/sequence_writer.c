@@ -2,6 +2,8 @@
 
 #include "core/bounds.h"
 
+#include <assert.h>
+
 enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE, REPEAT_MODE };
 
 /* libzstd up to 1.4 refuses a block that ends under this many bytes after its last table starts. */
@@ -9,9 +11,11 @@ enum { LEAST_TAIL_BYTES = 4 };
 
 enum { MANY_LINES = 500, MANY_SEQUENCES = 1000, QUICK_ACCURACY_LOG = 8 };
 
-/* A block of many ragged lines may never be reused, and finding the best tables would double its
- * time. */
-enum effort { BEST_TABLES, QUICK_TABLES, TABLES_TO_KEEP };
+enum table_style {
+    BEST_TABLES,
+    QUICK_TABLES,   /* for many ragged lines, whose time the search for the best would double */
+    TABLES_TO_KEEP, /* as quick, and with every code, so that the next blocks can use them too */
+};
 
 static const unsigned max_accuracy_log[FIELDS] = {9, 8, 9};
 
@@ -24,22 +28,23 @@ static const struct fse_distribution predefined[FIELDS] = {
          1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1}},
 };
 
-/* What a block needs even if it makes no tables. */
+/* What is found of every block. Its codes are counted only if it needs new tables. */
 struct survey {
     uint32_t sequences;
     bool has_literals, has_long_windows;
 };
 
 static struct survey survey_block(const struct block_sequences *block) {
-    uint32_t sequences = 0, literals = 0, window_bits = 0;
+    uint32_t sequences = 0, literals_codes = 0, window_bits = 0;
     for (const struct sequence *entry = block->entry; entry < block->entry + block->entries;
          entry++) {
         const bool is_lines = entry->cycle == LINES_ENTRY;
         sequences += is_lines ? 0 : 1 + entry->cycle * entry->repeats;
-        literals |= entry->code[LITERALS_LENGTH];
+        literals_codes |= entry->code[LITERALS_LENGTH];
         window_bits |= is_lines ? entry->extra_bits : 0;
     }
-    return (struct survey){sequences + 2 * (uint32_t)block->lines, literals, window_bits};
+    return (struct survey){sequences + 2 * (uint32_t)block->lines, literals_codes != 0,
+                           window_bits != 0};
 }
 
 struct histogram {
@@ -75,7 +80,7 @@ static void count_codes(struct histogram *histogram, const struct block_sequence
 }
 
 /* Picks the cheapest way to code one field, its description included. */
-static enum mode choose_table(enum field field, const uint32_t *counts, enum effort effort,
+static enum mode choose_table(enum field field, const uint32_t *counts, enum table_style style,
                               struct fse_distribution *best) {
     uint32_t symbols = 0, sequences = 0;
     for (unsigned s = 0; s < FSE_SYMBOLS; s++) {
@@ -86,9 +91,9 @@ static enum mode choose_table(enum field field, const uint32_t *counts, enum eff
         fse_normalise(best, counts, 0);
         return RLE_MODE;
     }
-    if (effort != BEST_TABLES) {
-        fse_normalise_roughly(
-            best, counts, effort == QUICK_TABLES ? QUICK_ACCURACY_LOG : max_accuracy_log[field]);
+    if (style != BEST_TABLES) {
+        fse_normalise_roughly(best, counts,
+                              style == QUICK_TABLES ? QUICK_ACCURACY_LOG : max_accuracy_log[field]);
         return FSE_COMPRESSED_MODE;
     }
     enum mode mode = PREDEFINED_MODE;
@@ -117,12 +122,15 @@ static enum mode choose_table(enum field field, const uint32_t *counts, enum eff
     return mode;
 }
 
-/* Room for every code costs half a bit a line, which is too much for lines of a few bits. */
-static bool suits_kept_tables(const struct sequence_writer *writer,
-                              const struct block_sequences *block, struct survey survey) {
+static enum table_style choose_style(const struct sequence_writer *writer,
+                                     const struct block_sequences *block, struct survey survey) {
+    /* Room for every code costs half a bit a line, which is too much for lines of a few bits. */
     enum { LEAST_BITS_A_SEQUENCE = 4 };
-    return block->lines >= MANY_LINES && writer->last_cost >= LEAST_BITS_A_SEQUENCE * 256 / 8 &&
-           !survey.has_literals && !survey.has_long_windows;
+    if (block->lines < MANY_LINES)
+        return BEST_TABLES;
+    const bool has_costly_lines = writer->last_cost >= LEAST_BITS_A_SEQUENCE * 256 / 8;
+    return has_costly_lines && !survey.has_literals && !survey.has_long_windows ? TABLES_TO_KEEP
+                                                                                : QUICK_TABLES;
 }
 
 static void add_every_code(struct histogram *histogram) {
@@ -134,7 +142,7 @@ static void add_every_code(struct histogram *histogram) {
         histogram->counts[MATCH_LENGTH][s]++;
 }
 
-static void keep_tables(struct sequence_writer *writer) {
+static void start_keeping_tables(struct sequence_writer *writer) {
     if (++writer->memory.tables == 0)
         writer->memory = (struct batch_memory){.tables = 1};
     writer->has_kept_tables = true;
@@ -180,18 +188,18 @@ struct written_tables {
 
 static struct written_tables write_new_tables(struct sequence_writer *writer,
                                               const struct block_sequences *block,
-                                              enum effort effort, uint8_t *modes) {
+                                              enum table_style style, uint8_t *modes) {
     struct histogram histogram = {0};
     count_codes(&histogram, block);
-    if (effort == TABLES_TO_KEEP) {
+    if (style == TABLES_TO_KEEP) {
         add_every_code(&histogram);
-        keep_tables(writer);
+        start_keeping_tables(writer);
     }
     struct written_tables written = {modes + 1, NULL};
     *modes = 0;
     for (enum field field = 0; field < FIELDS; field++) {
         struct fse_distribution *distribution = &writer->distribution[field];
-        const enum mode mode = choose_table(field, histogram.counts[field], effort, distribution);
+        const enum mode mode = choose_table(field, histogram.counts[field], style, distribution);
         fse_build(&writer->encoder[field], distribution);
         *modes |= mode_bits(field, mode);
         if (mode == RLE_MODE) {
@@ -201,36 +209,38 @@ static struct written_tables write_new_tables(struct sequence_writer *writer,
             written.end = fse_describe(distribution, written.end);
         }
     }
-    if (effort != BEST_TABLES)
+    if (style != BEST_TABLES)
         build_line_encoders(writer, fse_commonest(histogram.counts[MATCH_LENGTH]));
     return written;
 }
 
-/* Tables are kept only within a piece, so that its blocks can follow any others. */
-static struct written_tables write_kept_tables(uint8_t *modes) {
+/* The decoder still has them, from an earlier block of the same piece. */
+static struct written_tables name_kept_tables(uint8_t *modes) {
     modes[0] = mode_bits(LITERALS_LENGTH, RLE_MODE) | mode_bits(OFFSET, REPEAT_MODE) |
                mode_bits(MATCH_LENGTH, REPEAT_MODE);
     modes[1] = 0; /* no literals */
     return (struct written_tables){modes + 2, NULL};
 }
 
+/* If so, batches of lines are likely to come again. */
+static bool has_long_rows(const struct block_sequences *block) {
+    return block->lines >= BATCH_PAIRS * block->entries;
+}
+
 uint8_t *write_sequences_section(struct sequence_writer *writer,
                                  const struct block_sequences *block, uint8_t *out) {
-    enum { LONG_ROW_LINES_AN_ENTRY = 16 };
     const struct survey survey = survey_block(block);
-    const enum effort effort = suits_kept_tables(writer, block, survey) ? TABLES_TO_KEEP
-                               : block->lines >= MANY_LINES             ? QUICK_TABLES
-                                                                        : BEST_TABLES;
-    writer->has_kept_tables &= effort == TABLES_TO_KEEP;
+    const enum table_style style = choose_style(writer, block, survey);
+    writer->has_kept_tables &= style == TABLES_TO_KEEP;
     uint8_t *const modes = write_count(survey.sequences, out);
     const struct written_tables tables = writer->has_kept_tables
-                                             ? write_kept_tables(modes)
-                                             : write_new_tables(writer, block, effort, modes);
+                                             ? name_kept_tables(modes)
+                                             : write_new_tables(writer, block, style, modes);
 
     struct stream_coding coding = {writer->encoder, .has_long_windows = survey.has_long_windows};
-    if (writer->has_kept_tables && block->lines >= LONG_ROW_LINES_AN_ENTRY * block->entries)
+    if (writer->has_kept_tables && has_long_rows(block))
         coding.memory = &writer->memory;
-    else if (effort != BEST_TABLES)
+    else if (style != BEST_TABLES)
         coding.line_encoders = &writer->line_encoders;
     out = stream_write(block, &coding, tables.end);
     writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / survey.sequences);
@@ -240,6 +250,7 @@ uint8_t *write_sequences_section(struct sequence_writer *writer,
         return out;
 
     /* The predefined tables need no description, and so no tail. */
+    assert(!writer->has_kept_tables);
     *modes = PREDEFINED_MODE;
     for (enum field field = 0; field < FIELDS; field++)
         fse_build(&writer->encoder[field], &predefined[field]);

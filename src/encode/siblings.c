@@ -5,13 +5,13 @@
 enum {
     LEAST_LINES_A_BLOCK = 120, /* to repay its headers and tables */
     /* About one line in each row needs another source. In shorter rows, that costs more bits than
-     * two matches a line do. Ragged lines pay that, or they would decode more slowly than
-     * libzstd's. */
+     * two matches a line do. */
     LEAST_LINES_A_ROW = 15,
+    /* With two matches, ragged lines decode more slowly than libzstd's, so they spend the bits. */
     LEAST_LINES_A_RAGGED_ROW = 2,
 };
 
-static bool has_long_rows(const struct piece *piece) {
+static bool has_enough_lines_a_row(const struct piece *piece) {
     const int lines = piece->kinds - piece->take + 1;
     return lines >= (piece_is_ragged(piece) ? LEAST_LINES_A_RAGGED_ROW : LEAST_LINES_A_ROW);
 }
@@ -40,7 +40,7 @@ static bool has_short_lines(const struct piece *piece) {
 
 unsigned sibling_levels(const struct piece *piece) {
     const bool suits = piece_is_whole(piece) && has_short_lines(piece) &&
-                       (has_long_rows(piece) || piece_never_runs_out(piece));
+                       (has_enough_lines_a_row(piece) || piece_never_runs_out(piece));
     const unsigned levels = suits ? count_levels(piece) : 0;
     return levels && is_mostly_letters(piece) ? levels : 0;
 }
@@ -91,17 +91,18 @@ static void choose_level(struct siblings *siblings) {
     }
 }
 
-/* Whether the siblings have a unit left, whichever one ends the line. */
+/* Counts the siblings' units that the row's path has not used. */
 static bool has_source_for_each_line(const struct siblings *siblings, const uint32_t *path,
                                      unsigned levels) {
+    enum { ENOUGH = 2 }; /* one that the last unit may use up, and one to copy from */
     uint32_t units = 0;
     for (const struct sibling *source = siblings->source;
-         units < 2 && source < siblings->source + siblings->sources; source++) {
+         units < ENOUGH && source < siblings->source + siblings->sources; source++) {
         units += source->units;
         for (unsigned level = siblings->level + 1; level < levels; level++)
             units -= path[level] == source->kind;
     }
-    return units >= 2;
+    return units >= ENOUGH;
 }
 
 bool siblings_follow(struct siblings *siblings, const struct history *history,

@@ -19,7 +19,8 @@ enum { MOST_SIBLINGS = 8, SIBLING_LEVELS = 16 };
 
 /* A letter's rows in the history, and how far the search in them has come. */
 struct sibling {
-    uint32_t kind, units; /* that its parent has left */
+    uint32_t kind;
+    uint32_t units; /* of that kind, that its parent has left */
     uint32_t row, end_row;
     uint32_t line, position; /* within that row, and in the piece's text */
 };
@@ -52,7 +53,8 @@ void siblings_start(struct siblings *siblings, const struct piece *piece);
 bool siblings_follow(struct siblings *siblings, const struct history *history,
                      const struct row *row, unsigned fork_level);
 
-/* If so, the next rows may have sources even if the last had not, so the block should go on. */
+/* Whether the last row is below a letter that is copied from its siblings. A few rows there may
+ * lack sources, and those go in the same block as the others. */
 static inline bool siblings_have_letter(const struct siblings *siblings) {
     return siblings->level < siblings->levels;
 }

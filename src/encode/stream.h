@@ -31,8 +31,10 @@ struct line_encoders {
 struct stream_coding {
     const struct fse_encoder *encoders; /* by field */
     bool has_long_windows;              /* some lines' near matches have lengths with extra bits */
-    struct batch_memory *memory;        /* may be NULL */
-    const struct line_encoders *line_encoders; /* may be NULL */
+
+    /* Shortcuts, for a block with no long windows and no literals. Either may be NULL. */
+    struct batch_memory *memory;
+    const struct line_encoders *line_encoders;
 };
 
 /* Returns the end. */

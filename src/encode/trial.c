@@ -23,12 +23,12 @@ static enum direct_status compare_with_libzstd(void *self, uint64_t direct_bytes
     if (!try_libzstd(trial, TRIAL_MIN_BYTES, &trial->of_short_start, error))
         return DIRECT_FAILED;
     uint64_t searched = scale_to_chunk(trial->chunk, trial->of_short_start, TRIAL_MIN_BYTES);
-    /* The fewer bits a line takes, the more repeats there may be that only more of the chunk would
-     * show. The benchmark's sweep sets the margins: wider ones waste work, and narrower ones bytes.
-     */
-    const uint64_t byte_a_line = trial->chunk->lines;
-    const uint64_t wide_margin = MIN(MAX(byte_a_line, direct_bytes / 2), 2 * direct_bytes),
-                   narrow_margin = direct_bytes / (direct_bytes < byte_a_line ? 3 : 30);
+    /* The fewer bits a line takes, the more repeats may lie further on. So the wide margin is a
+     * byte for each line, kept between half and twice the direct size. The benchmark's sweep sets
+     * these: wider ones waste work, and narrower ones bytes. */
+    const uint64_t lines = trial->chunk->lines;
+    const uint64_t wide_margin = MIN(MAX(lines, direct_bytes / 2), 2 * direct_bytes),
+                   narrow_margin = direct_bytes / (direct_bytes < lines ? 3 : 30);
     if (searched < direct_bytes + wide_margin && size >= 2 * (size_t)TRIAL_MIN_BYTES) {
         if (!try_libzstd(trial, size, &trial->of_long_start, error))
             return DIRECT_FAILED;

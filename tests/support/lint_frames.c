@@ -66,6 +66,7 @@ static const char *lint_compressed_block(const uint8_t *block, size_t size,
         const unsigned mode = modes >> shift & 3;
         if (mode == 2 && end - at < 4)
             return "an FSE table that starts under 4 bytes from the end";
+        facts->repeated_tables += mode == 3;
         at += mode == 2 ? measure_table(at) : mode == 1;
     }
     return NULL;

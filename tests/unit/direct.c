@@ -167,14 +167,13 @@ static bool job_matches(const struct trial *trial) {
         const struct text expected = {.data = trial->all.data + size, .size = chunk->text_bytes};
         size += chunk->text_bytes;
         passed = size <= trial->all.size && encodes_as(chunk, &expected);
+        reached.kept_tables += facts.repeated_tables;
         for (const struct piece *piece = chunk_first(chunk); piece;
              piece = chunk_after(chunk, piece)) {
             reached.trimmed_pieces += piece->most_line_size != 0;
             reached.with_lengths += piece->has_lengths;
         }
     }
-    if (user.builder.writer.sequence_writer)
-        reached.kept_tables += user.builder.writer.sequence_writer->memory.tables;
     encoder.stamps = stamp_user_source(&stamps);
     stamp_user_destroy(&user);
     pass_close(&pass);
