@@ -39,7 +39,7 @@ static struct survey survey_block(const struct block_sequences *block) {
     for (const struct sequence *entry = block->entry; entry < block->entry + block->entries;
          entry++) {
         const bool is_lines = entry->cycle == LINES_ENTRY;
-        sequences += is_lines ? 0 : 1 + entry->cycle * entry->repeats;
+        sequences += is_lines ? 0 : 1 + (uint32_t)entry->cycle * entry->repeats;
         literals_codes |= entry->code[LITERALS_LENGTH];
         window_bits |= is_lines ? entry->extra_bits : 0;
     }
