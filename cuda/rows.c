@@ -82,7 +82,7 @@ bool send_rows(struct row_sender *sender, const struct piece *piece, uint64_t te
         return fail_memory(error);
     start_rows(sender, text, error);
     return row_walk(sender->walker, piece, piece_labels(piece),
-                    (struct row_consumer){send_row, sender}, error) &&
+                    (struct row_consumer){send_row, sender, .accepts_couples = false}, error) &&
            !sender->has_failed;
 }
 

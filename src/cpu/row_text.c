@@ -7,17 +7,31 @@ enum {
     LEAST_LINES_AN_END = 4, /* a piece needs so many for each `line_end`, to repay making it */
 };
 
-static bool make_line_ends(struct row_writer *writer, const struct row *row) {
+static enum line_style choose_style(const struct row *row, uint32_t piece_lines) {
     const struct tree *tree = row->node->tree;
-    if (tree->spellings > MIN(writer->piece_lines / LEAST_LINES_AN_END, (uint32_t)ROW_MAX_LINES) ||
-        tree->widest + row->ending.size > BLOCK_COPY_BYTES)
-        return false;
+    if (row->has_couples)
+        return JOINED_THEN_LINE_END;
+    return tree->spellings <= MIN(piece_lines / LEAST_LINES_AN_END, (uint32_t)ROW_MAX_LINES) &&
+                   tree->widest + row->ending.size <= BLOCK_COPY_BYTES
+               ? LINE_END
+               : UNIT_THEN_ENDING;
+}
+
+static void start_piece(struct row_writer *writer, const struct row *row) {
+    const struct tree *tree = row->node->tree;
+    writer->style = choose_style(row, writer->piece_lines);
+    writer->piece_lines = 0;
+    if (writer->style == UNIT_THEN_ENDING)
+        return;
     for (uint32_t s = 0; s < tree->spellings; s++) {
-        uint8_t line_end[2 * BLOCK_COPY_BYTES];
-        put_blocks(put_blocks(line_end, tree_text(tree, s)), row->ending);
-        memcpy(&writer->line_end[s], line_end, sizeof *writer->line_end);
+        uint8_t text[2 * BLOCK_COPY_BYTES], *end = put_blocks(text, tree_text(tree, s));
+        put_blocks(end, row->ending);
+        memcpy(&writer->line_end[s], text, sizeof(text_block));
+        if (row->has_couples) {
+            writer->joined[s].size = (size_t)(put_bytes(end, tree->rules->join) - text);
+            memcpy(&writer->joined[s].text, text, sizeof(text_block));
+        }
     }
-    return true;
 }
 
 /* A unit that fits a `line_end` is so narrow that its bits 8 to 11 are zeros. One shift then gives
@@ -32,11 +46,19 @@ static inline size_t narrow_unit_width(uint32_t unit) {
     return (size_t)(uint8_t)unit + 1;
 }
 
+/* It may write a block too much. */
+static inline void put_couple(const struct row_writer *writer, uint32_t unit, uint8_t *out) {
+    const struct joined_spelling first = writer->joined[couple_first(unit)];
+    memcpy(out, &first.text, sizeof first.text);
+    memcpy(out + first.size, &writer->line_end[couple_second(unit)], sizeof *writer->line_end);
+}
+
 /* Each member is a constant where it is used, so that the start and the hash stay in registers,
  * and a line is a few stores that overlap. */
 struct line_method {
     size_t start_blocks;
-    bool has_line_ends, hashes_a_stripe_each;
+    enum line_style style;
+    bool hashes_a_stripe_each;
 };
 
 /* For a short start and ending. */
@@ -61,7 +83,10 @@ static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *r
 #pragma GCC unroll 8
         for (size_t i = 0; i < method.start_blocks; i++)
             memcpy(out + i * sizeof *start, &start[i], sizeof *start);
-        if (method.has_line_ends) {
+        if (method.style == JOINED_THEN_LINE_END) {
+            put_couple(writer, last, out + start_bytes);
+            out += start_bytes + ending_bytes + narrow_unit_width(last);
+        } else if (method.style == LINE_END) {
             memcpy(out + start_bytes, line_end_of(writer, last), sizeof *writer->line_end);
             out += start_bytes + ending_bytes + narrow_unit_width(last);
         } else {
@@ -78,54 +103,58 @@ static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *r
 
 static ALWAYS_INLINE void put_run_hashing_if_due(struct row_writer *writer, const struct row *row,
                                                  const uint32_t *unit, size_t count,
-                                                 size_t start_blocks, bool has_line_ends) {
+                                                 size_t start_blocks, enum line_style style) {
     if (text_output_stripes_due(writer->output) >= count)
-        put_run(writer, row, unit, count, (struct line_method){start_blocks, has_line_ends, true});
+        put_run(writer, row, unit, count, (struct line_method){start_blocks, style, true});
     else
-        put_run(writer, row, unit, count, (struct line_method){start_blocks, has_line_ends, false});
+        put_run(writer, row, unit, count, (struct line_method){start_blocks, style, false});
 }
 
 static ALWAYS_INLINE void put_runs(struct row_writer *writer, const struct row *row,
-                                   size_t start_blocks, bool has_line_ends) {
+                                   size_t start_blocks, enum line_style style) {
     for (size_t first = 0; first < row->lines; first += RUN_LINES)
         put_run_hashing_if_due(writer, row, row->unit + first,
-                               MIN(row->lines - first, (size_t)RUN_LINES), start_blocks,
-                               has_line_ends);
+                               MIN(row->lines - first, (size_t)RUN_LINES), start_blocks, style);
 }
 
 static ALWAYS_INLINE void put_short_lines(struct row_writer *writer, const struct row *row,
-                                          bool has_line_ends) {
+                                          enum line_style style) {
     _Static_assert(RUN_LINES * (VECTOR_SLACK + WORD_MAX_BYTES + BLOCK_COPY_BYTES) <= LINE_MAX_BYTES,
                    "an output has room for a run");
     const size_t start_bytes = row->node->text_bytes;
     if (start_bytes <= 2 * BLOCK_COPY_BYTES)
-        put_runs(writer, row, 2, has_line_ends);
+        put_runs(writer, row, 2, style);
     else if (start_bytes <= 4 * BLOCK_COPY_BYTES)
-        put_runs(writer, row, 4, has_line_ends);
+        put_runs(writer, row, 4, style);
     else
-        put_runs(writer, row, VECTOR_SLACK / BLOCK_COPY_BYTES, has_line_ends);
+        put_runs(writer, row, VECTOR_SLACK / BLOCK_COPY_BYTES, style);
 }
 
-static void put_long_lines(struct text_output *output, const struct row *row) {
+static void put_long_lines(struct row_writer *writer, const struct row *row) {
+    struct text_output *output = writer->output;
     const struct node *node = row->node;
     for (unsigned i = 0; i < row->lines && !text_output_is_full(output); i++) {
         uint8_t *end = put_bytes(output->at.next, (struct bytes){node->text, node->text_bytes});
-        end = put_blocks(end, tree_text(node->tree, unit_spelling(row->unit[i])));
-        text_output_advance(output, put_blocks(end, row->ending));
+        const uint32_t unit = row->unit[i];
+        if (row->has_couples)
+            put_couple(writer, unit, end);
+        else
+            put_blocks(put_blocks(end, tree_text(node->tree, unit_spelling(unit))), row->ending);
+        text_output_advance(output, end + unit_width(unit) + row->ending.size);
     }
 }
 
 static ALWAYS_INLINE bool put_row(struct row_writer *writer, const struct row *row) {
-    if (writer->piece_lines) {
-        writer->has_line_ends = make_line_ends(writer, row);
-        writer->piece_lines = 0;
-    }
+    if (writer->piece_lines)
+        start_piece(writer, row);
     if (row->ending.size > BLOCK_COPY_BYTES || row->node->text_bytes > VECTOR_SLACK)
-        put_long_lines(writer->output, row);
-    else if (writer->has_line_ends)
-        put_short_lines(writer, row, true);
+        put_long_lines(writer, row);
+    else if (writer->style == LINE_END)
+        put_short_lines(writer, row, LINE_END);
+    else if (writer->style == JOINED_THEN_LINE_END)
+        put_short_lines(writer, row, JOINED_THEN_LINE_END);
     else
-        put_short_lines(writer, row, false);
+        put_short_lines(writer, row, UNIT_THEN_ENDING);
     return !text_output_is_full(writer->output);
 }
 
@@ -141,10 +170,10 @@ FOR_AVX2 static __attribute__((noinline)) bool write_row_avx2(void *self, const 
  * passes on any others. */
 FOR_AVX2 static bool write_short_row_avx2(void *self, const struct row *row) {
     struct row_writer *writer = self;
-    if (!writer->has_line_ends || row->lines > RUN_LINES ||
+    if (writer->style != LINE_END || row->lines > RUN_LINES ||
         row->node->text_bytes > 2 * BLOCK_COPY_BYTES)
         return write_row_avx2(writer, row);
-    put_run_hashing_if_due(writer, row, row->unit, row->lines, 2, true);
+    put_run_hashing_if_due(writer, row, row->unit, row->lines, 2, LINE_END);
     return !text_output_is_full(writer->output);
 }
 
@@ -152,6 +181,7 @@ struct row_consumer row_writer_start(struct row_writer *writer, struct text_outp
                                      const struct piece *piece) {
     writer->output = output;
     writer->piece_lines = piece->lines;
-    writer->has_line_ends = false;
-    return (struct row_consumer){output->uses_avx2 ? write_short_row_avx2 : write_row, writer};
+    writer->style = UNIT_THEN_ENDING;
+    return (struct row_consumer){output->uses_avx2 ? write_short_row_avx2 : write_row, writer,
+                                 .accepts_couples = true};
 }

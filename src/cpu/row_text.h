@@ -5,12 +5,25 @@
 #include "cpu/text_output.h"
 #include "tree/rows.h"
 
+/* How the rest of a line is written, after its start. */
+enum line_style {
+    UNIT_THEN_ENDING,
+    LINE_END,             /* where each unit fits a block together with the ending */
+    JOINED_THEN_LINE_END, /* for couples */
+};
+
+/* A spelling, and the join after it. */
+struct joined_spelling {
+    text_block text;
+    size_t size;
+};
+
 struct row_writer {
     struct text_output *output;
     uint32_t piece_lines; /* 0 after the first row */
-    /* Where each unit fits a block together with the ending, a line takes one store less. */
-    bool has_line_ends;
-    text_block line_end[ROW_MAX_LINES]; /* by spelling */
+    enum line_style style;
+    text_block line_end[ROW_MAX_LINES]; /* by spelling, as is the next */
+    struct joined_spelling joined[FEW_SPELLINGS];
 };
 
 /* For the rows of one piece. It wants no more once the output is full. */

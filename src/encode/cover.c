@@ -41,9 +41,10 @@ static void end_last_line(struct cover *cover, uint32_t end) {
     const uint32_t ending = cover->position - cover->ending_bytes;
     if (cover->covered >= end)
         return;
-    add_literals(cover,
-                 cover->prefix_bytes + cover->row->node->tree->spelling[cover->last_spelling].start,
-                 ending - 1, ending);
+    if (cover->covered < ending) {
+        const struct spelling *unit = &cover->row->node->tree->spelling[cover->last_spelling];
+        add_literals(cover, cover->prefix_bytes + unit->start, ending - 1, ending);
+    }
     add_literals(cover, cover->join_label + cover->join_bytes, ending, end);
 }
 
@@ -59,6 +60,21 @@ void cover_unit(struct cover *cover, uint32_t spelling, uint32_t start, uint32_t
     add_literals(cover, cover->prefix_bytes + unit->start, start, start + unit->width);
     if (!is_known || size >= known->size)
         *known = (struct known_unit){spelling, start, size};
+}
+
+void cover_last_unit(struct cover *cover, uint32_t unit) {
+    const struct row *row = cover->row;
+    const uint32_t start = cover->position + (uint32_t)row->node->text_bytes;
+    if (!row->has_couples) {
+        cover_unit(cover, unit_spelling(unit), start, 0);
+        return;
+    }
+    const uint32_t second = start + couple_first_bytes(row, unit);
+    if (cover->covered < second) {
+        cover_unit(cover, couple_first(unit), start, cover->join_bytes);
+        add_literals(cover, cover->join_label, second - cover->join_bytes, second);
+    }
+    cover_unit(cover, couple_second(unit), second, 0);
 }
 
 void cover_start_until(struct cover *cover, uint32_t column) {

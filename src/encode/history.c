@@ -8,8 +8,8 @@ static void copy_numbers(uint32_t *out, const uint32_t *in, size_t count) {
     put_blocks((uint8_t *)out, (struct bytes){(const uint8_t *)in, count * sizeof *in});
 }
 
-static uint32_t block_of(const uint32_t *unit) {
-    return unit_spelling(*unit) / ROW_MAX_LINES;
+static uint32_t block_of(const struct row *row, const uint32_t *unit) {
+    return row->has_couples ? 0 : unit_spelling(*unit) / ROW_MAX_LINES;
 }
 
 static uint16_t *path_slot(struct history *history, uint32_t hash) {
@@ -21,7 +21,7 @@ static uint32_t hash_path(struct history *history, const struct row *row, const 
                           unsigned fork_level) {
     for (size_t i = fork_level; i < history->levels; i++)
         history->hash_before[i + 1] = history->hash_before[i] + path[i] * history->weight[i];
-    return history->hash_before[history->levels] + block_of(row->unit) * BLOCK_WEIGHT;
+    return history->hash_before[history->levels] + block_of(row, row->unit) * BLOCK_WEIGHT;
 }
 
 static void forget_rows(struct history *history) {
@@ -41,7 +41,7 @@ static inline struct row_source source_at(const struct history *history, const s
                                           const uint32_t *path, uint32_t index) {
     const struct past_row *past = &history->row[index % HISTORY_ROWS];
     if (index >= history->rows || past->start_bytes != row->node->text_bytes ||
-        block_of(history_units(history, past)) != block_of(row->unit))
+        block_of(row, history_units(history, past)) != block_of(row, row->unit))
         return (struct row_source){0};
     const uint32_t *other = history->path + (size_t)index * history->levels;
     unsigned first = 0, last = history->levels - 1;
@@ -121,7 +121,7 @@ struct row_source history_add(struct history *history, const struct row *row, ui
 
     history->hash = hash_path(history, row, path, fork_level);
     uint16_t *same_width =
-        &history->by_width[(start_bytes + 37 * block_of(row->unit)) % HISTORY_WIDTHS];
+        &history->by_width[(start_bytes + 37 * block_of(row, row->unit)) % HISTORY_WIDTHS];
     const struct row_source source = find_source(history, row, path, fork_level, *same_width);
     const uint32_t index = history->rows++;
     history->last_source = source;

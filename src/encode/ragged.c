@@ -49,7 +49,7 @@ static void add_line_without_source(struct cover *cover, uint32_t unit, uint32_t
     if (cover->lines)
         cover_close_last_line(cover, shared, window, MIN(cover->far_overshoot, shared));
     cover_start_until(cover, start_bytes);
-    cover_unit(cover, unit_spelling(unit), cover->position + start_bytes, 0);
+    cover_last_unit(cover, unit);
     cover_pass_line(cover, unit);
 }
 
@@ -74,6 +74,11 @@ static bool is_in_step(const struct cover *cover, uint32_t shared,
            cover->last_width >= difference->window + MIN_MATCH;
 }
 
+static uint32_t widest_unit(const struct cover *cover) {
+    const uint32_t widest = cover->row->node->tree->widest;
+    return cover->row->has_couples ? 2 * widest + cover->join_bytes : widest;
+}
+
 /* Covers lines that follow each other in the source too, and returns their bytes. */
 static uint32_t add_lines_from_source(struct cover *cover, const uint32_t *unit, uint32_t count,
                                       uint32_t shared, const struct difference *difference,
@@ -87,7 +92,7 @@ static uint32_t add_lines_from_source(struct cover *cover, const uint32_t *unit,
     }
     if (count) {
         struct ragged_lines lines = {(uint32_t)node->text_bytes + cover->ending_bytes,
-                                     node->tree->widest, cover->last_width, difference->window,
+                                     widest_unit(cover), cover->last_width, difference->window,
                                      offset};
         cover->covered += blocks_add_ragged_lines(cover->writer, &lines, unit, count);
         cover->position = cover->covered - difference->window_end;
@@ -127,6 +132,14 @@ static bool find_difference(const struct cover *cover, struct row_source source,
     return window >= MIN_MATCH && window <= room;
 }
 
+/* A couple mostly starts as that of the line before does. */
+static uint32_t bytes_shared_by_couples(const struct row *row, uint32_t line) {
+    const uint32_t *unit = row->unit + line;
+    return row->has_couples && line && couple_first(unit[0]) == couple_first(unit[-1])
+               ? couple_first_bytes(row, *unit)
+               : 0;
+}
+
 /* Both rows are in order, so one pass over them finds each line's source, if it has one. */
 static void add_row(struct ragged_parser *parser, struct row_source source, uint32_t shared) {
     struct cover *cover = &parser->cover;
@@ -148,6 +161,7 @@ static void add_row(struct ragged_parser *parser, struct row_source source, uint
         while (j < source_lines && source_unit[j] < row->unit[i])
             source_position += start_bytes + unit_width(source_unit[j++]) + cover->ending_bytes;
         if (j == source_lines || source_unit[j] != row->unit[i]) {
+            shared += bytes_shared_by_couples(row, i);
             add_line_without_source(cover, row->unit[i++], shared, usual_window);
             continue;
         }
@@ -177,10 +191,12 @@ static uint32_t usual_width(const struct row *row) {
  * extra bits. */
 static uint32_t choose_window(const struct cover *cover, const struct row *row, unsigned levels) {
     enum { LONGEST_PLAIN_MATCH = LEAST_MATCH_WITH_EXTRA_BITS - 1 };
-    const uint32_t widest = row->node->tree->widest, usual = usual_width(row);
+    const uint32_t widest = row->node->tree->widest,
+                   usual = row->has_couples ? 0 : usual_width(row);
+    const unsigned units = levels + 1 + row->has_couples;
     const uint32_t least = MAX((levels > 1 ? 2 : 1) * (widest + cover->join_bytes), MIN_MATCH);
-    const uint32_t width = cover->prefix_bytes + levels * cover->join_bytes +
-                           (levels + 1) * (usual ? usual : widest) + cover->ending_bytes;
+    const uint32_t width = cover->prefix_bytes + (units - 1) * cover->join_bytes +
+                           units * (usual ? usual : widest) + cover->ending_bytes;
     const uint32_t best = usual ? width / 2 : width - MIN(width, LONGEST_PLAIN_MATCH);
     return MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
 }
@@ -248,7 +264,7 @@ enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece 
     parser->rows = 0;
     siblings_start(&parser->siblings, piece);
     if (!row_walk(parser->walker, piece, piece_labels(piece),
-                  (struct row_consumer){take_row, parser}, error))
+                  (struct row_consumer){take_row, parser, .accepts_couples = true}, error))
         return PARSE_FAILED;
     if (parser->has_given_up)
         return PARSE_GAVE_UP;

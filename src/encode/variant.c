@@ -115,8 +115,8 @@ bool variant_parse(struct variant variant, const struct piece *piece, struct row
     struct variant_parser parser = {variant, piece, .writer = writer};
     if (!piece_is_ragged(piece))
         add_lines_of_one_width(&parser);
-    else if (!row_walk(walker, piece, piece_labels(piece), (struct row_consumer){take_row, &parser},
-                       error))
+    else if (!row_walk(walker, piece, piece_labels(piece),
+                       (struct row_consumer){take_row, &parser, .accepts_couples = true}, error))
         return false;
     const uint32_t rest = piece->text_bytes - parser.covered;
     add_alike_text(&parser, rest, piece->label_count - rest);

@@ -20,6 +20,7 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
     last->node = node;
     last->row = row;
     last->consumer = consumer;
+    row->has_couples = false;
     last->has_sets = node->is_windowed && has_few_spellings(tree);
     if (!last->has_sets)
         return;
@@ -32,6 +33,15 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
         last->shorter_than[i] |= last->shorter_than[i - 1];
     for (size_t i = 0; i < LENGTH_OF(last->listed); i++)
         last->listed[i].spellings = 0;
+}
+
+void last_places_try_couples(struct last_places *last, struct span span, uint32_t lines) {
+    const struct node *node = last->node;
+    if (!last->has_sets || node->missing || node_fit(node) == FIT_ALL ||
+        !couples_suit(last->row, span, lines))
+        return;
+    last->row->has_couples = true;
+    couples_start(&last->couples, node->tree, last->shorter_than + FEW_LENGTHS);
 }
 
 /* In a narrow window, a child may turn out to have no lines. Just above the rows, finding that out
@@ -185,6 +195,8 @@ static bool give_sets(struct last_places *last, uint64_t in_stock, uint64_t next
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk_sets(struct last_places *last, uint64_t in_stock, uint64_t among,
                       struct window window, unsigned places) {
+    if (places == 2 && last->row->has_couples)
+        return give_row(last, last->couples.row, couples_list(&last->couples, in_stock, window));
     uint64_t next = in_stock & among & of_fitting_length(last, window, places - 1);
     if (places == 2)
         return give_sets(last, in_stock, next, window);
@@ -221,6 +233,7 @@ static bool walk_fitting_lines(struct last_places *last, struct span span) {
 }
 
 bool last_places_walk(struct last_places *last, struct span span) {
-    return node_fit(last->node) == FIT_ALL ? walk_every_line(last, span)
-                                           : walk_fitting_lines(last, span);
+    return node_fit(last->node) == FIT_ALL && !last->row->has_couples
+               ? walk_every_line(last, span)
+               : walk_fitting_lines(last, span);
 }

@@ -3,11 +3,10 @@
 #ifndef TREE_LAST_PLACES_H
 #define TREE_LAST_PLACES_H
 
-#include "tree/rows.h"
+#include "tree/couples.h"
 
 enum {
     LISTED_PLACES = 4,
-    FEW_SPELLINGS = 64, /* so few fit the bits of one number */
     FEW_LENGTHS = 64,
     LISTED_SET_BITS = 8,
 };
@@ -32,6 +31,7 @@ struct last_places {
     struct listed_set listed[1 << LISTED_SET_BITS]; /* by a hash */
     uint32_t unit_of[FEW_SPELLINGS];
     uint32_t of_length[FEW_LENGTHS]; /* how many units the stock has */
+    struct couples couples;
 };
 
 /* Whether bounds alone tell which nodes below have lines of a fitting length. They do if exchanging
@@ -41,6 +41,10 @@ bool node_has_wide_window(const struct node *node);
 /* For each piece. The row has all but its lines. */
 void last_places_start(struct last_places *last, struct node *node, struct row *row,
                        struct row_consumer consumer);
+
+/* Just after that, for a piece whose places are free up to the rows' own: gives its rows couples as
+ * units, if they suit it. */
+void last_places_try_couples(struct last_places *last, struct span span, uint32_t lines);
 
 /* Whether it can walk the node, given that the places up to the rows' own are all free. */
 bool last_places_suit(const struct last_places *last);

@@ -122,11 +122,16 @@ static bool give_rows(struct row_walker *walker, struct children *children, stru
 
 /* ---- Walking */
 
+/* From the node down to the rows' own place. */
+static bool has_only_free_places(const struct row_walker *walker) {
+    const struct node *node = walker->node;
+    return node->depth + node->stock.take == walker->row_depth + 1 && !node->choices;
+}
+
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk(struct row_walker *walker, struct span span) {
     struct node *node = walker->node;
-    if (node->depth + node->stock.take == walker->row_depth + 1 && !node->choices &&
-        last_places_suit(&walker->last_places))
+    if (has_only_free_places(walker) && last_places_suit(&walker->last_places))
         return last_places_walk(&walker->last_places, span);
     struct children children;
     children_start(&children, node);
@@ -163,6 +168,8 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
     walker->row.node = node;
     walker->row.piece_depth = node->depth;
     walker->row.ending = (struct bytes){walker->ending, (size_t)(end - walker->ending)};
+    if (consumer.accepts_couples && has_only_free_places(walker))
+        last_places_try_couples(&walker->last_places, span, piece->lines);
     walk(walker, span);
     return node_check(node, error);
 }

@@ -17,6 +17,7 @@ enum {
     /* A node with more children gives a row for each such block of spellings. */
     ROW_MAX_LINES = 1024,
     ROW_WIDTH_BITS = 12,
+    FEW_SPELLINGS = 64, /* so few fit the bits of one number */
     /* The parse remembers at most so many rows. A ragged shape with more would lose its sources
      * part of the way through, so the planner takes its children instead, where it can tell. */
     RAGGED_PIECE_ROWS = 1 << 14,
@@ -33,6 +34,19 @@ static inline uint32_t unit_spelling(uint32_t unit) {
 
 static inline uint32_t unit_width(uint32_t unit) {
     return unit % (1 << ROW_WIDTH_BITS) + 1;
+}
+
+/* A unit may be a couple: two spellings, with the join between them (tree/couples.h). */
+static inline uint32_t couple_unit(uint32_t first, uint32_t second, unsigned width) {
+    return row_unit(first * FEW_SPELLINGS + second, width);
+}
+
+static inline uint32_t couple_first(uint32_t unit) {
+    return unit_spelling(unit) / FEW_SPELLINGS;
+}
+
+static inline uint32_t couple_second(uint32_t unit) {
+    return unit_spelling(unit) % FEW_SPELLINGS;
 }
 
 /* Returns how many. Which kinds are left cannot be predicted, so there is no branch on it. */
@@ -53,12 +67,22 @@ struct row {
     struct bytes ending;     /* with the newline; the same for the whole piece */
     unsigned lines;
     const uint32_t *unit; /* a few more may be read after the last */
+    /* Then all the piece's units are couples, and a row may have more than ROW_MAX_LINES. Each
+     * spelling fits BLOCK_COPY_BYTES together with the join, or with the ending. */
+    bool has_couples;
 };
+
+/* Of a couple's first spelling, and the join after it. */
+static inline uint32_t couple_first_bytes(const struct row *row, uint32_t unit) {
+    const struct tree *tree = row->node->tree;
+    return tree->spelling[couple_first(unit)].width + (uint32_t)tree->rules->join.size;
+}
 
 /* Returns false if it wants no more. */
 struct row_consumer {
     bool (*take)(void *self, const struct row *row);
     void *self;
+    bool accepts_couples;
 };
 
 /* For one thread, and the pieces of one pass. */

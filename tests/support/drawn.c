@@ -172,11 +172,58 @@ static void draw_long_options(void) {
     }
 }
 
+/* One letter of its own, and then others, to a width of up to `widest`. */
+static const char *new_tight_name(size_t item, size_t widest, bool has_accents) {
+    static const char letters[] =
+        "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz";
+    char *name = drawn.names[item], *end = name;
+    *end++ = letters[item];
+    for (const char *last = name + 1 + random_below(widest); end < last;)
+        end = stpcpy(end, has_accents && end + 1 < last && one_in(4) ? "é" : ".");
+    *end = '\0';
+    return name;
+}
+
+static void draw_tight_options(void) {
+    static const struct {
+        size_t words, take;
+    } sizes[] = {{5, 5}, {7, 6}, {8, 8}, {12, 5}, {20, 4}, {40, 3}, {64, 3}};
+    static const size_t widths[] = {2, 4, 8, 15, 16};
+    static const char *const joins[] = {NULL, NULL, " ", "→", " and "};
+    static char long_prefix[VECTOR_SLACK];
+    const size_t size = random_below(sizeof sizes / sizeof *sizes), take = sizes[size].take;
+    const size_t widest = PICK(widths);
+    const bool has_accents = one_in(3);
+    struct written *pool = drawn.word;
+    memset(&drawn, 0, sizeof drawn);
+    drawn.pool = true;
+    drawn.words = 1;
+    drawn.join = PICK(joins);
+    drawn.take_min = drawn.take_max = take;
+    for (; pool->lines < sizes[size].words; pool->lines++, pool->items++)
+        pool->item[pool->items] =
+            (struct item){new_tight_name(pool->items, widest, has_accents), pool->lines};
+    draw_affixes(&drawn.suffixes);
+    if (one_in(3))
+        draw_demands();
+    /* Lines that start with this much take a path of their own, and so do those around them. */
+    const size_t prefix_bytes = one_in(5) ? VECTOR_SLACK - 1 - random_below(8) : 0;
+    memset(long_prefix, 'p', prefix_bytes);
+    long_prefix[prefix_bytes] = '\0';
+    drawn.prefixes = (struct affixes){prefix_bytes != 0, {long_prefix}};
+
+    const size_t limit = prefix_bytes + (take - 1) * (drawn.join ? strlen(drawn.join) : 0) + take +
+                         random_below(take * (widest - 1));
+    const uint64_t form = random_below(3);
+    drawn.min_length = form == 0 ? 0 : limit;
+    drawn.max_length = form == 1 ? 0 : limit + random_below(3);
+}
+
 void draw_job(enum trial_size size) {
     static const double most_arrangements[] = {
         [TRIAL_SMALL] = 2e4, [TRIAL_WIDE] = 1e5, [TRIAL_VAST] = 1.4e6};
-    if (size == TRIAL_LONG) {
-        draw_long_options();
+    if (size == TRIAL_LONG || size == TRIAL_TIGHT) {
+        (size == TRIAL_LONG ? draw_long_options : draw_tight_options)();
         return;
     }
     do

@@ -195,6 +195,20 @@ static bool random_jobs(void) {
     return passed;
 }
 
+static bool tight_jobs(void) {
+    bool passed = true;
+    seed_random(8);
+    for (int round = 0; passed && round < (is_quick() || archive ? 30 : 200); round++) {
+        struct trial trial;
+        trial_draw(&trial, TRIAL_TIGHT);
+        passed = job_matches(&trial);
+        if (!passed)
+            trial_describe();
+        trial_free(&trial);
+    }
+    return passed;
+}
+
 static bool has_reached_all(void) {
     return reached.with_lengths && reached.trimmed_pieces > reached.with_lengths &&
            reached.kept_tables;
@@ -416,6 +430,7 @@ int main(int count, char **arguments) {
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
+    ok(tight_jobs(), "jobs with tight limits on length, whose rows end in couples");
     test_variants();
     ok(long_prefixes(), "pieces that share part of a long prefix");
     test_extremes();

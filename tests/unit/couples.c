@@ -1,0 +1,146 @@
+/* Rows whose units are couples: their lists, and the text and checksums that are made of them. */
+#include "tree/couples.h"
+#include "api/handle.h"
+#include "core/hash.h"
+#include "cpu/enumerator.h"
+#include "preflight/pass.h"
+#include "support/trial.h"
+
+#include <stdlib.h>
+
+static const struct stop never;
+static struct error error;
+
+/* ---- Lists */
+
+enum { LONGEST = BLOCK_COPY_BYTES - 1, JOIN_BYTES = 1 };
+
+static bool lists_what_fits(struct couples *couples, uint64_t in_stock, struct window window) {
+    const struct spelling *spelling = couples->tree->spelling;
+    const unsigned lines = couples_list(couples, in_stock, window);
+    unsigned line = 0;
+    for (uint32_t a = 0; a < FEW_SPELLINGS; a++) {
+        for (uint32_t b = 0; b < FEW_SPELLINGS; b++) {
+            const int64_t length = spelling[a].length + spelling[b].length;
+            if (a == b || !(in_stock >> a & in_stock >> b & 1) || length < window.least ||
+                length > window.most)
+                continue;
+            const unsigned width = spelling[a].width + (unsigned)JOIN_BYTES + spelling[b].width;
+            if (line == lines || couples->row[line++] != couple_unit(a, b, width))
+                return false;
+        }
+    }
+    return line == lines;
+}
+
+static void test_lists(void) {
+    static const struct line_rules rules = {.join = {(const uint8_t *)"-", JOIN_BYTES}};
+    static struct spelling spelling[FEW_SPELLINGS];
+    static uint64_t sets[3 * LONGEST + 2];
+    static struct tree tree = {&rules, .spellings = FEW_SPELLINGS, .spelling = spelling,
+                               .shortest = 1, .longest = LONGEST};
+    static struct couples couples;
+    for (unsigned s = 0; s < FEW_SPELLINGS; s++) {
+        const uint16_t length = (uint16_t)(1 + s * 7 % LONGEST);
+        spelling[s] = (struct spelling){.width = (uint16_t)MIN(length + s % 2, LONGEST), length};
+        for (size_t i = LONGEST + length + 1U; i < LENGTH_OF(sets); i++)
+            sets[i] |= (uint64_t)1 << s;
+    }
+    bool passed = true, has_started_afresh = false;
+    seed_random(1);
+    for (int64_t spread = 0; spread <= 2 * (int64_t)LONGEST; spread += 3) {
+        couples_start(&couples, &tree, sets + LONGEST);
+        for (int round = 0; passed && round < 200; round++) {
+            const int64_t least =
+                (int64_t)random_below(5 * (uint64_t)LONGEST) - 2 * (int64_t)LONGEST;
+            const uint64_t used = random_below(UINT64_MAX) & random_below(UINT64_MAX);
+            const uint16_t kept = couples.kept;
+            passed = lists_what_fits(&couples, round % 4 ? ~used : UINT64_MAX,
+                                     (struct window){least, least + spread});
+            has_started_afresh |= couples.kept < kept;
+        }
+    }
+    ok(passed, "a row has the couples that are in stock and fit, in order, for any limits");
+    ok(has_started_afresh, "even when there are more lists than can be kept");
+}
+
+/* ---- Text */
+
+/* Of the pieces that had couples. */
+static struct { size_t trimmed, ruled, with_lengths, with_long_start; } reached;
+
+static bool note_first_row(void *self, const struct row *row) {
+    const struct piece *piece = self;
+    if (row->has_couples) {
+        (*(piece->is_ruled ? &reached.ruled : &reached.trimmed))++;
+        reached.with_lengths += piece->has_lengths;
+        reached.with_long_start += row->node->text_bytes > VECTOR_SLACK;
+    }
+    return false;
+}
+
+static void note_pieces(struct row_walker *walker, const struct chunk *chunk) {
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
+        if (piece->take || piece->is_ruled)
+            REQUIRE(row_walk(walker, piece, piece_labels(piece),
+                             (struct row_consumer){note_first_row, (void *)piece, true}, &error));
+}
+
+static bool chunk_matches(struct enumerator *enumerator, const struct chunk *chunk,
+                          const struct text *expected) {
+    static uint8_t text[CHUNK_MAX_BYTES + VECTOR_SLACK];
+    uint32_t checksum;
+    REQUIRE(enumerate_text(enumerator, chunk, text, &error) &&
+            enumerate_checksum(enumerator, chunk, &checksum, &error));
+    return same_text(text, chunk->text_bytes, expected) &&
+           checksum == (uint32_t)XXH64(expected->data, expected->size, 0);
+}
+
+static bool job_matches(const struct trial *trial, const struct instruction_set *instructions) {
+    struct pass pass;
+    const struct selection everything = {0};
+    struct enumerator *enumerator = enumerator_new(instructions, &never);
+    struct row_walker *walker = row_walker_new(&never);
+    REQUIRE(enumerator && walker && call_begin(trial->job, CALL_ITERATE, NULL) &&
+            pass_open(&pass, trial->job->resolved, &trial->job->caller, PASS_ONCE) &&
+            pass_plan(&pass, &everything, random_below(2) ? CHUNK_MAX_BYTES : 100000, &error));
+    bool passed = true;
+    size_t size = 0;
+    for (struct chunk *chunk; passed && planner_next(pass.planner, &chunk, &error) == PULL_ITEM;
+         free(chunk)) {
+        const struct text expected = {.data = trial->all.data + size, .size = chunk->text_bytes};
+        size += chunk->text_bytes;
+        passed = size <= trial->all.size && chunk_matches(enumerator, chunk, &expected);
+        note_pieces(walker, chunk);
+    }
+    row_walker_free(walker);
+    enumerator_free(enumerator);
+    pass_close(&pass);
+    call_end(trial->job);
+    return passed && size == trial->all.size;
+}
+
+static bool tight_jobs(const struct instruction_set *instructions) {
+    bool passed = true;
+    for (int round = 0; passed && round < (is_quick() ? 20 : 50); round++) {
+        struct trial trial;
+        trial_draw(&trial, TRIAL_TIGHT);
+        passed = job_matches(&trial, instructions);
+        if (!passed)
+            trial_describe();
+        trial_free(&trial);
+    }
+    return passed;
+}
+
+int main(void) {
+    test_lists();
+    seed_random(2);
+    for (unsigned i = 0; instruction_set_at(i); i++)
+        ok(tight_jobs(instruction_set_at(i)), "text and checksums under tight limits, with %s",
+           instruction_set_at(i)->name);
+    ok(reached.trimmed > reached.with_lengths && reached.with_lengths && reached.ruled &&
+           reached.with_long_start,
+       "they reach couples in trimmed and ruled pieces, with accents, and after a long start");
+    return done_testing();
+}
