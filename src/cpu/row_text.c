@@ -10,7 +10,7 @@ enum {
 static enum line_style choose_style(const struct row *row, uint32_t piece_lines) {
     const struct tree *tree = row->node->tree;
     if (row->has_couples)
-        return JOINED_THEN_LINE_END;
+        return COUPLE;
     return tree->spellings <= MIN(piece_lines / LEAST_LINES_AN_END, (uint32_t)ROW_MAX_LINES) &&
                    tree->widest + row->ending.size <= BLOCK_COPY_BYTES
                ? LINE_END
@@ -42,6 +42,7 @@ static inline const uint8_t *line_end_of(const struct row_writer *writer, uint32
     return (const uint8_t *)writer->line_end + (unit >> CHAR_BIT);
 }
 
+/* Of such a unit, or of a couple. */
 static inline size_t narrow_unit_width(uint32_t unit) {
     return (size_t)(uint8_t)unit + 1;
 }
@@ -83,7 +84,7 @@ static ALWAYS_INLINE void put_run(struct row_writer *writer, const struct row *r
 #pragma GCC unroll 8
         for (size_t i = 0; i < method.start_blocks; i++)
             memcpy(out + i * sizeof *start, &start[i], sizeof *start);
-        if (method.style == JOINED_THEN_LINE_END) {
+        if (method.style == COUPLE) {
             put_couple(writer, last, out + start_bytes);
             out += start_bytes + ending_bytes + narrow_unit_width(last);
         } else if (method.style == LINE_END) {
@@ -151,8 +152,8 @@ static ALWAYS_INLINE bool put_row(struct row_writer *writer, const struct row *r
         put_long_lines(writer, row);
     else if (writer->style == LINE_END)
         put_short_lines(writer, row, LINE_END);
-    else if (writer->style == JOINED_THEN_LINE_END)
-        put_short_lines(writer, row, JOINED_THEN_LINE_END);
+    else if (writer->style == COUPLE)
+        put_short_lines(writer, row, COUPLE);
     else
         put_short_lines(writer, row, UNIT_THEN_ENDING);
     return !text_output_is_full(writer->output);

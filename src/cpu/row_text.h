@@ -8,8 +8,8 @@
 /* How the rest of a line is written, after its start. */
 enum line_style {
     UNIT_THEN_ENDING,
-    LINE_END,             /* where each unit fits a block together with the ending */
-    JOINED_THEN_LINE_END, /* for couples */
+    LINE_END, /* where each unit fits a block together with the ending */
+    COUPLE,   /* its first spelling with the join, and then its second with the ending */
 };
 
 /* A spelling, and the join after it. */

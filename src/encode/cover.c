@@ -42,6 +42,7 @@ static void end_last_line(struct cover *cover, uint32_t end) {
     if (cover->covered >= end)
         return;
     if (cover->covered < ending) {
+        assert(!cover->row->has_couples); /* with its ending, a couple is long enough for a match */
         const struct spelling *unit = &cover->row->node->tree->spelling[cover->last_spelling];
         add_literals(cover, cover->prefix_bytes + unit->start, ending - 1, ending);
     }

@@ -58,7 +58,7 @@ void cover_match_until(struct cover *cover, uint32_t end, uint32_t offset);
 /* Covers what is left of the unit at `start`, and perhaps the `join_bytes` after it. */
 void cover_unit(struct cover *cover, uint32_t spelling, uint32_t start, uint32_t join_bytes);
 
-/* The same, for the unit of the row that ends the next line. */
+/* Covers what is left of the next line's last unit, which is one of the row's. */
 void cover_last_unit(struct cover *cover, uint32_t unit);
 
 /* Covers what is left of the next line's start, up to a column where a unit begins or ends. */

@@ -2,20 +2,64 @@
 
 #include <assert.h>
 
-/* Rows of so many lines on average, with the empty ones counted, do better without couples. */
-enum { LONG_ROW = 12 };
+enum {
+    LONG_ROW = 12,    /* rows of so many lines, on average, do better without couples */
+    MOST_PLACES = 10, /* with more, the orders of one line would not fit a chunk */
+    MOST_LENGTH = MOST_PLACES * BLOCK_COPY_BYTES,
+};
 
-bool couples_suit(const struct row *row, struct span span, uint32_t lines) {
-    const struct stock *stock = &row->node->stock;
-    const struct tree *tree = row->node->tree;
-    if (stock->take < 3 || tree->has_repeats ||
-        tree->widest + MAX(tree->rules->join.size, row->ending.size) > BLOCK_COPY_BYTES)
-        return false;
-    uint32_t lines_a_row = lines / MIN(span.end - span.first, stock->units);
-    for (unsigned place = 1; place < stock->take - 1; place++)
-        lines_a_row /= stock->units - place;
-    return lines_a_row < LONG_ROW;
+/* ---- Choosing */
+
+/* By how many units they have, and their total length: the sets that a stock can give. */
+typedef uint64_t set_counts[MOST_PLACES + 1][MOST_LENGTH];
+
+/* Returns the units' lengths, as bits. */
+static uint32_t count_sets(const struct node *node, set_counts sets) {
+    const struct tree *tree = node->tree;
+    const unsigned places = node->stock.take;
+    uint32_t lengths = 0;
+    memset(sets, 0, (places + 1) * sizeof *sets);
+    sets[0][0] = 1;
+    for (uint32_t s = 0; s < tree->spellings; s++) {
+        if (!node->stock.kind[s].count)
+            continue;
+        const unsigned length = tree->spelling[s].length;
+        lengths |= 1U << length;
+        for (unsigned units = places; units--;)
+            for (unsigned sum = units * tree->shortest; sum <= units * tree->longest; sum++)
+                sets[units + 1][sum + length] += sets[units][sum];
+    }
+    return lengths;
 }
+
+/* A row's start is an order of a set that one more unit can bring within the limits. */
+static bool has_short_rows(const struct node *node) {
+    const struct window window = node_window(node);
+    const unsigned places = node->stock.take;
+    set_counts sets;
+    const uint32_t lengths = count_sets(node, sets);
+    uint64_t line_sets = 0, start_sets = 0;
+    for (int64_t sum = 0; sum <= MIN(window.most, (int64_t)places * node->tree->longest); sum++) {
+        const int64_t least = MIN(MAX(window.least - sum, 0), BLOCK_COPY_BYTES);
+        const uint32_t long_enough = lengths >> least << least;
+        line_sets += sum >= window.least ? sets[places][sum] : 0;
+        if (long_enough && sum + __builtin_ctz(long_enough) <= window.most)
+            start_sets += sets[places - 1][sum];
+    }
+    /* A line has `places` times as many orders as its start. */
+    return line_sets * places < start_sets * LONG_ROW;
+}
+
+bool couples_suit(const struct row *row) {
+    const struct node *node = row->node;
+    const struct tree *tree = node->tree;
+    /* A couple cannot take the piece's first place, where a span may leave out some spellings. */
+    return node->stock.take >= 3 && node->stock.take <= MOST_PLACES && !tree->has_repeats &&
+           tree->widest + MAX(tree->rules->join.size, row->ending.size) <= BLOCK_COPY_BYTES &&
+           has_short_rows(node);
+}
+
+/* ---- Listing */
 
 static void forget_lists(struct couples *couples) {
     couples->kept = 0;
@@ -50,7 +94,7 @@ static struct couple_list fill_list(struct couples *couples, struct window windo
     return (struct couple_list){true, start, couples->kept};
 }
 
-unsigned couples_list(struct couples *couples, uint64_t in_stock, struct window window) {
+unsigned couples_fill_row(struct couples *couples, uint64_t in_stock, struct window window) {
     window.least = MAX(window.least, 2 * (int64_t)couples->tree->shortest);
     window.most = MIN(window.most, 2 * (int64_t)couples->tree->longest);
     if (window.least > window.most)

@@ -18,7 +18,8 @@
 enum {
     MOST_COUPLES = FEW_SPELLINGS * FEW_SPELLINGS,
     KEPT_COUPLES = 4 * MOST_COUPLES,
-    COUPLE_LISTS = 4 * BLOCK_COPY_BYTES, /* a limit is at most two spellings, each under a block */
+    /* Two limits, each on two spellings that are shorter than a block. */
+    COUPLE_LISTS = 2 * 2 * BLOCK_COPY_BYTES,
 };
 
 struct couple_list {
@@ -30,7 +31,8 @@ struct couples {
     const struct tree *tree;
     const uint64_t *shorter_than;
 
-    /* By the sum of the two limits. That tells them apart, as they rise and fall together. */
+    /* By the sum of a window's limits. A piece's windows are all one window, shifted by the length
+     * of a path and then cut to what a couple can have, so no two have the same sum. */
     struct couple_list list[COUPLE_LISTS];
     uint16_t kept;
     uint32_t unit[KEPT_COUPLES];
@@ -39,15 +41,15 @@ struct couples {
     uint32_t row[MOST_COUPLES + BLOCK_COPY_BYTES];
 };
 
-/* Whether couples can be had, and would pay, for a piece that has this row's node and ending, the
- * node's children in `span`, and so many lines. Its tree has at most FEW_SPELLINGS. */
-bool couples_suit(const struct row *row, struct span span, uint32_t lines);
+/* Whether couples can be had, and would pay, for a piece that has this row's node and ending. Its
+ * tree has at most FEW_SPELLINGS, one for each kind. */
+bool couples_suit(const struct row *row);
 
 /* For each such piece. `shorter_than[n]` has the spellings that are shorter than n, as bits, for
  * any n that is a limit less a length. Both are borrowed. */
 void couples_start(struct couples *couples, const struct tree *tree, const uint64_t *shorter_than);
 
 /* Puts into `row` the couples that are in stock and fit the window, and returns how many. */
-unsigned couples_list(struct couples *couples, uint64_t in_stock, struct window window);
+unsigned couples_fill_row(struct couples *couples, uint64_t in_stock, struct window window);
 
 #endif

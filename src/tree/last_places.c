@@ -35,10 +35,9 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
         last->listed[i].spellings = 0;
 }
 
-void last_places_try_couples(struct last_places *last, struct span span, uint32_t lines) {
+void last_places_try_couples(struct last_places *last) {
     const struct node *node = last->node;
-    if (!last->has_sets || node->missing || node_fit(node) == FIT_ALL ||
-        !couples_suit(last->row, span, lines))
+    if (!last->has_sets || node->missing || node_fit(node) == FIT_ALL || !couples_suit(last->row))
         return;
     last->row->has_couples = true;
     couples_start(&last->couples, node->tree, last->shorter_than + FEW_LENGTHS);
@@ -52,7 +51,8 @@ bool last_places_suit(const struct last_places *last) {
     if (places < 2 || node->missing)
         return false;
     if (node_fit(node) != FIT_ALL)
-        return last->has_sets && (places == 2 || node_has_wide_window(node));
+        return last->has_sets &&
+               (places <= 2U + last->row->has_couples || node_has_wide_window(node));
     return places <= LISTED_PLACES && tree_has_one_spelling_each(node->tree) &&
            node->tree->spellings <= ROW_MAX_LINES;
 }
@@ -196,7 +196,8 @@ static bool give_sets(struct last_places *last, uint64_t in_stock, uint64_t next
 static bool walk_sets(struct last_places *last, uint64_t in_stock, uint64_t among,
                       struct window window, unsigned places) {
     if (places == 2 && last->row->has_couples)
-        return give_row(last, last->couples.row, couples_list(&last->couples, in_stock, window));
+        return give_row(last, last->couples.row,
+                        couples_fill_row(&last->couples, in_stock, window));
     uint64_t next = in_stock & among & of_fitting_length(last, window, places - 1);
     if (places == 2)
         return give_sets(last, in_stock, next, window);
@@ -232,6 +233,7 @@ static bool walk_fitting_lines(struct last_places *last, struct span span) {
     return walk_sets(last, in_stock, in_span, node_window(node), stock->take);
 }
 
+/* A piece that has couples keeps them, even below a node whose lines all fit. */
 bool last_places_walk(struct last_places *last, struct span span) {
     return node_fit(last->node) == FIT_ALL && !last->row->has_couples
                ? walk_every_line(last, span)

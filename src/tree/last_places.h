@@ -44,7 +44,7 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
 
 /* Just after that, for a piece whose places are free up to the rows' own: gives its rows couples as
  * units, if they suit it. */
-void last_places_try_couples(struct last_places *last, struct span span, uint32_t lines);
+void last_places_try_couples(struct last_places *last);
 
 /* Whether it can walk the node, given that the places up to the rows' own are all free. */
 bool last_places_suit(const struct last_places *last);

@@ -169,7 +169,7 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
     walker->row.piece_depth = node->depth;
     walker->row.ending = (struct bytes){walker->ending, (size_t)(end - walker->ending)};
     if (consumer.accepts_couples && has_only_free_places(walker))
-        last_places_try_couples(&walker->last_places, span, piece->lines);
+        last_places_try_couples(&walker->last_places);
     walk(walker, span);
     return node_check(node, error);
 }

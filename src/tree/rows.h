@@ -1,4 +1,5 @@
-/* Any piece as rows: lines that follow each other, and differ only in their last open place.
+/* Any piece as rows: lines that follow each other, and differ only in their last open place
+ * or, where they have couples (couples.h), in their last two.
  *
  *     start       unit     ending
  *     "red-fox-"  "ash"    "!\n"
@@ -36,7 +37,8 @@ static inline uint32_t unit_width(uint32_t unit) {
     return unit % (1 << ROW_WIDTH_BITS) + 1;
 }
 
-/* A unit may be a couple: two spellings, with the join between them (tree/couples.h). */
+/* The same for a couple: two spellings, with the join between them. Its unit_spelling() sorts
+ * rightly, but is none of the tree's. */
 static inline uint32_t couple_unit(uint32_t first, uint32_t second, unsigned width) {
     return row_unit(first * FEW_SPELLINGS + second, width);
 }
@@ -67,8 +69,9 @@ struct row {
     struct bytes ending;     /* with the newline; the same for the whole piece */
     unsigned lines;
     const uint32_t *unit; /* a few more may be read after the last */
-    /* Then all the piece's units are couples, and a row may have more than ROW_MAX_LINES. Each
-     * spelling fits BLOCK_COPY_BYTES together with the join, or with the ending. */
+    /* If set, each of the piece's rows has couples for units, and a row may have more than
+     * ROW_MAX_LINES. Each spelling fits BLOCK_COPY_BYTES together with the join, or with the
+     * ending. */
     bool has_couples;
 };
 

@@ -17,7 +17,7 @@ enum { LONGEST = BLOCK_COPY_BYTES - 1, JOIN_BYTES = 1 };
 
 static bool lists_what_fits(struct couples *couples, uint64_t in_stock, struct window window) {
     const struct spelling *spelling = couples->tree->spelling;
-    const unsigned lines = couples_list(couples, in_stock, window);
+    const unsigned lines = couples_fill_row(couples, in_stock, window);
     unsigned line = 0;
     for (uint32_t a = 0; a < FEW_SPELLINGS; a++) {
         for (uint32_t b = 0; b < FEW_SPELLINGS; b++) {
@@ -133,6 +133,39 @@ static bool tight_jobs(const struct instruction_set *instructions) {
     return passed;
 }
 
+/* ---- The choice */
+
+/* For 6 of 60 words, of which so many have two letters and the rest three, in at most 13 letters.
+ */
+static bool starts_with_couples(unsigned short_words) {
+    struct text list = {0};
+    for (unsigned i = 0; i < 60; i++) {
+        char word[16];
+        text_add(&list, word,
+                 (size_t)snprintf(word, sizeof word, "%0*u\n", i < short_words ? 2 : 3, i));
+    }
+    permgen_job *job = job_on(list.data);
+    set(job, "pool", NULL);
+    set(job, "take", "6");
+    set(job, "max-length", "13");
+    struct pass pass;
+    struct chunk *chunk;
+    struct row_walker *walker = row_walker_new(&never);
+    REQUIRE(walker && call_begin(job, CALL_ITERATE, NULL) &&
+            pass_open(&pass, job->resolved, &job->caller, PASS_ONCE) &&
+            pass_plan(&pass, &(struct selection){0}, CHUNK_MAX_BYTES, &error) &&
+            planner_next(pass.planner, &chunk, &error) == PULL_ITEM);
+    const size_t before = reached.trimmed + reached.ruled;
+    note_pieces(walker, chunk);
+    free(chunk);
+    row_walker_free(walker);
+    pass_close(&pass);
+    call_end(job);
+    permgen_free(job);
+    text_free(&list);
+    return reached.trimmed + reached.ruled > before;
+}
+
 int main(void) {
     test_lists();
     seed_random(2);
@@ -142,5 +175,7 @@ int main(void) {
     ok(reached.trimmed > reached.with_lengths && reached.with_lengths && reached.ruled &&
            reached.with_long_start,
        "they reach couples in trimmed and ruled pieces, with accents, and after a long start");
+    ok(starts_with_couples(8), "short rows get couples");
+    ok(!starts_with_couples(25), "long rows get none, however many others the limit leaves empty");
     return done_testing();
 }
