@@ -38,6 +38,7 @@ LDADD = tests/libsupport.la libinternal.la
 tests_libsupport_la_SOURCES = \
     tests/support/card.c tests/support/card.h \
     tests/support/cases.c tests/support/cases.h \
+    tests/support/chunks.c tests/support/chunks.h \
     tests/support/drawn.c tests/support/drawn.h tests/support/listing.c \
     tests/support/jobs.c tests/support/jobs.h \
     tests/support/lint_frames.c tests/support/lint_frames.h \

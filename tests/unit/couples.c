@@ -4,7 +4,7 @@
 #include "core/hash.h"
 #include "cpu/enumerator.h"
 #include "preflight/pass.h"
-#include "support/trial.h"
+#include "support/chunks.h"
 
 #include <stdlib.h>
 
@@ -53,9 +53,8 @@ static void test_lists(void) {
         for (int round = 0; passed && round < 200; round++) {
             const int64_t least =
                 (int64_t)random_below(5 * (uint64_t)LONGEST) - 2 * (int64_t)LONGEST;
-            const uint64_t used = random_below(UINT64_MAX) & random_below(UINT64_MAX);
             const uint16_t kept = couples.kept;
-            passed = lists_what_fits(&couples, round % 4 ? ~used : UINT64_MAX,
+            passed = lists_what_fits(&couples, round % 4 ? random_below(UINT64_MAX) : UINT64_MAX,
                                      (struct window){least, least + spread});
             has_started_afresh |= couples.kept < kept;
         }
@@ -65,6 +64,8 @@ static void test_lists(void) {
 }
 
 /* ---- Text */
+
+static struct enumerator *enumerator;
 
 /* Of the pieces that had couples. */
 static struct { size_t trimmed, ruled, with_lengths, with_long_start; } reached;
@@ -79,17 +80,20 @@ static bool note_first_row(void *self, const struct row *row) {
     return false;
 }
 
-static void note_pieces(struct row_walker *walker, const struct chunk *chunk) {
+static void note_pieces(const struct chunk *chunk) {
+    struct row_walker *walker = row_walker_new(&never);
+    REQUIRE(walker);
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         if (piece->take || piece->is_ruled)
             REQUIRE(row_walk(walker, piece, piece_labels(piece),
                              (struct row_consumer){note_first_row, (void *)piece, true}, &error));
+    row_walker_free(walker);
 }
 
-static bool chunk_matches(struct enumerator *enumerator, const struct chunk *chunk,
-                          const struct text *expected) {
+static bool chunk_matches(const struct chunk *chunk, const struct text *expected) {
     static uint8_t text[CHUNK_MAX_BYTES + VECTOR_SLACK];
     uint32_t checksum;
+    note_pieces(chunk);
     REQUIRE(enumerate_text(enumerator, chunk, text, &error) &&
             enumerate_checksum(enumerator, chunk, &checksum, &error));
     return same_text(text, chunk->text_bytes, expected) &&
@@ -97,27 +101,12 @@ static bool chunk_matches(struct enumerator *enumerator, const struct chunk *chu
 }
 
 static bool job_matches(const struct trial *trial, const struct instruction_set *instructions) {
-    struct pass pass;
-    const struct selection everything = {0};
-    struct enumerator *enumerator = enumerator_new(instructions, &never);
-    struct row_walker *walker = row_walker_new(&never);
-    REQUIRE(enumerator && walker && call_begin(trial->job, CALL_ITERATE, NULL) &&
-            pass_open(&pass, trial->job->resolved, &trial->job->caller, PASS_ONCE) &&
-            pass_plan(&pass, &everything, random_below(2) ? CHUNK_MAX_BYTES : 100000, &error));
-    bool passed = true;
-    size_t size = 0;
-    for (struct chunk *chunk; passed && planner_next(pass.planner, &chunk, &error) == PULL_ITEM;
-         free(chunk)) {
-        const struct text expected = {.data = trial->all.data + size, .size = chunk->text_bytes};
-        size += chunk->text_bytes;
-        passed = size <= trial->all.size && chunk_matches(enumerator, chunk, &expected);
-        note_pieces(walker, chunk);
-    }
-    row_walker_free(walker);
+    enumerator = enumerator_new(instructions, &never);
+    REQUIRE(enumerator);
+    const bool passed =
+        chunks_match(trial, random_below(2) ? CHUNK_MAX_BYTES : 100000, chunk_matches);
     enumerator_free(enumerator);
-    pass_close(&pass);
-    call_end(trial->job);
-    return passed && size == trial->all.size;
+    return passed;
 }
 
 static bool tight_jobs(const struct instruction_set *instructions) {
@@ -150,15 +139,13 @@ static bool starts_with_couples(unsigned short_words) {
     set(job, "max-length", "13");
     struct pass pass;
     struct chunk *chunk;
-    struct row_walker *walker = row_walker_new(&never);
-    REQUIRE(walker && call_begin(job, CALL_ITERATE, NULL) &&
+    REQUIRE(call_begin(job, CALL_ITERATE, NULL) &&
             pass_open(&pass, job->resolved, &job->caller, PASS_ONCE) &&
             pass_plan(&pass, &(struct selection){0}, CHUNK_MAX_BYTES, &error) &&
             planner_next(pass.planner, &chunk, &error) == PULL_ITEM);
     const size_t before = reached.trimmed + reached.ruled;
-    note_pieces(walker, chunk);
+    note_pieces(chunk);
     free(chunk);
-    row_walker_free(walker);
     pass_close(&pass);
     call_end(job);
     permgen_free(job);

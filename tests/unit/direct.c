@@ -1,13 +1,11 @@
 /* The direct encoder, with every shape forced through it, against the reference.
  *
  * Given a file name, it also writes there all the frames that it made, for other decoders. */
-#include "api/handle.h"
 #include "core/hash.h"
 #include "pipeline/worker.h"
-#include "preflight/pass.h"
 #include "support/cases.h"
+#include "support/chunks.h"
 #include "support/lint_frames.h"
-#include "support/trial.h"
 
 #include <stdlib.h>
 #include <zstd_errors.h>
@@ -150,35 +148,25 @@ static bool pieces_of_short_rows(void) {
     return with_siblings > rounds / 2;
 }
 
+static bool planned_chunk_matches(const struct chunk *chunk, const struct text *expected) {
+    const bool passed = encodes_as(chunk, expected);
+    reached.kept_tables += facts.repeated_tables;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
+        reached.trimmed_pieces += piece->most_line_size != 0;
+        reached.with_lengths += piece->has_lengths;
+    }
+    return passed;
+}
+
 /* Plans a random job, and forces each of its chunks, ruled or plain, through the encoder. */
 static bool job_matches(const struct trial *trial) {
     struct stamp_user user = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
-    struct pass pass;
-    struct caller *caller = &trial->job->caller;
-    const struct selection everything = {0};
-    REQUIRE(call_begin(trial->job, CALL_ITERATE, NULL) &&
-            pass_open(&pass, trial->job->resolved, caller, PASS_ONCE) &&
-            pass_plan(&pass, &everything, random_below(2) ? CHUNK_MAX_BYTES : 20000, &error));
     encoder.stamps = stamp_user_source(&user);
-    bool passed = true;
-    size_t size = 0;
-    for (struct chunk *chunk; passed && planner_next(pass.planner, &chunk, &error) == PULL_ITEM;
-         free(chunk)) {
-        const struct text expected = {.data = trial->all.data + size, .size = chunk->text_bytes};
-        size += chunk->text_bytes;
-        passed = size <= trial->all.size && encodes_as(chunk, &expected);
-        reached.kept_tables += facts.repeated_tables;
-        for (const struct piece *piece = chunk_first(chunk); piece;
-             piece = chunk_after(chunk, piece)) {
-            reached.trimmed_pieces += piece->most_line_size != 0;
-            reached.with_lengths += piece->has_lengths;
-        }
-    }
+    const bool passed =
+        chunks_match(trial, random_below(2) ? CHUNK_MAX_BYTES : 20000, planned_chunk_matches);
     encoder.stamps = stamp_user_source(&stamps);
     stamp_user_destroy(&user);
-    pass_close(&pass);
-    call_end(trial->job);
-    return passed && size == trial->all.size;
+    return passed;
 }
 
 static bool random_jobs(void) {
