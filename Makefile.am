@@ -86,12 +86,14 @@ libinternal_la_SOURCES = \
     src/cpu/text_output.h \
     src/encode/bits.h \
     src/encode/blocks.c src/encode/blocks.h \
+    src/encode/choice.c src/encode/choice.h \
     src/encode/cover.c src/encode/cover.h \
     src/encode/direct.c src/encode/direct.h \
     src/encode/fse.c src/encode/fse.h \
     src/encode/fse_pairs.c src/encode/fse_pairs.h \
     src/encode/history.c src/encode/history.h \
     src/encode/libzstd.c src/encode/libzstd.h \
+    src/encode/likeness.c src/encode/likeness.h \
     src/encode/line_pairs.c src/encode/line_pairs.h \
     src/encode/odds.c src/encode/odds.h \
     src/encode/open_block.h \
@@ -102,7 +104,6 @@ libinternal_la_SOURCES = \
     src/encode/siblings.c src/encode/siblings.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stream.c src/encode/stream.h \
-    src/encode/trial.c src/encode/trial.h \
     src/encode/variant.c src/encode/variant.h \
     src/file/ending.c src/file/ending.h \
     src/file/flusher.c src/file/flusher.h \

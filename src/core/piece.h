@@ -105,7 +105,7 @@ static inline uint32_t piece_join_label(const struct piece *piece) {
     return piece_suffix_label(piece) - piece->join_bytes;
 }
 
-/* The bytes in a line, newline included, for a piece that is not ragged. */
+/* The bytes in a line, newline included, or their average if the piece is ragged. */
 static inline uint32_t piece_width(const struct piece *piece) {
     return piece->text_bytes / piece->lines;
 }

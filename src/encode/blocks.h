@@ -30,6 +30,8 @@ struct block_writer {
     struct buffer labels;   /* of uint32_t, for all the gaps in order */
     size_t last_header;     /* its offset in `blocks` */
     uint32_t copied_prefix; /* the bytes of the piece that come before these blocks */
+    uint32_t closed_text;   /* the bytes that the closed ones stand for */
+    uint32_t enough;        /* unless 0, a parse stops once the blocks stand for so many */
     bool out_of_memory;
     bool too_large; /* some block came out larger than a block may be */
 
@@ -70,9 +72,8 @@ static inline void blocks_end_run(struct block_writer *writer) {
         blocks_close(writer);
 }
 
-/* Of the blocks that are closed. */
-static inline size_t blocks_stored_literals(const struct block_writer *writer) {
-    return writer->labels.size / sizeof(uint32_t) - (writer->is_run ? 0 : writer->literals);
+static inline bool blocks_have_enough(const struct block_writer *writer) {
+    return writer->enough && writer->closed_text + writer->text_bytes >= writer->enough;
 }
 
 /* The length is at least MIN_MATCH. */

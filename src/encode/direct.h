@@ -1,4 +1,4 @@
-/* Writes a chunk's blocks from stamps, unless libzstd would do better. */
+/* Writes a chunk's blocks from stamps. */
 #ifndef ENCODE_DIRECT_H
 #define ENCODE_DIRECT_H
 
@@ -14,23 +14,8 @@ struct stamp_source {
 
 enum direct_status {
     DIRECT_OK,
-    DIRECT_GAVE_UP, /* libzstd would do better, a stamp is unusable, or the blocks do not fit */
+    DIRECT_GAVE_UP, /* a stamp is unusable, or the blocks do not fit */
     DIRECT_FAILED,
-};
-
-/* What an encoder would take for the chunk, given its bytes for so much of the start. The first
- * line counts once: it has nothing to copy from, and a long one may be most of those bytes. */
-static inline uint64_t scale_to_chunk(const struct chunk *chunk, uint64_t bytes,
-                                      uint64_t text_bytes) {
-    const uint64_t first_line = MIN(chunk->text_bytes / chunk->lines, bytes);
-    return first_line + (bytes - first_line) * chunk->text_bytes / text_bytes;
-}
-
-/* Says DIRECT_OK unless libzstd would come close to `bytes` for the chunk in hand. That takes a
- * trial, so it is not asked while whole pieces show a clear win. */
-struct rival {
-    enum direct_status (*compare)(void *self, uint64_t bytes, struct error *error);
-    void *self;
 };
 
 /* For one thread. Set `stamps`, and leave the rest as zeros. */
@@ -43,9 +28,21 @@ struct direct_encoder {
 void direct_encoder_free(struct direct_encoder *encoder);
 
 /* Writes all the blocks of the chunk's frame, in at most `*size` bytes, and sets that to their
- * size. The result depends on the chunk, that room and the rival alone. `rival` may be NULL. */
+ * size. The blocks depend on the chunk alone. */
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
-                                 const struct rival *rival, uint8_t *out, size_t *size,
-                                 struct error *error);
+                                 uint8_t *out, size_t *size, struct error *error);
+
+/* What some of a chunk's text takes. */
+struct probe {
+    uint32_t pieces, text_bytes;
+    size_t block_bytes;
+    uint64_t rival_bits; /* the least that libzstd would take for it: see least_bits_a_line() */
+};
+
+/* Measures `enough` text or a little more, from the piece `first` on, and writes nothing. It also
+ * gives up where the parse would be slower than libzstd. */
+enum direct_status direct_probe(struct direct_encoder *encoder, const struct chunk *chunk,
+                                const struct piece *first, uint32_t enough, struct probe *probe,
+                                struct error *error);
 
 #endif

@@ -1,80 +1,8 @@
 #include "encode/odds.h"
 
+#include "encode/likeness.h"
 #include "encode/sequences.h"
 #include "encode/siblings.h"
-
-static bool has_ascending_kinds(const struct piece *piece) {
-    const struct kind *kind = piece_kinds(piece);
-    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
-    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width) {
-        const struct bytes next = {unit + kind[k].width, kind[k + 1].width};
-        if (*unit >= *next.data && bytes_compare((struct bytes){unit, kind[k].width}, next) >= 0)
-            return false;
-    }
-    return true;
-}
-
-static unsigned count_equal_kinds(const struct piece *piece) {
-    if (piece->is_ruled || has_ascending_kinds(piece))
-        return 0;
-    const struct kind *kind = piece_kinds(piece);
-    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
-    uint64_t seen[4] = {0}; /* first bytes */
-    unsigned count = 0;
-    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].width) {
-        const bool may_be_known = seen[*unit / 64] >> *unit % 64 & 1;
-        const uint8_t *other = first;
-        bool is_known = false;
-        for (unsigned j = 0; may_be_known && !is_known && j < k; other += kind[j++].width)
-            is_known = *other == *unit && kind[j].width == kind[k].width &&
-                       memcmp(unit, other, kind[k].width) == 0;
-        count += is_known;
-        seen[*unit / 64] |= (uint64_t)1 << *unit % 64;
-    }
-    return count;
-}
-
-/* The first kind, from `first` on, that is the start of the text; or else `count`. */
-static unsigned find_start(const struct bytes *kind, unsigned first, unsigned count,
-                           struct bytes text) {
-    while (first < count && (kind[first].size > text.size || *kind[first].data != *text.data ||
-                             memcmp(kind[first].data, text.data, kind[first].size) != 0))
-        first++;
-    return first;
-}
-
-static bool is_compound(const struct bytes *kind, unsigned count, struct bytes text) {
-    for (unsigned i = 0; (i = find_start(kind, i, count, text)) < count; i++) {
-        const struct bytes rest = {text.data + kind[i].size, text.size - kind[i].size};
-        for (unsigned j = 0; j < count; j++)
-            if (bytes_equal(kind[j], rest))
-                return true;
-    }
-    return false;
-}
-
-/* With no join, "a" and "b" spell "ab". That matters where a few units come again and again. */
-static bool has_compound_kinds(const struct piece *piece) {
-    enum { FEW_KINDS = 40, LEAST_COMPOUNDS = 2 };
-    if (piece->is_ruled || piece->join_bytes || piece->kinds > FEW_KINDS ||
-        !piece_never_runs_out(piece) || !piece_is_ragged(piece))
-        return false;
-    struct bytes kind[FEW_KINDS];
-    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
-    for (unsigned k = 0; k < piece->kinds; unit += kind[k++].size)
-        kind[k] = (struct bytes){unit, piece_kinds(piece)[k].width};
-    unsigned compounds = 0;
-    for (unsigned k = 0; k < piece->kinds; k++)
-        compounds += is_compound(kind, piece->kinds, kind[k]);
-    return compounds >= LEAST_COMPOUNDS;
-}
-
-/* Equal kinds may halve libzstd's size, and compound ones may take a third off it. */
-size_t handicap_of(const struct piece *piece, size_t block_bytes) {
-    if (count_equal_kinds(piece))
-        return block_bytes;
-    return has_compound_kinds(piece) ? block_bytes / 2 : 0;
-}
 
 /* Two matches need six bytes. Shorter lines may have siblings, but libzstd is quick on them, so the
  * piece must be large, or of a shape that comes again. */
@@ -94,6 +22,10 @@ static bool suits_parse(const struct piece *piece) {
            count_equal_kinds(piece) <= piece->kinds / 2U;
 }
 
+static bool is_most_of(uint32_t lines, const struct chunk *chunk) {
+    return lines >= chunk->lines - chunk->lines / 4;
+}
+
 bool direct_is_worth_trying(const struct chunk *chunk) {
     if (chunk->is_shuffled || chunk->has_sampled_pieces ||
         chunk->lines / LEAST_PLAIN_LINES < chunk->pieces)
@@ -101,15 +33,7 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         suited_lines += suits_parse(piece) ? piece->lines : 0;
-    return suited_lines >= chunk->lines - chunk->lines / 4;
-}
-
-bool has_few_ruled_lines(const struct chunk *chunk) {
-    const uint32_t few = chunk->lines / 4;
-    uint32_t ruled_lines = 0;
-    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        ruled_lines += piece->is_ruled ? piece->lines : 0;
-    return ruled_lines <= few;
+    return is_most_of(suited_lines, chunk);
 }
 
 static bool has_words_of_unequal_width(const struct piece *piece) {
@@ -131,4 +55,58 @@ unsigned least_bits_a_line(const struct piece *piece) {
     if (has_words_of_unequal_width(piece))
         return WITH_WORDS;
     return piece_is_ragged(piece) ? WITH_LETTERS : WITH_ONE_WIDTH;
+}
+
+/* Lines that have this many units to move mostly have twins. libzstd can still win where they are
+ * wide and their units look alike, as numbers do, since it then needs one match in place of two. */
+static bool has_enough_places(const struct piece *piece) {
+    enum { LEAST_LINES = 300, LEAST_TAKE = 4, TAKE_FOR_ANY_WIDTH = 7 };
+    const struct stock stock = piece_stock(piece);
+    if (piece->take >= TAKE_FOR_ANY_WIDTH && !stock_is_ragged(&stock) &&
+        stock_is_proportional(&stock))
+        return true;
+    const uint32_t matches = piece->take > LEAST_TAKE ? 2 : 1;
+    return piece->lines >= LEAST_LINES && piece->take >= LEAST_TAKE &&
+           piece_width(piece) < matches * LEAST_MATCH_WITH_EXTRA_BITS;
+}
+
+/* libzstd does very well on a few units that come again and again. */
+static bool is_repetitive(const struct piece *piece) {
+    enum { MOST_UNITS_A_KIND = 4 };
+    return piece_never_runs_out(piece) ? piece_is_ragged(piece)
+                                       : piece->units > MOST_UNITS_A_KIND * piece->kinds;
+}
+
+/* The benchmark's sweep, with other seeds, sets these bounds. */
+static bool is_sure_win(const struct piece *piece) {
+    enum { WIDEST_LINE_OF_WORDS = 140 };
+    if (!piece_is_whole(piece))
+        return false;
+    if (sibling_levels(piece))
+        return true;
+    if (has_words_of_unequal_width(piece))
+        return piece_width(piece) <= WIDEST_LINE_OF_WORDS;
+    return has_enough_places(piece) && !is_repetitive(piece);
+}
+
+/* Equal kinds may halve libzstd's size, and compound ones may take a third off it. */
+static uint32_t handicap_of(const struct piece *piece) {
+    if (count_equal_kinds(piece))
+        return piece->text_bytes;
+    return has_compound_kinds(piece) ? piece->text_bytes / 2 : 0;
+}
+
+struct odds odds_of(const struct chunk *chunk) {
+    struct odds odds = {0};
+    struct last_word last = {0};
+    uint32_t sure_lines = 0, alike_lines = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
+        const uint32_t handicap = handicap_of(piece);
+        odds.handicap += handicap;
+        sure_lines += !handicap && is_sure_win(piece) ? piece->lines : 0;
+        alike_lines += is_like_last_word(piece, &last) ? piece->lines : 0;
+    }
+    odds.has_alike_words = alike_lines > chunk->lines / 2;
+    odds.is_sure_win = is_most_of(sure_lines, chunk) && !odds.has_alike_words;
+    return odds;
 }

@@ -7,15 +7,18 @@
 /* Whether its pieces are large enough to pay for their own blocks, and mostly suit a parse. */
 bool direct_is_worth_trying(const struct chunk *chunk);
 
-/* Whether ruled pieces have at most a quarter of its lines. */
-bool has_few_ruled_lines(const struct chunk *chunk);
+struct odds {
+    bool is_sure_win; /* the direct encoder does so well on such pieces that it needs no trial */
+    bool has_alike_words; /* most differ from the one before in a letter */
+    /* Where different units spell the same text, lines have copies beyond a trial's reach. So the
+     * direct encoder has to win as if it had this much more text. It is 0 for most chunks. */
+    uint32_t handicap;
+};
 
-/* Where different units spell the same text, as kept duplicates do, lines are copies of others.
- * libzstd finds those even beyond a trial's reach, so the direct encoder has to beat the trial as
- * if the piece's blocks took this much more. It is 0 for most pieces. */
-size_t handicap_of(const struct piece *piece, size_t block_bytes);
+/* For a chunk that is worth trying. */
+struct odds odds_of(const struct chunk *chunk);
 
-/* What libzstd will take at the least, or nearly so, if the piece has no handicap. */
+/* What libzstd will take at the least, or nearly so, if its lines have no copies. */
 unsigned least_bits_a_line(const struct piece *piece);
 
 #endif

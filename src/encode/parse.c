@@ -286,7 +286,7 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
     struct stock *stock = &parser->units.stock;
     parser->node_lines[depth] = lines;
     parser->node_rank[depth] = parser->rank;
-    if (--parser->effort_left < 0)
+    if (--parser->effort_left < 0 || blocks_have_enough(parser->writer))
         return;
     if (!source.lines_back)
         source = find_source(parser, depth);
@@ -339,6 +339,8 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     walk(parser, 0, piece->lines, (struct source){0});
     if (parser->effort_left < 0)
         return false;
+    if (blocks_have_enough(writer))
+        return true;
     if (parser->pending.lines_back)
         add_match_until(parser, piece->text_bytes, parser->pending.lines_back);
     add_literals_until(parser, piece->text_bytes);

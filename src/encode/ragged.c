@@ -14,7 +14,7 @@ enum {
 struct ragged_parser {
     struct row_walker *walker;
     struct block_writer *writer;
-    const struct parse_judge *judge;
+    bool reviews_rows;
     bool has_given_up;
     uint32_t rows; /* so far */
     uint32_t usual_window;
@@ -32,6 +32,12 @@ struct ragged_parser *ragged_parser_new(struct row_walker *walker) {
 
 uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label) {
     return cover_label(&parser->cover, label);
+}
+
+/* Those of the prefix and the units, which come before the join, if all can be remembered. */
+uint32_t ragged_lasting_labels(const struct ragged_parser *parser) {
+    const struct cover *cover = &parser->cover;
+    return cover->row->node->tree->spellings <= KNOWN_UNITS ? cover->join_label : 0;
 }
 
 /* ---- Lines */
@@ -214,31 +220,16 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     return true;
 }
 
-static bool is_worth_going_on(struct ragged_parser *parser) {
-    const struct block_writer *writer = parser->writer;
-    const struct parse_judge *judge = parser->judge;
-    const struct cover *cover = &parser->cover;
-    const uint32_t text_bytes = cover->covered - writer->text_bytes; /* in whole blocks */
-    if (text_bytes < judge->once_after)
-        return true;
-    if (judge->once_after)
-        parser->judge = NULL;
-    else if (parser->rows % ROWS_A_REVIEW == 0 && cover->lines < LEAST_LINES_A_ROW * parser->rows)
-        return false;
-    /* Where every unit can be remembered, the literals of first uses will not come again. */
-    const bool knows_all = cover->row->node->tree->spellings <= KNOWN_UNITS;
-    const size_t literals = blocks_stored_literals(writer);
-    const size_t bytes_of_all_units = cover->join_label; /* and of the prefix: the labels before */
-    const size_t first_uses = knows_all ? MIN(literals, bytes_of_all_units) : 0;
-    return judge->approves(judge->self, text_bytes,
-                           writer->blocks.size - MIN(first_uses, writer->blocks.size));
+static bool has_short_rows(const struct ragged_parser *parser) {
+    return parser->rows % ROWS_A_REVIEW == 0 &&
+           parser->cover.lines < LEAST_LINES_A_ROW * parser->rows;
 }
 
 static bool take_row(void *self, const struct row *row) {
     struct ragged_parser *parser = self;
     struct cover *cover = &parser->cover;
     parser->has_given_up =
-        parser->rows ? parser->judge && !is_worth_going_on(parser) : !start_piece(parser, row);
+        parser->rows ? parser->reviews_rows && has_short_rows(parser) : !start_piece(parser, row);
     if (parser->has_given_up)
         return false;
     const unsigned level = cover_follow(cover, row, parser->history.levels);
@@ -253,14 +244,13 @@ static bool take_row(void *self, const struct row *row) {
         add_row(parser, source, shared);
     }
     parser->rows++;
-    return true;
+    return !blocks_have_enough(parser->writer);
 }
 
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               const struct parse_judge *judge, struct block_writer *writer,
-                               struct error *error) {
+                               struct block_writer *writer, struct error *error) {
     parser->writer = writer;
-    parser->judge = judge;
+    parser->reviews_rows = piece->is_ruled && writer->enough;
     parser->rows = 0;
     siblings_start(&parser->siblings, piece);
     if (!row_walk(parser->walker, piece, piece_labels(piece),
@@ -268,6 +258,8 @@ enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece 
         return PARSE_FAILED;
     if (parser->has_given_up)
         return PARSE_GAVE_UP;
+    if (blocks_have_enough(writer))
+        return PARSED;
     cover_finish(&parser->cover);
     assert(parser->cover.lines == piece->lines && parser->cover.covered == piece->text_bytes);
     return PARSED;

@@ -25,18 +25,13 @@ struct ragged_parser *ragged_parser_new(struct row_walker *walker);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
-/* Asked whether a parse is worth going on with, given its blocks so far. */
-struct parse_judge {
-    bool (*approves)(void *self, uint32_t text_bytes, size_t block_bytes);
-    void *self;
-    uint32_t once_after; /* it is asked once, when they hold this much text; if 0, at each row */
-};
-
-/* Feeds the writer all of a piece that has a unit to place. With a judge, which may be NULL, it
- * gives up if that says so or, for a ruled piece, if rows are too short to pay. */
+/* Feeds the writer a piece that has a unit to place, until it has all or enough. It gives up on a
+ * piece that is too deep or, where the writer has an `enough`, on ruled rows too short to pay. */
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               const struct parse_judge *judge, struct block_writer *writer,
-                               struct error *error);
+                               struct block_writer *writer, struct error *error);
+
+/* How many of the last parse's labels need be literals only once. */
+uint32_t ragged_lasting_labels(const struct ragged_parser *parser);
 
 /* A ruled piece has no labels of its own. This gives the byte for one that the last parse wrote. */
 uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label);

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { START_TEXT_BYTES = 500000 };
-
 /* Enough for a band on every line, and for any small piece. This bounds a stamp's memory too. */
 static uint64_t reasonable_effort(const struct piece *piece) {
     return 16 * KIB + piece->label_count + MIN(2 * (uint64_t)piece->lines, 512 * KIB);
@@ -25,6 +23,7 @@ static struct stamp *pack(const struct block_writer *writer) {
     *stamp = (struct stamp){
         .memory = memory,
         .is_unusable = !writer->blocks.size,
+        .likely_bytes = (uint32_t)writer->blocks.size,
         .block_bytes = (uint32_t)writer->blocks.size,
         .last_header = (uint32_t)writer->last_header,
         .gap_count = (uint32_t)(writer->gaps.size / sizeof(struct gap)),
@@ -80,8 +79,7 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
         builder->ragged_parser = ragged_parser_new(builder->walker);
     if (!builder->ragged_parser)
         return out_of_memory(error);
-    return ragged_parse(builder->ragged_parser, piece,
-                        builder->never_gives_up ? NULL : request.judge, &builder->writer, error);
+    return ragged_parse(builder->ragged_parser, piece, &builder->writer, error);
 }
 
 static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *parser) {
@@ -92,17 +90,17 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
     stamp->gap_count = 0;
 }
 
-struct start_judge {
-    const struct parse_judge *judge;
-    struct stamp_start start;
-    bool rejects;
-};
-
-static bool judge_start(void *self, uint32_t text_bytes, size_t block_bytes) {
-    struct start_judge *own = self;
-    own->start = (struct stamp_start){text_bytes, (uint32_t)block_bytes};
-    own->rejects = own->judge && !own->judge->approves(own->judge->self, text_bytes, block_bytes);
-    return !own->rejects;
+/* For a parse that stopped early. The literals that spell each unit for the first time will not
+ * come again, and a shape's later lines have better sources: its bands are about twice as long. */
+static uint32_t guess_whole_size(const struct stamp_builder *builder, const struct piece *piece) {
+    const struct block_writer *writer = &builder->writer;
+    const size_t labels =
+        piece->is_ruled ? ragged_lasting_labels(builder->ragged_parser) : piece->label_count;
+    const size_t first_uses = MIN(labels, writer->labels.size / sizeof(uint32_t));
+    const uint64_t text_left = piece->text_bytes - writer->copied_prefix - writer->closed_text;
+    const uint64_t rest = (writer->blocks.size - first_uses) * text_left / writer->closed_text;
+    const unsigned percent = piece->is_ruled ? 100 : suits_bands(piece) ? 55 : 90;
+    return (uint32_t)(writer->blocks.size + rest * percent / 100);
 }
 
 struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request request,
@@ -111,10 +109,7 @@ struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request re
     struct block_writer *writer = &builder->writer;
     blocks_start(writer);
     writer->copied_prefix = request.borrowing.prefix_bytes;
-    struct start_judge own = {.judge = request.judge};
-    const struct parse_judge of_shape = {judge_start, &own, START_TEXT_BYTES};
-    if (!piece->is_ruled)
-        request.judge = piece->text_bytes >= 2 * START_TEXT_BYTES ? &of_shape : NULL;
+    writer->enough = request.enough;
     const enum parse_result result = parse(builder, request, error);
     if (result == PARSE_FAILED)
         return NULL;
@@ -125,8 +120,8 @@ struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request re
         fail_memory(error);
         return NULL;
     }
-    stamp->start = own.start;
-    stamp->is_rejected = own.rejects;
+    if (blocks_have_enough(writer))
+        stamp->likely_bytes = guess_whole_size(builder, piece);
     if (piece->is_ruled)
         fill_in_literals(stamp, builder->ragged_parser);
     return stamp;

@@ -7,17 +7,11 @@
 #include "encode/ragged.h"
 #include "encode/variant.h"
 
-/* The first blocks of a large shape, by which it is judged before the rest is built. */
-struct stamp_start {
-    uint32_t text_bytes, block_bytes; /* both 0 if it is not judged */
-};
-
 /* One allocation, to be freed with free(). It never changes, so threads may share it. */
 struct stamp {
-    size_t memory;    /* the size of the allocation */
-    bool is_unusable; /* the parse would be slow and poor, so there are no blocks */
-    bool is_rejected; /* by a judge, so it is unusable, but only for the chunk in hand */
-    struct stamp_start start;
+    size_t memory;         /* the size of the allocation */
+    bool is_unusable;      /* the parse would be slow and poor, so there are no blocks */
+    uint32_t likely_bytes; /* for the whole piece: a guess, if the parse stopped early */
     uint32_t block_bytes;
     uint32_t last_header; /* the offset of the last block's header */
     uint32_t gap_count;
@@ -33,7 +27,7 @@ struct stamp_builder {
     struct row_walker *walker;
     struct ragged_parser *ragged_parser;
     struct block_writer writer;
-    bool never_gives_up; /* however long the parse takes; for tests */
+    bool never_gives_up; /* however long a parse of bands takes; for tests */
 };
 
 /* What a piece takes from an earlier one of its chunk. With the shape, it settles the stamp. */
@@ -45,9 +39,7 @@ struct borrowing {
 struct stamp_request {
     const struct piece *piece;
     struct borrowing borrowing;
-    /* A ruled piece's is asked at each row, a shape's once, about the stamp's start, and a
-     * variant's never. It may be NULL. */
-    const struct parse_judge *judge;
+    uint32_t enough; /* for a probe: the parse may stop after so much text. Otherwise 0 */
 };
 
 /* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.

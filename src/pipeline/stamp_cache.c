@@ -11,7 +11,7 @@ struct cached_stamp {
     LIST_ENTRY(cached_stamp) among_unfinished;
     struct stamp *stamp;
     size_t key_size;
-    uint8_t key[]; /* the shape, and then what is borrowed, if anything is */
+    uint8_t key[]; /* the shape, and then the rest of the request, unless that is all zeros */
 };
 
 static struct cached_stamp *hold(struct cached_stamp *entry) {
@@ -62,8 +62,7 @@ void stamp_cache_destroy(struct stamp_cache *cache) {
     pthread_mutex_destroy(&cache->lock);
 }
 
-/* With the lock held. It waits only once, so that if the stamp is rejected, those who waited all
- * build their own at the same time. */
+/* With the lock held. */
 static void await_build(struct stamp_cache *cache, struct bytes key) {
     struct cached_stamp *entry = LIST_FIRST(&cache->unfinished);
     while (entry && !bytes_equal(key, entry_key(entry)))
@@ -76,6 +75,18 @@ static void await_build(struct stamp_cache *cache, struct bytes key) {
     release(entry);
 }
 
+/* With the lock held. NULL if memory ran out. */
+static struct cached_stamp *start_build(struct stamp_cache *cache, struct bytes key) {
+    struct cached_stamp *entry = malloc(sizeof *entry + key.size);
+    if (!entry)
+        return NULL;
+    *entry = (struct cached_stamp){.holders = 1, .is_unfinished = true, .key_size = key.size};
+    put_bytes(entry->key, key);
+    LIST_INSERT_HEAD(&cache->unfinished, entry, among_unfinished);
+    return entry;
+}
+
+/* If the entry has no stamp, the caller is to build it. NULL if memory ran out. */
 static struct cached_stamp *look_up(struct stamp_cache *cache, struct bytes key) {
     pthread_mutex_lock(&cache->lock);
     uint64_t place = table_get(&cache->entries, key);
@@ -83,7 +94,7 @@ static struct cached_stamp *look_up(struct stamp_cache *cache, struct bytes key)
         await_build(cache, key);
         place = table_get(&cache->entries, key);
     }
-    struct cached_stamp *entry = place ? hold(listed(cache)[place - 1]) : NULL;
+    struct cached_stamp *entry = place ? hold(listed(cache)[place - 1]) : start_build(cache, key);
     pthread_mutex_unlock(&cache->lock);
     return entry;
 }
@@ -99,34 +110,25 @@ static void publish(struct stamp_cache *cache, struct cached_stamp *entry) {
     }
 }
 
-static void start_build(struct stamp_cache *cache, struct cached_stamp *entry) {
-    pthread_mutex_lock(&cache->lock);
-    entry->is_unfinished = true;
-    LIST_INSERT_HEAD(&cache->unfinished, entry, among_unfinished);
-    pthread_mutex_unlock(&cache->lock);
-}
-
 static void finish_build(struct stamp_cache *cache, struct cached_stamp *entry) {
     pthread_mutex_lock(&cache->lock);
     entry->is_unfinished = false;
     LIST_REMOVE(entry, among_unfinished);
-    if (entry->stamp && !entry->stamp->is_rejected)
+    if (entry->stamp)
         publish(cache, entry);
     pthread_cond_broadcast(&cache->finished);
     pthread_mutex_unlock(&cache->lock);
 }
 
-static struct cached_stamp *build(struct stamp_user *user, struct stamp_request request,
-                                  struct bytes key, struct error *error) {
-    struct cached_stamp *entry = malloc(sizeof *entry + key.size);
+static struct cached_stamp *find_or_build(struct stamp_user *user, struct stamp_request request,
+                                          struct bytes key, struct error *error) {
+    struct cached_stamp *entry = look_up(user->cache, key);
     if (!entry) {
         fail_memory(error);
         return NULL;
     }
-    atomic_init(&entry->holders, 1);
-    entry->key_size = key.size;
-    put_bytes(entry->key, key);
-    start_build(user->cache, entry);
+    if (entry->stamp)
+        return entry;
     entry->stamp = stamp_build(&user->builder, request, error);
     finish_build(user->cache, entry);
     if (entry->stamp)
@@ -146,11 +148,14 @@ static void forget_recent(struct stamp_user *user) {
 /* It lasts until the next call. */
 static struct bytes key_of(struct stamp_user *user, struct stamp_request request) {
     const struct bytes shape = piece_shape(request.piece);
-    if (!request.borrowing.variant.label_count && !request.borrowing.prefix_bytes)
+    if (!request.borrowing.variant.label_count && !request.borrowing.prefix_bytes &&
+        !request.enough)
         return shape;
-    put_bytes(put_bytes(user->key, shape),
-              (struct bytes){(const uint8_t *)&request.borrowing, sizeof request.borrowing});
-    return (struct bytes){user->key, shape.size + sizeof request.borrowing};
+    uint8_t *end = put_bytes(user->key, shape);
+    end = put_bytes(end,
+                    (struct bytes){(const uint8_t *)&request.borrowing, sizeof request.borrowing});
+    end = put_le(end, request.enough, sizeof request.enough);
+    return (struct bytes){user->key, (size_t)(end - user->key)};
 }
 
 static const struct stamp *get_stamp(void *self, struct stamp_request request,
@@ -162,12 +167,10 @@ static const struct stamp *get_stamp(void *self, struct stamp_request request,
     }
     const struct bytes key = key_of(user, request);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
-    if (*slot && !(*slot)->stamp->is_rejected && bytes_equal(key, entry_key(*slot)))
+    if (*slot && bytes_equal(key, entry_key(*slot)))
         return (*slot)->stamp;
 
-    struct cached_stamp *entry = look_up(user->cache, key);
-    if (!entry)
-        entry = build(user, request, key, error);
+    struct cached_stamp *entry = find_or_build(user, request, key, error);
     if (!entry)
         return NULL;
     if (user->recent_bytes > STAMP_USER_BYTES / 4)

@@ -35,7 +35,7 @@ struct stamp_user {
     struct cached_stamp *recent[RECENT_STAMPS];
     size_t recent_bytes;
     struct stamp *ruled; /* the last ruled piece's, which is not worth keeping */
-    uint8_t key[SHAPE_MAX_BYTES + sizeof(struct borrowing)];
+    uint8_t key[SHAPE_MAX_BYTES + sizeof(struct stamp_request)];
 };
 
 struct stamp_source stamp_user_source(struct stamp_user *user);

@@ -2,8 +2,7 @@
 
 #include "core/hash.h"
 #include "core/pages.h"
-#include "encode/odds.h"
-#include "encode/trial.h"
+#include "encode/choice.h"
 #include "plan/shuffled_text.h"
 
 #include <stdlib.h>
@@ -149,12 +148,12 @@ static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, s
 }
 
 /* For a trial. The frame goes after the text, in the same buffer. */
-static size_t compress_start(void *self, const struct chunk *chunk, size_t text_bytes,
-                             struct error *error) {
+static size_t compress_from(void *self, const struct chunk *chunk, const struct piece *first,
+                            size_t text_bytes, struct error *error) {
     struct worker *worker = self;
     worker->trip.count = 0; /* its text is about to be overwritten */
     if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
-        !enumerate_start(worker->enumerator, chunk, worker->text, text_bytes, error))
+        !enumerate_from(worker->enumerator, chunk, first, worker->text, text_bytes, error))
         return 0;
     const struct libzstd_job job = {
         worker->output->level, worker->output->has_checksums, {worker->text, text_bytes}};
@@ -166,15 +165,16 @@ static enum direct_status attempt_direct(struct worker *worker, const struct chu
                                          struct slot *slot, struct error *error) {
     const bool has_checksum = worker->output->has_checksums;
     const size_t overhead = FRAME_HEADER_BYTES + (has_checksum ? (size_t)FRAME_CHECKSUM_BYTES : 0);
-    if (!worker->output->allows_direct || !direct_is_worth_trying(chunk) || slot->room < overhead)
+    if (!worker->output->allows_direct || slot->room < overhead)
         return DIRECT_GAVE_UP;
+    enum direct_status status =
+        choose_encoder(&worker->direct, (struct rival){compress_from, worker}, chunk, error);
+    if (status != DIRECT_OK)
+        return status;
     uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);
     /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
     size_t size = MIN(chunk->text_bytes, slot->room - overhead);
-    struct trial trial = {chunk, compress_start, .self = worker};
-    const struct rival rival = trial_rival(&trial);
-    const enum direct_status status =
-        direct_encode(&worker->direct, chunk, &rival, blocks, &size, error);
+    status = direct_encode(&worker->direct, chunk, blocks, &size, error);
     slot->size = size + overhead;
     return status;
 }

@@ -40,8 +40,7 @@ static bool frame_matches(size_t block_bytes, const struct text *expected) {
 
 static bool encodes_as(const struct chunk *chunk, const struct text *expected) {
     size_t size = sizeof frame - 64;
-    return direct_encode(&encoder, chunk, NULL, frame + FRAME_HEADER_BYTES, &size, &error) ==
-               DIRECT_OK &&
+    return direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES, &size, &error) == DIRECT_OK &&
            frame_matches(size, expected);
 }
 

@@ -1,0 +1,99 @@
+#include "encode/choice.h"
+
+#include "encode/odds.h"
+
+/* A probe and a trial each take about such a part of the chunk, so that the loser's costs little.
+ * In smaller chunks, that would be too little text to judge by. */
+enum { PROBE_PARTS = 20, LEAST_PROBED_CHUNK = 128 << 10 };
+enum { TRIAL_PARTS = 16, SHORT_TRIAL_BYTES = 16 << 10, LONGEST_TRIAL_BYTES = 128 << 10 };
+enum { LEAST_TRIED_CHUNK = TRIAL_PARTS * 2 * SHORT_TRIAL_BYTES };
+
+static const struct piece *middle_piece(const struct chunk *chunk) {
+    const struct piece *piece = chunk_first(chunk);
+    for (uint32_t end = piece->text_bytes; end <= chunk->text_bytes / 2; end += piece->text_bytes)
+        piece = chunk_after(chunk, piece);
+    return piece;
+}
+
+/* What an encoder would take for the chunk, given its bytes for so much of the text. The first
+ * line counts once: it has nothing to copy from, and a long one may be most of those bytes. */
+static uint64_t scale_to_chunk(const struct chunk *chunk, uint64_t bytes, uint64_t text_bytes) {
+    const uint64_t first_line = MIN(chunk->text_bytes / chunk->lines, bytes);
+    return first_line + (bytes - first_line) * chunk->text_bytes / text_bytes;
+}
+
+/* The chunk may have many smaller pieces than the probe met, each with its own labels and tables.
+ */
+static uint64_t guess_direct_bytes(const struct chunk *chunk, const struct piece *first,
+                                   struct probe probe) {
+    enum { BYTES_A_BLOCK = 60, MOST_LABELS = 256 /* beyond that, most are a copied prefix */ };
+    const uint64_t pieces = (uint64_t)probe.pieces * chunk->text_bytes / probe.text_bytes;
+    const uint64_t more_pieces = chunk->pieces - MIN(chunk->pieces, pieces);
+    return scale_to_chunk(chunk, probe.block_bytes, probe.text_bytes) +
+           more_pieces * (BYTES_A_BLOCK + MIN(first->label_count, (uint32_t)MOST_LABELS));
+}
+
+/* libzstd does worse at first than it will later, so the direct frame has to win by a margin: a
+ * wide one on a very short trial, or else a narrow one on the text that follows. */
+static enum direct_status beats_trial(struct rival rival, const struct chunk *chunk,
+                                      const struct piece *first, uint64_t direct_bytes,
+                                      struct error *error) {
+    /* The fewer bits a line takes, the more repeats may lie further on. So the wide margin is a
+     * byte for each line, kept between half and twice the direct size. The benchmark's sweep sets
+     * these: wider ones waste work, and narrower ones bytes. */
+    const uint64_t lines = chunk->lines, text_bytes = chunk->text_bytes;
+    const uint64_t wide_margin = MIN(MAX(lines, direct_bytes / 2), 2 * direct_bytes),
+                   narrow_margin = direct_bytes / (direct_bytes < lines ? 3 : 20);
+
+    const size_t of_short = rival.compress_from(rival.self, chunk, first, SHORT_TRIAL_BYTES, error);
+    if (!of_short)
+        return DIRECT_FAILED;
+    const uint64_t at_first = scale_to_chunk(chunk, of_short, SHORT_TRIAL_BYTES);
+    if (at_first >= direct_bytes + wide_margin)
+        return DIRECT_OK;
+
+    const size_t size = MIN(text_bytes / TRIAL_PARTS, (size_t)LONGEST_TRIAL_BYTES);
+    const size_t of_long = rival.compress_from(rival.self, chunk, first, size, error);
+    if (!of_long)
+        return DIRECT_FAILED;
+    const uint64_t later =
+        (of_long - MIN(of_long, of_short)) * text_bytes / (size - SHORT_TRIAL_BYTES);
+    return later >= direct_bytes + narrow_margin ? DIRECT_OK : DIRECT_GAVE_UP;
+}
+
+static enum direct_status choose_by_trying(struct direct_encoder *encoder, struct rival rival,
+                                           const struct chunk *chunk, struct odds odds,
+                                           struct error *error) {
+    enum {
+        MOST_BITS_AMONG_ALIKE_WORDS = 6
+    }; /* libzstd copies from words that a trial cannot see */
+    const struct piece *first = middle_piece(chunk);
+    /* A power of two, so that chunks of about one size share the stamp of a shape's start. */
+    const uint32_t enough = 1U << floor_log2(chunk->text_bytes / PROBE_PARTS);
+    struct probe probe;
+    const enum direct_status status = direct_probe(encoder, chunk, first, enough, &probe, error);
+    if (status != DIRECT_OK)
+        return status;
+
+    const uint64_t bytes = guess_direct_bytes(chunk, first, probe);
+    const bool has_copies = odds.handicap || odds.has_alike_words;
+    if (!has_copies && 8 * bytes <= probe.rival_bits * chunk->text_bytes / probe.text_bytes)
+        return DIRECT_OK;
+    if (chunk->text_bytes < LEAST_TRIED_CHUNK ||
+        (odds.has_alike_words && 8 * bytes > (uint64_t)MOST_BITS_AMONG_ALIKE_WORDS * chunk->lines))
+        return DIRECT_GAVE_UP;
+    return beats_trial(rival, chunk, first, bytes + bytes * odds.handicap / chunk->text_bytes,
+                       error);
+}
+
+enum direct_status choose_encoder(struct direct_encoder *encoder, struct rival rival,
+                                  const struct chunk *chunk, struct error *error) {
+    if (!direct_is_worth_trying(chunk))
+        return DIRECT_GAVE_UP;
+    const struct odds odds = odds_of(chunk);
+    if (odds.is_sure_win)
+        return DIRECT_OK;
+    return chunk->text_bytes < LEAST_PROBED_CHUNK
+               ? DIRECT_GAVE_UP
+               : choose_by_trying(encoder, rival, chunk, odds, error);
+}

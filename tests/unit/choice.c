@@ -1,0 +1,145 @@
+/* The choice of encoder: how little work it takes, and what it makes of its measurements. */
+#include "encode/choice.h"
+#include "pipeline/stamp_cache.h"
+#include "support/cases.h"
+#include "support/chunks.h"
+
+#include <stdlib.h>
+
+static const struct stop never;
+static struct error error;
+static struct stamp_cache cache;
+static struct stamp_user stamps;
+static struct piece_case test;
+
+/* Of the last choice. */
+static struct work {
+    uint64_t parsed_text, compressed_text;
+    const struct piece *first_compressed;
+} work;
+static unsigned rival_bits_a_line; /* 0 makes it fail */
+static size_t probed_chunks, tried_chunks;
+
+static const struct stamp *get_stamp(void *self, struct stamp_request request, struct error *why) {
+    (void)self;
+    work.parsed_text +=
+        MIN(request.piece->text_bytes, request.enough ? request.enough : UINT32_MAX);
+    return stamp_user_source(&stamps).get(&stamps, request, why);
+}
+
+static size_t compress_from(void *self, const struct chunk *chunk, const struct piece *first,
+                            size_t text_bytes, struct error *why) {
+    (void)self, (void)why;
+    work.compressed_text += text_bytes;
+    work.first_compressed = first;
+    const size_t size = text_bytes * chunk->lines / chunk->text_bytes * rival_bits_a_line / 8;
+    return rival_bits_a_line ? size + 1 : 0;
+}
+
+static struct direct_encoder encoder = {.stamps.get = get_stamp};
+
+static enum direct_status choose(const struct chunk *chunk, unsigned bits_a_line) {
+    work = (struct work){0};
+    rival_bits_a_line = bits_a_line;
+    return choose_encoder(&encoder, (struct rival){compress_from, NULL}, chunk, &error);
+}
+
+/* A user of stamps serves the ruled pieces of only one job. */
+static void start_afresh(void) {
+    stamp_user_destroy(&stamps);
+    stamps = (struct stamp_user){&cache, .builder.stop = &never};
+}
+
+/* So many units, which are as wide as `narrowest` and up to `spread` more. */
+static struct chunk *append_piece(struct chunk *chunk, size_t kinds, size_t take, size_t narrowest,
+                                  size_t spread) {
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < kinds; k++)
+        case_add(&test, (char)('!' + k), narrowest + k % (spread + 1), 1);
+    test.take = take;
+    struct text text = {0};
+    chunk = case_append(chunk, &test, &text);
+    text_free(&text);
+    return chunk;
+}
+
+static bool takes_little_work(const struct chunk *chunk, const struct text *expected) {
+    const bool chose = choose(chunk, 1) != DIRECT_FAILED;
+    probed_chunks += work.parsed_text != 0;
+    tried_chunks += work.compressed_text != 0;
+    return chose && work.parsed_text <= expected->size / 5 &&
+           work.compressed_text <= expected->size / 10;
+}
+
+static void test_work(void) {
+    bool passed = true;
+    seed_random(1);
+    for (int round = 0; passed && (round < (is_quick() ? 10 : 60) || !tried_chunks); round++) {
+        struct trial trial;
+        trial_draw(&trial, round % 2 ? TRIAL_LONG : TRIAL_TIGHT);
+        passed = chunks_match(&trial, round % 3 ? CHUNK_MAX_BYTES : 600000, takes_little_work);
+        if (!passed)
+            trial_describe();
+        trial_free(&trial);
+        start_afresh();
+    }
+    ok(passed && probed_chunks > tried_chunks,
+       "a choice parses at most a fifth of a chunk, and compresses at most a tenth");
+}
+
+static bool is_chosen_by_plan(struct chunk *chunk, enum direct_status expected) {
+    const bool passed = choose(chunk, 1) == expected && !work.parsed_text && !work.compressed_text;
+    free(chunk);
+    return passed;
+}
+
+static void test_plans(void) {
+    ok(is_chosen_by_plan(append_piece(NULL, 8, 8, 1, 0), DIRECT_OK) &&
+           is_chosen_by_plan(append_piece(NULL, 26, 4, 1, 0), DIRECT_OK) &&
+           is_chosen_by_plan(append_piece(NULL, 12, 5, 4, 3), DIRECT_OK),
+       "a word, a few of many letters, and a pool of words need no probe");
+    ok(is_chosen_by_plan(append_piece(NULL, 40, 2, 9, 0), DIRECT_GAVE_UP),
+       "a doubtful chunk that is too small to judge goes to libzstd");
+}
+
+static void test_trials(void) {
+    struct chunk *chunk = append_piece(NULL, 5, 5, 30, 0);
+    chunk = append_piece(chunk, 30, 3, 30, 0);
+    ok(choose(chunk, 100) == DIRECT_OK && choose(chunk, 2) == DIRECT_GAVE_UP,
+       "a doubtful chunk goes to whichever encoder seems smaller");
+    ok(work.first_compressed == chunk_after(chunk, chunk_first(chunk)),
+       "that is judged at its middle piece");
+    ok(choose(chunk, 0) == DIRECT_FAILED, "a trial that fails is a failure");
+    free(chunk);
+}
+
+/* The start is a twentieth of the piece. */
+static bool start_tells_size(struct chunk *chunk) {
+    const struct piece *piece = chunk_first(chunk);
+    const struct stamp start =
+        *get_stamp(NULL, (struct stamp_request){piece, .enough = piece->text_bytes / 20}, &error);
+    const uint32_t whole =
+        get_stamp(NULL, (struct stamp_request){.piece = piece}, &error)->block_bytes;
+    const bool passed = start.block_bytes < whole / 4 && start.likely_bytes > whole * 2 / 3 &&
+                        start.likely_bytes < whole * 3 / 2;
+    if (!passed)
+        diagnose("%u bytes, then a guess of %u, for %u", start.block_bytes, start.likely_bytes,
+                 whole);
+    free(chunk);
+    return passed;
+}
+
+int main(void) {
+    stamp_cache_init(&cache, 16 * MIB);
+    start_afresh();
+    test_work();
+    test_plans();
+    test_trials();
+    ok(start_tells_size(append_piece(NULL, 20, 4, 9, 0)),
+       "a parse of bands stops early, with a fair guess");
+    ok(start_tells_size(append_piece(NULL, 40, 3, 5, 3)), "so does a parse of rows");
+    direct_encoder_free(&encoder);
+    stamp_user_destroy(&stamps);
+    stamp_cache_destroy(&cache);
+    return done_testing();
+}
