@@ -106,7 +106,7 @@ struct odds odds_of(const struct chunk *chunk) {
         sure_lines += !handicap && is_sure_win(piece) ? piece->lines : 0;
         alike_lines += is_like_last_word(piece, &last) ? piece->lines : 0;
     }
-    odds.has_alike_words = alike_lines > chunk->lines / 2;
+    odds.has_alike_words = is_most_of(alike_lines, chunk);
     odds.is_sure_win = is_most_of(sure_lines, chunk) && !odds.has_alike_words;
     return odds;
 }
