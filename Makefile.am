@@ -31,6 +31,7 @@ libinternal_la_SOURCES = \
     src/tree/count.c src/tree/count.h \
     src/tree/counter.c src/tree/counter.h \
     src/tree/couples.c src/tree/couples.h \
+    src/tree/few_left.c src/tree/few_left.h \
     src/tree/groups.c src/tree/groups.h \
     src/tree/node.c src/tree/node.h \
     src/tree/piece_reader.c src/tree/piece_reader.h \

@@ -59,18 +59,8 @@ bool last_places_suit(const struct last_places *last) {
 
 /* ---- Moving */
 
-static inline void spell_next(struct node *node, size_t text_bytes, uint32_t spelling) {
-    uint8_t *end = put_blocks(node->text + text_bytes, tree_text(node->tree, spelling));
-    const struct bytes join = node->tree->rules->join;
-    if (join.size == 1)
-        *end++ = *join.data;
-    else if (join.size)
-        end = put_bytes(end, join);
-    node->text_bytes = (size_t)(end - node->text);
-}
-
 static inline void go_down(struct node *node, uint32_t spelling) {
-    spell_next(node, node->text_bytes, spelling);
+    node_spell_next(node, node->text_bytes, spelling);
     node->path[node->depth++] = spelling;
     node->stock.kind[spelling].count--;
 }
@@ -183,7 +173,7 @@ static bool give_sets(struct last_places *last, uint64_t in_stock, uint64_t next
         if (!spellings)
             continue;
         *place = spelling;
-        spell_next(node, text_bytes, spelling);
+        node_spell_next(node, text_bytes, spelling);
         const struct listed_set *set = list_set(last, spellings);
         wants_more = give_row(last, set->unit, set->lines);
     }

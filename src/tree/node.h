@@ -120,6 +120,18 @@ static inline bool node_may_enter(const struct node *node, uint32_t spelling) {
 
 void node_enter(struct node *node, uint32_t spelling);
 
+/* For walks that keep up little else: ends the text, after so many bytes, with a unit and a join.
+ */
+static inline void node_spell_next(struct node *node, size_t text_bytes, uint32_t spelling) {
+    uint8_t *end = put_blocks(node->text + text_bytes, tree_text(node->tree, spelling));
+    const struct bytes join = node->tree->rules->join;
+    if (join.size == 1)
+        *end++ = *join.data;
+    else if (join.size)
+        end = put_bytes(end, join);
+    node->text_bytes = (size_t)(end - node->text);
+}
+
 /* Goes up one level, and returns the spelling that was last entered. */
 uint32_t node_leave(struct node *node);
 

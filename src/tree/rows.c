@@ -1,6 +1,7 @@
 #include "tree/rows.h"
 
 #include "tree/children.h"
+#include "tree/few_left.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
 #include "tree/length_lists.h"
@@ -20,6 +21,7 @@ struct row_walker {
     bool was_dense; /* the last row had many of its block's spellings, as the next one may */
     uint32_t unit[ROW_MAX_LINES];
     struct last_places last_places;
+    struct few_left few_left;
     struct length_lists length_lists;
     uint8_t ending[LINE_MAX_BYTES + VECTOR_SLACK];
 };
@@ -128,11 +130,20 @@ static bool has_only_free_places(const struct row_walker *walker) {
     return node->depth + node->stock.take == walker->row_depth + 1 && !node->choices;
 }
 
+/* Otherwise last_places.h takes over further down, and is quicker. */
+static bool suits_few_left(const struct row_walker *walker) {
+    const struct node *node = walker->node;
+    return node->depth < walker->row_depth && (node->missing || !has_only_free_places(walker) ||
+                                               !tree_has_one_spelling_each(node->tree));
+}
+
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk(struct row_walker *walker, struct span span) {
     struct node *node = walker->node;
     if (has_only_free_places(walker) && last_places_suit(&walker->last_places))
         return last_places_walk(&walker->last_places, span);
+    if (suits_few_left(walker) && few_left_prepare(&walker->few_left))
+        return few_left_walk(&walker->few_left, span);
     struct children children;
     children_start(&children, node);
     if (node->depth == walker->row_depth)
@@ -160,6 +171,7 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
     *end++ = piece->is_ruled ? '\n' : labels[piece->label_count - 1];
 
     last_places_start(&walker->last_places, node, &walker->row, consumer);
+    few_left_start(&walker->few_left, node, &walker->row, consumer, depth);
     length_lists_forget(&walker->length_lists);
     walker->node = node;
     walker->was_dense = false;
