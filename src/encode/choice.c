@@ -86,14 +86,19 @@ static enum direct_status choose_by_trying(struct direct_encoder *encoder, struc
                        error);
 }
 
+/* A worker's first probe spends a millisecond on fresh memory, which would show in a tiny job. */
+static bool repays_probe(const struct chunk *chunk, size_t chunk_size) {
+    return chunk->text_bytes >= MAX((size_t)LEAST_PROBED_CHUNK, chunk_size / 4);
+}
+
 enum direct_status choose_encoder(struct direct_encoder *encoder, struct rival rival,
-                                  const struct chunk *chunk, struct error *error) {
+                                  const struct chunk *chunk, size_t chunk_size,
+                                  struct error *error) {
     if (!direct_is_worth_trying(chunk))
         return DIRECT_GAVE_UP;
     const struct odds odds = odds_of(chunk);
     if (odds.is_sure_win)
         return DIRECT_OK;
-    return chunk->text_bytes < LEAST_PROBED_CHUNK
-               ? DIRECT_GAVE_UP
-               : choose_by_trying(encoder, rival, chunk, odds, error);
+    return repays_probe(chunk, chunk_size) ? choose_by_trying(encoder, rival, chunk, odds, error)
+                                           : DIRECT_GAVE_UP;
 }

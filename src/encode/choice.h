@@ -1,8 +1,7 @@
 /* Chooses a chunk's encoder, before either starts on its frame.
  *
  * Where the plan cannot tell (odds.h), both are tried on a small part of the chunk. That starts at
- * the middle piece, since the first and the last chunk of a selection have odd pieces at one end.
- */
+ * the middle piece, since a selection's first and last chunks have odd pieces at one end. */
 #ifndef ENCODE_CHOICE_H
 #define ENCODE_CHOICE_H
 
@@ -10,15 +9,16 @@
 
 /* libzstd, for a trial. */
 struct rival {
-    /* Compresses so much text, from the piece `first` on. Returns the frame's size; 0 on failure.
-     */
+    /* Compresses so much text from the piece `first` on. Returns the size; 0 on failure. */
     size_t (*compress_from)(void *self, const struct chunk *chunk, const struct piece *first,
                             size_t text_bytes, struct error *error);
     void *self;
 };
 
-/* DIRECT_GAVE_UP means libzstd. The choice depends on the chunk alone. */
+/* DIRECT_GAVE_UP means libzstd. The choice depends on the chunk and the job's `chunk_size` alone.
+ */
 enum direct_status choose_encoder(struct direct_encoder *encoder, struct rival rival,
-                                  const struct chunk *chunk, struct error *error);
+                                  const struct chunk *chunk, size_t chunk_size,
+                                  struct error *error);
 
 #endif

@@ -80,13 +80,13 @@ static bool is_repetitive(const struct piece *piece) {
 /* The benchmark's sweep, with other seeds, sets these bounds. */
 static bool is_sure_win(const struct piece *piece) {
     enum { WIDEST_LINE_OF_WORDS = 140 };
-    if (!piece_is_whole(piece))
+    if (piece->is_ruled)
         return false;
     if (sibling_levels(piece))
         return true;
     if (has_words_of_unequal_width(piece))
         return piece_width(piece) <= WIDEST_LINE_OF_WORDS;
-    return has_enough_places(piece) && !is_repetitive(piece);
+    return piece_is_whole(piece) && has_enough_places(piece) && !is_repetitive(piece);
 }
 
 /* Equal kinds may halve libzstd's size, and compound ones may take a third off it. */

@@ -168,7 +168,8 @@ static enum direct_status attempt_direct(struct worker *worker, const struct chu
     if (!worker->output->allows_direct || slot->room < overhead)
         return DIRECT_GAVE_UP;
     enum direct_status status =
-        choose_encoder(&worker->direct, (struct rival){compress_from, worker}, chunk, error);
+        choose_encoder(&worker->direct, (struct rival){compress_from, worker}, chunk,
+                       worker->output->chunk_size, error);
     if (status != DIRECT_OK)
         return status;
     uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);

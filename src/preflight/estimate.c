@@ -196,10 +196,15 @@ static bool try_first_chunk(struct estimator *estimator, const struct big *lines
     return done;
 }
 
-/* A single frame does not start afresh at each chunk, and no chunk is larger than a part. */
+/* A single frame does not start afresh at each chunk. */
+static size_t full_chunk_size(const struct job *job) {
+    return job->output.form == FORM_FRAMES ? job->output.chunk_size : CHUNK_MAX_BYTES;
+}
+
+/* No chunk is larger than a part. */
 static size_t trial_chunk_size(const struct job *job, const struct sizes *sizes) {
     if (job->output.form != FORM_FRAMES)
-        return CHUNK_MAX_BYTES;
+        return full_chunk_size(job);
     const uint64_t lines = MIN(job->split.lines, job->output.chunk_size);
     const uint64_t part_bytes =
         lines ? lines * big_quotient(&sizes->text_bytes, &sizes->lines) : job->split.bytes;
@@ -230,14 +235,14 @@ bool estimate_file_bytes(const struct job *job, const struct preflight *prefligh
     const struct output_rules trial = {.form = FORM_FRAMES,
                                        .allows_direct = job->output.allows_direct,
                                        .level = MIN(job->output.level, DEFAULT_LEVEL),
-                                       .chunk_size = chunk_size};
+                                       .chunk_size = full_chunk_size(job)};
     estimator->selection = selection;
-    estimator->buffer.capacity = output_bound(chunk_text_bound(trial.chunk_size));
+    estimator->buffer.capacity = output_bound(chunk_text_bound(chunk_size));
     stamp_cache_init(&estimator->stamps, SPOT_STAMP_BYTES);
     worker_init(&estimator->worker, &trial, &estimator->stamps, &caller->stop);
     const bool done =
         pass_open(&estimator->pass, job, caller, PASS_AGAIN) &&
-        pass_plan(&estimator->pass, selection, trial.chunk_size, &caller->error) &&
+        pass_plan(&estimator->pass, selection, chunk_size, &caller->error) &&
         (selection->shuffled ? try_first_chunk(estimator, &sizes->lines, bytes, &caller->error)
                              : try_spots(estimator, job, sizes, jumps, bytes, &caller->error));
     pass_close(&estimator->pass);

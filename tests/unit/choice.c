@@ -18,7 +18,7 @@ static struct work {
     const struct piece *first_compressed;
 } work;
 static unsigned rival_bits_a_line; /* 0 makes it fail */
-static size_t probed_chunks, tried_chunks;
+static size_t chunk_size = MIB, probed_chunks, tried_chunks;
 
 static const struct stamp *get_stamp(void *self, struct stamp_request request, struct error *why) {
     (void)self;
@@ -41,7 +41,7 @@ static struct direct_encoder encoder = {.stamps.get = get_stamp};
 static enum direct_status choose(const struct chunk *chunk, unsigned bits_a_line) {
     work = (struct work){0};
     rival_bits_a_line = bits_a_line;
-    return choose_encoder(&encoder, (struct rival){compress_from, NULL}, chunk, &error);
+    return choose_encoder(&encoder, (struct rival){compress_from, NULL}, chunk, chunk_size, &error);
 }
 
 /* A user of stamps serves the ruled pieces of only one job. */
@@ -110,7 +110,8 @@ static void test_trials(void) {
     ok(work.first_compressed == chunk_after(chunk, chunk_first(chunk)),
        "that is judged at its middle piece");
     ok(choose(chunk, 0) == DIRECT_FAILED, "a trial that fails is a failure");
-    free(chunk);
+    chunk_size = 5 * (size_t)chunk->text_bytes;
+    ok(is_chosen_by_plan(chunk, DIRECT_GAVE_UP), "the small end of a job is not worth a probe");
 }
 
 /* The start is a twentieth of the piece. */
