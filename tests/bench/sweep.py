@@ -76,7 +76,7 @@ def draw_job(bench: Bench, chance: random.Random, text_bytes: int) -> str:
 
 def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
     chance = random.Random(seed)
-    speeds, sizes = [], []
+    speeds, sizes, decodings = [], [], []
     for number in range(3 if bench.quick else jobs):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1))
         command = f"permgen -q {job} --backend=cpu"
@@ -88,8 +88,18 @@ def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
         name = f"job {number}: {job[len('sweep.txt ') :][:90]}"
         speeds.append((theirs.seconds / ours.seconds, name))
         sizes.append((bench.size("out.zst") / bench.size("level3.zst"), name))
+        if bench.output(f"{command} -v -fo out.zst 2>&1 | grep -c '^direct: [1-9]' || true") == "1":
+            ours, theirs = bench.time("zstd -qt out.zst", "zstd -qt level3.zst")
+            decodings.append((ours.seconds / theirs.seconds, name))
     for gain, name in sorted(speeds)[:5]:
         bench.at_least("sweep: speed beside --level=3", gain, 0.9, "x", name)
     for growth, name in sorted(sizes, reverse=True)[:5]:
         bench.at_most("sweep: size beside --level=3", growth, 1.1, "x", name)
     bench.note("sweep: the median speed beside --level=3", f"{sorted(speeds)[len(speeds) // 2][0]:.3g}x")
+    if decodings:
+        decodings.sort(reverse=True)
+        slow = sum(ratio > 1.1 for ratio, _ in decodings)
+        median = decodings[len(decodings) // 2][0]
+        bench.note("sweep: zstd -t beside --level=3's file", f"median {median:.3g}x; {slow} of {len(decodings)} over 1.1x")
+    for ratio, name in decodings[:5]:
+        bench.note("sweep: a slow zstd -t", f"{ratio:.3g}x ({name})")
