@@ -4,9 +4,9 @@
 
 /* A probe and a trial each take about such a part of the chunk, so that the loser's costs little.
  * In smaller chunks, that would be too little text to judge by. */
-enum { PROBE_PARTS = 20, LEAST_PROBED_CHUNK = 128 << 10 };
+enum { PROBE_PARTS = 20, LEAST_PROBED_CHUNK = 96 << 10 };
 enum { TRIAL_PARTS = 16, SHORT_TRIAL_BYTES = 16 << 10, LONGEST_TRIAL_BYTES = 128 << 10 };
-enum { LEAST_TRIED_CHUNK = TRIAL_PARTS * 2 * SHORT_TRIAL_BYTES };
+enum { LEAST_TRIED_CHUNK = 384 << 10 };
 
 static const struct piece *middle_piece(const struct chunk *chunk) {
     const struct piece *piece = chunk_first(chunk);
@@ -22,8 +22,7 @@ static uint64_t scale_to_chunk(const struct chunk *chunk, uint64_t bytes, uint64
     return first_line + (bytes - first_line) * chunk->text_bytes / text_bytes;
 }
 
-/* The chunk may have many smaller pieces than the probe met, each with its own labels and tables.
- */
+/* The chunk may have many more pieces than the probe suggests, each with labels and tables. */
 static uint64_t guess_direct_bytes(const struct chunk *chunk, const struct piece *first,
                                    struct probe probe) {
     enum { BYTES_A_BLOCK = 60, MOST_LABELS = 256 /* beyond that, most are a copied prefix */ };
@@ -52,7 +51,8 @@ static enum direct_status beats_trial(struct rival rival, const struct chunk *ch
     if (at_first >= direct_bytes + wide_margin)
         return DIRECT_OK;
 
-    const size_t size = MIN(text_bytes / TRIAL_PARTS, (size_t)LONGEST_TRIAL_BYTES);
+    const size_t size = MIN(MAX(text_bytes / TRIAL_PARTS, 2 * (size_t)SHORT_TRIAL_BYTES),
+                            (size_t)LONGEST_TRIAL_BYTES);
     const size_t of_long = rival.compress_from(rival.self, chunk, first, size, error);
     if (!of_long)
         return DIRECT_FAILED;
@@ -64,9 +64,8 @@ static enum direct_status beats_trial(struct rival rival, const struct chunk *ch
 static enum direct_status choose_by_trying(struct direct_encoder *encoder, struct rival rival,
                                            const struct chunk *chunk, struct odds odds,
                                            struct error *error) {
-    enum {
-        MOST_BITS_AMONG_ALIKE_WORDS = 6
-    }; /* libzstd copies from words that a trial cannot see */
+    /* libzstd copies from words that are too far back for a trial to see. */
+    enum { MOST_BITS_AMONG_ALIKE_WORDS = 6 };
     const struct piece *first = middle_piece(chunk);
     /* A power of two, so that chunks of about one size share the stamp of a shape's start. */
     const uint32_t enough = 1U << floor_log2(chunk->text_bytes / PROBE_PARTS);

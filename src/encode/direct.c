@@ -3,6 +3,8 @@
 #include "core/frame.h"
 #include "encode/odds.h"
 
+#include <assert.h>
+
 /* A job's sections go through their takes for each affix, so a piece borrows from the last one
  * with its take. Takes this far apart share a place, which only loses a chance. */
 enum { REMEMBERED_TAKES = 16 };
@@ -82,10 +84,10 @@ static struct borrowing find_borrowing(const struct piece *piece, const struct p
 }
 
 /* A probe builds a small shape whole, and that stamp then serves the frame too. */
-static uint32_t enough_of(const struct frame_draft *draft, const struct piece *piece) {
-    enum { SMALL_SHAPE_PROBES = 3 };
-    return piece->is_ruled || piece->text_bytes > SMALL_SHAPE_PROBES * draft->enough ? draft->enough
-                                                                                     : 0;
+static bool may_stop_early(const struct frame_draft *draft, const struct piece *piece) {
+    enum { MOST_TIMES_ENOUGH = 3 };
+    return !draft->out &&
+           (piece->is_ruled || piece->text_bytes > MOST_TIMES_ENOUGH * draft->enough);
 }
 
 static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
@@ -97,10 +99,12 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     const enum direct_status status = flush_repeat(encoder, draft);
     if (status != DIRECT_OK)
         return status;
-    const struct stamp_request request = {piece, borrowing, enough_of(draft, piece)};
+    const struct stamp_request request = {piece, borrowing,
+                                          may_stop_early(draft, piece) ? draft->enough : 0};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)
         return DIRECT_FAILED;
+    assert(!draft->out || stamp->likely_bytes == stamp->block_bytes);
     const size_t start = draft->size;
     if (stamp->is_unusable || !add_blocks(draft, stamp->likely_bytes, stamp->last_header))
         return DIRECT_GAVE_UP;

@@ -65,25 +65,44 @@ bool has_compound_kinds(const struct piece *piece) {
     return compounds >= LEAST_COMPOUNDS;
 }
 
-/* A bit for each letter that the piece's word has an odd number of, wherever it was cut. */
-static uint64_t odd_letters(const struct piece *piece) {
-    const uint8_t *label = piece_labels(piece);
+bool has_alike_units(const struct piece *piece) {
+    if (piece->is_ruled)
+        return false;
     const struct kind *kind = piece_kinds(piece);
-    uint64_t letters = 0;
-    for (uint32_t i = 0; i < piece->prefix_bytes; i++)
-        letters ^= (uint64_t)1 << *label++ % 64;
-    for (unsigned k = 0; k < piece->kinds; k++)
-        for (unsigned i = 0; i < kind[k].width; i++)
-            letters ^= (uint64_t)(kind[k].count % 2) << *label++ % 64;
-    return letters;
+    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
+    unsigned alike = 0;
+    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width) {
+        const size_t width = kind[k].width;
+        alike += width > 1 && width == kind[k + 1].width && unit[width - 1] < 0x80 &&
+                 memcmp(unit, unit + width, width - 1) == 0;
+    }
+    return alike > piece->kinds / 2U;
 }
 
+/* Digits have bits of their own. */
+static uint64_t letter_bit(uint8_t byte) {
+    return (uint64_t)1 << (byte < 64 ? byte : byte % 32);
+}
+
+/* A word has the same odd letters wherever it is cut into pieces. */
 bool is_like_last_word(const struct piece *piece, struct last_word *last) {
     if (piece->is_ruled || piece_never_runs_out(piece))
         return false;
-    const uint64_t letters = odd_letters(piece), differing = letters ^ last->odd_letters;
+    const uint8_t *label = piece_labels(piece);
+    const struct kind *kind = piece_kinds(piece);
+    uint64_t odd_letters = 0, in_stock = 0;
+    for (uint32_t i = 0; i < piece->prefix_bytes; i++)
+        odd_letters ^= letter_bit(*label++);
+    for (unsigned k = 0; k < piece->kinds; k++) {
+        in_stock |= kind[k].width == 1 ? letter_bit(*label) : 0;
+        for (unsigned i = 0; i < kind[k].width; i++)
+            odd_letters ^= letter_bit(*label++) * (kind[k].count % 2);
+    }
+    const uint64_t differing = last->exists ? odd_letters ^ last->odd_letters : 0;
     if (differing || !last->exists)
-        *last =
-            (struct last_word){letters, true, last->exists && __builtin_popcountll(differing) == 2};
-    return last->was_alike;
+        *last = (struct last_word){
+            odd_letters, __builtin_popcountll(differing) == 2 ? differing : 0, .exists = true};
+    /* A letter that is never in the stock is of a --prefix, and that makes a variant. */
+    last->is_alike |= (last->exchanged & in_stock) != 0;
+    return last->is_alike;
 }

@@ -11,10 +11,14 @@ unsigned count_equal_kinds(const struct piece *piece);
 /* With no join, "a" and "b" spell "ab". That matters where a few units come again and again. */
 bool has_compound_kinds(const struct piece *piece);
 
+/* Whether most units differ from the one before only in a last ASCII letter, as numbers do. */
+bool has_alike_units(const struct piece *piece);
+
 /* Starts as zeros. */
 struct last_word {
-    uint64_t odd_letters;
-    bool exists, was_alike;
+    uint64_t odd_letters; /* a bit for each that it has an odd number of */
+    uint64_t exchanged;   /* if it differs from the word before it in one letter: the two */
+    bool exists, is_alike;
 };
 
 /* Whether the piece's word seems to differ from the one before in one letter, as "secret12" does

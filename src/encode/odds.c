@@ -22,8 +22,8 @@ static bool suits_parse(const struct piece *piece) {
            count_equal_kinds(piece) <= piece->kinds / 2U;
 }
 
-static bool is_most_of(uint32_t lines, const struct chunk *chunk) {
-    return lines >= chunk->lines - chunk->lines / 4;
+static bool is_most_of(uint32_t part, uint32_t whole) {
+    return part >= whole - whole / 4;
 }
 
 bool direct_is_worth_trying(const struct chunk *chunk) {
@@ -33,7 +33,7 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         suited_lines += suits_parse(piece) ? piece->lines : 0;
-    return is_most_of(suited_lines, chunk);
+    return is_most_of(suited_lines, chunk->lines);
 }
 
 static bool has_words_of_unequal_width(const struct piece *piece) {
@@ -57,8 +57,8 @@ unsigned least_bits_a_line(const struct piece *piece) {
     return piece_is_ragged(piece) ? WITH_LETTERS : WITH_ONE_WIDTH;
 }
 
-/* Lines that have this many units to move mostly have twins. libzstd can still win where they are
- * wide and their units look alike, as numbers do, since it then needs one match in place of two. */
+/* Lines that have this many units to move mostly have twins. Wide ones need more, since their
+ * matches have lengths with extra bits. */
 static bool has_enough_places(const struct piece *piece) {
     enum { LEAST_LINES = 300, LEAST_TAKE = 4, TAKE_FOR_ANY_WIDTH = 7 };
     const struct stock stock = piece_stock(piece);
@@ -89,14 +89,19 @@ static bool is_sure_win(const struct piece *piece) {
     return piece_is_whole(piece) && has_enough_places(piece) && !is_repetitive(piece);
 }
 
-/* Equal kinds may halve libzstd's size, and compound ones may take a third off it. */
+/* Equal kinds may halve libzstd's size, and compound ones may take a third off it. Alike ones let
+ * it make do with one match a line, which tells where bands are short. */
 static uint32_t handicap_of(const struct piece *piece) {
+    enum { TAKE_FOR_LONG_BANDS = 6 };
     if (count_equal_kinds(piece))
         return piece->text_bytes;
-    return has_compound_kinds(piece) ? piece->text_bytes / 2 : 0;
+    if (has_compound_kinds(piece))
+        return piece->text_bytes / 2;
+    return piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) ? piece->text_bytes / 8 : 0;
 }
 
 struct odds odds_of(const struct chunk *chunk) {
+    const uint32_t lines = chunk->lines;
     struct odds odds = {0};
     struct last_word last = {0};
     uint32_t sure_lines = 0, alike_lines = 0;
@@ -106,7 +111,7 @@ struct odds odds_of(const struct chunk *chunk) {
         sure_lines += !handicap && is_sure_win(piece) ? piece->lines : 0;
         alike_lines += is_like_last_word(piece, &last) ? piece->lines : 0;
     }
-    odds.has_alike_words = is_most_of(alike_lines, chunk);
-    odds.is_sure_win = is_most_of(sure_lines, chunk) && !odds.has_alike_words;
+    odds.has_alike_words = alike_lines > lines / 3 * 2;
+    odds.is_sure_win = is_most_of(sure_lines, lines) && !odds.has_alike_words;
     return odds;
 }

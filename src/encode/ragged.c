@@ -14,7 +14,7 @@ enum {
 struct ragged_parser {
     struct row_walker *walker;
     struct block_writer *writer;
-    bool reviews_rows;
+    bool reviews_rows; /* as a probe does, which alone has an `enough` */
     bool has_given_up;
     uint32_t rows; /* so far */
     uint32_t usual_window;

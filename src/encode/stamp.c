@@ -90,8 +90,18 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
     stamp->gap_count = 0;
 }
 
+/* What a piece's later lines cost, beside its first ones. Those of a shape have better sources, and
+ * the more places a line has, the longer its bands grow. */
+static unsigned later_percent(const struct piece *piece) {
+    enum { OF_RULED = 100, OF_ROWS = 90 };
+    static const unsigned of_bands_by_take[] = {90, 90, 90, 75, 60};
+    if (!suits_bands(piece))
+        return piece->is_ruled ? OF_RULED : OF_ROWS;
+    return of_bands_by_take[MIN(piece->take, LENGTH_OF(of_bands_by_take) - 1)];
+}
+
 /* For a parse that stopped early. The literals that spell each unit for the first time will not
- * come again, and a shape's later lines have better sources: its bands are about twice as long. */
+ * come again. */
 static uint32_t guess_whole_size(const struct stamp_builder *builder, const struct piece *piece) {
     const struct block_writer *writer = &builder->writer;
     const size_t labels =
@@ -99,8 +109,7 @@ static uint32_t guess_whole_size(const struct stamp_builder *builder, const stru
     const size_t first_uses = MIN(labels, writer->labels.size / sizeof(uint32_t));
     const uint64_t text_left = piece->text_bytes - writer->copied_prefix - writer->closed_text;
     const uint64_t rest = (writer->blocks.size - first_uses) * text_left / writer->closed_text;
-    const unsigned percent = piece->is_ruled ? 100 : suits_bands(piece) ? 55 : 90;
-    return (uint32_t)(writer->blocks.size + rest * percent / 100);
+    return (uint32_t)(writer->blocks.size + rest * later_percent(piece) / 100);
 }
 
 struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request request,

@@ -47,9 +47,10 @@ bool few_left_prepare(struct few_left *few) {
     enum { FEW_UNITS = 8 }; /* of a larger tree: so few that their spellings are likely to fit */
     const struct node *node = few->node;
     const struct tree *tree = node->tree;
-    if (tree->spellings > ROW_MAX_LINES ||
-        (tree->spellings > FEW_SPELLINGS && node->stock.units > FEW_UNITS) ||
-        node_fit(node) != FIT_ALL || !list_spellings(few))
+    if (tree->spellings > ROW_MAX_LINES) /* its rows go in blocks of spellings */
+        return false;
+    const bool may_fit = tree->spellings <= FEW_SPELLINGS || node->stock.units <= FEW_UNITS;
+    if (!may_fit || node_fit(node) != FIT_ALL || !list_spellings(few))
         return false;
     for (unsigned i = 0; i < few->spellings; i++)
         few->of_same_kind[i] = tree->role[few->kind[i]] & ROLE_SPELLED
@@ -97,6 +98,7 @@ static bool walk(struct few_left *few, struct stock_sets sets, unsigned spare, u
             rest.in_stock &= --*count ? UINT64_MAX : ~few->of_same_kind[i];
             rest.missing &= ~few->of_same_kind[i];
         }
+        /* A free place that supplies no missing kind uses up a spare one. */
         const unsigned still_spare = spare - (is_free && rest.missing == sets.missing);
         const uint64_t next = children_at(few, depth + 1, rest, still_spare);
         node->path[depth] = unit_spelling(few->unit[i]);

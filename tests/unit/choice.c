@@ -68,7 +68,7 @@ static bool takes_little_work(const struct chunk *chunk, const struct text *expe
     probed_chunks += work.parsed_text != 0;
     tried_chunks += work.compressed_text != 0;
     return chose && work.parsed_text <= expected->size / 5 &&
-           work.compressed_text <= expected->size / 10;
+           work.compressed_text <= expected->size / 8;
 }
 
 static void test_work(void) {
@@ -84,7 +84,7 @@ static void test_work(void) {
         start_afresh();
     }
     ok(passed && probed_chunks > tried_chunks,
-       "a choice parses at most a fifth of a chunk, and compresses at most a tenth");
+       "a choice parses at most a fifth of a chunk, and compresses at most an eighth");
 }
 
 static bool is_chosen_by_plan(struct chunk *chunk, enum direct_status expected) {
