@@ -31,9 +31,10 @@ long_words_agree() {
     done
 }
 
-# With files of direct frames, whose checksums are all that is left to do.
+# With files of direct frames, whose checksums are all that is left to do. A job this small gets a
+# probe only with a small chunk size.
 agree_directly() {
-    agree_in_every_form "$@" && said '^libzstd: 0 '
+    agree_in_every_form "$@" --chunk-size=2M && said '^libzstd: 0 '
 }
 
 unchecked_frames_agree() {
