@@ -71,10 +71,15 @@ static bool takes_little_work(const struct chunk *chunk, const struct text *expe
            work.compressed_text <= expected->size / 8;
 }
 
+/* Some chunks took a trial, and some only a probe. */
+static bool has_reached_both(void) {
+    return tried_chunks && probed_chunks > tried_chunks;
+}
+
 static void test_work(void) {
     bool passed = true;
     seed_random(1);
-    for (int round = 0; passed && (round < (is_quick() ? 10 : 60) || !tried_chunks); round++) {
+    for (int round = 0; passed && round < 60 && !(is_quick() && has_reached_both()); round++) {
         struct trial trial;
         trial_draw(&trial, round % 2 ? TRIAL_LONG : TRIAL_TIGHT);
         passed = chunks_match(&trial, round % 3 ? CHUNK_MAX_BYTES : 600000, takes_little_work);
@@ -83,7 +88,7 @@ static void test_work(void) {
         trial_free(&trial);
         start_afresh();
     }
-    ok(passed && probed_chunks > tried_chunks,
+    ok(passed && has_reached_both(),
        "a choice parses at most a fifth of a chunk, and compresses at most an eighth");
 }
 
