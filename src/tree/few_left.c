@@ -75,11 +75,8 @@ static uint64_t children_at(const struct few_left *few, unsigned depth, struct s
 }
 
 static bool give_row(struct few_left *few, uint64_t set) {
-    unsigned lines = 0;
-    for (; set; set &= set - 1)
-        few->row_unit[lines++] = few->unit[__builtin_ctzll(set)];
     few->row->unit = few->row_unit;
-    few->row->lines = lines;
+    few->row->lines = list_in_set(set, few->unit, few->row_unit);
     return few->consumer.take(few->consumer.self, few->row);
 }
 

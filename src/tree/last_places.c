@@ -145,8 +145,7 @@ static inline const struct listed_set *list_set(struct last_places *last, uint64
         &last->listed[spellings * 0x9E3779B97F4A7C15 >> (64 - LISTED_SET_BITS)];
     if (set->spellings != spellings) {
         set->spellings = spellings;
-        for (set->lines = 0; spellings; spellings &= spellings - 1)
-            set->unit[set->lines++] = last->unit_of[__builtin_ctzll(spellings)];
+        set->lines = list_in_set(spellings, last->unit_of, set->unit);
     }
     return set;
 }

@@ -62,6 +62,14 @@ static inline unsigned list_in_stock(const struct kind *kind, struct span span, 
     return lines;
 }
 
+/* The same for a set of few spellings, which has a bit for each. */
+static inline unsigned list_in_set(uint64_t set, const uint32_t *unit_of, uint32_t *unit) {
+    unsigned lines = 0;
+    for (; set; set &= set - 1)
+        unit[lines++] = unit_of[__builtin_ctzll(set)];
+    return lines;
+}
+
 /* Both texts have VECTOR_SLACK after them. */
 struct row {
     const struct node *node; /* for its tree, path and text, which is the lines' start */
