@@ -105,6 +105,7 @@ libinternal_la_SOURCES = \
     src/encode/siblings.c src/encode/siblings.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stream.c src/encode/stream.h \
+    src/encode/thrift.c src/encode/thrift.h \
     src/encode/variant.c src/encode/variant.h \
     src/file/ending.c src/file/ending.h \
     src/file/flusher.c src/file/flusher.h \

@@ -60,6 +60,19 @@ static inline unsigned piece_changes_of_width(const struct piece *piece) {
     return changes;
 }
 
+/* A letter is here a unit of one byte. */
+static inline bool piece_is_mostly_letters(const struct piece *piece) {
+    unsigned letters = 0;
+    for (unsigned k = 0; k < piece->kinds; k++)
+        letters += piece_kinds(piece)[k].width == 1;
+    return 4 * letters >= 3U * piece->kinds;
+}
+
+/* The kinds that are sure to be left for a line's last place; 0 or less if it takes them all. */
+static inline int piece_last_choices(const struct piece *piece) {
+    return piece->kinds - piece->take + 1;
+}
+
 /* This casts away const, so it is only for functions that do not change the stock. */
 static inline struct stock piece_stock(const struct piece *piece) {
     return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,

@@ -34,9 +34,9 @@ static uint64_t guess_direct_bytes(const struct chunk *chunk, const struct piece
 
 /* libzstd does worse at first than it will later, so the direct frame has to win by a margin: a
  * wide one on a very short trial, or else a narrow one on the text that follows. */
-static enum direct_status beats_trial(struct rival rival, const struct chunk *chunk,
-                                      const struct piece *first, uint64_t direct_bytes,
-                                      struct error *error) {
+static enum choice beats_trial(struct rival rival, const struct chunk *chunk,
+                               const struct piece *first, uint64_t direct_bytes,
+                               struct error *error) {
     /* The fewer bits a line takes, the more repeats may lie further on. So the wide margin is a
      * byte for each line, kept between half and twice the direct size. The benchmark's sweep sets
      * these: wider ones waste work, and narrower ones bytes. */
@@ -46,24 +46,24 @@ static enum direct_status beats_trial(struct rival rival, const struct chunk *ch
 
     const size_t of_short = rival.compress_from(rival.self, chunk, first, SHORT_TRIAL_BYTES, error);
     if (!of_short)
-        return DIRECT_FAILED;
+        return CHOICE_FAILED;
     const uint64_t at_first = scale_to_chunk(chunk, of_short, SHORT_TRIAL_BYTES);
     if (at_first >= direct_bytes + wide_margin)
-        return DIRECT_OK;
+        return CHOSE_DIRECT;
 
     const size_t size = MIN(MAX(text_bytes / TRIAL_PARTS, 2 * (size_t)SHORT_TRIAL_BYTES),
                             (size_t)LONGEST_TRIAL_BYTES);
     const size_t of_long = rival.compress_from(rival.self, chunk, first, size, error);
     if (!of_long)
-        return DIRECT_FAILED;
+        return CHOICE_FAILED;
     const uint64_t later =
         (of_long - MIN(of_long, of_short)) * text_bytes / (size - SHORT_TRIAL_BYTES);
-    return later >= direct_bytes + narrow_margin ? DIRECT_OK : DIRECT_GAVE_UP;
+    return later >= direct_bytes + narrow_margin ? CHOSE_DIRECT : CHOSE_LIBZSTD;
 }
 
-static enum direct_status choose_by_trying(struct direct_encoder *encoder, struct rival rival,
-                                           const struct chunk *chunk, struct odds odds,
-                                           struct error *error) {
+static enum choice choose_by_trying(struct direct_encoder *encoder, struct rival rival,
+                                    const struct chunk *chunk, struct odds odds,
+                                    struct error *error) {
     /* libzstd copies from words that are too far back for a trial to see. */
     enum { MOST_BITS_AMONG_ALIKE_WORDS = 6 };
     const struct piece *first = middle_piece(chunk);
@@ -72,15 +72,15 @@ static enum direct_status choose_by_trying(struct direct_encoder *encoder, struc
     struct probe probe;
     const enum direct_status status = direct_probe(encoder, chunk, first, enough, &probe, error);
     if (status != DIRECT_OK)
-        return status;
+        return status == DIRECT_FAILED ? CHOICE_FAILED : CHOSE_LIBZSTD;
 
     const uint64_t bytes = guess_direct_bytes(chunk, first, probe);
     const bool has_copies = odds.handicap || odds.has_alike_words;
     if (!has_copies && 8 * bytes <= probe.rival_bits * chunk->text_bytes / probe.text_bytes)
-        return DIRECT_OK;
+        return CHOSE_DIRECT;
     if (chunk->text_bytes < LEAST_TRIED_CHUNK ||
         (odds.has_alike_words && 8 * bytes > (uint64_t)MOST_BITS_AMONG_ALIKE_WORDS * chunk->lines))
-        return DIRECT_GAVE_UP;
+        return CHOSE_LIBZSTD;
     return beats_trial(rival, chunk, first, bytes + bytes * odds.handicap / chunk->text_bytes,
                        error);
 }
@@ -90,14 +90,14 @@ static bool repays_probe(const struct chunk *chunk, size_t chunk_size) {
     return chunk->text_bytes >= MAX((size_t)LEAST_PROBED_CHUNK, chunk_size / 4);
 }
 
-enum direct_status choose_encoder(struct direct_encoder *encoder, struct rival rival,
-                                  const struct chunk *chunk, size_t chunk_size,
-                                  struct error *error) {
+enum choice choose_encoder(struct direct_encoder *encoder, struct rival rival,
+                           const struct chunk *chunk, size_t chunk_size, struct error *error) {
     if (!direct_is_worth_trying(chunk))
-        return DIRECT_GAVE_UP;
+        return CHOSE_LIBZSTD;
     const struct odds odds = odds_of(chunk);
     if (odds.is_sure_win)
-        return DIRECT_OK;
-    return repays_probe(chunk, chunk_size) ? choose_by_trying(encoder, rival, chunk, odds, error)
-                                           : DIRECT_GAVE_UP;
+        return CHOSE_DIRECT;
+    if (odds.is_sure_loss || !repays_probe(chunk, chunk_size))
+        return CHOSE_LIBZSTD;
+    return choose_by_trying(encoder, rival, chunk, odds, error);
 }

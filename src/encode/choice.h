@@ -15,10 +15,10 @@ struct rival {
     void *self;
 };
 
-/* DIRECT_GAVE_UP means libzstd. The choice depends on the chunk and the job's `chunk_size` alone.
- */
-enum direct_status choose_encoder(struct direct_encoder *encoder, struct rival rival,
-                                  const struct chunk *chunk, size_t chunk_size,
-                                  struct error *error);
+enum choice { CHOSE_DIRECT, CHOSE_LIBZSTD, CHOICE_FAILED };
+
+/* It depends on the chunk and the job's `chunk_size` alone. */
+enum choice choose_encoder(struct direct_encoder *encoder, struct rival rival,
+                           const struct chunk *chunk, size_t chunk_size, struct error *error);
 
 #endif

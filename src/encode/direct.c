@@ -15,6 +15,7 @@ struct placed_piece {
 };
 
 struct frame_draft {
+    bool needs_thrift;
     uint8_t *out;        /* NULL for a probe */
     uint32_t enough;     /* the text that a probe wants; otherwise 0 */
     size_t size, room;   /* of the blocks so far, and for all of them */
@@ -99,7 +100,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     const enum direct_status status = flush_repeat(encoder, draft);
     if (status != DIRECT_OK)
         return status;
-    const struct stamp_request request = {piece, borrowing,
+    const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->needs_thrift),
                                           may_stop_early(draft, piece) ? draft->enough : 0};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)
@@ -131,6 +132,7 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
 
 static enum direct_status add_pieces(struct direct_encoder *encoder, struct frame_draft *draft,
                                      const struct chunk *chunk, const struct piece *piece) {
+    draft->needs_thrift = chunk_needs_thrift(chunk);
     table_clear(&encoder->piece_ends);
     for (; piece && (draft->out || draft->text_bytes < draft->enough);
          piece = chunk_after(chunk, piece)) {

@@ -14,7 +14,7 @@ struct stamp_source {
 
 enum direct_status {
     DIRECT_OK,
-    DIRECT_GAVE_UP, /* libzstd was chosen, a stamp is unusable, or the blocks do not fit */
+    DIRECT_GAVE_UP, /* a stamp is unusable, or the blocks do not fit */
     DIRECT_FAILED,
 };
 

@@ -84,6 +84,11 @@ static uint64_t letter_bit(uint8_t byte) {
     return (uint64_t)1 << (byte < 64 ? byte : byte % 32);
 }
 
+static bool is_small_difference(uint64_t letters) {
+    const uint64_t digits = letter_bit('9' + 1) - letter_bit('0');
+    return __builtin_popcountll(letters) == 2 || !(letters & ~digits);
+}
+
 /* A word has the same odd letters wherever it is cut into pieces. */
 bool is_like_last_word(const struct piece *piece, struct last_word *last) {
     if (piece->is_ruled || piece_never_runs_out(piece))
@@ -100,8 +105,8 @@ bool is_like_last_word(const struct piece *piece, struct last_word *last) {
     }
     const uint64_t differing = last->exists ? odd_letters ^ last->odd_letters : 0;
     if (differing || !last->exists)
-        *last = (struct last_word){
-            odd_letters, __builtin_popcountll(differing) == 2 ? differing : 0, .exists = true};
+        *last = (struct last_word){odd_letters, is_small_difference(differing) ? differing : 0,
+                                   .exists = true};
     /* A letter that is never in the stock is of a --prefix, and that makes a variant. */
     last->is_alike |= (last->exchanged & in_stock) != 0;
     return last->is_alike;

@@ -17,12 +17,13 @@ bool has_alike_units(const struct piece *piece);
 /* Starts as zeros. */
 struct last_word {
     uint64_t odd_letters; /* a bit for each that it has an odd number of */
-    uint64_t exchanged;   /* if it differs from the word before it in one letter: the two */
+    uint64_t
+        exchanged; /* if it differs from the word before it in one letter or in digits: those */
     bool exists, is_alike;
 };
 
-/* Whether the piece's word seems to differ from the one before in one letter, as "secret12" does
- * from "secret11". Ask of each of a chunk's pieces in turn. */
+/* Whether the piece's word seems to differ from the one before in one letter, or in digits, as
+ * "secret10" does from "secret9". Ask of each of a chunk's pieces in turn. */
 bool is_like_last_word(const struct piece *piece, struct last_word *last);
 
 #endif

@@ -4,21 +4,24 @@
 #include "encode/sequences.h"
 #include "encode/siblings.h"
 
-/* Two matches need six bytes. Shorter lines may have siblings, but libzstd is quick on them, so the
- * piece must be large, or of a shape that comes again. */
-static bool has_wide_enough_lines(const struct piece *piece) {
-    enum { LARGE_PIECE_LINES = 100000 };
-    if (piece->text_bytes >= 2 * MIN_MATCH * piece->lines)
-        return true;
-    return sibling_levels(piece) && (piece->lines >= LARGE_PIECE_LINES ||
-                                     piece->units == piece->kinds || piece_never_runs_out(piece));
+/* Beside libzstd's frames. It writes lines too short for two matches mostly as literals, which
+ * decode twice as fast as even one match does. A small piece of short lines adds its tables to the
+ * matches that it could not save. */
+static bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
+    enum { SMALL_PIECE_LINES = 600, SHORT_LINE_BYTES = 15 };
+    if (piece_width(piece) < 2 * MIN_MATCH)
+        return false;
+    if (thrift == ONE_MATCH)
+        return sibling_levels(piece, thrift) != 0;
+    return thrift == FEWEST_BITS || piece->lines > SMALL_PIECE_LINES ||
+           piece_width(piece) > SHORT_LINE_BYTES;
 }
 
 /* Each unit must come many times to repay spelling it out. Where most kinds are equal, most lines
  * are copies, which only libzstd finds. */
-static bool suits_parse(const struct piece *piece) {
+static bool suits_parse(const struct piece *piece, enum thrift thrift) {
     const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
-    return has_wide_enough_lines(piece) && piece->lines >= LEAST_LINES_A_KIND * units &&
+    return decodes_fast_enough(piece, thrift) && piece->lines >= LEAST_LINES_A_KIND * units &&
            count_equal_kinds(piece) <= piece->kinds / 2U;
 }
 
@@ -30,9 +33,10 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
     if (chunk->is_shuffled || chunk->has_sampled_pieces ||
         chunk->lines / LEAST_PLAIN_LINES < chunk->pieces)
         return false;
+    const bool needs_thrift = chunk_needs_thrift(chunk);
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        suited_lines += suits_parse(piece) ? piece->lines : 0;
+        suited_lines += suits_parse(piece, thrift_of(piece, needs_thrift)) ? piece->lines : 0;
     return is_most_of(suited_lines, chunk->lines);
 }
 
@@ -62,7 +66,7 @@ unsigned least_bits_a_line(const struct piece *piece) {
 static bool has_enough_places(const struct piece *piece) {
     enum { LEAST_LINES = 300, LEAST_TAKE = 4, TAKE_FOR_ANY_WIDTH = 7 };
     const struct stock stock = piece_stock(piece);
-    if (piece->take >= TAKE_FOR_ANY_WIDTH && !stock_is_ragged(&stock) &&
+    if (piece->take >= TAKE_FOR_ANY_WIDTH && !piece_is_ragged(piece) &&
         stock_is_proportional(&stock))
         return true;
     const uint32_t matches = piece->take > LEAST_TAKE ? 2 : 1;
@@ -77,15 +81,22 @@ static bool is_repetitive(const struct piece *piece) {
                                        : piece->units > MOST_UNITS_A_KIND * piece->kinds;
 }
 
+/* With ONE_MATCH, a line that siblings do not cover takes about the bits that libzstd's do. */
+static bool siblings_cover_most(const struct piece *piece) {
+    return piece_last_choices(piece) >= LONG_ROW_LINES || sibling_levels(piece, ONE_MATCH) > 1;
+}
+
 /* The benchmark's sweep, with other seeds, sets these bounds. */
-static bool is_sure_win(const struct piece *piece) {
-    enum { WIDEST_LINE_OF_WORDS = 140 };
+static bool is_sure_win(const struct piece *piece, enum thrift thrift) {
+    enum { WIDEST_LINE_OF_WORDS = 140, WIDEST_IN_SMALL_PIECE = 100, LARGE_PIECE_LINES = 1000 };
     if (piece->is_ruled)
         return false;
-    if (sibling_levels(piece))
-        return true;
+    if (sibling_levels(piece, thrift))
+        return thrift != ONE_MATCH ||
+               (siblings_cover_most(piece) && piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS);
     if (has_words_of_unequal_width(piece))
-        return piece_width(piece) <= WIDEST_LINE_OF_WORDS;
+        return piece_width(piece) <=
+               (piece->lines < LARGE_PIECE_LINES ? WIDEST_IN_SMALL_PIECE : WIDEST_LINE_OF_WORDS);
     return piece_is_whole(piece) && has_enough_places(piece) && !is_repetitive(piece);
 }
 
@@ -102,16 +113,19 @@ static uint32_t handicap_of(const struct piece *piece) {
 
 struct odds odds_of(const struct chunk *chunk) {
     const uint32_t lines = chunk->lines;
+    const bool needs_thrift = chunk_needs_thrift(chunk);
     struct odds odds = {0};
     struct last_word last = {0};
     uint32_t sure_lines = 0, alike_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         const uint32_t handicap = handicap_of(piece);
         odds.handicap += handicap;
-        sure_lines += !handicap && is_sure_win(piece) ? piece->lines : 0;
+        sure_lines +=
+            !handicap && is_sure_win(piece, thrift_of(piece, needs_thrift)) ? piece->lines : 0;
         alike_lines += is_like_last_word(piece, &last) ? piece->lines : 0;
     }
     odds.has_alike_words = alike_lines > lines / 3 * 2;
     odds.is_sure_win = is_most_of(sure_lines, lines) && !odds.has_alike_words;
+    odds.is_sure_loss = odds.has_alike_words && needs_thrift;
     return odds;
 }

@@ -15,6 +15,7 @@ struct ragged_parser {
     struct row_walker *walker;
     struct block_writer *writer;
     bool reviews_rows; /* as a probe does, which alone has an `enough` */
+    bool uses_sources; /* for the rows that siblings do not cover */
     bool has_given_up;
     uint32_t rows; /* so far */
     uint32_t usual_window;
@@ -241,18 +242,20 @@ static bool take_row(void *self, const struct row *row) {
     } else {
         if (!siblings_have_letter(&parser->siblings))
             blocks_end_run(parser->writer);
-        add_row(parser, source, shared);
+        add_row(parser, parser->uses_sources ? source : (struct row_source){0}, shared);
     }
     parser->rows++;
     return !blocks_have_enough(parser->writer);
 }
 
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               struct block_writer *writer, struct error *error) {
+                               enum thrift thrift, struct block_writer *writer,
+                               struct error *error) {
     parser->writer = writer;
     parser->reviews_rows = piece->is_ruled && writer->enough;
     parser->rows = 0;
-    siblings_start(&parser->siblings, piece);
+    siblings_start(&parser->siblings, piece, thrift);
+    parser->uses_sources = thrift != ONE_MATCH || !parser->siblings.levels;
     if (!row_walk(parser->walker, piece, piece_labels(piece),
                   (struct row_consumer){take_row, parser, .accepts_couples = true}, error))
         return PARSE_FAILED;

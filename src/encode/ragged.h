@@ -15,6 +15,7 @@
 #define ENCODE_RAGGED_H
 
 #include "encode/blocks.h"
+#include "encode/thrift.h"
 #include "tree/rows.h"
 
 /* For one thread at a time, and the pieces of one pass. */
@@ -28,7 +29,8 @@ enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 /* Feeds the writer a piece that has a unit to place, until it has all or enough. It gives up on a
  * piece that is too deep or, where the writer has an `enough`, on ruled rows too short to pay. */
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               struct block_writer *writer, struct error *error);
+                               enum thrift thrift, struct block_writer *writer,
+                               struct error *error);
 
 /* How many of the last parse's labels need be literals only once. */
 uint32_t ragged_lasting_labels(const struct ragged_parser *parser);

@@ -2,26 +2,7 @@
 
 #include <assert.h>
 
-enum {
-    LEAST_LINES_A_BLOCK = 120, /* to repay its headers and tables */
-    /* About one line in each row needs another source. In shorter rows, that costs more bits than
-     * two matches a line do. */
-    LEAST_LINES_A_ROW = 15,
-    /* With two matches, ragged lines decode more slowly than libzstd's, so they spend the bits. */
-    LEAST_LINES_A_RAGGED_ROW = 2,
-};
-
-static bool has_enough_lines_a_row(const struct piece *piece) {
-    const int lines = piece->kinds - piece->take + 1;
-    return lines >= (piece_is_ragged(piece) ? LEAST_LINES_A_RAGGED_ROW : LEAST_LINES_A_ROW);
-}
-
-static bool is_mostly_letters(const struct piece *piece) {
-    unsigned letters = 0;
-    for (uint32_t k = 0; k < piece->kinds; k++)
-        letters += piece_kinds(piece)[k].width == 1;
-    return 4 * letters >= 3U * piece->kinds;
-}
+enum { LEAST_LINES_A_BLOCK = 120 }; /* to repay its headers and tables */
 
 /* A letter needs a tail of two places, which with the newline make the shortest match. */
 static unsigned count_levels(const struct piece *piece) {
@@ -33,21 +14,26 @@ static unsigned count_levels(const struct piece *piece) {
     return levels;
 }
 
+static bool has_enough_lines_a_row(const struct piece *piece, enum thrift thrift) {
+    return piece_last_choices(piece) >= (thrift == FEWEST_BITS ? LONG_ROW_LINES : 2) ||
+           piece_never_runs_out(piece);
+}
+
 /* The length of a longer match has extra bits, which two halves of a line avoid. */
 static bool has_short_lines(const struct piece *piece) {
-    return piece->text_bytes / piece->lines <= LEAST_MATCH_WITH_EXTRA_BITS;
+    return piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS;
 }
 
-unsigned sibling_levels(const struct piece *piece) {
-    const bool suits = piece_is_whole(piece) && has_short_lines(piece) &&
-                       (has_enough_lines_a_row(piece) || piece_never_runs_out(piece));
+unsigned sibling_levels(const struct piece *piece, enum thrift thrift) {
+    const bool suits = piece_is_whole(piece) && (has_short_lines(piece) || thrift == ONE_MATCH) &&
+                       has_enough_lines_a_row(piece, thrift);
     const unsigned levels = suits ? count_levels(piece) : 0;
-    return levels && is_mostly_letters(piece) ? levels : 0;
+    return levels && piece_is_mostly_letters(piece) ? levels : 0;
 }
 
-void siblings_start(struct siblings *siblings, const struct piece *piece) {
+void siblings_start(struct siblings *siblings, const struct piece *piece, enum thrift thrift) {
     siblings->piece = piece;
-    siblings->level = siblings->levels = sibling_levels(piece);
+    siblings->level = siblings->levels = sibling_levels(piece, thrift);
 }
 
 /* ---- Choosing the letter */

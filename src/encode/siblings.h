@@ -14,8 +14,13 @@
 #define ENCODE_SIBLINGS_H
 
 #include "encode/cover.h"
+#include "encode/thrift.h"
 
 enum { MOST_SIBLINGS = 8, SIBLING_LEVELS = 16 };
+
+/* About one line in each row needs another source. In shorter rows, that costs more bits than two
+ * matches a line do. */
+enum { LONG_ROW_LINES = 15 };
 
 /* A letter's rows in the history, and how far the search in them has come. */
 struct sibling {
@@ -44,9 +49,9 @@ struct siblings {
 };
 
 /* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. */
-unsigned sibling_levels(const struct piece *piece);
+unsigned sibling_levels(const struct piece *piece, enum thrift thrift);
 
-void siblings_start(struct siblings *siblings, const struct piece *piece);
+void siblings_start(struct siblings *siblings, const struct piece *piece, enum thrift thrift);
 
 /* Call it after each history_add(), if there are `levels`. Returns whether every line of the row
  * has a source. */

@@ -37,10 +37,11 @@ static struct stamp *pack(const struct block_writer *writer) {
 /* Bands need lines of one width. Where units repeat and some are left over, they have no cousins,
  * so lines must be long enough for nearly all to have a twin. Siblings take fewer bits, as do rows
  * where no unit runs out. */
-static bool suits_bands(const struct piece *piece) {
+static bool suits_bands(struct stamp_request request) {
     enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
+    const struct piece *piece = request.piece;
     const struct stock stock = piece_stock(piece);
-    if (!piece_is_whole(piece) || piece_is_ragged(piece) || sibling_levels(piece))
+    if (!piece_is_whole(piece) || piece_is_ragged(piece) || sibling_levels(piece, request.thrift))
         return false;
     return stock_is_proportional(&stock) ||
            (piece->take >= LEAST_TAKE_FOR_TWINS_ALONE && !piece_never_runs_out(piece));
@@ -65,7 +66,7 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
                                struct error *error) {
     const struct piece *piece = request.piece;
     const struct variant variant = request.borrowing.variant;
-    if (!variant.label_count && suits_bands(piece))
+    if (!variant.label_count && suits_bands(request))
         return parse_bands(builder, piece, error);
     if (!builder->walker)
         builder->walker = row_walker_new(builder->stop);
@@ -79,7 +80,7 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
         builder->ragged_parser = ragged_parser_new(builder->walker);
     if (!builder->ragged_parser)
         return out_of_memory(error);
-    return ragged_parse(builder->ragged_parser, piece, &builder->writer, error);
+    return ragged_parse(builder->ragged_parser, piece, request.thrift, &builder->writer, error);
 }
 
 static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *parser) {
@@ -92,24 +93,27 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
 
 /* What a piece's later lines cost, beside its first ones. Those of a shape have better sources, and
  * the more places a line has, the longer its bands grow. */
-static unsigned later_percent(const struct piece *piece) {
+static unsigned later_percent(struct stamp_request request) {
     enum { OF_RULED = 100, OF_ROWS = 90 };
     static const unsigned of_bands_by_take[] = {90, 90, 90, 75, 60};
-    if (!suits_bands(piece))
+    const struct piece *piece = request.piece;
+    if (!suits_bands(request))
         return piece->is_ruled ? OF_RULED : OF_ROWS;
     return of_bands_by_take[MIN(piece->take, LENGTH_OF(of_bands_by_take) - 1)];
 }
 
 /* For a parse that stopped early. The literals that spell each unit for the first time will not
  * come again. */
-static uint32_t guess_whole_size(const struct stamp_builder *builder, const struct piece *piece) {
+static uint32_t guess_whole_size(const struct stamp_builder *builder,
+                                 struct stamp_request request) {
+    const struct piece *piece = request.piece;
     const struct block_writer *writer = &builder->writer;
     const size_t labels =
         piece->is_ruled ? ragged_lasting_labels(builder->ragged_parser) : piece->label_count;
     const size_t first_uses = MIN(labels, writer->labels.size / sizeof(uint32_t));
     const uint64_t text_left = piece->text_bytes - writer->copied_prefix - writer->closed_text;
     const uint64_t rest = (writer->blocks.size - first_uses) * text_left / writer->closed_text;
-    return (uint32_t)(writer->blocks.size + rest * later_percent(piece) / 100);
+    return (uint32_t)(writer->blocks.size + rest * later_percent(request) / 100);
 }
 
 struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request request,
@@ -130,7 +134,7 @@ struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request re
         return NULL;
     }
     if (blocks_have_enough(writer))
-        stamp->likely_bytes = guess_whole_size(builder, piece);
+        stamp->likely_bytes = guess_whole_size(builder, request);
     if (piece->is_ruled)
         fill_in_literals(stamp, builder->ragged_parser);
     return stamp;

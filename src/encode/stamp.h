@@ -39,6 +39,7 @@ struct borrowing {
 struct stamp_request {
     const struct piece *piece;
     struct borrowing borrowing;
+    enum thrift thrift;
     uint32_t enough; /* for a probe: the parse may stop after so much text. Otherwise 0 */
 };
 

@@ -167,15 +167,15 @@ static enum direct_status attempt_direct(struct worker *worker, const struct chu
     const size_t overhead = FRAME_HEADER_BYTES + (has_checksum ? (size_t)FRAME_CHECKSUM_BYTES : 0);
     if (!worker->output->allows_direct || slot->room < overhead)
         return DIRECT_GAVE_UP;
-    enum direct_status status =
+    const enum choice choice =
         choose_encoder(&worker->direct, (struct rival){compress_from, worker}, chunk,
                        worker->output->chunk_size, error);
-    if (status != DIRECT_OK)
-        return status;
+    if (choice != CHOSE_DIRECT)
+        return choice == CHOICE_FAILED ? DIRECT_FAILED : DIRECT_GAVE_UP;
     uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);
     /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
     size_t size = MIN(chunk->text_bytes, slot->room - overhead);
-    status = direct_encode(&worker->direct, chunk, blocks, &size, error);
+    const enum direct_status status = direct_encode(&worker->direct, chunk, blocks, &size, error);
     slot->size = size + overhead;
     return status;
 }

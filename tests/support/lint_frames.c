@@ -51,6 +51,7 @@ static const char *lint_compressed_block(const uint8_t *block, size_t size,
                                                 : 0x7F00 + peek(at + 1, 0, 16);
     at += count_bytes;
     facts->rle_literal_blocks += (block[0] & 3) == 1;
+    facts->sequences += sequences;
     if (sequences > facts->most_sequences)
         facts->most_sequences = sequences;
     if (size >= FULL_BLOCK)

@@ -11,6 +11,7 @@ struct frame_facts {
     size_t blocks;
     size_t rle_literal_blocks;
     size_t repeated_tables;
+    size_t sequences;
     size_t most_sequences;   /* in one block */
     bool block_exceeds_text; /* a fault too, but one that the encoder leaves to its caller */
 };

@@ -38,7 +38,7 @@ static size_t compress_from(void *self, const struct chunk *chunk, const struct 
 
 static struct direct_encoder encoder = {.stamps.get = get_stamp};
 
-static enum direct_status choose(const struct chunk *chunk, unsigned bits_a_line) {
+static enum choice choose(const struct chunk *chunk, unsigned bits_a_line) {
     work = (struct work){0};
     rival_bits_a_line = bits_a_line;
     return choose_encoder(&encoder, (struct rival){compress_from, NULL}, chunk, chunk_size, &error);
@@ -64,7 +64,7 @@ static struct chunk *append_piece(struct chunk *chunk, size_t kinds, size_t take
 }
 
 static bool takes_little_work(const struct chunk *chunk, const struct text *expected) {
-    const bool chose = choose(chunk, 1) != DIRECT_FAILED;
+    const bool chose = choose(chunk, 1) != CHOICE_FAILED;
     probed_chunks += work.parsed_text != 0;
     tried_chunks += work.compressed_text != 0;
     return chose && work.parsed_text <= expected->size / 5 &&
@@ -92,31 +92,31 @@ static void test_work(void) {
        "a choice parses at most a fifth of a chunk, and compresses at most an eighth");
 }
 
-static bool is_chosen_by_plan(struct chunk *chunk, enum direct_status expected) {
+static bool is_chosen_by_plan(struct chunk *chunk, enum choice expected) {
     const bool passed = choose(chunk, 1) == expected && !work.parsed_text && !work.compressed_text;
     free(chunk);
     return passed;
 }
 
 static void test_plans(void) {
-    ok(is_chosen_by_plan(append_piece(NULL, 8, 8, 1, 0), DIRECT_OK) &&
-           is_chosen_by_plan(append_piece(NULL, 26, 4, 1, 0), DIRECT_OK) &&
-           is_chosen_by_plan(append_piece(NULL, 12, 5, 4, 3), DIRECT_OK),
+    ok(is_chosen_by_plan(append_piece(NULL, 8, 8, 1, 0), CHOSE_DIRECT) &&
+           is_chosen_by_plan(append_piece(NULL, 19, 5, 1, 0), CHOSE_DIRECT) &&
+           is_chosen_by_plan(append_piece(NULL, 12, 5, 4, 3), CHOSE_DIRECT),
        "a word, a few of many letters, and a pool of words need no probe");
-    ok(is_chosen_by_plan(append_piece(NULL, 40, 2, 9, 0), DIRECT_GAVE_UP),
+    ok(is_chosen_by_plan(append_piece(NULL, 40, 2, 9, 0), CHOSE_LIBZSTD),
        "a doubtful chunk that is too small to judge goes to libzstd");
 }
 
 static void test_trials(void) {
     struct chunk *chunk = append_piece(NULL, 5, 5, 30, 0);
     chunk = append_piece(chunk, 30, 3, 30, 0);
-    ok(choose(chunk, 100) == DIRECT_OK && choose(chunk, 2) == DIRECT_GAVE_UP,
+    ok(choose(chunk, 100) == CHOSE_DIRECT && choose(chunk, 2) == CHOSE_LIBZSTD,
        "a doubtful chunk goes to whichever encoder seems smaller");
     ok(work.first_compressed == chunk_after(chunk, chunk_first(chunk)),
        "that is judged at its middle piece");
-    ok(choose(chunk, 0) == DIRECT_FAILED, "a trial that fails is a failure");
+    ok(choose(chunk, 0) == CHOICE_FAILED, "a trial that fails is a failure");
     chunk_size = 5 * (size_t)chunk->text_bytes;
-    ok(is_chosen_by_plan(chunk, DIRECT_GAVE_UP), "the small end of a job is not worth a probe");
+    ok(is_chosen_by_plan(chunk, CHOSE_LIBZSTD), "the small end of a job is not worth a probe");
 }
 
 /* The start is a twentieth of the piece. */

@@ -147,6 +147,56 @@ static bool pieces_of_short_rows(void) {
     return with_siblings > rounds / 2;
 }
 
+/* A ragged piece, which makes the others of its chunk save matches too. */
+static struct chunk *start_ragged_chunk(struct text *expected) {
+    case_of_pattern(&test, 1, 0);
+    case_add(&test, 'b', 2, 1);
+    test.take = 1;
+    return case_append(NULL, &test, expected);
+}
+
+/* Each has lines of five or six bytes and a newline, after a ragged piece. */
+static bool all_thrifty_patterns(size_t letters) {
+    for (unsigned pattern = 0; pattern < 1U << (letters - 1); pattern++) {
+        for (size_t take = 3; take <= 6; take++) {
+            struct text expected = {0};
+            struct chunk *chunk = start_ragged_chunk(&expected);
+            case_of_pattern(&test, letters - 1, pattern / 2);
+            case_add(&test, pattern % 4 == 1 ? '0' : 'z', 1 + pattern % 2 * (1 + take % 3), 1);
+            test.take = take;
+            test.prefix_bytes = random_below(1 + 5 - MIN(take, 5));
+            test.suffix_bytes = 5 - MIN(take + test.prefix_bytes, 5);
+            if (!chunk_matches(case_append(chunk, &test, &expected), &expected))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* In tenths; 0 if the frame is wrong. */
+static size_t matches_a_line(size_t letters, size_t take, const char *join, bool is_ragged) {
+    struct text expected = {0};
+    struct chunk *chunk = is_ragged ? start_ragged_chunk(&expected) : NULL;
+    case_of_pattern(&test, letters, 0);
+    test.take = take;
+    test.join = join;
+    chunk = case_append(chunk, &test, &expected);
+    const size_t lines = chunk->lines;
+    return chunk_matches(chunk, &expected) ? (10 * facts.sequences + lines / 2) / lines : 0;
+}
+
+static void test_thrift(void) {
+    seed_random(11);
+    for (size_t letters = 7; letters <= (is_quick() || archive ? 7 : 9); letters++)
+        ok(all_thrifty_patterns(letters), "every pattern of %zu letters, in a ragged chunk",
+           letters);
+    ok(matches_a_line(9, 5, "", false) >= 19 && matches_a_line(9, 5, "", true) == 10,
+       "5 letters take one match a line in a ragged chunk, and two in any other");
+    ok(matches_a_line(8, 6, "", true) == 10 && matches_a_line(10, 6, "", true) == 13,
+       "so do 6 of 8 letters, while 6 of 10 take a few more");
+    ok(matches_a_line(20, 4, ", and then ", true) == 10, "long rows take one even in long lines");
+}
+
 static bool planned_chunk_matches(const struct chunk *chunk, const struct text *expected) {
     const bool passed = encodes_as(chunk, expected);
     reached.kept_tables += facts.repeated_tables;
@@ -414,6 +464,7 @@ int main(int count, char **arguments) {
     test_ragged();
     ok(pieces_of_many_letters(), "pieces of many letters, most of which copy from siblings");
     ok(pieces_of_short_rows(), "so do pieces of short rows of unequal width");
+    test_thrift();
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");

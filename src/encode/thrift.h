@@ -1,0 +1,22 @@
+/* How far a piece's parse goes to save matches, at a cost in bits.
+ *
+ * A decoder's time goes mostly by the number of matches. Bands and rows take two a line, but
+ * libzstd makes do with about one for short lines of letters. Ragged chunks have to decode about as
+ * fast as its frames do: see "Decoding" in doc/direct-encoding.md. */
+#ifndef ENCODE_THRIFT_H
+#define ENCODE_THRIFT_H
+
+#include "core/chunk.h"
+
+enum thrift {
+    FEWEST_BITS,
+    FEWER_MATCHES, /* siblings are used even for short rows */
+    ONE_MATCH,     /* and a row that has none spells out each line's last unit */
+};
+
+/* Whether some whole piece is ragged. One that a filter cuts does not count. */
+bool chunk_needs_thrift(const struct chunk *chunk);
+
+enum thrift thrift_of(const struct piece *piece, bool chunk_needs_thrift);
+
+#endif
