@@ -45,6 +45,7 @@ class Bench:
     scratch: Path
     runs: int
     quick: bool
+    released: Path | None = None  # the program of version 1.0.0
     results: list[Result] = field(default_factory=list)
     speeds: dict[str, float] = field(default_factory=dict)  # for the chart
 
@@ -92,6 +93,12 @@ class Bench:
             Timing(statistics.median(t.seconds for t in each), max(t.peak_bytes for t in each))
             for each in zip(*rounds)
         ]
+
+    def time_ratio(self, first: str, second: str, runs: int = 0) -> float:
+        """The median of the ratios of runs in pairs, which is steadier for short ones than a ratio of medians."""
+        return statistics.median(
+            self.time_once(first).seconds / self.time_once(second).seconds for _ in range(runs or self.runs)
+        )
 
     def size(self, name: str) -> int:
         return (self.scratch / name).stat().st_size

@@ -11,7 +11,7 @@ import gpu
 import reading
 from checks import baseline, check_sampled_frames, check_whole, plain, speed, write_zeros
 from harness import Bench, Timing, rate, shell
-from sweep import sweep
+from sweep import decoding_sweep, sweep
 from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, pieces, random_words, workload
 
 MEMORY_LIMIT_MIB = 512 + 64
@@ -299,6 +299,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "splits": reading.splits,
     "decompress": reading.decompression,
     "decoding": reading.decoding,
+    "decoding-sweep": decoding_sweep,
     "mount": reading.mount,
     "cursors": reading.cursors,
     "scaling": scaling,

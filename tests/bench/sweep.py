@@ -1,10 +1,11 @@
-"""Seeded jobs over all the options, to find any on which the default loses to --level=3."""
+"""Seeded jobs over all the options, to find any that loses to --level=3, or decodes more slowly than 1.0.0's file."""
 
 import random
 import shlex
 import string
+from collections.abc import Callable
 
-from harness import Bench
+from harness import Bench, Unavailable
 from workloads import LETTERS, dictionary, english, prose
 
 TEXT_BYTES = 60_000_000  # about, for each job
@@ -59,12 +60,31 @@ def draw_options(chance: random.Random, units: list[str]) -> list[str]:
     return [option for odds, options in choices if chance.random() < odds for option in options]
 
 
-def draw_job(bench: Bench, chance: random.Random, text_bytes: int) -> str:
+def draw_any(chance: random.Random) -> tuple[list[str], list[str]]:
+    lines, units, options = draw_list(chance)
+    return lines, options + draw_options(chance, units)
+
+
+def draw_released(chance: random.Random) -> tuple[list[str], list[str]]:
+    """With only the options of version 1.0.0, for which a pool is a line of tokens."""
+    lines, options = draw_any(chance)
+    old = [option for option in options if option.startswith(("-k", "--join", "--tokens", "--keep-dup", "--chunk"))]
+    if "--pool" not in options:
+        return lines, old
+    return [" ".join(lines[:100])], ["--tokens", "--join=", *old]
+
+
+def draw_job(
+    bench: Bench,
+    chance: random.Random,
+    text_bytes: int,
+    draw: Callable[[random.Random], tuple[list[str], list[str]]] = draw_any,
+) -> str:
     """Draws until a job is allowed and large enough, and cuts a part out of it."""
     while True:
-        lines, units, options = draw_list(chance)
+        lines, options = draw(chance)
         (bench.scratch / "sweep.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
-        job = f"sweep.txt {shlex.join(options + draw_options(chance, units))}"
+        job = f"sweep.txt {shlex.join(options)}"
         total = int(bench.output(f"permgen -q {job} --count 2>/dev/null || echo 0"))
         if total < 1000:
             continue
@@ -76,7 +96,7 @@ def draw_job(bench: Bench, chance: random.Random, text_bytes: int) -> str:
 
 def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
     chance = random.Random(seed)
-    speeds, sizes, decodings = [], [], []
+    speeds, sizes = [], []
     for number in range(3 if bench.quick else jobs):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1))
         command = f"permgen -q {job} --backend=cpu"
@@ -88,18 +108,25 @@ def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
         name = f"job {number}: {job[len('sweep.txt ') :][:90]}"
         speeds.append((theirs.seconds / ours.seconds, name))
         sizes.append((bench.size("out.zst") / bench.size("level3.zst"), name))
-        if bench.output(f"{command} -v -fo out.zst 2>&1 | grep -c '^direct: [1-9]' || true") == "1":
-            ours, theirs = bench.time("zstd -qt out.zst", "zstd -qt level3.zst")
-            decodings.append((ours.seconds / theirs.seconds, name))
     for gain, name in sorted(speeds)[:5]:
         bench.at_least("sweep: speed beside --level=3", gain, 0.9, "x", name)
     for growth, name in sorted(sizes, reverse=True)[:5]:
         bench.at_most("sweep: size beside --level=3", growth, 1.1, "x", name)
     bench.note("sweep: the median speed beside --level=3", f"{sorted(speeds)[len(speeds) // 2][0]:.3g}x")
-    if decodings:
-        decodings.sort(reverse=True)
-        slow = sum(ratio > 1.1 for ratio, _ in decodings)
-        median = decodings[len(decodings) // 2][0]
-        bench.note("sweep: zstd -t beside --level=3's file", f"median {median:.3g}x; {slow} of {len(decodings)} over 1.1x")
-    for ratio, name in decodings[:5]:
-        bench.note("sweep: a slow zstd -t", f"{ratio:.3g}x ({name})")
+
+
+def decoding_sweep(bench: Bench, jobs: int = 100, seed: int = 6) -> None:
+    if not bench.released or not bench.released.exists():
+        raise Unavailable("--released does not name permgen 1.0.0")
+    chance = random.Random(seed)
+    ratios = []
+    for number in range(3 if bench.quick else jobs):
+        job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw_released)
+        bench.output(f"permgen -q {job} -fo new.zst && {shlex.quote(str(bench.released))} -q {job} -fo old.zst")
+        ratio = bench.time_ratio("zstd -qt new.zst", "zstd -qt old.zst")
+        if ratio > 1.05 and not bench.quick:
+            ratio = bench.time_ratio("zstd -qt new.zst", "zstd -qt old.zst", runs=31)
+        ratios.append((ratio, f"job {number}: {job[len('sweep.txt ') :][:90]}"))
+    for ratio, name in sorted(ratios, reverse=True)[:5]:
+        bench.at_most("zstd -t, beside 1.0.0's file", ratio, 1.1, "x", name)
+    bench.note("its median", f"{sorted(ratios)[len(ratios) // 2][0]:.3g}x")
