@@ -19,9 +19,13 @@ def draw_list(chance: random.Random) -> tuple[list[str], list[str], list[str]]:
             least = chance.randint(5, 10)
             return chance.choices(english(least, least + chance.randrange(3)), k=20000), list("aeist"), []
         case 1:
-            return chance.sample([w for w in dictionary("ngerman") if len(w) in (8, 9, 10)], 20000), list("enä"), []
+            longest = chance.randint(7, 14)
+            words = [w for w in dictionary("ngerman") if longest - 3 < len(w) <= longest]
+            start = chance.randrange(len(words) // 2)
+            return chance.choice([words[start : start + 20000], chance.choices(words, k=20000)]), list("enä"), []
         case 2:
-            letters = chance.sample(LETTERS + string.digits + "éñ語🙂", min(size, 40))
+            wide = chance.choice(["éñ語🙂", "áčďéěíňóřšťúůýž", "абвгдежзиклмнопрстуфхцчшщэюя€語🙂"])
+            letters = chance.sample(LETTERS + string.digits + wide, min(size, 40))
             return ["".join(letters)], letters, []
         case 3:
             return prose(chance, 1000), list("aeist"), []
