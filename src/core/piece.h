@@ -60,12 +60,16 @@ static inline unsigned piece_changes_of_width(const struct piece *piece) {
     return changes;
 }
 
-/* A letter is here a unit of one byte. */
-static inline bool piece_is_mostly_letters(const struct piece *piece) {
+/* Its kinds of one byte. */
+static inline unsigned piece_letters(const struct piece *piece) {
     unsigned letters = 0;
     for (unsigned k = 0; k < piece->kinds; k++)
         letters += piece_kinds(piece)[k].width == 1;
-    return 4 * letters >= 3U * piece->kinds;
+    return letters;
+}
+
+static inline bool piece_is_mostly_letters(const struct piece *piece) {
+    return 3 * piece_letters(piece) >= 2U * piece->kinds;
 }
 
 /* The kinds that are sure to be left for a line's last place; 0 or less if it takes them all. */
@@ -116,6 +120,11 @@ static inline uint32_t piece_suffix_label(const struct piece *piece) {
 
 static inline uint32_t piece_join_label(const struct piece *piece) {
     return piece_suffix_label(piece) - piece->join_bytes;
+}
+
+/* Of each kind once. */
+static inline uint32_t piece_kind_bytes(const struct piece *piece) {
+    return piece_join_label(piece) - piece->prefix_bytes;
 }
 
 /* The bytes in a line, newline included, or their average if the piece is ragged. */

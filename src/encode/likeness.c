@@ -90,7 +90,7 @@ static bool is_small_difference(uint64_t letters) {
 }
 
 /* A word has the same odd letters wherever it is cut into pieces. */
-bool is_like_last_word(const struct piece *piece, struct last_word *last) {
+bool follow_words(struct last_word *last, const struct piece *piece) {
     if (piece->is_ruled || piece_never_runs_out(piece))
         return false;
     const uint8_t *label = piece_labels(piece);
@@ -104,10 +104,20 @@ bool is_like_last_word(const struct piece *piece, struct last_word *last) {
             odd_letters ^= letter_bit(*label++) * (kind[k].count % 2);
     }
     const uint64_t differing = last->exists ? odd_letters ^ last->odd_letters : 0;
-    if (differing || !last->exists)
-        *last = (struct last_word){odd_letters, is_small_difference(differing) ? differing : 0,
-                                   .exists = true};
     /* A letter that is never in the stock is of a --prefix, and that makes a variant. */
+    const bool is_variant = !(differing & (in_stock | last->letters));
+    if (differing || !last->exists)
+        *last = (struct last_word){odd_letters, in_stock, is_variant ? 0 : in_stock & last->letters,
+                                   is_small_difference(differing) ? differing : 0, .exists = true};
     last->is_alike |= (last->exchanged & in_stock) != 0;
-    return last->is_alike;
+    return true;
+}
+
+uint32_t lines_of_word_before(const struct last_word *last, const struct piece *piece) {
+    const unsigned kept = (unsigned)__builtin_popcountll(last->kept),
+                   letters = (unsigned)__builtin_popcountll(last->letters);
+    uint32_t lines = kept ? piece->lines : 0;
+    for (unsigned place = 0; lines && place < piece->take; place++)
+        lines = lines * kept / letters;
+    return lines;
 }

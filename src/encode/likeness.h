@@ -14,16 +14,20 @@ bool has_compound_kinds(const struct piece *piece);
 /* Whether most units differ from the one before only in a last ASCII letter, as numbers do. */
 bool has_alike_units(const struct piece *piece);
 
-/* Starts as zeros. */
+/* The word that the last piece was of. Starts as zeros. Its sets have a bit for each letter. */
 struct last_word {
-    uint64_t odd_letters; /* a bit for each that it has an odd number of */
-    uint64_t
-        exchanged; /* if it differs from the word before it in one letter or in digits: those */
-    bool exists, is_alike;
+    uint64_t odd_letters; /* that it has an odd number of */
+    uint64_t letters;     /* of its first piece's stock */
+    uint64_t kept;        /* those of them that the word before it had too */
+    uint64_t exchanged;   /* if it differs from that word in one letter, or in digits: those */
+    bool exists;
+    bool is_alike; /* it seems to differ so, as "secret10" does from "secret9" */
 };
 
-/* Whether the piece's word seems to differ from the one before in one letter, or in digits, as
- * "secret10" does from "secret9". Ask of each of a chunk's pieces in turn. */
-bool is_like_last_word(const struct piece *piece, struct last_word *last);
+/* Call it for each of a chunk's pieces in turn. False if the piece tells nothing of its word. */
+bool follow_words(struct last_word *last, const struct piece *piece);
+
+/* About how many of the last piece's lines the word before had too, as in a sorted list. */
+uint32_t lines_of_word_before(const struct last_word *last, const struct piece *piece);
 
 #endif

@@ -4,17 +4,32 @@
 #include "encode/sequences.h"
 #include "encode/siblings.h"
 
-/* Beside libzstd's frames. It writes lines too short for two matches mostly as literals, which
- * decode twice as fast as even one match does. A small piece of short lines adds its tables to the
- * matches that it could not save. */
+enum { LARGE_PIECE_LINES = 1500 };
+
+static bool has_short_lines_of_characters(const struct piece *piece) {
+    enum { SHORT_LINE_BYTES = 20, CHARACTER_BYTES = 3 };
+    return piece_width(piece) <= SHORT_LINE_BYTES &&
+           piece_kind_bytes(piece) <= (uint32_t)CHARACTER_BYTES * piece->kinds;
+}
+
+/* Its tables, and the first use of each unit, take a decoder as long as a hundred lines do. */
+static bool is_small(const struct piece *piece) {
+    enum { LONG_LINE_BYTES = 64 };
+    return piece->lines < LARGE_PIECE_LINES && piece_width(piece) < LONG_LINE_BYTES;
+}
+
+/* Beside libzstd's frames. */
 static bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
-    enum { SMALL_PIECE_LINES = 600, SHORT_LINE_BYTES = 15 };
+    enum { FEW_LAST_CHOICES = 2 };
+    /* It writes such lines mostly as literals, which decode twice as fast as even one match does.
+     * But with --repeat, siblings make the file hundreds of times smaller. */
     if (piece_width(piece) < 2 * MIN_MATCH)
-        return false;
-    if (thrift == ONE_MATCH)
-        return sibling_levels(piece, thrift) != 0;
-    return thrift == FEWEST_BITS || piece->lines > SMALL_PIECE_LINES ||
-           piece_width(piece) > SHORT_LINE_BYTES;
+        return piece_never_runs_out(piece) && sibling_levels(piece, thrift);
+    if (thrift == FEWEST_BITS || sibling_levels(piece, thrift))
+        return true;
+    /* Where lines take nearly all the units, it needs two matches as well. */
+    return thrift != ONE_MATCH && !is_small(piece) &&
+           (!has_short_lines_of_characters(piece) || piece_last_choices(piece) <= FEW_LAST_CHOICES);
 }
 
 /* Each unit must come many times to repay spelling it out. Where most kinds are equal, most lines
@@ -44,8 +59,7 @@ static bool has_words_of_unequal_width(const struct piece *piece) {
     enum { LEAST_BYTES_A_WORD = 4, LEAST_LINE_OF_WORDS = 20 };
     return piece_changes_of_width(piece) > piece->kinds / 3U &&
            piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
-           piece_join_label(piece) - piece->prefix_bytes >=
-               (uint32_t)LEAST_BYTES_A_WORD * piece->kinds;
+           piece_kind_bytes(piece) >= (uint32_t)LEAST_BYTES_A_WORD * piece->kinds;
 }
 
 /* libzstd needs about a sequence for each line that is not a copy of an earlier one. Those are
@@ -65,9 +79,10 @@ unsigned least_bits_a_line(const struct piece *piece) {
  * matches have lengths with extra bits. */
 static bool has_enough_places(const struct piece *piece) {
     enum { LEAST_LINES = 300, LEAST_TAKE = 4, TAKE_FOR_ANY_WIDTH = 7 };
+    enum { LINES_A_LABEL = 5 }; /* to repay spelling a long line once more */
     const struct stock stock = piece_stock(piece);
-    if (piece->take >= TAKE_FOR_ANY_WIDTH && !piece_is_ragged(piece) &&
-        stock_is_proportional(&stock))
+    if (piece->take >= TAKE_FOR_ANY_WIDTH && piece->lines >= LINES_A_LABEL * piece->label_count &&
+        !piece_is_ragged(piece) && stock_is_proportional(&stock))
         return true;
     const uint32_t matches = piece->take > LEAST_TAKE ? 2 : 1;
     return piece->lines >= LEAST_LINES && piece->take >= LEAST_TAKE &&
@@ -83,17 +98,17 @@ static bool is_repetitive(const struct piece *piece) {
 
 /* With ONE_MATCH, a line that siblings do not cover takes about the bits that libzstd's do. */
 static bool siblings_cover_most(const struct piece *piece) {
-    return piece_last_choices(piece) >= LONG_ROW_LINES || sibling_levels(piece, ONE_MATCH) > 1;
+    return is_most_of(piece_letters(piece), piece->kinds) &&
+           (piece_last_choices(piece) >= LONG_ROW_LINES || sibling_levels(piece, ONE_MATCH) > 1);
 }
 
 /* The benchmark's sweep, with other seeds, sets these bounds. */
 static bool is_sure_win(const struct piece *piece, enum thrift thrift) {
-    enum { WIDEST_LINE_OF_WORDS = 140, WIDEST_IN_SMALL_PIECE = 100, LARGE_PIECE_LINES = 1000 };
+    enum { WIDEST_LINE_OF_WORDS = 140, WIDEST_IN_SMALL_PIECE = 100 };
     if (piece->is_ruled)
         return false;
     if (sibling_levels(piece, thrift))
-        return thrift != ONE_MATCH ||
-               (siblings_cover_most(piece) && piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS);
+        return thrift != ONE_MATCH || siblings_cover_most(piece);
     if (has_words_of_unequal_width(piece))
         return piece_width(piece) <=
                (piece->lines < LARGE_PIECE_LINES ? WIDEST_IN_SMALL_PIECE : WIDEST_LINE_OF_WORDS);
@@ -111,21 +126,32 @@ static uint32_t handicap_of(const struct piece *piece) {
     return piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) ? piece->text_bytes / 8 : 0;
 }
 
+/* libzstd copies several such lines with one match. */
+static uint32_t count_short_copies(const struct piece *piece, enum thrift thrift,
+                                   const struct last_word *last) {
+    if (has_short_lines_of_characters(piece) && count_equal_kinds(piece))
+        return piece->lines;
+    return thrift == ONE_MATCH ? lines_of_word_before(last, piece) : 0;
+}
+
 struct odds odds_of(const struct chunk *chunk) {
     const uint32_t lines = chunk->lines;
     const bool needs_thrift = chunk_needs_thrift(chunk);
     struct odds odds = {0};
     struct last_word last = {0};
-    uint32_t sure_lines = 0, alike_lines = 0;
+    uint32_t sure_lines = 0, alike_lines = 0, copied_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         const uint32_t handicap = handicap_of(piece);
+        const enum thrift thrift = thrift_of(piece, needs_thrift);
         odds.handicap += handicap;
-        sure_lines +=
-            !handicap && is_sure_win(piece, thrift_of(piece, needs_thrift)) ? piece->lines : 0;
-        alike_lines += is_like_last_word(piece, &last) ? piece->lines : 0;
+        sure_lines += !handicap && is_sure_win(piece, thrift) ? piece->lines : 0;
+        if (!follow_words(&last, piece))
+            continue;
+        alike_lines += last.is_alike ? piece->lines : 0;
+        copied_lines += needs_thrift ? count_short_copies(piece, thrift, &last) : 0;
     }
     odds.has_alike_words = alike_lines > lines / 3 * 2;
-    odds.is_sure_win = is_most_of(sure_lines, lines) && !odds.has_alike_words;
-    odds.is_sure_loss = odds.has_alike_words && needs_thrift;
+    odds.is_sure_loss = (odds.has_alike_words && needs_thrift) || copied_lines > lines / 2;
+    odds.is_sure_win = is_most_of(sure_lines, lines) && !odds.has_alike_words && !odds.is_sure_loss;
     return odds;
 }

@@ -240,9 +240,12 @@ static bool take_row(void *self, const struct row *row) {
         siblings_follow(&parser->siblings, &parser->history, row, level)) {
         siblings_add_row(&parser->siblings, &parser->history, cover, shared);
     } else {
-        if (!siblings_have_letter(&parser->siblings))
+        const bool is_in_run =
+            siblings_have_letter(&parser->siblings); /* which literals would end */
+        if (!is_in_run)
             blocks_end_run(parser->writer);
-        add_row(parser, parser->uses_sources ? source : (struct row_source){0}, shared);
+        add_row(parser, parser->uses_sources || is_in_run ? source : (struct row_source){0},
+                shared);
     }
     parser->rows++;
     return !blocks_have_enough(parser->writer);

@@ -25,8 +25,8 @@ static bool has_short_lines(const struct piece *piece) {
 }
 
 unsigned sibling_levels(const struct piece *piece, enum thrift thrift) {
-    const bool suits = piece_is_whole(piece) && (has_short_lines(piece) || thrift == ONE_MATCH) &&
-                       has_enough_lines_a_row(piece, thrift);
+    const bool suits =
+        piece_is_whole(piece) && has_short_lines(piece) && has_enough_lines_a_row(piece, thrift);
     const unsigned levels = suits ? count_levels(piece) : 0;
     return levels && piece_is_mostly_letters(piece) ? levels : 0;
 }

@@ -1,10 +1,10 @@
 #include "encode/thrift.h"
 
 #include "encode/likeness.h"
-#include "encode/siblings.h"
 
-/* The widths of such lines, with their newline. */
-enum { FIVE_LETTERS = 6, SIX_LETTERS = 7, FOUR_WIDE_LETTERS = 9 };
+/* The bytes of a line of so many letters, with its newline. */
+enum { FIVE_LETTERS = 6, SIX_LETTERS = 7 };
+enum { WIDE_LETTER_BYTES = 2 };
 
 /* A few wide letters make no difference to libzstd, so they count as one byte here. */
 static uint32_t usual_width(const struct piece *piece) {
@@ -14,14 +14,19 @@ static uint32_t usual_width(const struct piece *piece) {
            piece->suffix_bytes + 1U;
 }
 
+/* As in 4 letters of a Cyrillic word. */
 static bool has_few_short_units(const struct piece *piece) {
-    return piece->take <= 4 && !piece->prefix_bytes && piece_width(piece) <= FOUR_WIDE_LETTERS;
+    enum { FEW_UNITS = 4 };
+    return piece->take <= FEW_UNITS && !piece->prefix_bytes &&
+           piece_width(piece) <= FEW_UNITS * WIDE_LETTER_BYTES + 1;
 }
 
-/* Most lines then differ from one just above only in a byte. */
+/* Most lines then differ from one just above only in a byte or two. */
 static bool has_long_rows_of_letters(const struct piece *piece) {
-    return piece_last_choices(piece) >= LONG_ROW_LINES &&
-           (piece_is_mostly_letters(piece) || has_alike_units(piece));
+    enum { MANY_CHOICES = 12 };
+    return piece_last_choices(piece) >= MANY_CHOICES &&
+           (piece_kind_bytes(piece) <= (uint32_t)WIDE_LETTER_BYTES * piece->kinds ||
+            has_alike_units(piece));
 }
 
 bool chunk_needs_thrift(const struct chunk *chunk) {
@@ -32,8 +37,8 @@ bool chunk_needs_thrift(const struct chunk *chunk) {
 }
 
 /* The benchmark's decoding sweep sets these bounds. */
-enum thrift thrift_of(const struct piece *piece, bool chunk_needs_thrift) {
-    if (!chunk_needs_thrift || !piece_is_whole(piece))
+enum thrift thrift_of(const struct piece *piece, bool is_needed) {
+    if (!is_needed || !piece_is_whole(piece))
         return FEWEST_BITS;
     /* Where few units are left over, libzstd needs as few matches as with a letter less. */
     const uint32_t width = usual_width(piece) - (piece->units <= piece->take + 2);

@@ -11,12 +11,13 @@
 enum thrift {
     FEWEST_BITS,
     FEWER_MATCHES, /* siblings are used even for short rows */
-    ONE_MATCH,     /* and a row that has none spells out each line's last unit */
+    ONE_MATCH,     /* and a line with no sibling spells out its last unit */
 };
 
 /* Whether some whole piece is ragged. One that a filter cuts does not count. */
 bool chunk_needs_thrift(const struct chunk *chunk);
 
-enum thrift thrift_of(const struct piece *piece, bool chunk_needs_thrift);
+/* `is_needed` is that answer, for the piece's chunk. */
+enum thrift thrift_of(const struct piece *piece, bool is_needed);
 
 #endif

@@ -194,7 +194,13 @@ static void test_thrift(void) {
        "5 letters take one match a line in a ragged chunk, and two in any other");
     ok(matches_a_line(8, 6, "", true) == 10 && matches_a_line(10, 6, "", true) == 13,
        "so do 6 of 8 letters, while 6 of 10 take a few more");
-    ok(matches_a_line(20, 4, ", and then ", true) == 10, "long rows take one even in long lines");
+    ok(matches_a_line(16, 5, "-", true) == 10, "long rows take one even with a join");
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < 20; k++)
+        case_add(&test, (char)('a' + k), k % 3 == 2 ? 2 : 1, 1);
+    test.take = 4;
+    ok(case_matches() && facts.sequences < 20 * 19 * 18 * 17 * 11 / 10,
+       "and with nearly a third of the letters wide");
 }
 
 static bool planned_chunk_matches(const struct chunk *chunk, const struct text *expected) {
