@@ -104,13 +104,13 @@ def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
     for number in range(3 if bench.quick else jobs):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1))
         command = f"permgen -q {job} --backend=cpu"
-        both = f"{command} -o out.zst", f"{command} --level=3 -o level3.zst"
-        ours, theirs = bench.time(*both)
-        if theirs.seconds < ours.seconds and not bench.quick:  # among so many short runs, the worst are mostly noise
-            ours, theirs = bench.time(*both, runs=15)
+        both = f"{command} --level=3 -o level3.zst", f"{command} -o out.zst"
+        gain = bench.time_ratio(*both)
+        if gain < 1 and not bench.quick:  # among so many short runs, the worst are mostly noise
+            gain = bench.time_ratio(*both, runs=31)
         bench.output(f"zstd -dc out.zst | cmp - <({command})")
         name = f"job {number}: {job[len('sweep.txt ') :][:90]}"
-        speeds.append((theirs.seconds / ours.seconds, name))
+        speeds.append((gain, name))
         sizes.append((bench.size("out.zst") / bench.size("level3.zst"), name))
     for gain, name in sorted(speeds)[:5]:
         bench.at_least("sweep: speed beside --level=3", gain, 0.9, "x", name)
