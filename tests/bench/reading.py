@@ -57,8 +57,8 @@ def decoding(bench: Bench) -> None:
     for name in "five", "three", "some", "policy", "accent", "german", "product":
         job = f"permgen -q {workload(bench, name).arguments} -l 2e7"
         bench.output(f"{job} -fo rows.zst && {job} --level=3 -fo level3.zst")
-        ours, theirs = bench.time("zstd -qt rows.zst", "zstd -qt level3.zst")
-        bench.at_most(f"{name}: zstd -t, beside --level=3's file", ours.seconds / theirs.seconds, 1.1, "x")
+        ratio = bench.time_ratio("zstd -qt rows.zst", "zstd -qt level3.zst")
+        bench.at_most(f"{name}: zstd -t, beside --level=3's file", ratio, 1.1, "x")
 
 
 @contextmanager
