@@ -60,7 +60,7 @@ static inline unsigned piece_changes_of_width(const struct piece *piece) {
     return changes;
 }
 
-/* Its kinds of one byte. */
+/* How many of its kinds are one byte wide. */
 static inline unsigned piece_letters(const struct piece *piece) {
     unsigned letters = 0;
     for (unsigned k = 0; k < piece->kinds; k++)
@@ -122,7 +122,7 @@ static inline uint32_t piece_join_label(const struct piece *piece) {
     return piece_suffix_label(piece) - piece->join_bytes;
 }
 
-/* Of each kind once. */
+/* The bytes of its kinds, each counted once. */
 static inline uint32_t piece_kind_bytes(const struct piece *piece) {
     return piece_join_label(piece) - piece->prefix_bytes;
 }

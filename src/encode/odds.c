@@ -18,16 +18,16 @@ static bool is_small(const struct piece *piece) {
     return piece->lines < LARGE_PIECE_LINES && piece_width(piece) < LONG_LINE_BYTES;
 }
 
-/* Beside libzstd's frames. */
 static bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
     enum { FEW_LAST_CHOICES = 2 };
-    /* It writes such lines mostly as literals, which decode twice as fast as even one match does.
+    /* libzstd writes such lines mostly as literals, which decode twice as fast as one match does.
      * But with --repeat, siblings make the file hundreds of times smaller. */
     if (piece_width(piece) < 2 * MIN_MATCH)
         return piece_never_runs_out(piece) && sibling_levels(piece, thrift);
-    if (thrift == FEWEST_BITS || sibling_levels(piece, thrift))
+    /* With suffixes, most pieces are variants, which take one match a line anyway. */
+    if (thrift == FEWEST_BITS || piece->suffix_bytes || sibling_levels(piece, thrift))
         return true;
-    /* Where lines take nearly all the units, it needs two matches as well. */
+    /* Where lines take nearly all the units, libzstd needs two matches as well. */
     return thrift != ONE_MATCH && !is_small(piece) &&
            (!has_short_lines_of_characters(piece) || piece_last_choices(piece) <= FEW_LAST_CHOICES);
 }

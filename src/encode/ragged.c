@@ -240,8 +240,8 @@ static bool take_row(void *self, const struct row *row) {
         siblings_follow(&parser->siblings, &parser->history, row, level)) {
         siblings_add_row(&parser->siblings, &parser->history, cover, shared);
     } else {
-        const bool is_in_run =
-            siblings_have_letter(&parser->siblings); /* which literals would end */
+        /* Within a letter's run, spelling units out would cut its block in two. */
+        const bool is_in_run = siblings_have_letter(&parser->siblings);
         if (!is_in_run)
             blocks_end_run(parser->writer);
         add_row(parser, parser->uses_sources || is_in_run ? source : (struct row_source){0},
