@@ -25,7 +25,7 @@ struct frame_draft {
 
     /* Of the pieces so far. */
     uint32_t pieces, text_bytes;
-    struct placed_piece last_with_take[REMEMBERED_TAKES];
+    struct placed_piece last, last_with_take[REMEMBERED_TAKES];
     uint64_t rival_bits; /* a probe's */
 };
 
@@ -63,25 +63,33 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
-/* A copy takes a block, and each length another stamp, so it goes in long steps. */
-static uint32_t prefix_to_copy(const struct piece *piece, const struct piece *earlier) {
-    enum { STEP = 256 };
-    if (piece->is_ruled || earlier->is_ruled)
-        return 0;
-    const uint32_t most = MIN(piece->prefix_bytes, earlier->prefix_bytes);
+/* The start of the piece's prefix, as a copy from an earlier piece. A copy takes a block, and each
+ * length another stamp, so it goes in long steps. */
+static struct match prefix_copy(const struct frame_draft *draft, const struct piece *piece,
+                                struct placed_piece earlier) {
+    enum { STEP = 64 };
+    if (!earlier.piece || piece->is_ruled || earlier.piece->is_ruled)
+        return (struct match){0};
+    const uint32_t most = MIN(piece->prefix_bytes, earlier.piece->prefix_bytes);
     uint32_t bytes = 0;
     while (bytes + STEP <= most &&
-           memcmp(piece_labels(piece) + bytes, piece_labels(earlier) + bytes, STEP) == 0)
+           memcmp(piece_labels(piece) + bytes, piece_labels(earlier.piece) + bytes, STEP) == 0)
         bytes += STEP;
-    return bytes;
+    return (struct match){bytes, draft->text_bytes - earlier.position};
 }
 
-static struct borrowing find_borrowing(const struct piece *piece, const struct piece *earlier,
-                                       uint32_t offset) {
-    if (!earlier)
-        return (struct borrowing){0};
-    const struct variant variant = variant_of(piece, earlier, offset);
-    return (struct borrowing){variant, variant.label_count ? 0 : prefix_to_copy(piece, earlier)};
+/* Any copy of the prefix is left in the draft, as text that repeats. */
+static struct borrowing borrow(struct frame_draft *draft, const struct piece *piece) {
+    const struct placed_piece peer = draft->last_with_take[piece->take % REMEMBERED_TAKES];
+    const struct variant variant =
+        peer.piece ? variant_of(piece, peer.piece, draft->text_bytes - peer.position)
+                   : (struct variant){0};
+    if (variant.label_count)
+        return (struct borrowing){.variant = variant};
+    const struct match from_peer = prefix_copy(draft, piece, peer),
+                       from_last = prefix_copy(draft, piece, draft->last);
+    draft->repeat = from_peer.length > from_last.length ? from_peer : from_last;
+    return (struct borrowing){.prefix_bytes = draft->repeat.length};
 }
 
 /* A probe builds a small shape whole, and that stamp then serves the frame too. */
@@ -93,10 +101,7 @@ static bool may_stop_early(const struct frame_draft *draft, const struct piece *
 
 static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
                                             struct frame_draft *draft, const struct piece *piece) {
-    const struct placed_piece last = draft->last_with_take[piece->take % REMEMBERED_TAKES];
-    const uint32_t offset = draft->text_bytes - last.position;
-    const struct borrowing borrowing = find_borrowing(piece, last.piece, offset);
-    draft->repeat = (struct match){borrowing.prefix_bytes, offset}; /* mostly empty */
+    const struct borrowing borrowing = borrow(draft, piece);
     const enum direct_status status = flush_repeat(encoder, draft);
     if (status != DIRECT_OK)
         return status;
@@ -145,7 +150,7 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
             add_piece(encoder, draft, piece, repeats ? text_end - (uint32_t)*earlier_end : 0);
         if (status != DIRECT_OK)
             return status;
-        draft->last_with_take[piece->take % REMEMBERED_TAKES] =
+        draft->last = draft->last_with_take[piece->take % REMEMBERED_TAKES] =
             (struct placed_piece){piece, text_start};
         draft->pieces++;
         *earlier_end = draft->text_bytes = text_end;

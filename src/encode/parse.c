@@ -11,12 +11,19 @@ enum {
     /* A longer drift needs more columns that the lines share, so fewer bands could have it. */
     LONGEST_DRIFT = 3,
     LEAST_UNITS_AFTER_DRIFT = 4,
+    /* A match at a new offset takes about 25 bits, and more of a decoder's time than literals. */
+    LEAST_COPIED_BYTES = 5,
 };
 
 /* Earlier lines that equal the lines in hand, except in the columns from `from` up to `to`. */
 struct source {
     uint32_t lines_back; /* 0: there are none */
     uint32_t from, to;
+};
+
+/* Where a unit stands in the piece's text, with its join if it has one there. */
+struct use {
+    uint32_t position, bytes;
 };
 
 /* Positions are offsets in the piece's text, and columns are offsets in a line. */
@@ -30,6 +37,7 @@ struct parser {
     int64_t effort_left; /* literals and nodes, before it gives up */
 
     uint32_t rank;           /* of the next line */
+    unsigned depth;          /* of the node whose lines come next */
     uint32_t fork;           /* the column at which it parts from the line before */
     uint32_t covered;        /* the text before this position has gone to the writer */
     struct source pending;   /* of the line before, whose far match is still open */
@@ -40,6 +48,9 @@ struct parser {
     uint16_t path[WORD_MAX_UNITS];
     uint32_t column[WORD_MAX_UNITS + 1];
     uint32_t node_lines[WORD_MAX_UNITS + 1], node_rank[WORD_MAX_UNITS + 1];
+
+    /* By kind, where the path last had it; and by depth, where it had that unit before. */
+    struct use last_use[WORD_MAX_UNITS], earlier_use[WORD_MAX_UNITS];
 
     struct units units;                  /* what the path leaves */
     uint32_t last_labels[MIN_MATCH - 1]; /* how the line before ends, if no match could cover it */
@@ -72,6 +83,25 @@ static void add_literals_until(struct parser *parser, uint32_t end) {
         blocks_add_literals(parser->writer, parser->label + (parser->covered - start),
                             end - parser->covered);
     parser->covered = end;
+}
+
+/* As add_literals_until(), but wide units that have come before are copied. */
+static void spell_until(struct parser *parser, uint32_t end) {
+    const uint32_t start = line_start(parser);
+    unsigned depth = parser->depth;
+    while (depth && start + parser->column[depth] > parser->covered)
+        depth--;
+    for (; depth < parser->depth; depth++) {
+        const struct use earlier = parser->earlier_use[depth];
+        const uint32_t unit = start + parser->column[depth], from = MAX(unit, parser->covered);
+        const uint32_t to = MIN(MIN(unit + earlier.bytes, start + parser->column[depth + 1]), end);
+        if (to < from + LEAST_COPIED_BYTES)
+            continue;
+        add_literals_until(parser, from);
+        blocks_add_match(parser->writer, (struct match){to - from, unit - earlier.position});
+        parser->covered = to;
+    }
+    add_literals_until(parser, end);
 }
 
 /* Does nothing if the match would be too short, which leaves its bytes to whatever comes next. */
@@ -184,7 +214,7 @@ static void add_band(struct parser *parser, uint32_t lines, struct source source
         close_previous_line(parser, MIN(parser->fork, window.end));
     if (source.lines_back && parser->covered >= start)
         add_match_until(parser, start + source.from, source.lines_back);
-    add_literals_until(parser, start + (source.lines_back ? source.to : width));
+    spell_until(parser, start + (source.lines_back ? source.to : width));
     if (lines > 1)
         add_later_lines(parser, start, lines - 1, source.lines_back, window);
     parser->last_labels[0] = width > 1 ? parser->label[width - 2] : 0;
@@ -206,6 +236,9 @@ static void enter(struct parser *parser, unsigned depth, unsigned kind) {
         parser->label[column++] = piece_join_label(piece) + i;
     parser->column[depth + 1] = column;
     parser->path[depth] = (uint16_t)kind;
+    parser->earlier_use[depth] = parser->last_use[kind];
+    parser->last_use[kind] =
+        (struct use){line_start(parser) + parser->column[depth], column - parser->column[depth]};
     stock_draw(&parser->units.stock, kind);
 }
 
@@ -291,6 +324,7 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
     if (!source.lines_back)
         source = find_source(parser, depth);
     if (is_whole_band(parser, depth, source)) {
+        parser->depth = depth;
         add_band(parser, lines, source, parser->column[depth]);
         return;
     }
@@ -329,6 +363,7 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     units_of_piece(&parser->units, piece);
     assert(!stock_is_ragged(&parser->units.stock));
     parser->has_cousins = piece->units > piece->take && piece->units == piece->kinds;
+    memset(parser->last_use, 0, piece->kinds * sizeof *parser->last_use);
     parser->column[0] = piece->prefix_bytes;
     for (uint32_t i = 0; i < piece->prefix_bytes; i++)
         parser->label[i] = i;

@@ -7,8 +7,9 @@
  *     a near match, one line back, over a window of columns that covers the pair, and
  *     a far match, from the twin, for the rest, up to the next line's window.
  *
- * Only a band's first line needs literals and a new offset. These are lines of "abcdefg", with $
- * for the newline, and where each byte comes from: L is a literal, n is near, and F is far.
+ * Only a band's first line needs a new offset, and has to spell the pair: in literals, or as copies
+ * if the units are wide. These are lines of "abcdefg", with $ for the newline, and where each byte
+ * comes from: L is a literal, n is near, and F is far.
  *
  *     rank  line       bytes      far match
  *        0  abcdefg$   LLLLLLLL               lines 0 to 5 start with abcd

@@ -344,7 +344,7 @@ static bool long_prefixes(void) {
             case_of_pattern(&test, 3, (unsigned)random_below(4));
             case_add(&test, (char)('k' + pieces), 1 + random_below(3), 1);
             test.take = 3 + round % 2;
-            test.prefix_bytes = 128 * (1 + random_below(8)) + random_below(3) - 1;
+            test.prefix_bytes = 32 * (1 + random_below(32)) + random_below(3) - 1;
             test.changed.first = random_below(test.prefix_bytes);
             test.changed.end = test.changed.first + random_below(2);
             chunk = case_append(chunk, &test, &expected);
@@ -353,6 +353,66 @@ static bool long_prefixes(void) {
             return false;
     }
     return true;
+}
+
+/* The bytes of a chunk's blocks, or 0 if they are wrong. This frees both. */
+static size_t encoded_size(struct chunk *chunk, struct text *expected) {
+    size_t size = sizeof frame;
+    REQUIRE(direct_encode(&encoder, chunk, frame, &size, &error) == DIRECT_OK);
+    return chunk_matches(chunk, expected) ? size : 0;
+}
+
+static size_t size_of_orders(size_t units, size_t width) {
+    struct text expected = {0};
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < units; k++)
+        case_add(&test, (char)('a' + k), width, 1);
+    test.join = " ";
+    return encoded_size(case_append(NULL, &test, &expected), &expected);
+}
+
+/* Each pattern of repeats, with units and joins on both sides of the least that is copied. */
+static bool all_wide_patterns(size_t units) {
+    static const char *const joins[] = {"", "-", "<--->"};
+    for (unsigned pattern = 0; pattern < 1U << (units - 1); pattern++) {
+        for (size_t width = 3; width <= 6; width++) {
+            case_of_pattern(&test, 0, 0);
+            for (size_t i = 0, copies = 1; i < units; i++, copies++) {
+                if (pattern >> i & 1)
+                    continue;
+                case_add(&test, (char)('a' + i), width, copies);
+                copies = 0;
+            }
+            test.join = joins[random_below(LENGTH_OF(joins))];
+            test.prefix_bytes = random_below(4);
+            test.suffix_bytes = random_below(3);
+            for (test.take = 1; test.take <= units; test.take++)
+                if (!case_matches())
+                    return false;
+        }
+    }
+    return true;
+}
+
+static void test_long_lines(void) {
+    seed_random(12);
+    for (size_t units = 2; units <= (is_quick() || archive ? 6 : 7); units++)
+        ok(all_wide_patterns(units), "every pattern of %zu wide units", units);
+    enum { WIDTH = 32, BANDS_OF_SIX = 128 }; /* each starts with a pair of units */
+    const size_t of_wide = size_of_orders(6, WIDTH);
+    ok(of_wide && of_wide < (size_t)BANDS_OF_SIX * WIDTH,
+       "wide units are copied, and not spelled for each band");
+
+    ok(long_prefixes(), "pieces that share part of a long prefix");
+    struct chunk *chunk = NULL;
+    struct text expected = {0};
+    for (size_t letters = 2; letters <= 5; letters++) {
+        case_of_pattern(&test, letters, 0);
+        test.prefix_bytes = 2000;
+        chunk = case_append(chunk, &test, &expected);
+    }
+    const size_t size = encoded_size(chunk, &expected);
+    ok(size && size < 3000, "such a prefix is spelled once, whatever the pieces' takes");
 }
 
 static void test_extremes(void) {
@@ -476,7 +536,7 @@ int main(int count, char **arguments) {
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
     ok(tight_jobs(), "jobs with tight limits on length, whose rows end in couples");
     test_variants();
-    ok(long_prefixes(), "pieces that share part of a long prefix");
+    test_long_lines();
     test_extremes();
     test_sequence_counts();
     test_the_lint();
