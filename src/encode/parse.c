@@ -340,6 +340,13 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
     }
 }
 
+/* libzstd's decoder copies 16 bytes at a time, and takes a fifth longer over two halves of a line
+ * that are both just beyond that. */
+static bool has_slow_halves(uint32_t width) {
+    enum { COPY_BYTES = 16, SLOW_LENGTHS = 2 };
+    return width / 2 > COPY_BYTES && width / 2 <= COPY_BYTES + SLOW_LENGTHS;
+}
+
 /* A drifting window needs the columns up to just past half the line to be shared. That pays only if
  * enough units come after those for bands to be long. */
 static bool drift_pays(const struct parser *parser) {
@@ -358,7 +365,7 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     parser->covered = writer->copied_prefix;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;
-    parser->may_drift = drift_pays(parser);
+    parser->may_drift = drift_pays(parser) && !has_slow_halves(parser->width);
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);
     assert(!stock_is_ragged(&parser->units.stock));

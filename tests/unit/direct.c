@@ -415,6 +415,23 @@ static void test_long_lines(void) {
     ok(size && size < 3000, "such a prefix is spelled once, whatever the pieces' takes");
 }
 
+/* In hundredths, for all orders of 8 letters with a suffix; 0 if the frame is wrong. */
+static size_t bits_a_line(size_t width) {
+    struct text expected = {0};
+    case_of_pattern(&test, 8, 0);
+    test.prefix_bytes = width / 2;
+    test.suffix_bytes = width - test.prefix_bytes - 9;
+    struct chunk *chunk = case_append(NULL, &test, &expected);
+    const size_t lines = chunk->lines;
+    return 800 * encoded_size(chunk, &expected) / lines;
+}
+
+static void test_drift(void) {
+    const size_t drifting = MAX(bits_a_line(33), bits_a_line(39));
+    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(37)),
+       "odd widths drift, except those whose halves decode slowly");
+}
+
 static void test_extremes(void) {
     case_of_pattern(&test, 0, 0);
     case_add(&test, 'a', 1, 1023);
@@ -537,6 +554,7 @@ int main(int count, char **arguments) {
     ok(tight_jobs(), "jobs with tight limits on length, whose rows end in couples");
     test_variants();
     test_long_lines();
+    test_drift();
     test_extremes();
     test_sequence_counts();
     test_the_lint();
