@@ -15,11 +15,12 @@ static const struct piece *middle_piece(const struct chunk *chunk) {
     return piece;
 }
 
-/* What an encoder would take for the chunk, given its bytes for so much of the text. The first
- * line counts once: it has nothing to copy from, and a long one may be most of those bytes. */
-static uint64_t scale_to_chunk(const struct chunk *chunk, uint64_t bytes, uint64_t text_bytes) {
-    const uint64_t first_line = MIN(chunk->text_bytes / chunk->lines, bytes);
-    return first_line + (bytes - first_line) * chunk->text_bytes / text_bytes;
+/* What an encoder would take for the chunk, given its bytes for so much of the text. Up to `once`
+ * of them went on what had nothing to copy from, and will not come again. */
+static uint64_t scale_to_chunk(const struct chunk *chunk, uint64_t bytes, uint64_t once,
+                               uint64_t text_bytes) {
+    once = MIN(once, bytes);
+    return once + (bytes - once) * chunk->text_bytes / text_bytes;
 }
 
 /* The chunk may have many more pieces than the probe suggests, each with labels and tables. */
@@ -28,7 +29,7 @@ static uint64_t guess_direct_bytes(const struct chunk *chunk, const struct piece
     enum { BYTES_A_BLOCK = 60, MOST_LABELS = 256 /* beyond that, most are a copied prefix */ };
     const uint64_t pieces = (uint64_t)probe.pieces * chunk->text_bytes / probe.text_bytes;
     const uint64_t more_pieces = chunk->pieces - MIN(chunk->pieces, pieces);
-    return scale_to_chunk(chunk, probe.block_bytes, probe.text_bytes) +
+    return scale_to_chunk(chunk, probe.block_bytes, piece_width(first), probe.text_bytes) +
            more_pieces * (BYTES_A_BLOCK + MIN(first->label_count, (uint32_t)MOST_LABELS));
 }
 
@@ -47,7 +48,8 @@ static enum choice beats_trial(struct rival rival, const struct chunk *chunk,
     const size_t of_short = rival.compress_from(rival.self, chunk, first, SHORT_TRIAL_BYTES, error);
     if (!of_short)
         return CHOICE_FAILED;
-    const uint64_t at_first = scale_to_chunk(chunk, of_short, SHORT_TRIAL_BYTES);
+    const uint32_t first_uses = MAX(piece_width(first), first->is_ruled ? 0 : first->label_count);
+    const uint64_t at_first = scale_to_chunk(chunk, of_short, first_uses, SHORT_TRIAL_BYTES);
     if (at_first >= direct_bytes + wide_margin)
         return CHOSE_DIRECT;
 

@@ -12,7 +12,7 @@ static bool has_ascending_kinds(const struct piece *piece) {
 }
 
 unsigned count_equal_kinds(const struct piece *piece) {
-    if (piece->is_ruled || has_ascending_kinds(piece))
+    if (has_ascending_kinds(piece))
         return 0;
     const struct kind *kind = piece_kinds(piece);
     const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;

@@ -4,7 +4,7 @@
 #include "encode/sequences.h"
 #include "encode/siblings.h"
 
-enum { LARGE_PIECE_LINES = 1500 };
+enum { LARGE_PIECE_LINES = 1500, TAKE_FOR_LONG_BANDS = 6 };
 
 static bool has_short_lines_of_characters(const struct piece *piece) {
     enum { SHORT_LINE_BYTES = 20, CHARACTER_BYTES = 3 };
@@ -18,8 +18,18 @@ static bool is_small(const struct piece *piece) {
     return piece->lines < LARGE_PIECE_LINES && piece_width(piece) < LONG_LINE_BYTES;
 }
 
+/* In long rows of characters it needs little more than one a line. The longer the line, the less
+ * that tells. */
+static bool libzstd_saves_matches(const struct piece *piece) {
+    enum { ROW_OF_SHORT_LINES = 3, ROW_OF_LONGER_LINES = 6, LONGER_LINE_BYTES = 80 };
+    const int row_lines = piece_last_choices(piece);
+    if (has_short_lines_of_characters(piece))
+        return row_lines >= ROW_OF_SHORT_LINES;
+    return row_lines >= ROW_OF_LONGER_LINES && piece_width(piece) <= LONGER_LINE_BYTES &&
+           piece->join_bytes && piece_kind_bytes(piece) <= 2U * piece->kinds;
+}
+
 static bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
-    enum { FEW_LAST_CHOICES = 2 };
     /* libzstd writes such lines mostly as literals, which decode twice as fast as one match does.
      * But with --repeat, siblings make the file hundreds of times smaller. */
     if (piece_width(piece) < 2 * MIN_MATCH)
@@ -27,9 +37,7 @@ static bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
     /* With suffixes, most pieces are variants, which take one match a line anyway. */
     if (thrift == FEWEST_BITS || piece->suffix_bytes || sibling_levels(piece, thrift))
         return true;
-    /* Where lines take nearly all the units, libzstd needs two matches as well. */
-    return thrift != ONE_MATCH && !is_small(piece) &&
-           (!has_short_lines_of_characters(piece) || piece_last_choices(piece) <= FEW_LAST_CHOICES);
+    return thrift != ONE_MATCH && !is_small(piece) && !libzstd_saves_matches(piece);
 }
 
 /* Each unit must come many times to repay spelling it out. Where most kinds are equal, most lines
@@ -55,11 +63,22 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
     return is_most_of(suited_lines, chunk->lines);
 }
 
-static bool has_words_of_unequal_width(const struct piece *piece) {
+static bool has_words(const struct piece *piece) {
     enum { LEAST_BYTES_A_WORD = 4, LEAST_LINE_OF_WORDS = 20 };
-    return piece_changes_of_width(piece) > piece->kinds / 3U &&
-           piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
+    return piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
            piece_kind_bytes(piece) >= (uint32_t)LEAST_BYTES_A_WORD * piece->kinds;
+}
+
+static bool has_words_of_unequal_width(const struct piece *piece) {
+    return piece_changes_of_width(piece) > piece->kinds / 3U && has_words(piece);
+}
+
+/* Whether nearly all of its lines have twins. */
+static bool has_long_bands(const struct piece *piece) {
+    if (piece->take < TAKE_FOR_LONG_BANDS || !piece_is_whole(piece) || piece_is_ragged(piece))
+        return false;
+    const struct stock stock = piece_stock(piece);
+    return stock_is_proportional(&stock);
 }
 
 /* libzstd needs about a sequence for each line that is not a copy of an earlier one. Those are
@@ -75,15 +94,17 @@ unsigned least_bits_a_line(const struct piece *piece) {
     return piece_is_ragged(piece) ? WITH_LETTERS : WITH_ONE_WIDTH;
 }
 
-/* Lines that have this many units to move mostly have twins. Wide ones need more, since their
- * matches have lengths with extra bits. */
+/* Long bands lose only in very long lines of letters or numbers, where libzstd makes much less of
+ * the first line, and of each band's first. */
+static bool long_bands_win(const struct piece *piece) {
+    const uint32_t lines_a_label = piece->take > TAKE_FOR_LONG_BANDS ? 1 : 3;
+    return piece->lines >= lines_a_label * piece->label_count ||
+           (has_words(piece) && !has_alike_units(piece));
+}
+
+/* Fewer places will do while the matches have lengths with no extra bits. */
 static bool has_enough_places(const struct piece *piece) {
-    enum { LEAST_LINES = 300, LEAST_TAKE = 4, TAKE_FOR_ANY_WIDTH = 7 };
-    enum { LINES_A_LABEL = 5 }; /* to repay spelling a long line once more */
-    const struct stock stock = piece_stock(piece);
-    if (piece->take >= TAKE_FOR_ANY_WIDTH && piece->lines >= LINES_A_LABEL * piece->label_count &&
-        !piece_is_ragged(piece) && stock_is_proportional(&stock))
-        return true;
+    enum { LEAST_LINES = 300, LEAST_TAKE = 4 };
     const uint32_t matches = piece->take > LEAST_TAKE ? 2 : 1;
     return piece->lines >= LEAST_LINES && piece->take >= LEAST_TAKE &&
            piece_width(piece) < matches * LEAST_MATCH_WITH_EXTRA_BITS;
@@ -109,17 +130,25 @@ static bool is_sure_win(const struct piece *piece, enum thrift thrift) {
         return false;
     if (sibling_levels(piece, thrift))
         return thrift != ONE_MATCH || siblings_cover_most(piece);
+    if (has_long_bands(piece) && !is_repetitive(piece))
+        return long_bands_win(piece);
     if (has_words_of_unequal_width(piece))
         return piece_width(piece) <=
                (piece->lines < LARGE_PIECE_LINES ? WIDEST_IN_SMALL_PIECE : WIDEST_LINE_OF_WORDS);
     return piece_is_whole(piece) && has_enough_places(piece) && !is_repetitive(piece);
 }
 
+/* libzstd looks a line up by a few bytes, so it finds a copy only if those span several units. */
+static bool hides_copies(const struct piece *piece) {
+    enum { WIDE_PLACE_BYTES = 6 };
+    return has_long_bands(piece) &&
+           piece_kind_bytes(piece) / piece->kinds + piece->join_bytes >= WIDE_PLACE_BYTES;
+}
+
 /* Equal kinds may halve libzstd's size, and compound ones may take a third off it. Alike ones let
  * it make do with one match a line, which tells where bands are short. */
 static uint32_t handicap_of(const struct piece *piece) {
-    enum { TAKE_FOR_LONG_BANDS = 6 };
-    if (count_equal_kinds(piece))
+    if (count_equal_kinds(piece) && !hides_copies(piece))
         return piece->text_bytes;
     if (has_compound_kinds(piece))
         return piece->text_bytes / 2;

@@ -50,6 +50,13 @@ static void start_afresh(void) {
     stamps = (struct stamp_user){&cache, .builder.stop = &never};
 }
 
+static struct chunk *append_case(struct chunk *chunk) {
+    struct text text = {0};
+    chunk = case_append(chunk, &test, &text);
+    text_free(&text);
+    return chunk;
+}
+
 /* So many units, which are as wide as `narrowest` and up to `spread` more. */
 static struct chunk *append_piece(struct chunk *chunk, size_t kinds, size_t take, size_t narrowest,
                                   size_t spread) {
@@ -57,10 +64,7 @@ static struct chunk *append_piece(struct chunk *chunk, size_t kinds, size_t take
     for (size_t k = 0; k < kinds; k++)
         case_add(&test, (char)('!' + k), narrowest + k % (spread + 1), 1);
     test.take = take;
-    struct text text = {0};
-    chunk = case_append(chunk, &test, &text);
-    text_free(&text);
-    return chunk;
+    return append_case(chunk);
 }
 
 static bool takes_little_work(const struct chunk *chunk, const struct text *expected) {
@@ -98,11 +102,25 @@ static bool is_chosen_by_plan(struct chunk *chunk, enum choice expected) {
     return passed;
 }
 
+/* All orders of so many units, of which two are equal. */
+static struct chunk *with_duplicate(size_t units, size_t width) {
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k + 1 < units; k++)
+        case_add(&test, (char)('a' + k), width, k ? 1 : 2);
+    test.keep_duplicates = true;
+    return append_case(NULL);
+}
+
 static void test_plans(void) {
     ok(is_chosen_by_plan(append_piece(NULL, 8, 8, 1, 0), CHOSE_DIRECT) &&
            is_chosen_by_plan(append_piece(NULL, 19, 5, 1, 0), CHOSE_DIRECT) &&
            is_chosen_by_plan(append_piece(NULL, 12, 5, 4, 3), CHOSE_DIRECT),
        "a word, a few of many letters, and a pool of words need no probe");
+    ok(is_chosen_by_plan(append_piece(NULL, 6, 6, 40, 9), CHOSE_DIRECT),
+       "nor do the orders of six long words");
+    ok(is_chosen_by_plan(with_duplicate(7, 8), CHOSE_DIRECT) &&
+           !is_chosen_by_plan(with_duplicate(8, 1), CHOSE_DIRECT),
+       "a kept duplicate raises a doubt among letters, but not among words");
     ok(is_chosen_by_plan(append_piece(NULL, 40, 2, 9, 0), CHOSE_LIBZSTD),
        "a doubtful chunk that is too small to judge goes to libzstd");
 }
