@@ -97,9 +97,9 @@ enum choice choose_encoder(struct direct_encoder *encoder, struct rival rival,
     if (!direct_is_worth_trying(chunk))
         return CHOSE_LIBZSTD;
     const struct odds odds = odds_of(chunk);
-    if (odds.is_sure_win)
+    if (odds.verdict == SURE_WIN)
         return CHOSE_DIRECT;
-    if (odds.is_sure_loss || !repays_probe(chunk, chunk_size))
+    if (odds.verdict == SURE_LOSS || !repays_probe(chunk, chunk_size))
         return CHOSE_LIBZSTD;
     return choose_by_trying(encoder, rival, chunk, odds, error);
 }

@@ -15,7 +15,7 @@ struct placed_piece {
 };
 
 struct frame_draft {
-    bool needs_thrift;
+    const struct chunk *chunk;
     uint8_t *out;        /* NULL for a probe */
     uint32_t enough;     /* the text that a probe wants; otherwise 0 */
     size_t size, room;   /* of the blocks so far, and for all of them */
@@ -105,7 +105,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     const enum direct_status status = flush_repeat(encoder, draft);
     if (status != DIRECT_OK)
         return status;
-    const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->needs_thrift),
+    const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->chunk),
                                           may_stop_early(draft, piece) ? draft->enough : 0};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)
@@ -136,11 +136,10 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
 }
 
 static enum direct_status add_pieces(struct direct_encoder *encoder, struct frame_draft *draft,
-                                     const struct chunk *chunk, const struct piece *piece) {
-    draft->needs_thrift = chunk_needs_thrift(chunk);
+                                     const struct piece *piece) {
     table_clear(&encoder->piece_ends);
     for (; piece && (draft->out || draft->text_bytes < draft->enough);
-         piece = chunk_after(chunk, piece)) {
+         piece = chunk_after(draft->chunk, piece)) {
         uint64_t *earlier_end = table_at(&encoder->piece_ends, piece_record(piece));
         if (!earlier_end)
             return out_of_memory(draft);
@@ -160,8 +159,8 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
 
 enum direct_status direct_encode(struct direct_encoder *encoder, const struct chunk *chunk,
                                  uint8_t *out, size_t *size, struct error *error) {
-    struct frame_draft draft = {.out = out, .room = *size, .error = error};
-    const enum direct_status status = add_pieces(encoder, &draft, chunk, chunk_first(chunk));
+    struct frame_draft draft = {.chunk = chunk, .out = out, .room = *size, .error = error};
+    const enum direct_status status = add_pieces(encoder, &draft, chunk_first(chunk));
     if (status != DIRECT_OK)
         return status;
     out[draft.last_header] |= LAST_BLOCK_FLAG;
@@ -172,8 +171,8 @@ enum direct_status direct_encode(struct direct_encoder *encoder, const struct ch
 enum direct_status direct_probe(struct direct_encoder *encoder, const struct chunk *chunk,
                                 const struct piece *first, uint32_t enough, struct probe *probe,
                                 struct error *error) {
-    struct frame_draft draft = {.enough = enough, .room = SIZE_MAX, .error = error};
-    const enum direct_status status = add_pieces(encoder, &draft, chunk, first);
+    struct frame_draft draft = {.chunk = chunk, .enough = enough, .room = SIZE_MAX, .error = error};
+    const enum direct_status status = add_pieces(encoder, &draft, first);
     *probe = (struct probe){draft.pieces, draft.text_bytes, draft.size, draft.rival_bits};
     return status;
 }

@@ -1,44 +1,10 @@
 #include "encode/odds.h"
 
-#include "encode/likeness.h"
+#include "encode/decoding.h"
 #include "encode/sequences.h"
 #include "encode/siblings.h"
 
-enum { LARGE_PIECE_LINES = 1500, TAKE_FOR_LONG_BANDS = 6 };
-
-static bool has_short_lines_of_characters(const struct piece *piece) {
-    enum { SHORT_LINE_BYTES = 20, CHARACTER_BYTES = 3 };
-    return piece_width(piece) <= SHORT_LINE_BYTES &&
-           piece_kind_bytes(piece) <= (uint32_t)CHARACTER_BYTES * piece->kinds;
-}
-
-/* Its tables, and the first use of each unit, take a decoder as long as a hundred lines do. */
-static bool is_small(const struct piece *piece) {
-    enum { LONG_LINE_BYTES = 64 };
-    return piece->lines < LARGE_PIECE_LINES && piece_width(piece) < LONG_LINE_BYTES;
-}
-
-/* In long rows of characters it needs little more than one a line. The longer the line, the less
- * that tells. */
-static bool libzstd_saves_matches(const struct piece *piece) {
-    enum { ROW_OF_SHORT_LINES = 3, ROW_OF_LONGER_LINES = 6, LONGER_LINE_BYTES = 80 };
-    const int row_lines = piece_last_choices(piece);
-    if (has_short_lines_of_characters(piece))
-        return row_lines >= ROW_OF_SHORT_LINES;
-    return row_lines >= ROW_OF_LONGER_LINES && piece_width(piece) <= LONGER_LINE_BYTES &&
-           piece->join_bytes && piece_kind_bytes(piece) <= 2U * piece->kinds;
-}
-
-static bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
-    /* libzstd writes such lines mostly as literals, which decode twice as fast as one match does.
-     * But with --repeat, siblings make the file hundreds of times smaller. */
-    if (piece_width(piece) < 2 * MIN_MATCH)
-        return piece_never_runs_out(piece) && sibling_levels(piece, thrift);
-    /* With suffixes, most pieces are variants, which take one match a line anyway. */
-    if (thrift == FEWEST_BITS || piece->suffix_bytes || sibling_levels(piece, thrift))
-        return true;
-    return thrift != ONE_MATCH && !is_small(piece) && !libzstd_saves_matches(piece);
-}
+enum { TAKE_FOR_LONG_BANDS = 6 };
 
 /* Each unit must come many times to repay spelling it out. Where most kinds are equal, most lines
  * are copies, which only libzstd finds. */
@@ -56,10 +22,9 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
     if (chunk->is_shuffled || chunk->has_sampled_pieces ||
         chunk->lines / LEAST_PLAIN_LINES < chunk->pieces)
         return false;
-    const bool needs_thrift = chunk_needs_thrift(chunk);
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        suited_lines += suits_parse(piece, thrift_of(piece, needs_thrift)) ? piece->lines : 0;
+        suited_lines += suits_parse(piece, thrift_of(piece, chunk)) ? piece->lines : 0;
     return is_most_of(suited_lines, chunk->lines);
 }
 
@@ -155,32 +120,25 @@ static uint32_t handicap_of(const struct piece *piece) {
     return piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) ? piece->text_bytes / 8 : 0;
 }
 
-/* libzstd copies several such lines with one match. */
-static uint32_t count_short_copies(const struct piece *piece, enum thrift thrift,
-                                   const struct last_word *last) {
-    if (has_short_lines_of_characters(piece) && count_equal_kinds(piece))
-        return piece->lines;
-    return thrift == ONE_MATCH ? lines_of_word_before(last, piece) : 0;
-}
-
 struct odds odds_of(const struct chunk *chunk) {
     const uint32_t lines = chunk->lines;
-    const bool needs_thrift = chunk_needs_thrift(chunk);
     struct odds odds = {0};
     struct last_word last = {0};
     uint32_t sure_lines = 0, alike_lines = 0, copied_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         const uint32_t handicap = handicap_of(piece);
-        const enum thrift thrift = thrift_of(piece, needs_thrift);
+        const enum thrift thrift = thrift_of(piece, chunk);
         odds.handicap += handicap;
         sure_lines += !handicap && is_sure_win(piece, thrift) ? piece->lines : 0;
         if (!follow_words(&last, piece))
             continue;
         alike_lines += last.is_alike ? piece->lines : 0;
-        copied_lines += needs_thrift ? count_short_copies(piece, thrift, &last) : 0;
+        copied_lines += chunk->has_ragged_shape ? count_short_copies(piece, thrift, &last) : 0;
     }
     odds.has_alike_words = alike_lines > lines / 3 * 2;
-    odds.is_sure_loss = (odds.has_alike_words && needs_thrift) || copied_lines > lines / 2;
-    odds.is_sure_win = is_most_of(sure_lines, lines) && !odds.has_alike_words && !odds.is_sure_loss;
+    if ((odds.has_alike_words && chunk->has_ragged_shape) || copied_lines > lines / 2)
+        odds.verdict = SURE_LOSS;
+    else if (is_most_of(sure_lines, lines) && !odds.has_alike_words)
+        odds.verdict = SURE_WIN;
     return odds;
 }

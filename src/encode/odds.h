@@ -7,9 +7,15 @@
 /* Whether its pieces are large enough to pay for their own blocks, and mostly suit a parse. */
 bool direct_is_worth_trying(const struct chunk *chunk);
 
+/* For the direct encoder. */
+enum verdict {
+    IN_DOUBT,
+    SURE_WIN,  /* it does so well on such pieces that it needs no trial */
+    SURE_LOSS, /* libzstd copies so many lines whole that its frame decodes faster */
+};
+
 struct odds {
-    bool is_sure_win;  /* the direct encoder does so well on such pieces that it needs no trial */
-    bool is_sure_loss; /* libzstd copies so many lines whole that its frame decodes faster */
+    enum verdict verdict;
     bool has_alike_words; /* most differ from the one before in a letter, or in digits */
     /* Where lines have copies, or nearly so, libzstd does better than a trial shows. So the direct
      * encoder has to win as if it had this much more text. It is 0 for most chunks. */

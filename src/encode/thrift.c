@@ -29,16 +29,9 @@ static bool has_long_rows_of_letters(const struct piece *piece) {
             has_alike_units(piece));
 }
 
-bool chunk_needs_thrift(const struct chunk *chunk) {
-    const struct piece *piece = chunk->ragged ? chunk_first(chunk) : NULL;
-    while (piece && !(piece_is_whole(piece) && piece_is_ragged(piece)))
-        piece = chunk_after(chunk, piece);
-    return piece != NULL;
-}
-
 /* The benchmark's decoding sweep sets these bounds. */
-enum thrift thrift_of(const struct piece *piece, bool is_needed) {
-    if (!is_needed || !piece_is_whole(piece))
+enum thrift thrift_of(const struct piece *piece, const struct chunk *chunk) {
+    if (!chunk->has_ragged_shape || !piece_is_whole(piece))
         return FEWEST_BITS;
     /* Where few units are left over, libzstd needs as few matches as with a letter less. */
     const uint32_t width = usual_width(piece) - (piece->units <= piece->take + 2);

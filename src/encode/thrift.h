@@ -14,10 +14,6 @@ enum thrift {
     ONE_MATCH,     /* and a line with no sibling spells out its last unit */
 };
 
-/* Whether some whole piece is ragged. One that a filter cuts does not count. */
-bool chunk_needs_thrift(const struct chunk *chunk);
-
-/* `is_needed` is that answer, for the piece's chunk. */
-enum thrift thrift_of(const struct piece *piece, bool is_needed);
+enum thrift thrift_of(const struct piece *piece, const struct chunk *chunk);
 
 #endif

@@ -160,18 +160,20 @@ static size_t compress_from(void *self, const struct chunk *chunk, const struct 
     return libzstd_frame(worker->compressor, job, worker->text + text_bytes, worker->stop, error);
 }
 
+static enum choice choose(struct worker *worker, const struct chunk *chunk, struct error *error) {
+    if (!worker->output->allows_direct)
+        return CHOSE_LIBZSTD;
+    return choose_encoder(&worker->direct, (struct rival){compress_from, worker}, chunk,
+                          worker->output->chunk_size, error);
+}
+
 /* Sets the frame's size, with the checksum, which is not yet written. */
 static enum direct_status attempt_direct(struct worker *worker, const struct chunk *chunk,
                                          struct slot *slot, struct error *error) {
     const bool has_checksum = worker->output->has_checksums;
     const size_t overhead = FRAME_HEADER_BYTES + (has_checksum ? (size_t)FRAME_CHECKSUM_BYTES : 0);
-    if (!worker->output->allows_direct || slot->room < overhead)
+    if (slot->room < overhead)
         return DIRECT_GAVE_UP;
-    const enum choice choice =
-        choose_encoder(&worker->direct, (struct rival){compress_from, worker}, chunk,
-                       worker->output->chunk_size, error);
-    if (choice != CHOSE_DIRECT)
-        return choice == CHOICE_FAILED ? DIRECT_FAILED : DIRECT_GAVE_UP;
     uint8_t *blocks = frame_write_header(slot->out, chunk->text_bytes, has_checksum);
     /* Never more than the text: 7-Zip refuses a block that is larger than its frame's content. */
     size_t size = MIN(chunk->text_bytes, slot->room - overhead);
@@ -213,15 +215,19 @@ static bool finish_direct(struct worker *worker, const struct chunk *chunk, stru
  * left. So libzstd gets a chunk only once there is room for any frame. */
 static enum add_result add_frame(struct worker *worker, const struct chunk *chunk,
                                  struct slot *slot, struct error *error) {
-    const enum direct_status status = attempt_direct(worker, chunk, slot, error);
-    if (status == DIRECT_FAILED)
+    const enum choice choice = choose(worker, chunk, error);
+    if (choice == CHOICE_FAILED)
         return CHUNK_FAILED;
-    const bool is_for_libzstd = status == DIRECT_GAVE_UP;
-    if (is_for_libzstd && slot->room < output_bound(chunk->text_bytes))
+    if (choice == CHOSE_DIRECT) {
+        const enum direct_status status = attempt_direct(worker, chunk, slot, error);
+        if (status == DIRECT_FAILED)
+            return CHUNK_FAILED;
+        if (status == DIRECT_OK)
+            return finish_direct(worker, chunk, slot, error) ? CHUNK_ADDED : CHUNK_FAILED;
+    }
+    if (slot->room < output_bound(chunk->text_bytes))
         return CHUNK_NEEDS_ROOM;
-    const bool added = is_for_libzstd ? write_by_libzstd(worker, chunk, slot, error)
-                                      : finish_direct(worker, chunk, slot, error);
-    return added ? CHUNK_ADDED : CHUNK_FAILED;
+    return write_by_libzstd(worker, chunk, slot, error) ? CHUNK_ADDED : CHUNK_FAILED;
 }
 
 enum add_result worker_add(struct worker *worker, struct chunk *chunk, struct output_buffer *buffer,

@@ -1,0 +1,17 @@
+/* Which pieces would decode more slowly than libzstd's frames of them, even with thrift.
+ * "Decoding" in doc/direct-encoding.md has the limit. */
+#ifndef ENCODE_DECODING_H
+#define ENCODE_DECODING_H
+
+#include "encode/likeness.h"
+#include "encode/thrift.h"
+
+enum { LARGE_PIECE_LINES = 1500 };
+
+bool decodes_fast_enough(const struct piece *piece, enum thrift thrift);
+
+/* The lines that libzstd would copy several at a time. `last` has just followed the piece. */
+uint32_t count_short_copies(const struct piece *piece, enum thrift thrift,
+                            const struct last_word *last);
+
+#endif
