@@ -23,14 +23,24 @@ static uint64_t scale_to_chunk(const struct chunk *chunk, uint64_t bytes, uint64
     return once + (bytes - once) * chunk->text_bytes / text_bytes;
 }
 
-/* The chunk may have many more pieces than the probe suggests, each with labels and tables. */
+/* What a piece takes for its tables and its first use of each label, on average. */
+static uint64_t usual_overhead(const struct chunk *chunk) {
+    enum { BYTES_A_BLOCK = 60 };
+    uint64_t labels = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
+        const uint32_t copied = piece->prefix_bytes / PREFIX_STEP * PREFIX_STEP;
+        labels += MIN(piece->label_count - copied, piece->text_bytes);
+    }
+    return BYTES_A_BLOCK + labels / chunk->pieces;
+}
+
+/* The chunk may have many more pieces than the probe suggests. */
 static uint64_t guess_direct_bytes(const struct chunk *chunk, const struct piece *first,
                                    struct probe probe) {
-    enum { BYTES_A_BLOCK = 60, MOST_LABELS = 256 /* beyond that, most are a copied prefix */ };
     const uint64_t pieces = (uint64_t)probe.pieces * chunk->text_bytes / probe.text_bytes;
     const uint64_t more_pieces = chunk->pieces - MIN(chunk->pieces, pieces);
     return scale_to_chunk(chunk, probe.block_bytes, piece_width(first), probe.text_bytes) +
-           more_pieces * (BYTES_A_BLOCK + MIN(first->label_count, (uint32_t)MOST_LABELS));
+           more_pieces * usual_overhead(chunk);
 }
 
 /* libzstd does worse at first than it will later, so the direct frame has to win by a margin: a

@@ -63,18 +63,17 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
-/* The start of the piece's prefix, as a copy from an earlier piece. A copy takes a block, and each
- * length another stamp, so it goes in long steps. */
+/* The start of the piece's prefix, as a copy from an earlier piece. */
 static struct match prefix_copy(const struct frame_draft *draft, const struct piece *piece,
                                 struct placed_piece earlier) {
-    enum { STEP = 64 };
     if (!earlier.piece || piece->is_ruled || earlier.piece->is_ruled)
         return (struct match){0};
     const uint32_t most = MIN(piece->prefix_bytes, earlier.piece->prefix_bytes);
     uint32_t bytes = 0;
-    while (bytes + STEP <= most &&
-           memcmp(piece_labels(piece) + bytes, piece_labels(earlier.piece) + bytes, STEP) == 0)
-        bytes += STEP;
+    while (bytes + PREFIX_STEP <= most &&
+           memcmp(piece_labels(piece) + bytes, piece_labels(earlier.piece) + bytes, PREFIX_STEP) ==
+               0)
+        bytes += PREFIX_STEP;
     return (struct match){bytes, draft->text_bytes - earlier.position};
 }
 

@@ -59,12 +59,14 @@ unsigned least_bits_a_line(const struct piece *piece) {
     return piece_is_ragged(piece) ? WITH_LETTERS : WITH_ONE_WIDTH;
 }
 
-/* Long bands lose only in very long lines of letters or numbers, where libzstd makes much less of
- * the first line, and of each band's first. */
+/* They may lose with numbers, whose pairs libzstd spells in fewer bits, and with letters in lines
+ * so long that the first one tells. */
 static bool long_bands_win(const struct piece *piece) {
-    const uint32_t lines_a_label = piece->take > TAKE_FOR_LONG_BANDS ? 1 : 3;
-    return piece->lines >= lines_a_label * piece->label_count ||
-           (has_words(piece) && !has_alike_units(piece));
+    enum { LINES_A_LABEL = 3 };
+    if (piece->take > TAKE_FOR_LONG_BANDS && piece->lines >= piece->label_count)
+        return true;
+    return !has_alike_units(piece) &&
+           (has_words(piece) || piece->lines >= LINES_A_LABEL * piece->label_count);
 }
 
 /* Fewer places will do while the matches have lengths with no extra bits. */
@@ -95,8 +97,8 @@ static bool is_sure_win(const struct piece *piece, enum thrift thrift) {
         return false;
     if (sibling_levels(piece, thrift))
         return thrift != ONE_MATCH || siblings_cover_most(piece);
-    if (has_long_bands(piece) && !is_repetitive(piece))
-        return long_bands_win(piece);
+    if (has_long_bands(piece) && !is_repetitive(piece) && long_bands_win(piece))
+        return true;
     if (has_words_of_unequal_width(piece))
         return piece_width(piece) <=
                (piece->lines < LARGE_PIECE_LINES ? WIDEST_IN_SMALL_PIECE : WIDEST_LINE_OF_WORDS);
@@ -110,12 +112,21 @@ static bool hides_copies(const struct piece *piece) {
            piece_kind_bytes(piece) / piece->kinds + piece->join_bytes >= WIDE_PLACE_BYTES;
 }
 
-/* Equal kinds may halve libzstd's size, and compound ones may take a third off it. Alike ones let
- * it make do with one match a line, which tells where bands are short. */
+/* With --repeat, each piece has the last one's tails. If they are few, and in long rows of letters,
+ * libzstd soon learns them. */
+static bool has_learnable_tails(const struct piece *piece) {
+    enum { SMALL_BYTES = 256 << 10 };
+    return piece->text_bytes <= SMALL_BYTES && piece->kinds >= LONG_ROW_LINES &&
+           piece_is_whole(piece) && piece_never_runs_out(piece) && piece_is_ragged(piece) &&
+           piece_is_mostly_letters(piece) && !sibling_levels(piece, FEWEST_BITS);
+}
+
+/* Equal kinds may halve libzstd's size, and compound ones or learnable tails may take a third off
+ * it. Alike ones let it make do with one match a line, which tells where bands are short. */
 static uint32_t handicap_of(const struct piece *piece) {
     if (count_equal_kinds(piece) && !hides_copies(piece))
         return piece->text_bytes;
-    if (has_compound_kinds(piece))
+    if (has_compound_kinds(piece) || has_learnable_tails(piece))
         return piece->text_bytes / 2;
     return piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) ? piece->text_bytes / 8 : 0;
 }
