@@ -1,6 +1,7 @@
 #include "encode/direct.h"
 
 #include "core/frame.h"
+#include "encode/likeness.h"
 #include "encode/odds.h"
 
 #include <assert.h>
@@ -105,6 +106,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     if (status != DIRECT_OK)
         return status;
     const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->chunk),
+                                          stem_bytes(piece),
                                           may_stop_early(draft, piece) ? draft->enough : 0};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)

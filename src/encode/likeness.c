@@ -79,6 +79,19 @@ bool has_alike_units(const struct piece *piece) {
     return alike > piece->kinds / 2U;
 }
 
+uint32_t stem_bytes(const struct piece *piece) {
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
+    uint32_t stem = piece->kinds ? kind->width : 0;
+    for (unsigned k = 0; stem && k < piece->kinds; unit += kind[k++].width) {
+        uint32_t shared = 0;
+        while (shared < stem && shared + 1 < kind[k].width && unit[shared] == first[shared])
+            shared++;
+        stem = shared;
+    }
+    return stem;
+}
+
 /* Digits have bits of their own. */
 static uint64_t letter_bit(uint8_t byte) {
     return (uint64_t)1 << (byte < 64 ? byte : byte % 32);

@@ -14,6 +14,9 @@ bool has_compound_kinds(const struct piece *piece);
 /* Whether most units differ from the one before only in a last ASCII letter, as numbers do. */
 bool has_alike_units(const struct piece *piece);
 
+/* The bytes that all its kinds start with, as "19" of years. Each has at least one more. */
+uint32_t stem_bytes(const struct piece *piece);
+
 /* The word that the last piece was of. Starts as zeros. Its sets have a bit for each letter. */
 struct last_word {
     uint64_t odd_letters; /* that it has an odd number of */

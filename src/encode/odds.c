@@ -59,14 +59,16 @@ unsigned least_bits_a_line(const struct piece *piece) {
     return piece_is_ragged(piece) ? WITH_LETTERS : WITH_ONE_WIDTH;
 }
 
-/* They may lose with numbers, whose pairs libzstd spells in fewer bits, and with letters in lines
- * so long that the first one tells. */
+/* They lose only where libzstd makes much less of the first line, and that line is much of the
+ * frame. It does so best with units that differ in one byte, as letters and a run of numbers do. */
 static bool long_bands_win(const struct piece *piece) {
-    enum { LINES_A_LABEL = 3 };
-    if (piece->take > TAKE_FOR_LONG_BANDS && piece->lines >= piece->label_count)
-        return true;
-    return !has_alike_units(piece) &&
-           (has_words(piece) || piece->lines >= LINES_A_LABEL * piece->label_count);
+    enum { LINES_A_LABEL = 3, SHORT_JOIN_BYTES = 3 };
+    const uint32_t lines = piece->lines, labels = piece->label_count;
+    if (piece_kind_bytes(piece) > (stem_bytes(piece) + 1) * piece->kinds)
+        return 2 * lines >= labels || (has_words(piece) && !has_alike_units(piece));
+    if (piece->take > TAKE_FOR_LONG_BANDS)
+        return lines >= labels;
+    return lines >= LINES_A_LABEL * labels && piece->join_bytes <= SHORT_JOIN_BYTES;
 }
 
 /* Fewer places will do while the matches have lengths with no extra bits. */

@@ -21,7 +21,7 @@ struct source {
     uint32_t from, to;
 };
 
-/* Where a unit stands in the piece's text, with its join if it has one there. */
+/* Where a unit stands in the piece's text, with the join and the stem after it, if any. */
 struct use {
     uint32_t position, bytes;
 };
@@ -32,6 +32,7 @@ struct parser {
     const struct piece *piece;
     uint32_t width;        /* of a line, with its newline */
     uint32_t ending_bytes; /* the suffix and the newline */
+    uint32_t stem;
     bool may_drift;
     bool has_cousins;    /* units are left over, and none repeats */
     int64_t effort_left; /* literals and nodes, before it gives up */
@@ -85,6 +86,11 @@ static void add_literals_until(struct parser *parser, uint32_t end) {
     parser->covered = end;
 }
 
+static uint32_t use_bytes(const struct parser *parser, unsigned depth) {
+    const uint32_t next_stem = depth + 1 < parser->piece->take ? parser->stem : 0;
+    return parser->column[depth + 1] - parser->column[depth] + next_stem;
+}
+
 /* As add_literals_until(), but wide units that have come before are copied. */
 static void spell_until(struct parser *parser, uint32_t end) {
     const uint32_t start = line_start(parser);
@@ -94,7 +100,7 @@ static void spell_until(struct parser *parser, uint32_t end) {
     for (; depth < parser->depth; depth++) {
         const struct use earlier = parser->earlier_use[depth];
         const uint32_t unit = start + parser->column[depth], from = MAX(unit, parser->covered);
-        const uint32_t to = MIN(MIN(unit + earlier.bytes, start + parser->column[depth + 1]), end);
+        const uint32_t to = MIN(unit + MIN(earlier.bytes, use_bytes(parser, depth)), end);
         if (to < from + LEAST_COPIED_BYTES)
             continue;
         add_literals_until(parser, from);
@@ -238,7 +244,7 @@ static void enter(struct parser *parser, unsigned depth, unsigned kind) {
     parser->path[depth] = (uint16_t)kind;
     parser->earlier_use[depth] = parser->last_use[kind];
     parser->last_use[kind] =
-        (struct use){line_start(parser) + parser->column[depth], column - parser->column[depth]};
+        (struct use){line_start(parser) + parser->column[depth], use_bytes(parser, depth)};
     stock_draw(&parser->units.stock, kind);
 }
 
@@ -258,7 +264,8 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
         parser->node_rank[at] + (uint32_t)stock_rank(stock, parser->node_lines[at], swapped, 2);
     stock_draw(stock, swapped[0]);
     stock_draw(stock, swapped[1]);
-    return (struct source){parser->rank - twin_rank, parser->column[at], unit_end(parser, at + 1)};
+    return (struct source){parser->rank - twin_rank, parser->column[at] + parser->stem,
+                           unit_end(parser, at + 1)};
 }
 
 /* When units are left over, a line that rises until its last unit has no twin that helps. A cousin
@@ -272,7 +279,7 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
 static struct source find_cousin(const struct parser *parser, unsigned depth, unsigned sibling) {
     const unsigned parent = parser->path[depth - 2], last = parser->path[depth - 1];
     const uint32_t lines_back = parser->node_lines[depth - 1] + (last > sibling) - (last > parent);
-    return (struct source){lines_back, parser->column[depth - 2],
+    return (struct source){lines_back, parser->column[depth - 2] + parser->stem,
                            unit_end(parser, last == sibling ? depth - 1 : depth - 2)};
 }
 
@@ -333,7 +340,7 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
          k = stock_next_kind(stock, k + 1)) {
         const uint32_t child_lines = (uint32_t)share(&shares, k);
         if (parser->rank > parser->node_rank[depth])
-            parser->fork = parser->column[depth];
+            parser->fork = parser->column[depth] + parser->stem;
         enter(parser, depth, k);
         walk(parser, depth + 1, child_lines, source);
         stock_put_back(stock, k);
@@ -357,11 +364,12 @@ static bool drift_pays(const struct parser *parser) {
     return after * piece->take >= LEAST_UNITS_AFTER_DRIFT * moving;
 }
 
-bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
+bool parse_piece(struct parser *parser, const struct piece *piece, uint32_t stem, uint64_t effort,
                  struct block_writer *writer) {
     memset(parser, 0, offsetof(struct parser, path));
     parser->writer = writer;
     parser->piece = piece;
+    parser->stem = stem;
     parser->covered = writer->copied_prefix;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;

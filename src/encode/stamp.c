@@ -52,14 +52,17 @@ static enum parse_result out_of_memory(struct error *error) {
     return PARSE_FAILED;
 }
 
-static enum parse_result parse_bands(struct stamp_builder *builder, const struct piece *piece,
+static enum parse_result parse_bands(struct stamp_builder *builder, struct stamp_request request,
                                      struct error *error) {
+    const struct piece *piece = request.piece;
     if (!builder->parser)
         builder->parser = parser_new();
     if (!builder->parser)
         return out_of_memory(error);
     const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
-    return parse_piece(builder->parser, piece, effort, &builder->writer) ? PARSED : PARSE_GAVE_UP;
+    return parse_piece(builder->parser, piece, request.stem, effort, &builder->writer)
+               ? PARSED
+               : PARSE_GAVE_UP;
 }
 
 static enum parse_result parse(struct stamp_builder *builder, struct stamp_request request,
@@ -67,7 +70,7 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
     const struct piece *piece = request.piece;
     const struct variant variant = request.borrowing.variant;
     if (!variant.label_count && suits_bands(request))
-        return parse_bands(builder, piece, error);
+        return parse_bands(builder, request, error);
     if (!builder->walker)
         builder->walker = row_walker_new(builder->stop);
     if (!builder->walker)

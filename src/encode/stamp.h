@@ -40,6 +40,7 @@ struct stamp_request {
     const struct piece *piece;
     struct borrowing borrowing;
     enum thrift thrift;
+    uint32_t stem;   /* at most stem_bytes() */
     uint32_t enough; /* for a probe: the parse may stop after so much text. Otherwise 0 */
 };
 

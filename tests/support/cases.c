@@ -14,6 +14,12 @@ void case_add(struct piece_case *test, char letter, size_t width, size_t copies)
     test->take = test->count;
 }
 
+void case_set_stem(struct piece_case *test, size_t bytes) {
+    for (char *unit = test->storage; unit < test->storage + test->stored; unit += strlen(unit) + 1)
+        for (size_t i = 0; i < bytes && unit[i + 1]; i++)
+            unit[i] = (char)('9' - i % 10);
+}
+
 static void case_clear(struct piece_case *test) {
     test->count = test->stored = test->prefix_bytes = test->suffix_bytes = test->changed.end = 0;
     test->join = "";
@@ -89,6 +95,8 @@ static void draw_case(struct piece_case *test) {
         if (bytes <= WORD_MAX_BYTES)
             case_add(test, (char)('A' + k), width, copies);
     }
+    if (random_below(4) == 0)
+        case_set_stem(test, 1 + random_below(12));
     test->join = joins[random_below(LENGTH_OF(joins))];
     test->prefix_bytes = random_below(most_affix[random_below(LENGTH_OF(most_affix))] + 1);
     if (random_below(2))

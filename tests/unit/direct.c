@@ -362,20 +362,22 @@ static size_t encoded_size(struct chunk *chunk, struct text *expected) {
     return chunk_matches(chunk, expected) ? size : 0;
 }
 
-static size_t size_of_orders(size_t units, size_t width) {
+static size_t size_of_orders(size_t units, size_t width, size_t stem) {
     struct text expected = {0};
     case_of_pattern(&test, 0, 0);
     for (size_t k = 0; k < units; k++)
         case_add(&test, (char)('a' + k), width, 1);
+    case_set_stem(&test, stem);
     test.join = " ";
     return encoded_size(case_append(NULL, &test, &expected), &expected);
 }
 
-/* Each pattern of repeats, with units and joins on both sides of the least that is copied. */
+/* Each pattern of repeats, with each stem, and with units and joins on both sides of the least that
+ * is copied. */
 static bool all_wide_patterns(size_t units) {
     static const char *const joins[] = {"", "-", "<--->"};
     for (unsigned pattern = 0; pattern < 1U << (units - 1); pattern++) {
-        for (size_t width = 3; width <= 6; width++) {
+        for (size_t width = 2; width <= 6; width++) {
             case_of_pattern(&test, 0, 0);
             for (size_t i = 0, copies = 1; i < units; i++, copies++) {
                 if (pattern >> i & 1)
@@ -386,9 +388,12 @@ static bool all_wide_patterns(size_t units) {
             test.join = joins[random_below(LENGTH_OF(joins))];
             test.prefix_bytes = random_below(4);
             test.suffix_bytes = random_below(3);
-            for (test.take = 1; test.take <= units; test.take++)
-                if (!case_matches())
-                    return false;
+            for (size_t stem = 0; stem < width; stem++) {
+                case_set_stem(&test, stem);
+                for (test.take = 1; test.take <= units; test.take++)
+                    if (!case_matches())
+                        return false;
+            }
         }
     }
     return true;
@@ -399,9 +404,12 @@ static void test_long_lines(void) {
     for (size_t units = 2; units <= (is_quick() || archive ? 6 : 7); units++)
         ok(all_wide_patterns(units), "every pattern of %zu wide units", units);
     enum { WIDTH = 32, BANDS_OF_SIX = 128 }; /* each starts with a pair of units */
-    const size_t of_wide = size_of_orders(6, WIDTH);
+    const size_t of_wide = size_of_orders(6, WIDTH, 0);
     ok(of_wide && of_wide < (size_t)BANDS_OF_SIX * WIDTH,
        "wide units are copied, and not spelled for each band");
+    const size_t of_numbers = size_of_orders(6, 3, 2);
+    ok(of_numbers && of_numbers + 2 * (size_t)BANDS_OF_SIX < size_of_orders(6, 3, 0),
+       "nor is a stem that they share");
 
     ok(long_prefixes(), "pieces that share part of a long prefix");
     struct chunk *chunk = NULL;
