@@ -29,6 +29,8 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
+    if options.released and not options.released.is_file():
+        parser.error(f"no such program: {options.released}")
 
     # The scratch files go beside the build, since /tmp may well be in memory.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=".") as scratch:

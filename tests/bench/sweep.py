@@ -14,7 +14,7 @@ TEXT_BYTES = 60_000_000  # about, for each job
 def draw_list(chance: random.Random) -> tuple[list[str], list[str], list[str]]:
     """The lines, some units that they have, and the options that say what a unit is."""
     size = chance.choice([8, 10, 12, 16, 26, 40, 100, 500, 3000])
-    match chance.randrange(9):
+    match chance.randrange(10):
         case 0:
             least = chance.randint(5, 10)
             return chance.choices(english(least, least + chance.randrange(3)), k=20000), list("aeist"), []
@@ -38,6 +38,11 @@ def draw_list(chance: random.Random) -> tuple[list[str], list[str], list[str]]:
             words = chance.sample(english(2, 9), size)
             lines = [chance.choice([w, f"{w} {w.title()}", f"{w} {w.upper()} {w}1"]) for w in words]
             return lines, words, ["--pool", "--tokens"]
+        case 7:
+            paths = [f"/usr/share/{word}" for word in chance.sample(english(2, 9), min(size, 100))]
+            keys = [chance.randbytes(16).hex() for _ in paths]
+            units = chance.choice([paths, keys])
+            return units, units, ["--pool"]
         case _:
             words = chance.sample(english(1, chance.choice([4, 8, 16])), size // 2)
             return words + chance.choices(words, k=chance.choice([0, 0, 3])), words, ["--pool"]
@@ -100,7 +105,7 @@ def draw_job(
 
 def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
     chance = random.Random(seed)
-    speeds, sizes = [], []
+    speeds, sizes, decoding = [], [], []
     for number in range(3 if bench.quick else jobs):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1))
         command = f"permgen -q {job} --backend=cpu"
@@ -109,6 +114,7 @@ def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
         if gain < 1 and not bench.quick:  # among so many short runs, the worst are mostly noise
             gain = bench.time_ratio(*both, runs=31)
         bench.output(f"zstd -dc out.zst | cmp - <({command})")
+        decoding.append(bench.time_ratio("zstd -qt out.zst", "zstd -qt level3.zst"))
         name = f"job {number}: {job[len('sweep.txt ') :][:90]}"
         speeds.append((gain, name))
         sizes.append((bench.size("out.zst") / bench.size("level3.zst"), name))
@@ -117,11 +123,13 @@ def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
     for growth, name in sorted(sizes, reverse=True)[:5]:
         bench.at_most("sweep: size beside --level=3", growth, 1.1, "x", name)
     bench.note("sweep: the median speed beside --level=3", f"{sorted(speeds)[len(speeds) // 2][0]:.3g}x")
+    median, slowest = sorted(decoding)[len(decoding) // 2], max(decoding)
+    bench.note("sweep: zstd -t beside --level=3's file", f"median {median:.3g}x, slowest {slowest:.3g}x")
 
 
 def decoding_sweep(bench: Bench, jobs: int = 100, seed: int = 6) -> None:
-    if not bench.released or not bench.released.exists():
-        raise Unavailable("--released does not name permgen 1.0.0")
+    if not bench.released:
+        raise Unavailable("it needs --released")
     chance = random.Random(seed)
     ratios = []
     for number in range(3 if bench.quick else jobs):
