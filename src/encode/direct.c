@@ -1,6 +1,7 @@
 #include "encode/direct.h"
 
 #include "core/frame.h"
+#include "encode/libzstd.h"
 #include "encode/likeness.h"
 #include "encode/odds.h"
 
@@ -32,6 +33,7 @@ struct frame_draft {
 
 void direct_encoder_free(struct direct_encoder *encoder) {
     table_free(&encoder->piece_ends);
+    buffer_free(&encoder->opening);
     blocks_free(&encoder->repeats);
 }
 
@@ -92,6 +94,24 @@ static struct borrowing borrow(struct frame_draft *draft, const struct piece *pi
     return (struct borrowing){.prefix_bytes = draft->repeat.length};
 }
 
+/* The first piece has nothing to copy from, and a long prefix in literals could be much of the
+ * frame. So libzstd compresses it, and the stamp leaves it out as if it were copied. */
+static enum direct_status add_opening(struct direct_encoder *encoder, struct frame_draft *draft,
+                                      const struct piece *piece, struct borrowing *borrowing) {
+    const uint32_t bytes =
+        MIN(piece->prefix_bytes, (uint32_t)OPENING_MOST_BYTES) / PREFIX_STEP * PREFIX_STEP;
+    if (bytes < OPENING_LEAST_BYTES || !draft->out)
+        return DIRECT_OK;
+    struct buffer *block = &encoder->opening;
+    if (!libzstd_opening_block((struct bytes){piece_labels(piece), bytes}, block, draft->error))
+        return DIRECT_FAILED;
+    if (!add_blocks(draft, block->size, 0))
+        return DIRECT_GAVE_UP;
+    memcpy(draft->out, block->data, block->size);
+    borrowing->prefix_bytes = bytes;
+    return DIRECT_OK;
+}
+
 /* A probe builds a small shape whole, and that stamp then serves the frame too. */
 static bool may_stop_early(const struct frame_draft *draft, const struct piece *piece) {
     enum { MOST_TIMES_ENOUGH = 3 };
@@ -101,8 +121,10 @@ static bool may_stop_early(const struct frame_draft *draft, const struct piece *
 
 static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
                                             struct frame_draft *draft, const struct piece *piece) {
-    const struct borrowing borrowing = borrow(draft, piece);
-    const enum direct_status status = flush_repeat(encoder, draft);
+    struct borrowing borrowing = borrow(draft, piece);
+    const enum direct_status status = draft->pieces
+                                          ? flush_repeat(encoder, draft)
+                                          : add_opening(encoder, draft, piece, &borrowing);
     if (status != DIRECT_OK)
         return status;
     const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->chunk),

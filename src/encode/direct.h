@@ -26,6 +26,7 @@ enum direct_status {
 struct direct_encoder {
     struct stamp_source stamps;
     struct table piece_ends;     /* by record: where in the chunk's text it last ended */
+    struct buffer opening;       /* scratch, for the block of a frame's long first prefix */
     struct block_writer repeats; /* scratch, for the match that stands for repeated pieces */
 };
 

@@ -85,6 +85,22 @@ size_t libzstd_frame(ZSTD_CCtx *context, struct libzstd_job job, uint8_t *out,
     return shift + frame.pos;
 }
 
+/* Such a text is a frame of one block, whose header gives the size in two bytes. */
+bool libzstd_opening_block(struct bytes text, struct buffer *block, struct error *error) {
+    enum { HEADER_BYTES = 7 };
+    block->size = 0;
+    if (!buffer_extend(block, ZSTD_compressBound(text.size)))
+        return fail_memory(error);
+    const size_t size =
+        ZSTD_compress(block->data, block->size, text.data, text.size, DEFAULT_LEVEL);
+    if (!libzstd_check(size, error))
+        return false;
+    block->size = size - HEADER_BYTES;
+    memmove(block->data, block->data + HEADER_BYTES, block->size);
+    block->data[0] &= (uint8_t)~LAST_BLOCK_FLAG;
+    return true;
+}
+
 /* libzstd writes the same bytes with any number of worker threads, but other bytes with none. So it
  * always gets one at least, unless it was built without threads. */
 bool libzstd_start_single_frame(ZSTD_CCtx *context, uint64_t text_bytes, unsigned threads,

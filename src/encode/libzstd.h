@@ -28,6 +28,11 @@ struct libzstd_job {
 size_t libzstd_frame(ZSTD_CCtx *context, struct libzstd_job job, uint8_t *out,
                      const struct stop *stop, struct error *error);
 
+enum { OPENING_LEAST_BYTES = 256, OPENING_MOST_BYTES = 64 << 10 };
+
+/* Replaces `block` with one that can open a frame, for a text within those bounds. */
+bool libzstd_opening_block(struct bytes text, struct buffer *block, struct error *error);
+
 /* The memory that each thread of libzstd_start_single_frame() takes. */
 size_t libzstd_single_frame_memory(int level);
 

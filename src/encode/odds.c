@@ -28,14 +28,11 @@ bool direct_is_worth_trying(const struct chunk *chunk) {
     return is_most_of(suited_lines, chunk->lines);
 }
 
-static bool has_words(const struct piece *piece) {
-    enum { LEAST_BYTES_A_WORD = 4, LEAST_LINE_OF_WORDS = 20 };
-    return piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
-           piece_kind_bytes(piece) >= (uint32_t)LEAST_BYTES_A_WORD * piece->kinds;
-}
-
 static bool has_words_of_unequal_width(const struct piece *piece) {
-    return piece_changes_of_width(piece) > piece->kinds / 3U && has_words(piece);
+    enum { LEAST_BYTES_A_WORD = 4, LEAST_LINE_OF_WORDS = 20 };
+    return piece_changes_of_width(piece) > piece->kinds / 3U &&
+           piece->text_bytes >= LEAST_LINE_OF_WORDS * (uint64_t)piece->lines &&
+           piece_kind_bytes(piece) >= (uint32_t)LEAST_BYTES_A_WORD * piece->kinds;
 }
 
 /* Whether nearly all of its lines have twins. */
@@ -59,16 +56,12 @@ unsigned least_bits_a_line(const struct piece *piece) {
     return piece_is_ragged(piece) ? WITH_LETTERS : WITH_ONE_WIDTH;
 }
 
-/* They lose only where libzstd makes much less of the first line, and that line is much of the
- * frame. It does so best with units that differ in one byte, as letters and a run of numbers do. */
-static bool long_bands_win(const struct piece *piece) {
-    enum { LINES_A_LABEL = 3, SHORT_JOIN_BYTES = 3 };
-    const uint32_t lines = piece->lines, labels = piece->label_count;
-    if (piece_kind_bytes(piece) > (stem_bytes(piece) + 1) * piece->kinds)
-        return 2 * lines >= labels || (has_words(piece) && !has_alike_units(piece));
-    if (piece->take > TAKE_FOR_LONG_BANDS)
-        return lines >= labels;
-    return lines >= LINES_A_LABEL * labels && piece->join_bytes <= SHORT_JOIN_BYTES;
+/* With the fewest places, and units that differ in one byte, as a run of numbers does, they win by
+ * so little that a selection's odd pieces can outweigh it. */
+static bool long_bands_win(const struct piece *piece, const struct chunk *chunk) {
+    enum { LINES_A_PIECE = 360 };
+    return piece->take > TAKE_FOR_LONG_BANDS || chunk->lines / LINES_A_PIECE >= chunk->pieces ||
+           piece_kind_bytes(piece) > (stem_bytes(piece) + 1) * piece->kinds;
 }
 
 /* Fewer places will do while the matches have lengths with no extra bits. */
@@ -93,13 +86,13 @@ static bool siblings_cover_most(const struct piece *piece) {
 }
 
 /* The benchmark's sweep, with other seeds, sets these bounds. */
-static bool is_sure_win(const struct piece *piece, enum thrift thrift) {
+static bool is_sure_win(const struct piece *piece, const struct chunk *chunk, enum thrift thrift) {
     enum { WIDEST_LINE_OF_WORDS = 140, WIDEST_IN_SMALL_PIECE = 100 };
     if (piece->is_ruled)
         return false;
     if (sibling_levels(piece, thrift))
         return thrift != ONE_MATCH || siblings_cover_most(piece);
-    if (has_long_bands(piece) && !is_repetitive(piece) && long_bands_win(piece))
+    if (has_long_bands(piece) && !is_repetitive(piece) && long_bands_win(piece, chunk))
         return true;
     if (has_words_of_unequal_width(piece))
         return piece_width(piece) <=
@@ -142,7 +135,7 @@ struct odds odds_of(const struct chunk *chunk) {
         const uint32_t handicap = handicap_of(piece);
         const enum thrift thrift = thrift_of(piece, chunk);
         odds.handicap += handicap;
-        sure_lines += !handicap && is_sure_win(piece, thrift) ? piece->lines : 0;
+        sure_lines += !handicap && is_sure_win(piece, chunk, thrift) ? piece->lines : 0;
         if (!follow_words(&last, piece))
             continue;
         alike_lines += last.is_alike ? piece->lines : 0;

@@ -420,7 +420,7 @@ static void test_long_lines(void) {
         chunk = case_append(chunk, &test, &expected);
     }
     const size_t size = encoded_size(chunk, &expected);
-    ok(size && size < 3000, "such a prefix is spelled once, whatever the pieces' takes");
+    ok(size && size < 1000, "such a prefix is given once, compressed, whatever the pieces' takes");
 }
 
 /* In hundredths, for all orders of 8 letters with a suffix; 0 if the frame is wrong. */
