@@ -11,7 +11,7 @@ struct chunk {
     uint32_t lines, text_bytes; /* of all its pieces */
     uint32_t pieces, plan_bytes;
     bool ragged;             /* some piece is not plain, or has lines of unequal width */
-    bool has_ragged_shape;   /* some whole piece has such lines: see encode/thrift.h */
+    bool has_ragged_shape;   /* some whole piece has lines of unequal width */
     bool is_cut;             /* some piece is ruled or trimmed */
     bool has_sampled_pieces; /* it must be expanded first: see plan/sampled_pieces.h */
     bool is_shuffled;        /* it has no pieces: see plan/shuffled_text.h */

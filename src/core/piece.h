@@ -32,7 +32,7 @@ struct piece {
      * units' lengths, and the bytes of all else but the newline. */
     uint32_t least_line_size : TRIM_BITS, most_line_size : TRIM_BITS;
     uint32_t has_lengths : 1; /* unlike the widths, so a uint32_t for each follows the kinds */
-    uint32_t is_ruled : 1;    /* tree/pieces.h says what follows, and only the sizes are set */
+    uint32_t is_ruled : 1;    /* tree/pieces.h says what follows; it has no take or affixes */
 };
 
 enum {

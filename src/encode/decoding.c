@@ -4,6 +4,10 @@
 #include "encode/sequences.h"
 #include "encode/siblings.h"
 
+/* From so many lines in a row, libzstd saves matches: in the cases that suit it best, and in
+ * others. */
+enum { SHORT_ROW = 3, LONGER_ROW = 6 };
+
 static bool has_short_lines_of_characters(const struct piece *piece) {
     enum { SHORT_LINE_BYTES = 20, CHARACTER_BYTES = 3 };
     return piece_width(piece) <= SHORT_LINE_BYTES &&
@@ -16,15 +20,26 @@ static bool is_small(const struct piece *piece) {
     return piece->lines < LARGE_PIECE_LINES && piece_width(piece) < LONG_LINE_BYTES;
 }
 
-/* In long rows of characters it needs little more than one a line. The longer the line, the less
- * that tells. */
+/* In long rows of characters, libzstd needs little more than one match a line. In longer lines, a
+ * second match is a smaller part of a decoder's time. */
 static bool libzstd_saves_matches(const struct piece *piece) {
-    enum { ROW_OF_SHORT_LINES = 3, ROW_OF_LONGER_LINES = 6, LONGER_LINE_BYTES = 80 };
+    enum { LONGER_LINE_BYTES = 80 };
     const int row_lines = piece_last_choices(piece);
     if (has_short_lines_of_characters(piece))
-        return row_lines >= ROW_OF_SHORT_LINES;
-    return row_lines >= ROW_OF_LONGER_LINES && piece_width(piece) <= LONGER_LINE_BYTES &&
+        return row_lines >= SHORT_ROW;
+    return row_lines >= LONGER_ROW && piece_width(piece) <= LONGER_LINE_BYTES &&
            piece->join_bytes && piece_kind_bytes(piece) <= 2U * piece->kinds;
+}
+
+/* As of "img3.jpg" and "img4.jpg", for which libzstd spells one byte and copies the rest. The wider
+ * they are, the sooner it finds that. */
+static bool has_rows_of_near_copies(const struct piece *piece) {
+    enum { WIDE_PLACE_BYTES = 8 };
+    if (!piece_is_whole(piece) || piece_last_choices(piece) < SHORT_ROW ||
+        !differ_in_one_byte(piece))
+        return false;
+    const bool is_wide = piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES;
+    return (is_wide || piece_last_choices(piece) >= LONGER_ROW) && has_alike_units(piece);
 }
 
 bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
@@ -33,13 +48,15 @@ bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
     if (piece_width(piece) < 2 * MIN_MATCH)
         return piece_never_runs_out(piece) && sibling_levels(piece, thrift);
     /* With suffixes, most pieces are variants, which take one match a line anyway. */
-    if (thrift == FEWEST_BITS || piece->suffix_bytes || sibling_levels(piece, thrift))
+    if (piece->suffix_bytes || sibling_levels(piece, thrift))
         return true;
+    if (thrift == FEWEST_BITS)
+        return !has_rows_of_near_copies(piece);
     return thrift != ONE_MATCH && !is_small(piece) && !libzstd_saves_matches(piece);
 }
 
-uint32_t count_short_copies(const struct piece *piece, enum thrift thrift,
-                            const struct last_word *last) {
+uint32_t count_short_copied_lines(const struct piece *piece, enum thrift thrift,
+                                  const struct last_word *last) {
     if (has_short_lines_of_characters(piece) && count_equal_kinds(piece))
         return piece->lines;
     return thrift == ONE_MATCH ? lines_of_word_before(last, piece) : 0;

@@ -11,7 +11,7 @@ enum { LARGE_PIECE_LINES = 1500 };
 bool decodes_fast_enough(const struct piece *piece, enum thrift thrift);
 
 /* The lines that libzstd would copy several at a time. `last` has just followed the piece. */
-uint32_t count_short_copies(const struct piece *piece, enum thrift thrift,
-                            const struct last_word *last);
+uint32_t count_short_copied_lines(const struct piece *piece, enum thrift thrift,
+                                  const struct last_word *last);
 
 #endif

@@ -82,6 +82,7 @@ static struct match prefix_copy(const struct frame_draft *draft, const struct pi
 
 /* Any copy of the prefix is left in the draft, as text that repeats. */
 static struct borrowing borrow(struct frame_draft *draft, const struct piece *piece) {
+    assert(!draft->repeat.length);
     const struct placed_piece peer = draft->last_with_take[piece->take % REMEMBERED_TAKES];
     const struct variant variant =
         peer.piece ? variant_of(piece, peer.piece, draft->text_bytes - peer.position)
@@ -128,7 +129,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     if (status != DIRECT_OK)
         return status;
     const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->chunk),
-                                          stem_bytes(piece),
+                                          common_ends_of(piece),
                                           may_stop_early(draft, piece) ? draft->enough : 0};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)

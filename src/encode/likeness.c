@@ -65,9 +65,22 @@ bool has_compound_kinds(const struct piece *piece) {
     return compounds >= LEAST_COMPOUNDS;
 }
 
+/* They are half of its units' bytes, and the rest is of one width or very short. The wide letters
+ * of one alphabet do not count. */
+static bool has_long_common_ends(const struct piece *piece) {
+    const struct common_ends ends = common_ends_of(piece);
+    const uint32_t common_bytes = (uint32_t)(ends.front + ends.back) * piece->kinds,
+                   own_bytes = piece_kind_bytes(piece) - common_bytes;
+    return common_bytes && common_bytes >= own_bytes &&
+           piece_labels(piece)[piece->prefix_bytes] < 0x80 &&
+           (own_bytes <= 2U * piece->kinds || !piece_is_ragged(piece));
+}
+
 bool has_alike_units(const struct piece *piece) {
     if (piece->is_ruled)
         return false;
+    if (has_long_common_ends(piece))
+        return true;
     const struct kind *kind = piece_kinds(piece);
     const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
     unsigned alike = 0;
@@ -79,17 +92,27 @@ bool has_alike_units(const struct piece *piece) {
     return alike > piece->kinds / 2U;
 }
 
-uint32_t stem_bytes(const struct piece *piece) {
+struct common_ends common_ends_of(const struct piece *piece) {
     const struct kind *kind = piece_kinds(piece);
     const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
-    uint32_t stem = piece->kinds ? kind->width : 0;
-    for (unsigned k = 0; stem && k < piece->kinds; unit += kind[k++].width) {
-        uint32_t shared = 0;
-        while (shared < stem && shared + 1 < kind[k].width && unit[shared] == first[shared])
-            shared++;
-        stem = shared;
+    unsigned room = piece->kinds ? kind->width - 1U : 0, front = room, back = room;
+    for (unsigned k = 0; (front || back) && k < piece->kinds; unit += kind[k++].width) {
+        room = MIN(room, kind[k].width - 1U);
+        unsigned at = 0;
+        while (at < MIN(front, room) && unit[at] == first[at])
+            at++;
+        front = at;
+        at = 0;
+        while (at < MIN(back, room) && unit[kind[k].width - 1 - at] == first[kind->width - 1 - at])
+            at++;
+        back = at;
     }
-    return stem;
+    return (struct common_ends){(uint16_t)front, (uint16_t)MIN(back, room - front)};
+}
+
+bool differ_in_one_byte(const struct piece *piece) {
+    const struct common_ends ends = common_ends_of(piece);
+    return piece_kind_bytes(piece) == (ends.front + 1U + ends.back) * piece->kinds;
 }
 
 /* Digits have bits of their own. */

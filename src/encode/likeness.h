@@ -1,5 +1,5 @@
 /* Signs in a plan that lines are copies of others, or nearly so. libzstd finds such copies, and the
- * parses do not, since they see only shapes. */
+ * parses mostly do not, since they see only shapes. */
 #ifndef ENCODE_LIKENESS_H
 #define ENCODE_LIKENESS_H
 
@@ -11,11 +11,20 @@ unsigned count_equal_kinds(const struct piece *piece);
 /* With no join, "a" and "b" spell "ab". That matters where a few units come again and again. */
 bool has_compound_kinds(const struct piece *piece);
 
-/* Whether most units differ from the one before only in a last ASCII letter, as numbers do. */
+/* Whether most units differ from the one before only in a last ASCII letter, as numbers do, or are
+ * mostly their common ends. */
 bool has_alike_units(const struct piece *piece);
 
-/* The bytes that all its kinds start with, as "19" of years. Each has at least one more. */
-uint32_t stem_bytes(const struct piece *piece);
+/* The bytes that all of a piece's kinds start with, and end with: 3 and 4 of "img7.jpg" and
+ * "img8.jpg". Each kind has at least one more. */
+struct common_ends {
+    uint16_t front, back;
+};
+
+struct common_ends common_ends_of(const struct piece *piece);
+
+/* Whether its kinds have just one byte between their common ends, as letters do. */
+bool differ_in_one_byte(const struct piece *piece);
 
 /* The word that the last piece was of. Starts as zeros. Its sets have a bit for each letter. */
 struct last_word {

@@ -61,7 +61,7 @@ unsigned least_bits_a_line(const struct piece *piece) {
 static bool long_bands_win(const struct piece *piece, const struct chunk *chunk) {
     enum { LINES_A_PIECE = 360 };
     return piece->take > TAKE_FOR_LONG_BANDS || chunk->lines / LINES_A_PIECE >= chunk->pieces ||
-           piece_kind_bytes(piece) > (stem_bytes(piece) + 1) * piece->kinds;
+           !differ_in_one_byte(piece);
 }
 
 /* Fewer places will do while the matches have lengths with no extra bits. */
@@ -139,7 +139,8 @@ struct odds odds_of(const struct chunk *chunk) {
         if (!follow_words(&last, piece))
             continue;
         alike_lines += last.is_alike ? piece->lines : 0;
-        copied_lines += chunk->has_ragged_shape ? count_short_copies(piece, thrift, &last) : 0;
+        copied_lines +=
+            chunk->has_ragged_shape ? count_short_copied_lines(piece, thrift, &last) : 0;
     }
     odds.has_alike_words = alike_lines > lines / 3 * 2;
     if ((odds.has_alike_words && chunk->has_ragged_shape) || copied_lines > lines / 2)

@@ -7,10 +7,9 @@
 /* Whether its pieces are large enough to pay for their own blocks, and mostly suit a parse. */
 bool direct_is_worth_trying(const struct chunk *chunk);
 
-/* For the direct encoder. */
 enum verdict {
     IN_DOUBT,
-    SURE_WIN,  /* it does so well on such pieces that it needs no trial */
+    SURE_WIN,  /* the direct encoder does so well on such pieces that it needs no trial */
     SURE_LOSS, /* libzstd copies so many lines whole that its frame decodes faster */
 };
 

@@ -21,7 +21,8 @@ struct source {
     uint32_t from, to;
 };
 
-/* Where a unit stands in the piece's text, with the join and the stem after it, if any. */
+/* Where a unit stands in the piece's text, with any join and common front after it. `bytes` is 0
+ * for a unit that has not come yet. */
 struct use {
     uint32_t position, bytes;
 };
@@ -32,14 +33,14 @@ struct parser {
     const struct piece *piece;
     uint32_t width;        /* of a line, with its newline */
     uint32_t ending_bytes; /* the suffix and the newline */
-    uint32_t stem;
+    struct common_ends common;
     bool may_drift;
     bool has_cousins;    /* units are left over, and none repeats */
     int64_t effort_left; /* literals and nodes, before it gives up */
 
     uint32_t rank;           /* of the next line */
     unsigned depth;          /* of the node whose lines come next */
-    uint32_t fork;           /* the column at which it parts from the line before */
+    uint32_t fork;           /* up to this column, it equals the line before */
     uint32_t covered;        /* the text before this position has gone to the writer */
     struct source pending;   /* of the line before, whose far match is still open */
     uint32_t pending_window; /* the width of that line's near match */
@@ -87,11 +88,11 @@ static void add_literals_until(struct parser *parser, uint32_t end) {
 }
 
 static uint32_t use_bytes(const struct parser *parser, unsigned depth) {
-    const uint32_t next_stem = depth + 1 < parser->piece->take ? parser->stem : 0;
-    return parser->column[depth + 1] - parser->column[depth] + next_stem;
+    const uint32_t next_front = depth + 1 < parser->piece->take ? parser->common.front : 0;
+    return parser->column[depth + 1] - parser->column[depth] + next_front;
 }
 
-/* As add_literals_until(), but wide units that have come before are copied. */
+/* As add_literals_until(), but wide units that have come before are copied, for no effort. */
 static void spell_until(struct parser *parser, uint32_t end) {
     const uint32_t start = line_start(parser);
     unsigned depth = parser->depth;
@@ -248,8 +249,14 @@ static void enter(struct parser *parser, unsigned depth, unsigned kind) {
     stock_draw(&parser->units.stock, kind);
 }
 
-static uint32_t unit_end(const struct parser *parser, unsigned depth) {
-    return parser->column[depth] + parser->units.kind[parser->path[depth]].width;
+/* The columns in which the path's unit may differ from another. */
+static uint32_t own_start(const struct parser *parser, unsigned depth) {
+    return parser->column[depth] + parser->common.front;
+}
+
+static uint32_t own_end(const struct parser *parser, unsigned depth) {
+    return parser->column[depth] + parser->units.kind[parser->path[depth]].width -
+           parser->common.back;
 }
 
 /* The path's last two units are a descent. */
@@ -264,8 +271,8 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
         parser->node_rank[at] + (uint32_t)stock_rank(stock, parser->node_lines[at], swapped, 2);
     stock_draw(stock, swapped[0]);
     stock_draw(stock, swapped[1]);
-    return (struct source){parser->rank - twin_rank, parser->column[at] + parser->stem,
-                           unit_end(parser, at + 1)};
+    return (struct source){parser->rank - twin_rank, own_start(parser, at),
+                           own_end(parser, at + 1)};
 }
 
 /* When units are left over, a line that rises until its last unit has no twin that helps. A cousin
@@ -279,8 +286,8 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
 static struct source find_cousin(const struct parser *parser, unsigned depth, unsigned sibling) {
     const unsigned parent = parser->path[depth - 2], last = parser->path[depth - 1];
     const uint32_t lines_back = parser->node_lines[depth - 1] + (last > sibling) - (last > parent);
-    return (struct source){lines_back, parser->column[depth - 2] + parser->stem,
-                           unit_end(parser, last == sibling ? depth - 1 : depth - 2)};
+    return (struct source){lines_back, own_start(parser, depth - 2),
+                           own_end(parser, last == sibling ? depth - 1 : depth - 2)};
 }
 
 /* The kind that the last position but one held before this one, or `kinds` if this is its first. */
@@ -340,17 +347,17 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
          k = stock_next_kind(stock, k + 1)) {
         const uint32_t child_lines = (uint32_t)share(&shares, k);
         if (parser->rank > parser->node_rank[depth])
-            parser->fork = parser->column[depth] + parser->stem;
+            parser->fork = own_start(parser, depth);
         enter(parser, depth, k);
         walk(parser, depth + 1, child_lines, source);
         stock_put_back(stock, k);
     }
 }
 
-/* libzstd's decoder copies 16 bytes at a time, and takes a fifth longer over two halves of a line
- * that are both just beyond that. */
+/* libzstd's decoder copies 16 bytes at a time, and takes up to a fifth longer over two halves of a
+ * line that are both just beyond that. */
 static bool has_slow_halves(uint32_t width) {
-    enum { COPY_BYTES = 16, SLOW_LENGTHS = 2 };
+    enum { COPY_BYTES = 16, SLOW_LENGTHS = 4 };
     return width / 2 > COPY_BYTES && width / 2 <= COPY_BYTES + SLOW_LENGTHS;
 }
 
@@ -364,12 +371,12 @@ static bool drift_pays(const struct parser *parser) {
     return after * piece->take >= LEAST_UNITS_AFTER_DRIFT * moving;
 }
 
-bool parse_piece(struct parser *parser, const struct piece *piece, uint32_t stem, uint64_t effort,
-                 struct block_writer *writer) {
+bool parse_piece(struct parser *parser, const struct piece *piece, struct common_ends common,
+                 uint64_t effort, struct block_writer *writer) {
     memset(parser, 0, offsetof(struct parser, path));
     parser->writer = writer;
     parser->piece = piece;
-    parser->stem = stem;
+    parser->common = common;
     parser->covered = writer->copied_prefix;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;

@@ -60,7 +60,7 @@ static enum parse_result parse_bands(struct stamp_builder *builder, struct stamp
     if (!builder->parser)
         return out_of_memory(error);
     const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
-    return parse_piece(builder->parser, piece, request.stem, effort, &builder->writer)
+    return parse_piece(builder->parser, piece, request.common, effort, &builder->writer)
                ? PARSED
                : PARSE_GAVE_UP;
 }
@@ -97,12 +97,11 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
 /* What a piece's later lines cost, beside its first ones. Those of a shape have better sources, and
  * the more places a line has, the longer its bands grow. */
 static unsigned later_percent(struct stamp_request request) {
-    enum { OF_RULED = 100, OF_ROWS = 90 };
-    static const unsigned of_bands_by_take[] = {90, 90, 90, 75, 60};
-    const struct piece *piece = request.piece;
-    if (!suits_bands(request))
-        return piece->is_ruled ? OF_RULED : OF_ROWS;
-    return of_bands_by_take[MIN(piece->take, LENGTH_OF(of_bands_by_take) - 1)];
+    enum { OF_RULED = 100, OF_LONG_BANDS = 60, OF_OTHERS = 90, TAKE_FOR_GROWING_BANDS = 4 };
+    if (request.piece->is_ruled)
+        return OF_RULED;
+    return suits_bands(request) && request.piece->take >= TAKE_FOR_GROWING_BANDS ? OF_LONG_BANDS
+                                                                                 : OF_OTHERS;
 }
 
 /* For a parse that stopped early. The literals that spell each unit for the first time will not

@@ -40,8 +40,8 @@ struct stamp_request {
     const struct piece *piece;
     struct borrowing borrowing;
     enum thrift thrift;
-    uint32_t stem;   /* at most stem_bytes() */
-    uint32_t enough; /* for a probe: the parse may stop after so much text. Otherwise 0 */
+    struct common_ends common; /* the piece's, or less */
+    uint32_t enough;           /* for a probe: the parse may stop after so much text. Otherwise 0 */
 };
 
 /* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.

@@ -14,10 +14,15 @@ void case_add(struct piece_case *test, char letter, size_t width, size_t copies)
     test->take = test->count;
 }
 
-void case_set_stem(struct piece_case *test, size_t bytes) {
-    for (char *unit = test->storage; unit < test->storage + test->stored; unit += strlen(unit) + 1)
-        for (size_t i = 0; i < bytes && unit[i + 1]; i++)
+void case_share_ends(struct piece_case *test, size_t front, size_t back) {
+    for (char *unit = test->storage; unit < test->storage + test->stored;
+         unit += strlen(unit) + 1) {
+        const size_t width = strlen(unit), own = MIN(front, width - 1);
+        for (size_t i = 0; i < own; i++)
             unit[i] = (char)('9' - i % 10);
+        for (size_t i = 0; i < MIN(back, width - 1 - own); i++)
+            unit[width - 1 - i] = (char)('#' + i % 10);
+    }
 }
 
 static void case_clear(struct piece_case *test) {
@@ -96,7 +101,7 @@ static void draw_case(struct piece_case *test) {
             case_add(test, (char)('A' + k), width, copies);
     }
     if (random_below(4) == 0)
-        case_set_stem(test, 1 + random_below(12));
+        case_share_ends(test, random_below(8), random_below(8));
     test->join = joins[random_below(LENGTH_OF(joins))];
     test->prefix_bytes = random_below(most_affix[random_below(LENGTH_OF(most_affix))] + 1);
     if (random_below(2))

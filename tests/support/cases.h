@@ -22,8 +22,8 @@ struct piece_case {
 /* Adds `copies` of a unit that is `width` times one letter. */
 void case_add(struct piece_case *test, char letter, size_t width, size_t copies);
 
-/* Makes its units start alike, for so many bytes. Each keeps its last. */
-void case_set_stem(struct piece_case *test, size_t bytes);
+/* Makes its units start alike, and end alike, for so many bytes. Each keeps one of its own. */
+void case_share_ends(struct piece_case *test, size_t front, size_t back);
 
 /* Bit i of `pattern` says that letter i + 1 repeats letter i. */
 void case_of_pattern(struct piece_case *test, size_t letters, unsigned pattern);

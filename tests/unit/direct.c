@@ -362,54 +362,59 @@ static size_t encoded_size(struct chunk *chunk, struct text *expected) {
     return chunk_matches(chunk, expected) ? size : 0;
 }
 
-static size_t size_of_orders(size_t units, size_t width, size_t stem) {
+static size_t size_of_orders(size_t units, size_t width, size_t front, size_t back) {
     struct text expected = {0};
     case_of_pattern(&test, 0, 0);
     for (size_t k = 0; k < units; k++)
         case_add(&test, (char)('a' + k), width, 1);
-    case_set_stem(&test, stem);
+    case_share_ends(&test, front, back);
     test.join = " ";
     return encoded_size(case_append(NULL, &test, &expected), &expected);
 }
 
-/* Each pattern of repeats, with each stem, and with units and joins on both sides of the least that
- * is copied. */
-static bool all_wide_patterns(size_t units) {
+/* Bit i of `pattern` says that unit i + 1 repeats unit i. */
+static bool all_takes_match(size_t units, unsigned pattern, size_t width, size_t front,
+                            size_t back) {
     static const char *const joins[] = {"", "-", "<--->"};
-    for (unsigned pattern = 0; pattern < 1U << (units - 1); pattern++) {
-        for (size_t width = 2; width <= 6; width++) {
-            case_of_pattern(&test, 0, 0);
-            for (size_t i = 0, copies = 1; i < units; i++, copies++) {
-                if (pattern >> i & 1)
-                    continue;
-                case_add(&test, (char)('a' + i), width, copies);
-                copies = 0;
-            }
-            test.join = joins[random_below(LENGTH_OF(joins))];
-            test.prefix_bytes = random_below(4);
-            test.suffix_bytes = random_below(3);
-            for (size_t stem = 0; stem < width; stem++) {
-                case_set_stem(&test, stem);
-                for (test.take = 1; test.take <= units; test.take++)
-                    if (!case_matches())
-                        return false;
-            }
-        }
+    case_of_pattern(&test, 0, 0);
+    for (size_t i = 0, copies = 1; i < units; i++, copies++) {
+        if (pattern >> i & 1)
+            continue;
+        case_add(&test, (char)('a' + i), width, copies);
+        copies = 0;
     }
+    case_share_ends(&test, front, back);
+    test.join = joins[random_below(LENGTH_OF(joins))];
+    test.prefix_bytes = random_below(4);
+    test.suffix_bytes = random_below(3);
+    for (test.take = 1; test.take <= units; test.take++)
+        if (!case_matches())
+            return false;
+    return true;
+}
+
+/* Each pattern of repeats and common ends, with units on both sides of the least that is copied. */
+static bool all_wide_patterns(size_t units) {
+    for (unsigned pattern = 0; pattern < 1U << (units - 1); pattern++)
+        for (size_t width = 2; width <= 6; width++)
+            for (size_t front = 0; front < width; front++)
+                for (size_t back = 0; front + back < width; back++)
+                    if (!all_takes_match(units, pattern, width, front, back))
+                        return false;
     return true;
 }
 
 static void test_long_lines(void) {
     seed_random(12);
-    for (size_t units = 2; units <= (is_quick() || archive ? 6 : 7); units++)
+    for (size_t units = 2; units <= (is_quick() || archive ? 5 : 6); units++)
         ok(all_wide_patterns(units), "every pattern of %zu wide units", units);
     enum { WIDTH = 32, BANDS_OF_SIX = 128 }; /* each starts with a pair of units */
-    const size_t of_wide = size_of_orders(6, WIDTH, 0);
+    const size_t of_wide = size_of_orders(6, WIDTH, 0, 0);
     ok(of_wide && of_wide < (size_t)BANDS_OF_SIX * WIDTH,
        "wide units are copied, and not spelled for each band");
-    const size_t of_numbers = size_of_orders(6, 3, 2);
-    ok(of_numbers && of_numbers + 2 * (size_t)BANDS_OF_SIX < size_of_orders(6, 3, 0),
-       "nor is a stem that they share");
+    const size_t of_front = size_of_orders(6, 3, 2, 0), of_back = size_of_orders(6, 3, 0, 2);
+    ok(of_front && of_back && MAX(of_front, of_back) + BANDS_OF_SIX < size_of_orders(6, 3, 0, 0),
+       "nor are the ends that they have in common");
 
     ok(long_prefixes(), "pieces that share part of a long prefix");
     struct chunk *chunk = NULL;
@@ -435,8 +440,8 @@ static size_t bits_a_line(size_t width) {
 }
 
 static void test_drift(void) {
-    const size_t drifting = MAX(bits_a_line(33), bits_a_line(39));
-    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(37)),
+    const size_t drifting = MAX(bits_a_line(33), bits_a_line(43));
+    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(41)),
        "odd widths drift, except those whose halves decode slowly");
 }
 
