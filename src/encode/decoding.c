@@ -31,15 +31,12 @@ static bool libzstd_saves_matches(const struct piece *piece) {
            piece->join_bytes && piece_kind_bytes(piece) <= 2U * piece->kinds;
 }
 
-/* As of "img3.jpg" and "img4.jpg", for which libzstd spells one byte and copies the rest. The wider
- * they are, the sooner it finds that. */
+/* As of "img3.jpg" and "img4.jpg", for which libzstd mostly spells one byte and copies the rest. */
 static bool has_rows_of_near_copies(const struct piece *piece) {
     enum { WIDE_PLACE_BYTES = 8 };
-    if (!piece_is_whole(piece) || piece_last_choices(piece) < SHORT_ROW ||
-        !differ_in_one_byte(piece))
-        return false;
-    const bool is_wide = piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES;
-    return (is_wide || piece_last_choices(piece) >= LONGER_ROW) && has_alike_units(piece);
+    return piece_is_whole(piece) && piece_last_choices(piece) >= SHORT_ROW &&
+           piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES &&
+           differ_in_one_byte(piece) && has_alike_units(piece);
 }
 
 bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
