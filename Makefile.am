@@ -39,6 +39,7 @@ libinternal_la_SOURCES = \
     src/tree/polynomial.c src/tree/polynomial.h \
     src/tree/rows.c src/tree/rows.h \
     src/tree/last_places.c src/tree/last_places.h \
+    src/tree/length_bits.c src/tree/length_bits.h \
     src/tree/length_lists.c src/tree/length_lists.h \
     src/tree/rules.h \
     src/tree/series.c src/tree/series.h \

@@ -1,6 +1,7 @@
 #include "tree/groups.h"
 
 #include "core/table.h"
+#include "tree/length_bits.h"
 #include "tree/sieve.h"
 
 #include <stdlib.h>
@@ -151,7 +152,12 @@ static bool sort_pool(struct sorter *sorter) {
         return false;
     list_members(tree, groups);
     groups->sieve = sieve_new(groups->group_of, tree->spellings);
-    return groups->sieve || fail_memory(sorter->error);
+    if (!groups->sieve)
+        return fail_memory(sorter->error);
+    if (!tree->rules->limits_length)
+        return true;
+    groups->length_bits = length_bits_new(tree);
+    return groups->length_bits || fail_memory(sorter->error);
 }
 
 struct groups *groups_new(const struct tree *tree, const struct stop *stop, struct error *error) {
@@ -179,12 +185,13 @@ void groups_free(struct groups *groups) {
     free(groups->tier);
     free(groups->group);
     free(groups->sieve);
+    free(groups->length_bits);
     free(groups);
 }
 
 size_t groups_memory(size_t spellings) {
-    enum { ROLE_BYTES = 1, SIEVE_BYTES = 4 };
-    return spellings * (5 * sizeof(uint32_t) + ROLE_BYTES + SIEVE_BYTES);
+    enum { ROLE_BYTES = 1, SIEVE_BYTES = 4, LENGTH_BYTES = 2 };
+    return spellings * (5 * sizeof(uint32_t) + ROLE_BYTES + SIEVE_BYTES + LENGTH_BYTES);
 }
 
 uint32_t group_members_before(const struct groups *groups, struct group group, uint32_t spelling) {

@@ -42,6 +42,7 @@ struct groups {
     uint32_t *group_of, *next_spelling;  /* by spelling; the next is of the same kind */
 
     struct sieve *sieve;
+    struct length_bits *length_bits; /* NULL if the rules limit no length */
 };
 
 /* NULL on failure. */

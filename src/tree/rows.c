@@ -4,13 +4,11 @@
 #include "tree/few_left.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
+#include "tree/length_bits.h"
 #include "tree/length_lists.h"
 #include "tree/piece_reader.h"
 
 #include <stdlib.h>
-
-/* Looking at this many spellings takes as long as one search for a child. */
-enum { SPELLINGS_A_SEARCH = 32 };
 
 struct row_walker {
     struct piece_reader *reader;
@@ -18,7 +16,6 @@ struct row_walker {
     struct row_consumer consumer;
     unsigned row_depth;
     struct row row;
-    bool was_dense; /* the last row had many of its block's spellings, as the next one may */
     uint32_t unit[ROW_MAX_LINES];
     struct last_places last_places;
     struct few_left few_left;
@@ -57,12 +54,30 @@ static unsigned list_by_length(const struct children *children, struct span span
     return children->least_length <= children->most_length ? lines : 0;
 }
 
-static unsigned list_one_by_one(struct children *children, struct span span, uint32_t *unit) {
+/* Few of a large pool may fit, and the others are not looked at. */
+static unsigned list_by_length_bits(const struct children *children, struct span span,
+                                    uint32_t *unit) {
+    const struct tree *tree = children->node->tree;
+    const struct kind *kind = children->node->stock.kind;
     unsigned lines = 0;
-    for (uint32_t s = span.first; s < span.end; s = children_next(children, s + 1))
-        if (s > span.first || children_may_include(children, s))
-            unit[lines++] = row_unit(s, children->node->tree->spelling[s].width);
+    for (uint32_t first = span.first - span.first % LENGTHS_AT_ONCE; first < span.end;
+         first += LENGTHS_AT_ONCE) {
+        uint64_t fitting = length_bits_within(tree->groups->length_bits, first,
+                                              children->least_length, children->most_length);
+        fitting &= UINT64_MAX << (MAX(span.first, first) - first);
+        fitting &=
+            UINT64_MAX >> (LENGTHS_AT_ONCE - MIN(span.end - first, (uint32_t)LENGTHS_AT_ONCE));
+        for (; fitting; fitting &= fitting - 1) {
+            const uint32_t s = first + (uint32_t)__builtin_ctzll(fitting);
+            unit[lines] = row_unit(s, tree->spelling[s].width);
+            lines += kind[tree->spelling[s].kind].count != 0;
+        }
+    }
     return lines;
+}
+
+static bool has_only_kind(const struct children *children) {
+    return children->node->placed[children->node->depth] || children->needs_missing_kind;
 }
 
 /* The one kind that the place is given, or that the line still lacks. */
@@ -90,31 +105,28 @@ static unsigned list_only_kind(const struct children *children, struct span span
 
 static unsigned list_row(struct row_walker *walker, struct children *children, struct span span) {
     uint32_t *unit = walker->unit;
-    const struct node *node = children->node;
-    const struct tree *tree = node->tree;
-    if (node->placed[node->depth] || children->needs_missing_kind)
+    const struct tree *tree = children->node->tree;
+    if (has_only_kind(children))
         return list_only_kind(children, span, unit);
     if (tree_has_one_spelling_each(tree) && !children->limits_length)
-        return list_in_stock(node->stock.kind, span, unit);
-    const bool has_all_spellings = span.first == 0 && span.end == tree->spellings;
-    if (children->limits_length && has_all_spellings)
+        return list_in_stock(children->node->stock.kind, span, unit);
+    if (children->limits_length && tree->spellings > ROW_MAX_LINES)
+        return list_by_length_bits(children, span, unit);
+    if (children->limits_length && span.first == 0 && span.end == tree->spellings)
         return length_lists_row(&walker->length_lists, children, unit);
-    /* Few of a large pool may fit, and then most must not be looked at. */
-    return tree->spellings <= ROW_MAX_LINES || walker->was_dense
-               ? list_by_length(children, span, unit)
-               : list_one_by_one(children, span, unit);
+    return list_by_length(children, span, unit);
 }
 
+/* A search for the next child costs more than listing a block, but may pass thousands of them. */
 static bool give_rows(struct row_walker *walker, struct children *children, struct span span) {
     struct row *row = &walker->row;
-    while (span.first < span.end) {
-        if (children->end > ROW_MAX_LINES)
+    for (bool was_empty = false; span.first < span.end; was_empty = !row->lines) {
+        if (children->end > ROW_MAX_LINES && (was_empty || has_only_kind(children)))
             span.first = children_next(children, span.first);
         const uint32_t end =
             MIN(span.first / ROW_MAX_LINES * ROW_MAX_LINES + ROW_MAX_LINES, span.end);
         row->unit = walker->unit;
         row->lines = list_row(walker, children, (struct span){span.first, end});
-        walker->was_dense = row->lines * SPELLINGS_A_SEARCH >= end - span.first;
         if (row->lines && !walker->consumer.take(walker->consumer.self, row))
             return false;
         span.first = end;
@@ -174,7 +186,6 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
     few_left_start(&walker->few_left, node, &walker->row, consumer, depth);
     length_lists_forget(&walker->length_lists);
     walker->node = node;
-    walker->was_dense = false;
     walker->consumer = consumer;
     walker->row_depth = depth;
     walker->row.node = node;
