@@ -17,8 +17,12 @@ enum {
     FRAME_CHECKSUM_FLAG = 1 << 2, /* Content_Checksum_Flag, in the same byte */
     FRAME_WINDOW_DESCRIPTOR = (23 - 10) << 3, /* Exponent, for a window of 2^23; no Mantissa */
     BLOCK_HEADER_BYTES = 3,
-    LAST_BLOCK_FLAG = 1, /* in the first byte of a block's header */
+    LAST_BLOCK_FLAG = 1,            /* in the first byte of a block's header */
+    THREE_BYTE_COUNT_BASE = 0x7F00, /* from here, Number_of_Sequences takes three bytes */
 };
+
+enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
+enum literals_type { RAW_LITERALS, RLE_LITERALS };
 
 static inline size_t frame_bound(size_t text_bytes) {
     return FRAME_HEADER_BYTES + ZSTD_COMPRESSBOUND(text_bytes) + FRAME_CHECKSUM_BYTES;

@@ -1,12 +1,10 @@
 #include "encode/blocks.h"
 
+#include "core/frame.h"
 #include "encode/open_block.h"
 
 #include <assert.h>
 #include <stdlib.h>
-
-enum block_type { RAW_BLOCK, RLE_BLOCK, COMPRESSED_BLOCK };
-enum literals_type { RAW_LITERALS, RLE_LITERALS };
 
 void blocks_start(struct block_writer *writer) {
     writer->out_of_memory = writer->too_large = writer->is_run = writer->has_long_far_matches =

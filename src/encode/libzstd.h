@@ -28,6 +28,9 @@ struct libzstd_job {
 size_t libzstd_frame(ZSTD_CCtx *context, struct libzstd_job job, uint8_t *out,
                      const struct stop *stop, struct error *error);
 
+/* How many matches the first block of such a frame has. The stable API has no way to ask. */
+uint32_t libzstd_first_matches(const uint8_t *frame);
+
 enum { OPENING_LEAST_BYTES = 256, OPENING_MOST_BYTES = 64 << 10 };
 
 /* Replaces `block` with one that can open a frame, for a text within those bounds. */

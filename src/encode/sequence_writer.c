@@ -1,6 +1,7 @@
 #include "encode/sequence_writer.h"
 
 #include "core/bounds.h"
+#include "core/frame.h"
 
 #include <assert.h>
 
@@ -174,9 +175,8 @@ static void build_line_encoders(struct sequence_writer *writer, unsigned near_co
 
 /* Number_of_Sequences, in one to three bytes. */
 static uint8_t *write_count(uint32_t count, uint8_t *out) {
-    enum { THREE_BYTE_BASE = 0x7F00 };
-    if (count >= THREE_BYTE_BASE)
-        return put_le(out, 255 | (count - THREE_BYTE_BASE) << 8, 3);
+    if (count >= THREE_BYTE_COUNT_BASE)
+        return put_le(out, 255 | (count - THREE_BYTE_COUNT_BASE) << 8, 3);
     if (count >= 128)
         *out++ = (uint8_t)(128 + (count >> 8));
     return put_le(out, count, 1);
