@@ -1,5 +1,6 @@
 #include "encode/choice.h"
 
+#include "encode/likeness.h"
 #include "encode/odds.h"
 
 /* A probe and a trial each take about such a part of the chunk, so that the loser's costs little.
@@ -43,6 +44,16 @@ static uint64_t guess_direct_bytes(const struct chunk *chunk, const struct piece
            more_pieces * usual_overhead(chunk);
 }
 
+/* A row may be longer than the short trial. Each of its later lines spells a new unit too, which
+ * libzstd may halve. */
+static uint64_t late_first_uses(const struct piece *piece, size_t long_trial_bytes) {
+    if (piece->is_ruled || !piece->kinds)
+        return 0;
+    const uint64_t width = piece_width(piece), seen = SHORT_TRIAL_BYTES / width,
+                   row = MIN((uint64_t)MAX(piece_last_choices(piece), 0), long_trial_bytes / width);
+    return (row - MIN(row, seen)) * piece_kind_bytes(piece) / piece->kinds / 2;
+}
+
 /* libzstd does worse at first than it will later, so the direct frame has to win by a margin: a
  * wide one on a very short trial, or else a narrow one on the text that follows. */
 static enum choice beats_trial(struct rival rival, const struct chunk *chunk,
@@ -55,7 +66,8 @@ static enum choice beats_trial(struct rival rival, const struct chunk *chunk,
     const uint64_t wide_margin = MIN(MAX(lines, direct_bytes / 2), 2 * direct_bytes),
                    narrow_margin = direct_bytes / (direct_bytes < lines ? 3 : 20);
 
-    const size_t of_short = rival.compress_from(rival.self, chunk, first, SHORT_TRIAL_BYTES, error);
+    const size_t of_short =
+        rival.compress_from(rival.self, chunk, first, SHORT_TRIAL_BYTES, error).size;
     if (!of_short)
         return CHOICE_FAILED;
     const uint32_t first_uses = MAX(piece_width(first), first->is_ruled ? 0 : first->label_count);
@@ -65,11 +77,12 @@ static enum choice beats_trial(struct rival rival, const struct chunk *chunk,
 
     const size_t size = MIN(MAX(text_bytes / TRIAL_PARTS, 2 * (size_t)SHORT_TRIAL_BYTES),
                             (size_t)LONGEST_TRIAL_BYTES);
-    const size_t of_long = rival.compress_from(rival.self, chunk, first, size, error);
+    const size_t of_long = rival.compress_from(rival.self, chunk, first, size, error).size;
     if (!of_long)
         return CHOICE_FAILED;
+    const uint64_t early = of_short + late_first_uses(first, size);
     const uint64_t later =
-        (of_long - MIN(of_long, of_short)) * text_bytes / (size - SHORT_TRIAL_BYTES);
+        (of_long - MIN(of_long, early)) * text_bytes / (size - SHORT_TRIAL_BYTES);
     return later >= direct_bytes + narrow_margin ? CHOSE_DIRECT : CHOSE_LIBZSTD;
 }
 
@@ -97,6 +110,27 @@ static enum choice choose_by_trying(struct direct_encoder *encoder, struct rival
                        error);
 }
 
+/* libzstd mostly spells one byte of such a line and copies the rest, which decodes faster than
+ * bands do. But for some bytes it takes a match for every unit, and several times the bits. Only a
+ * trial can tell. */
+static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct rival rival,
+                                          const struct chunk *chunk, struct error *error) {
+    enum { TINY_TRIAL_BYTES = 4 << 10, HANDICAP_TIMES = 3 };
+    /* In a large chunk it often finds its way later. */
+    if (chunk->text_bytes > MIB) {
+        const struct odds odds = {.handicap = HANDICAP_TIMES * chunk->text_bytes};
+        return direct_is_worth_trying(chunk) ? choose_by_trying(encoder, rival, chunk, odds, error)
+                                             : CHOSE_LIBZSTD;
+    }
+    const struct piece *first = middle_piece(chunk);
+    const struct trial_frame frame =
+        rival.compress_from(rival.self, chunk, first, TINY_TRIAL_BYTES, error);
+    if (!frame.size)
+        return CHOICE_FAILED;
+    const uint32_t units = TINY_TRIAL_BYTES / (piece_kinds(first)->width + first->join_bytes);
+    return frame.matches > units ? CHOSE_DIRECT : CHOSE_LIBZSTD;
+}
+
 /* A worker's first probe spends a millisecond on fresh memory, which would show in a tiny job. */
 static bool repays_probe(const struct chunk *chunk, size_t chunk_size) {
     return chunk->text_bytes >= MAX((size_t)LEAST_PROBED_CHUNK, chunk_size / 4);
@@ -104,6 +138,10 @@ static bool repays_probe(const struct chunk *chunk, size_t chunk_size) {
 
 enum choice choose_encoder(struct direct_encoder *encoder, struct rival rival,
                            const struct chunk *chunk, size_t chunk_size, struct error *error) {
+    if (has_large_pieces(chunk) && has_rows_of_near_copies(middle_piece(chunk)))
+        return repays_probe(chunk, chunk_size)
+                   ? choose_for_near_copies(encoder, rival, chunk, error)
+                   : CHOSE_LIBZSTD;
     if (!direct_is_worth_trying(chunk))
         return CHOSE_LIBZSTD;
     const struct odds odds = odds_of(chunk);

@@ -7,11 +7,17 @@
 
 #include "encode/direct.h"
 
+struct trial_frame {
+    size_t size;      /* 0 on failure */
+    uint32_t matches; /* in its first block */
+};
+
 /* libzstd, for a trial. */
 struct rival {
-    /* Compresses so much text from the piece `first` on. Returns the size; 0 on failure. */
-    size_t (*compress_from)(void *self, const struct chunk *chunk, const struct piece *first,
-                            size_t text_bytes, struct error *error);
+    /* Compresses so much text from the piece `first` on. */
+    struct trial_frame (*compress_from)(void *self, const struct chunk *chunk,
+                                        const struct piece *first, size_t text_bytes,
+                                        struct error *error);
     void *self;
 };
 

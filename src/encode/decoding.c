@@ -31,30 +31,26 @@ static bool libzstd_saves_matches(const struct piece *piece) {
            piece->join_bytes && piece_kind_bytes(piece) <= 2U * piece->kinds;
 }
 
-/* As of "img3.jpg" and "img4.jpg", for which libzstd mostly spells one byte and copies the rest. */
-static bool has_rows_of_near_copies(const struct piece *piece) {
-    enum { WIDE_PLACE_BYTES = 8 };
-    return piece_is_whole(piece) && piece_last_choices(piece) >= SHORT_ROW &&
-           piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES &&
-           differ_in_one_byte(piece) && has_alike_units(piece);
-}
-
-bool decodes_fast_enough(const struct piece *piece, enum thrift thrift) {
+bool decodes_fast_enough(const struct piece *piece, struct pace pace) {
+    enum { TOO_FEW_MATCHES = 78 }; /* for 100 lines: even ONE_MATCH cannot keep up */
+    const enum thrift thrift = thrift_of(piece, pace);
     /* libzstd writes such lines mostly as literals, which decode twice as fast as one match does.
      * But with --repeat, siblings make the file hundreds of times smaller. */
     if (piece_width(piece) < 2 * MIN_MATCH)
         return piece_never_runs_out(piece) && sibling_levels(piece, thrift);
     /* With suffixes, most pieces are variants, which take one match a line anyway. */
-    if (piece->suffix_bytes || sibling_levels(piece, thrift))
+    if (piece->suffix_bytes)
         return true;
+    if (pace.matters && rival_matches(piece, pace) <= TOO_FEW_MATCHES)
+        return false;
     if (thrift == FEWEST_BITS)
-        return !has_rows_of_near_copies(piece);
-    return thrift != ONE_MATCH && !is_small(piece) && !libzstd_saves_matches(piece);
+        return true;
+    if (is_small(piece))
+        return false;
+    return sibling_levels(piece, thrift) ||
+           (thrift == FEWER_MATCHES && !libzstd_saves_matches(piece));
 }
 
-uint32_t count_short_copied_lines(const struct piece *piece, enum thrift thrift,
-                                  const struct last_word *last) {
-    if (has_short_lines_of_characters(piece) && count_equal_kinds(piece))
-        return piece->lines;
-    return thrift == ONE_MATCH ? lines_of_word_before(last, piece) : 0;
+bool has_short_copied_lines(const struct piece *piece) {
+    return has_short_lines_of_characters(piece) && count_equal_kinds(piece);
 }

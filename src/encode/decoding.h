@@ -8,10 +8,9 @@
 
 enum { LARGE_PIECE_LINES = 1500 };
 
-bool decodes_fast_enough(const struct piece *piece, enum thrift thrift);
+bool decodes_fast_enough(const struct piece *piece, struct pace pace);
 
-/* The lines that libzstd would copy several at a time. `last` has just followed the piece. */
-uint32_t count_short_copied_lines(const struct piece *piece, enum thrift thrift,
-                                  const struct last_word *last);
+/* Kept duplicates make such lines, which libzstd copies several at a time. */
+bool has_short_copied_lines(const struct piece *piece);
 
 #endif

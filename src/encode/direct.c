@@ -18,6 +18,7 @@ struct placed_piece {
 
 struct frame_draft {
     const struct chunk *chunk;
+    struct pace pace;
     uint8_t *out;        /* NULL for a probe */
     uint32_t enough;     /* the text that a probe wants; otherwise 0 */
     size_t size, room;   /* of the blocks so far, and for all of them */
@@ -128,7 +129,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
                                           : add_opening(encoder, draft, piece, &borrowing);
     if (status != DIRECT_OK)
         return status;
-    const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->chunk),
+    const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->pace),
                                           common_ends_of(piece),
                                           may_stop_early(draft, piece) ? draft->enough : 0};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
@@ -162,6 +163,7 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
 static enum direct_status add_pieces(struct direct_encoder *encoder, struct frame_draft *draft,
                                      const struct piece *piece) {
     table_clear(&encoder->piece_ends);
+    draft->pace = pace_of(draft->chunk);
     for (; piece && (draft->out || draft->text_bytes < draft->enough);
          piece = chunk_after(draft->chunk, piece)) {
         uint64_t *earlier_end = table_at(&encoder->piece_ends, piece_record(piece));

@@ -115,9 +115,22 @@ bool differ_in_one_byte(const struct piece *piece) {
     return piece_kind_bytes(piece) == (ends.front + 1U + ends.back) * piece->kinds;
 }
 
+bool has_rows_of_near_copies(const struct piece *piece) {
+    enum { WIDE_PLACE_BYTES = 8, LEAST_ROW_LINES = 5 };
+    return piece_is_whole(piece) && !piece->suffix_bytes &&
+           piece_last_choices(piece) >= LEAST_ROW_LINES &&
+           piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES &&
+           differ_in_one_byte(piece) && has_alike_units(piece);
+}
+
 /* Digits have bits of their own. */
 static uint64_t letter_bit(uint8_t byte) {
     return (uint64_t)1 << (byte < 64 ? byte : byte % 32);
+}
+
+/* Of one byte or two, as the letters of most alphabets are. */
+static bool is_character(const uint8_t *unit, unsigned width) {
+    return width == 1 || (width == 2 && *unit >= 0x80);
 }
 
 static bool is_small_difference(uint64_t letters) {
@@ -131,19 +144,20 @@ bool follow_words(struct last_word *last, const struct piece *piece) {
         return false;
     const uint8_t *label = piece_labels(piece);
     const struct kind *kind = piece_kinds(piece);
-    uint64_t odd_letters = 0, in_stock = 0;
+    uint64_t odd_letters = 0, in_stock = 0, letters = 0;
     for (uint32_t i = 0; i < piece->prefix_bytes; i++)
         odd_letters ^= letter_bit(*label++);
     for (unsigned k = 0; k < piece->kinds; k++) {
         in_stock |= kind[k].width == 1 ? letter_bit(*label) : 0;
+        letters |= is_character(label, kind[k].width) ? letter_bit(label[kind[k].width - 1]) : 0;
         for (unsigned i = 0; i < kind[k].width; i++)
             odd_letters ^= letter_bit(*label++) * (kind[k].count % 2);
     }
     const uint64_t differing = last->exists ? odd_letters ^ last->odd_letters : 0;
     /* A letter that is never in the stock is of a --prefix, and that makes a variant. */
-    const bool is_variant = !(differing & (in_stock | last->letters));
+    const bool is_variant = !(differing & (letters | last->letters));
     if (differing || !last->exists)
-        *last = (struct last_word){odd_letters, in_stock, is_variant ? 0 : in_stock & last->letters,
+        *last = (struct last_word){odd_letters, letters, is_variant ? 0 : letters & last->letters,
                                    is_small_difference(differing) ? differing : 0, .exists = true};
     last->is_alike |= (last->exchanged & in_stock) != 0;
     return true;
@@ -151,7 +165,7 @@ bool follow_words(struct last_word *last, const struct piece *piece) {
 
 uint32_t lines_of_word_before(const struct last_word *last, const struct piece *piece) {
     const unsigned kept = (unsigned)__builtin_popcountll(last->kept),
-                   letters = (unsigned)__builtin_popcountll(last->letters);
+                   letters = MAX((unsigned)__builtin_popcountll(last->letters), piece->kinds);
     uint32_t lines = kept ? piece->lines : 0;
     for (unsigned place = 0; lines && place < piece->take; place++)
         lines = lines * kept / letters;

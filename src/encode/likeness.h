@@ -26,10 +26,14 @@ struct common_ends common_ends_of(const struct piece *piece);
 /* Whether its kinds have just one byte between their common ends, as letters do. */
 bool differ_in_one_byte(const struct piece *piece);
 
+/* Whether its rows are long, and of such units that are wide: "img3.jpg", "img4.jpg" and so on. A
+ * suffix rules that out, since it mostly makes variants, which are cheap anyway. */
+bool has_rows_of_near_copies(const struct piece *piece);
+
 /* The word that the last piece was of. Starts as zeros. Its sets have a bit for each letter. */
 struct last_word {
     uint64_t odd_letters; /* that it has an odd number of */
-    uint64_t letters;     /* of its first piece's stock */
+    uint64_t letters;     /* of its first piece's stock; wide ones go by their last bytes */
     uint64_t kept;        /* those of them that the word before it had too */
     uint64_t exchanged;   /* if it differs from that word in one letter, or in digits: those */
     bool exists;

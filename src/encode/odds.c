@@ -8,9 +8,9 @@ enum { TAKE_FOR_LONG_BANDS = 6 };
 
 /* Each unit must come many times to repay spelling it out. Where most kinds are equal, most lines
  * are copies, which only libzstd finds. */
-static bool suits_parse(const struct piece *piece, enum thrift thrift) {
+static bool suits_parse(const struct piece *piece, struct pace pace) {
     const uint32_t units = piece->is_ruled ? piece->units : piece->kinds;
-    return decodes_fast_enough(piece, thrift) && piece->lines >= LEAST_LINES_A_KIND * units &&
+    return decodes_fast_enough(piece, pace) && piece->lines >= LEAST_LINES_A_KIND * units &&
            count_equal_kinds(piece) <= piece->kinds / 2U;
 }
 
@@ -18,13 +18,18 @@ static bool is_most_of(uint32_t part, uint32_t whole) {
     return part >= whole - whole / 4;
 }
 
+bool has_large_pieces(const struct chunk *chunk) {
+    return !chunk->is_shuffled && !chunk->has_sampled_pieces &&
+           chunk->lines / LEAST_PLAIN_LINES >= chunk->pieces;
+}
+
 bool direct_is_worth_trying(const struct chunk *chunk) {
-    if (chunk->is_shuffled || chunk->has_sampled_pieces ||
-        chunk->lines / LEAST_PLAIN_LINES < chunk->pieces)
+    if (!has_large_pieces(chunk))
         return false;
+    const struct pace pace = pace_of(chunk);
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        suited_lines += suits_parse(piece, thrift_of(piece, chunk)) ? piece->lines : 0;
+        suited_lines += suits_parse(piece, pace) ? piece->lines : 0;
     return is_most_of(suited_lines, chunk->lines);
 }
 
@@ -57,11 +62,12 @@ unsigned least_bits_a_line(const struct piece *piece) {
 }
 
 /* With the fewest places, and units that differ in one byte, as a run of numbers does, they win by
- * so little that a selection's odd pieces can outweigh it. */
+ * so little that a selection's odd pieces, or the extra bits of long matches, can outweigh it. */
 static bool long_bands_win(const struct piece *piece, const struct chunk *chunk) {
     enum { LINES_A_PIECE = 360 };
-    return piece->take > TAKE_FOR_LONG_BANDS || chunk->lines / LINES_A_PIECE >= chunk->pieces ||
-           !differ_in_one_byte(piece);
+    const bool is_cheap =
+        chunk->lines / LINES_A_PIECE >= chunk->pieces && piece_width(piece) < VERY_LONG_LINE_BYTES;
+    return piece->take > TAKE_FOR_LONG_BANDS || is_cheap || !differ_in_one_byte(piece);
 }
 
 /* Fewer places will do while the matches have lengths with no extra bits. */
@@ -128,19 +134,19 @@ static uint32_t handicap_of(const struct piece *piece) {
 
 struct odds odds_of(const struct chunk *chunk) {
     const uint32_t lines = chunk->lines;
+    const struct pace pace = pace_of(chunk);
     struct odds odds = {0};
     struct last_word last = {0};
     uint32_t sure_lines = 0, alike_lines = 0, copied_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         const uint32_t handicap = handicap_of(piece);
-        const enum thrift thrift = thrift_of(piece, chunk);
         odds.handicap += handicap;
-        sure_lines += !handicap && is_sure_win(piece, chunk, thrift) ? piece->lines : 0;
+        sure_lines +=
+            !handicap && is_sure_win(piece, chunk, thrift_of(piece, pace)) ? piece->lines : 0;
         if (!follow_words(&last, piece))
             continue;
         alike_lines += last.is_alike ? piece->lines : 0;
-        copied_lines +=
-            chunk->has_ragged_shape ? count_short_copied_lines(piece, thrift, &last) : 0;
+        copied_lines += chunk->has_ragged_shape && has_short_copied_lines(piece) ? piece->lines : 0;
     }
     odds.has_alike_words = alike_lines > lines / 3 * 2;
     if ((odds.has_alike_words && chunk->has_ragged_shape) || copied_lines > lines / 2)

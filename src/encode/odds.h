@@ -4,7 +4,10 @@
 
 #include "core/chunk.h"
 
-/* Whether its pieces are large enough to pay for their own blocks, and mostly suit a parse. */
+/* Large enough to pay for their own blocks. A shuffle and a sample have none. */
+bool has_large_pieces(const struct chunk *chunk);
+
+/* Whether it has those, and they mostly suit a parse. */
 bool direct_is_worth_trying(const struct chunk *chunk);
 
 enum verdict {

@@ -6,6 +6,9 @@
 
 enum { MIN_MATCH = 3, LEAST_MATCH_WITH_EXTRA_BITS = 35 };
 
+/* From here, the extra bits of its lengths are much of what a line costs. */
+enum { VERY_LONG_LINE_BYTES = 256 };
+
 /* In the order of their tables. */
 enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
 

@@ -95,11 +95,11 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
 }
 
 /* What a piece's later lines cost, beside its first ones. Those of a shape have better sources, and
- * the more places a line has, the longer its bands grow. */
+ * the more places a line has, the longer its bands grow. Neither helps a very long line. */
 static unsigned later_percent(struct stamp_request request) {
-    enum { OF_RULED = 100, OF_LONG_BANDS = 60, OF_OTHERS = 90, TAKE_FOR_GROWING_BANDS = 4 };
-    if (request.piece->is_ruled)
-        return OF_RULED;
+    enum { OF_STEADY = 100, OF_LONG_BANDS = 60, OF_OTHERS = 90, TAKE_FOR_GROWING_BANDS = 4 };
+    if (request.piece->is_ruled || piece_width(request.piece) >= VERY_LONG_LINE_BYTES)
+        return OF_STEADY;
     return suits_bands(request) && request.piece->take >= TAKE_FOR_GROWING_BANDS ? OF_LONG_BANDS
                                                                                  : OF_OTHERS;
 }

@@ -1,24 +1,22 @@
+/* The benchmark's decoding sweep sets the bounds here. */
 #include "encode/thrift.h"
 
 #include "encode/likeness.h"
 
-/* The bytes of a line of so many letters, with its newline. */
-enum { FIVE_LETTERS = 6, SIX_LETTERS = 7 };
 enum { WIDE_LETTER_BYTES = 2 };
 
-/* A few wide letters make no difference to libzstd, so they count as one byte here. */
-static uint32_t usual_width(const struct piece *piece) {
-    if (!piece->take || !piece_is_mostly_letters(piece))
-        return piece_width(piece);
-    return piece->prefix_bytes + piece->take + (piece->take - 1U) * piece->join_bytes +
-           piece->suffix_bytes + 1U;
+/* With the join. A few wide letters make no difference to libzstd. */
+static uint32_t usual_place_bytes(const struct piece *piece) {
+    const uint32_t unit_bytes = piece_is_mostly_letters(piece)
+                                    ? 1
+                                    : (piece_kind_bytes(piece) + piece->kinds / 2U) / piece->kinds;
+    return unit_bytes + piece->join_bytes;
 }
 
-/* As in 4 letters of a Cyrillic word. */
-static bool has_few_short_units(const struct piece *piece) {
-    enum { FEW_UNITS = 4 };
-    return piece->take <= FEW_UNITS && !piece->prefix_bytes &&
-           piece_width(piece) <= FEW_UNITS * WIDE_LETTER_BYTES + 1;
+/* An affix counts as the places that it would fill. */
+static int places_of_line(const struct piece *piece) {
+    const uint32_t affix_bytes = piece->prefix_bytes + piece->suffix_bytes;
+    return piece->take + (int)(affix_bytes / usual_place_bytes(piece));
 }
 
 /* Most lines then differ from one just above only in a byte or two. */
@@ -29,13 +27,53 @@ static bool has_long_rows_of_letters(const struct piece *piece) {
             has_alike_units(piece));
 }
 
-/* The benchmark's decoding sweep sets these bounds. */
-enum thrift thrift_of(const struct piece *piece, const struct chunk *chunk) {
-    if (!chunk->has_ragged_shape || !piece_is_whole(piece))
+/* As in 4 letters of a Cyrillic word. Their bands are so short that copies make libzstd's frame the
+ * smaller one, and then version 1.0.0 chooses it even for a chunk that is not ragged. */
+static bool has_short_bands(const struct piece *piece) {
+    enum { FEW_UNITS = 4 };
+    return piece->take <= FEW_UNITS && !piece->prefix_bytes &&
+           piece_width(piece) <= FEW_UNITS * WIDE_LETTER_BYTES + 1 &&
+           !has_long_rows_of_letters(piece);
+}
+
+struct pace pace_of(const struct chunk *chunk) {
+    struct last_word last = {0};
+    uint32_t copies = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
+        if ((chunk->has_ragged_shape || has_short_bands(piece)) && follow_words(&last, piece))
+            copies += lines_of_word_before(&last, piece);
+    const unsigned percent = (unsigned)(100 * (uint64_t)copies / chunk->lines);
+    return (struct pace){chunk->has_ragged_shape || copies > chunk->lines / 3, percent};
+}
+
+/* libzstd needs as many matches for one of its lines as for a line of so many letters. It looks a
+ * line up by its next few bytes, and so finds less where places are wide. */
+static int letters_of_line(const struct piece *piece) {
+    enum { SHORT_PLACE_BYTES = 3, LEAST_FOR_WORDS = 6 };
+    const uint32_t place_bytes = usual_place_bytes(piece);
+    const int places = places_of_line(piece);
+    if (place_bytes > SHORT_PLACE_BYTES)
+        return MAX(2 * places, LEAST_FOR_WORDS);
+    /* The fewer units are left over, the sooner a tail comes again. */
+    const int left_over = piece->units - piece->take;
+    return (place_bytes == 1 ? places : 2 * places - 3) - (left_over <= 2) - (left_over <= 1);
+}
+
+unsigned rival_matches(const struct piece *piece, struct pace pace) {
+    enum { FEWEST_LETTERS = 5, MOST_LETTERS = 9, PERCENT_SAVED_BY_COPY = 55 };
+    static const unsigned by_letters[MOST_LETTERS + 1] = {
+        [FEWEST_LETTERS] = 95, 122, 130, 165, 190};
+    const int letters = piece->take ? letters_of_line(piece) : 0;
+    const unsigned matches = by_letters[MIN(MAX(letters, FEWEST_LETTERS), MOST_LETTERS)];
+    return matches - matches * pace.copied_percent * PERCENT_SAVED_BY_COPY / (100 * 100);
+}
+
+enum thrift thrift_of(const struct piece *piece, struct pace pace) {
+    enum { MOST_FOR_ONE_MATCH = 95, MOST_FOR_FEWER = 140 };
+    if (!pace.matters || !piece_is_whole(piece))
         return FEWEST_BITS;
-    /* Where few units are left over, libzstd needs as few matches as with a letter less. */
-    const uint32_t width = usual_width(piece) - (piece->units <= piece->take + 2);
-    if (width <= FIVE_LETTERS || has_few_short_units(piece) || has_long_rows_of_letters(piece))
+    const unsigned matches = rival_matches(piece, pace);
+    if (matches <= MOST_FOR_ONE_MATCH || has_long_rows_of_letters(piece))
         return ONE_MATCH;
-    return width == SIX_LETTERS || piece_is_ragged(piece) ? FEWER_MATCHES : FEWEST_BITS;
+    return matches <= MOST_FOR_FEWER || piece_is_ragged(piece) ? FEWER_MATCHES : FEWEST_BITS;
 }

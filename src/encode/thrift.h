@@ -1,12 +1,24 @@
 /* How far a piece's parse goes to save matches, at a cost in bits.
  *
  * A decoder's time goes mostly by the number of matches. Bands and rows take two a line, but
- * libzstd makes do with about one for short lines of letters. Ragged chunks have to decode about as
- * fast as its frames do: see "Decoding" in doc/direct-encoding.md. */
+ * libzstd makes do with about one for short lines of letters. Where version 1.0.0 uses libzstd, a
+ * frame has to decode about as fast as that one does: see "Decoding" in doc/direct-encoding.md. */
 #ifndef ENCODE_THRIFT_H
 #define ENCODE_THRIFT_H
 
 #include "core/chunk.h"
+
+/* What a direct frame of a chunk has to keep up with. */
+struct pace {
+    bool matters; /* version 1.0.0 would give the chunk to libzstd */
+    unsigned
+        copied_percent; /* of its lines: those that the word before has too, as in a sorted list */
+};
+
+struct pace pace_of(const struct chunk *chunk);
+
+/* About how many matches libzstd needs for 100 of the piece's lines. */
+unsigned rival_matches(const struct piece *piece, struct pace pace);
 
 enum thrift {
     FEWEST_BITS,
@@ -14,6 +26,6 @@ enum thrift {
     ONE_MATCH,     /* and a line with no sibling spells out its last unit */
 };
 
-enum thrift thrift_of(const struct piece *piece, const struct chunk *chunk);
+enum thrift thrift_of(const struct piece *piece, struct pace pace);
 
 #endif

@@ -148,16 +148,19 @@ static bool write_by_libzstd(struct worker *worker, const struct chunk *chunk, s
 }
 
 /* For a trial. The frame goes after the text, in the same buffer. */
-static size_t compress_from(void *self, const struct chunk *chunk, const struct piece *first,
-                            size_t text_bytes, struct error *error) {
+static struct trial_frame compress_from(void *self, const struct chunk *chunk,
+                                        const struct piece *first, size_t text_bytes,
+                                        struct error *error) {
     struct worker *worker = self;
     worker->trip.count = 0; /* its text is about to be overwritten */
     if (!need_compressor(worker, error) || !need_enumerator(worker, error) ||
         !enumerate_from(worker->enumerator, chunk, first, worker->text, text_bytes, error))
-        return 0;
+        return (struct trial_frame){0};
     const struct libzstd_job job = {
         worker->output->level, worker->output->has_checksums, {worker->text, text_bytes}};
-    return libzstd_frame(worker->compressor, job, worker->text + text_bytes, worker->stop, error);
+    uint8_t *frame = worker->text + text_bytes;
+    const size_t size = libzstd_frame(worker->compressor, job, frame, worker->stop, error);
+    return (struct trial_frame){size, size ? libzstd_first_matches(frame) : 0};
 }
 
 static enum choice choose(struct worker *worker, const struct chunk *chunk, struct error *error) {

@@ -1,8 +1,11 @@
 /* The choice of encoder: how little work it takes, and what it makes of its measurements. */
 #include "encode/choice.h"
+#include "core/frame.h"
+#include "encode/libzstd.h"
 #include "pipeline/stamp_cache.h"
 #include "support/cases.h"
 #include "support/chunks.h"
+#include "support/lint_frames.h"
 
 #include <stdlib.h>
 
@@ -18,6 +21,7 @@ static struct work {
     const struct piece *first_compressed;
 } work;
 static unsigned rival_bits_a_line; /* 0 makes it fail */
+static unsigned rival_matches_a_line = 1;
 static size_t chunk_size = MIB, probed_chunks, tried_chunks;
 
 static const struct stamp *get_stamp(void *self, struct stamp_request request, struct error *why) {
@@ -27,13 +31,15 @@ static const struct stamp *get_stamp(void *self, struct stamp_request request, s
     return stamp_user_source(&stamps).get(&stamps, request, why);
 }
 
-static size_t compress_from(void *self, const struct chunk *chunk, const struct piece *first,
-                            size_t text_bytes, struct error *why) {
+static struct trial_frame compress_from(void *self, const struct chunk *chunk,
+                                        const struct piece *first, size_t text_bytes,
+                                        struct error *why) {
     (void)self, (void)why;
     work.compressed_text += text_bytes;
     work.first_compressed = first;
-    const size_t size = text_bytes * chunk->lines / chunk->text_bytes * rival_bits_a_line / 8;
-    return rival_bits_a_line ? size + 1 : 0;
+    const size_t lines = text_bytes * chunk->lines / chunk->text_bytes;
+    return (struct trial_frame){rival_bits_a_line ? lines * rival_bits_a_line / 8 + 1 : 0,
+                                (uint32_t)lines * rival_matches_a_line};
 }
 
 static struct direct_encoder encoder = {.stamps.get = get_stamp};
@@ -137,6 +143,73 @@ static void test_trials(void) {
     ok(is_chosen_by_plan(chunk, CHOSE_LIBZSTD), "the small end of a job is not worth a probe");
 }
 
+/* 3 of so many units, which differ in one of their ten bytes. */
+static struct chunk *near_copies(size_t kinds) {
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < kinds; k++)
+        case_add(&test, (char)('!' + k), 10, 1);
+    case_share_ends(&test, 4, 5);
+    test.take = 3;
+    return append_case(NULL);
+}
+
+static void test_near_copies(void) {
+    struct chunk *small = near_copies(24), *large = near_copies(40);
+    chunk_size = MIB;
+    ok(choose(small, 100) == CHOSE_LIBZSTD && !work.parsed_text,
+       "a small chunk of near copies goes to libzstd, if that takes one match a line");
+    rival_matches_a_line = 5;
+    ok(choose(small, 1) == CHOSE_DIRECT, "but not if it takes one for every unit");
+    ok(choose(small, 0) == CHOICE_FAILED, "that trial may fail too");
+    ok(choose(large, 12) == CHOSE_LIBZSTD && choose(large, 60) == CHOSE_DIRECT,
+       "a large one is direct only if that seems several times smaller");
+    free(small);
+    free(large);
+}
+
+/* Words from a small vocabulary, with some noise between them. */
+static void draw_text(uint8_t *text, size_t size, unsigned alphabet, unsigned noise_percent) {
+    uint8_t word[200][4];
+    for (size_t i = 0; i < sizeof word; i++)
+        word[i / 4][i % 4] = (uint8_t)random_below(alphabet);
+    for (size_t at = 0; at < size; at += 4) {
+        memcpy(text + at, PICK(word), 4);
+        if (random_below(100) < noise_percent)
+            text[at] = (uint8_t)random_below(alphabet);
+    }
+}
+
+static bool counts_matches(void) {
+    static uint8_t text[ZSTD_BLOCKSIZE_MAX], frame[2 * ZSTD_BLOCKSIZE_MAX];
+    static const unsigned alphabets[] = {1, 2, 26, 256}, noises[] = {0, 1, 30, 100};
+    ZSTD_CCtx *context = libzstd_new(DEFAULT_LEVEL, false, &error);
+    bool passed = context;
+    seed_random(2);
+    for (int round = 0; passed && round < 300; round++) {
+        const size_t size = 4 + 4 * random_below((sizeof text >> random_below(12)) / 4 - 1);
+        struct frame_facts facts;
+        draw_text(text, size, PICK(alphabets), PICK(noises));
+        REQUIRE(libzstd_frame(context, (struct libzstd_job){DEFAULT_LEVEL, false, {text, size}},
+                              frame, &never, &error));
+        passed = !lint_frame(frame, &facts) && facts.sequences == libzstd_first_matches(frame);
+    }
+    ZSTD_freeCCtx(context);
+    return passed;
+}
+
+/* After a ragged piece: 6 of 10 letters, and then 6 of the first so many of them. */
+static struct chunk *two_words(size_t letters) {
+    return append_piece(append_piece(append_piece(NULL, 2, 1, 1, 1), 10, 6, 1, 0), letters, 6, 1,
+                        0);
+}
+
+static bool has_thrift(struct chunk *chunk, enum thrift expected) {
+    const bool passed =
+        thrift_of(chunk_after(chunk, chunk_first(chunk)), pace_of(chunk)) == expected;
+    free(chunk);
+    return passed;
+}
+
 /* The start is a twentieth of the piece. */
 static bool start_tells_size(struct chunk *chunk) {
     const struct piece *piece = chunk_first(chunk);
@@ -159,6 +232,11 @@ int main(void) {
     test_work();
     test_plans();
     test_trials();
+    test_near_copies();
+    ok(counts_matches(), "a trial's matches are counted rightly, with any form of literals");
+    ok(has_thrift(two_words(8), FEWER_MATCHES) &&
+           has_thrift(append_piece(append_piece(two_words(9), 10, 6, 1, 0), 9, 6, 1, 0), ONE_MATCH),
+       "words that share many lines with the one before call for more thrift");
     ok(start_tells_size(append_piece(NULL, 20, 4, 9, 0)),
        "a parse of bands stops early, with a fair guess");
     ok(start_tells_size(append_piece(NULL, 40, 3, 5, 3)), "so does a parse of rows");

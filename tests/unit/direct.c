@@ -194,6 +194,9 @@ static void test_thrift(void) {
        "5 letters take one match a line in a ragged chunk, and two in any other");
     ok(matches_a_line(8, 6, "", true) == 10 && matches_a_line(10, 6, "", true) == 13,
        "so do 6 of 8 letters, while 6 of 10 take a few more");
+    ok(matches_a_line(10, 4, ", ", true) == 11 && matches_a_line(10, 5, "-", true) == 12 &&
+           matches_a_line(8, 7, "", true) == 10,
+       "4 or 5 letters with a join take about one, as do 7 of 8");
     ok(matches_a_line(16, 5, "-", true) == 10, "long rows take one even with a join");
     case_of_pattern(&test, 0, 0);
     for (size_t k = 0; k < 20; k++)
