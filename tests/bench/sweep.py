@@ -83,6 +83,17 @@ def draw_released(chance: random.Random) -> tuple[list[str], list[str]]:
     return [" ".join(lines[:100])], ["--tokens", "--join=", *old]
 
 
+def draw_word_list(chance: random.Random) -> tuple[list[str], list[str]]:
+    """A few letters of each word, where the two encoders differ most in their matches a line."""
+    longest = chance.randint(7, 14)
+    shortest = longest - chance.choice([0, 1, 2, 4])
+    words = [w for w in dictionary(chance.choice(["ngerman", "ngerman", "ukrainian"])) if shortest <= len(w) <= longest]
+    start = chance.randrange(len(words) // 2)
+    lines = chance.choice([words[start : start + 20000], chance.choices(words, k=20000)])
+    take = chance.choice(["-k", "-k", "-k1-"]) + str(chance.randint(4, 7))
+    return lines, [take, "--join=" + chance.choice(["", "", "-", ", "])]
+
+
 def draw_job(
     bench: Bench,
     chance: random.Random,
@@ -127,13 +138,14 @@ def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
     bench.note("sweep: zstd -t beside --level=3's file", f"median {median:.3g}x, slowest {slowest:.3g}x")
 
 
-def decoding_sweep(bench: Bench, jobs: int = 100, seed: int = 6) -> None:
+def decoding_sweep(bench: Bench, seed: int = 6) -> None:
     if not bench.released:
         raise Unavailable("it needs --released")
     chance = random.Random(seed)
     ratios = []
-    for number in range(3 if bench.quick else jobs):
-        job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw_released)
+    draws = [draw_released] * (2 if bench.quick else 100) + [draw_word_list] * (1 if bench.quick else 50)
+    for number, draw in enumerate(draws):
+        job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw)
         bench.output(f"permgen -q {job} -fo new.zst && {shlex.quote(str(bench.released))} -q {job} -fo old.zst")
         ratio = bench.time_ratio("zstd -qt new.zst", "zstd -qt old.zst")
         if ratio > 1.05 and not bench.quick:
