@@ -44,8 +44,8 @@ static uint64_t guess_direct_bytes(const struct chunk *chunk, const struct piece
            more_pieces * usual_overhead(chunk);
 }
 
-/* A row may be longer than the short trial. Each of its later lines spells a new unit too, which
- * libzstd may halve. */
+/* If a row is longer than the short trial, the long one still meets a new unit in each line. Such a
+ * unit takes libzstd at least half its bytes. */
 static uint64_t late_first_uses(const struct piece *piece, size_t long_trial_bytes) {
     if (piece->is_ruled || !piece->kinds)
         return 0;
@@ -103,7 +103,7 @@ static enum choice choose_by_trying(struct direct_encoder *encoder, struct rival
     const bool has_copies = odds.handicap || odds.has_alike_words;
     if (!has_copies && 8 * bytes <= probe.rival_bits * chunk->text_bytes / probe.text_bytes)
         return CHOSE_DIRECT;
-    if (chunk->text_bytes < LEAST_TRIED_CHUNK ||
+    if ((chunk->text_bytes < LEAST_TRIED_CHUNK && !odds.libzstd_stumbles) ||
         (odds.has_alike_words && 8 * bytes > (uint64_t)MOST_BITS_AMONG_ALIKE_WORDS * chunk->lines))
         return CHOSE_LIBZSTD;
     return beats_trial(rival, chunk, first, bytes + bytes * odds.handicap / chunk->text_bytes,
@@ -115,10 +115,10 @@ static enum choice choose_by_trying(struct direct_encoder *encoder, struct rival
  * trial can tell. */
 static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct rival rival,
                                           const struct chunk *chunk, struct error *error) {
-    enum { TINY_TRIAL_BYTES = 4 << 10, HANDICAP_TIMES = 3 };
+    enum { TINY_TRIAL_BYTES = 4 << 10, LEAST_TELLING_MATCHES = 64, TIMES_SMALLER = 4 };
     /* In a large chunk it often finds its way later. */
     if (chunk->text_bytes > MIB) {
-        const struct odds odds = {.handicap = HANDICAP_TIMES * chunk->text_bytes};
+        const struct odds odds = {.handicap = (TIMES_SMALLER - 1) * chunk->text_bytes};
         return direct_is_worth_trying(chunk) ? choose_by_trying(encoder, rival, chunk, odds, error)
                                              : CHOSE_LIBZSTD;
     }
@@ -128,7 +128,9 @@ static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct
     if (!frame.size)
         return CHOICE_FAILED;
     const uint32_t units = TINY_TRIAL_BYTES / (piece_kinds(first)->width + first->join_bytes);
-    return frame.matches > units ? CHOSE_DIRECT : CHOSE_LIBZSTD;
+    if (frame.matches <= MAX(units, (uint32_t)LEAST_TELLING_MATCHES))
+        return CHOSE_LIBZSTD;
+    return choose_by_trying(encoder, rival, chunk, (struct odds){.libzstd_stumbles = true}, error);
 }
 
 /* A worker's first probe spends a millisecond on fresh memory, which would show in a tiny job. */

@@ -32,7 +32,7 @@ static bool libzstd_saves_matches(const struct piece *piece) {
 }
 
 bool decodes_fast_enough(const struct piece *piece, struct pace pace) {
-    enum { TOO_FEW_MATCHES = 78 }; /* for 100 lines: even ONE_MATCH cannot keep up */
+    enum { TOO_FEW_MATCHES = 87 }; /* for 100 lines: even ONE_MATCH cannot keep up */
     const enum thrift thrift = thrift_of(piece, pace);
     /* libzstd writes such lines mostly as literals, which decode twice as fast as one match does.
      * But with --repeat, siblings make the file hundreds of times smaller. */
@@ -41,7 +41,7 @@ bool decodes_fast_enough(const struct piece *piece, struct pace pace) {
     /* With suffixes, most pieces are variants, which take one match a line anyway. */
     if (piece->suffix_bytes)
         return true;
-    if (pace.matters && rival_matches(piece, pace) <= TOO_FEW_MATCHES)
+    if (pace.must_be_kept && piece_is_whole(piece) && rival_matches(piece, pace) <= TOO_FEW_MATCHES)
         return false;
     if (thrift == FEWEST_BITS)
         return true;

@@ -18,7 +18,8 @@ enum verdict {
 
 struct odds {
     enum verdict verdict;
-    bool has_alike_words; /* most differ from the one before in a letter, or in digits */
+    bool has_alike_words;  /* most differ from the one before in a letter, or in digits */
+    bool libzstd_stumbles; /* so a trial is worth its time, even in a small chunk */
     /* Where lines have copies, or nearly so, libzstd does better than a trial shows. So the direct
      * encoder has to win as if it had this much more text. It is 0 for most chunks. */
     uint32_t handicap;

@@ -46,8 +46,9 @@ struct pace pace_of(const struct chunk *chunk) {
     return (struct pace){chunk->has_ragged_shape || copies > chunk->lines / 3, percent};
 }
 
-/* libzstd needs as many matches for one of its lines as for a line of so many letters. It looks a
- * line up by its next few bytes, and so finds less where places are wide. */
+/* The number of plain letters in a line that is as hard for libzstd as this piece's lines are. It
+ * looks a line up by a few bytes, so places of 2 or 3 bytes are harder: 4 of them count as 5
+ * letters, and 5 as 7. */
 static int letters_of_line(const struct piece *piece) {
     enum { SHORT_PLACE_BYTES = 3, LEAST_FOR_WORDS = 6 };
     const uint32_t place_bytes = usual_place_bytes(piece);
@@ -61,6 +62,7 @@ static int letters_of_line(const struct piece *piece) {
 
 unsigned rival_matches(const struct piece *piece, struct pace pace) {
     enum { FEWEST_LETTERS = 5, MOST_LETTERS = 9, PERCENT_SAVED_BY_COPY = 55 };
+    /* As measured on lists of words with --take. */
     static const unsigned by_letters[MOST_LETTERS + 1] = {
         [FEWEST_LETTERS] = 95, 122, 130, 165, 190};
     const int letters = piece->take ? letters_of_line(piece) : 0;
@@ -70,7 +72,7 @@ unsigned rival_matches(const struct piece *piece, struct pace pace) {
 
 enum thrift thrift_of(const struct piece *piece, struct pace pace) {
     enum { MOST_FOR_ONE_MATCH = 95, MOST_FOR_FEWER = 140 };
-    if (!pace.matters || !piece_is_whole(piece))
+    if (!pace.must_be_kept || !piece_is_whole(piece))
         return FEWEST_BITS;
     const unsigned matches = rival_matches(piece, pace);
     if (matches <= MOST_FOR_ONE_MATCH || has_long_rows_of_letters(piece))

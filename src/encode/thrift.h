@@ -10,14 +10,14 @@
 
 /* What a direct frame of a chunk has to keep up with. */
 struct pace {
-    bool matters; /* version 1.0.0 would give the chunk to libzstd */
+    bool must_be_kept; /* version 1.0.0 would give the chunk to libzstd */
     unsigned
         copied_percent; /* of its lines: those that the word before has too, as in a sorted list */
 };
 
 struct pace pace_of(const struct chunk *chunk);
 
-/* About how many matches libzstd needs for 100 of the piece's lines. */
+/* About how many matches libzstd needs for 100 lines of a whole piece. */
 unsigned rival_matches(const struct piece *piece, struct pace pace);
 
 enum thrift {

@@ -54,10 +54,10 @@ static uint32_t next_in_wanted_group(struct children *children, uint32_t from) {
 /* In a pool: passes up to 63 spellings that are too short or too long. */
 static uint32_t skip_by_length(const struct children *children, uint32_t from) {
     const uint32_t offset = from % LENGTHS_AT_ONCE;
-    const uint64_t last = (uint64_t)1 << (LENGTHS_AT_ONCE - 1),
-                   fitting =
-                       length_bits_within(children->node->tree->groups->length_bits, from - offset,
-                                          children->least_length, children->most_length);
+    const uint64_t fitting =
+        length_bits_within(children->node->tree->groups->length_bits, from - offset,
+                           children->least_length, children->most_length);
+    const uint64_t last = (uint64_t)1 << (LENGTHS_AT_ONCE - 1);
     return from + (uint32_t)__builtin_ctzll((fitting | last) >> offset);
 }
 
@@ -95,7 +95,7 @@ uint32_t children_search(struct children *children, uint32_t from) {
         if (groups && (children->has_wanted_groups ||
                        misses >= MAX(groups->group_count, (uint32_t)MISSES_BEFORE_SIEVE)))
             from = next_in_wanted_group(children, from);
-        else if (groups && children->limits_length)
+        else if (groups && children->limits_length && !children_are_demanded(children))
             from = skip_by_length(children, from);
         if (from < children->end && children_include(children, from))
             return from;

@@ -51,6 +51,11 @@ static inline bool children_may_include(const struct children *children, uint32_
            (!children->needs_missing_kind || node_misses(node, child.kind));
 }
 
+/* Whether they are one given kind, or those that the line still lacks. */
+static inline bool children_are_demanded(const struct children *children) {
+    return children->node->placed[children->node->depth] || children->needs_missing_kind;
+}
+
 /* The exact test, which may count. */
 bool children_include(const struct children *children, uint32_t spelling);
 

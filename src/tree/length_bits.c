@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 struct length_bits {
-    unsigned digits; /* binary ones: enough for a number above every length */
+    unsigned digits; /* in base 2: enough for a number above every length */
     unsigned beyond; /* the largest such number */
-    uint64_t
-        ones[]; /* for each 64 spellings, and each digit from the lowest: those that have a 1 */
+    /* For each 64 spellings, and each digit from the lowest: those that have a 1 there. */
+    uint64_t ones[];
 };
 
 struct length_bits *length_bits_new(const struct tree *tree) {

@@ -1,5 +1,5 @@
 /* The lengths of a pool's spellings, laid out so that 64 are compared with a limit at once: a
- * number holds the same bit of each of 64 lengths. It serves pools too large for length_lists.h. */
+ * number holds the same bit of each of 64 lengths. */
 #ifndef TREE_LENGTH_BITS_H
 #define TREE_LENGTH_BITS_H
 

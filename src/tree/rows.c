@@ -76,10 +76,6 @@ static unsigned list_by_length_bits(const struct children *children, struct span
     return lines;
 }
 
-static bool has_only_kind(const struct children *children) {
-    return children->node->placed[children->node->depth] || children->needs_missing_kind;
-}
-
 /* The one kind that the place is given, or that the line still lacks. */
 static uint32_t only_kind(const struct node *node) {
     if (node->placed[node->depth])
@@ -106,7 +102,7 @@ static unsigned list_only_kind(const struct children *children, struct span span
 static unsigned list_row(struct row_walker *walker, struct children *children, struct span span) {
     uint32_t *unit = walker->unit;
     const struct tree *tree = children->node->tree;
-    if (has_only_kind(children))
+    if (children_are_demanded(children))
         return list_only_kind(children, span, unit);
     if (tree_has_one_spelling_each(tree) && !children->limits_length)
         return list_in_stock(children->node->stock.kind, span, unit);
@@ -121,7 +117,7 @@ static unsigned list_row(struct row_walker *walker, struct children *children, s
 static bool give_rows(struct row_walker *walker, struct children *children, struct span span) {
     struct row *row = &walker->row;
     for (bool was_empty = false; span.first < span.end; was_empty = !row->lines) {
-        if (children->end > ROW_MAX_LINES && (was_empty || has_only_kind(children)))
+        if (children->end > ROW_MAX_LINES && (was_empty || children_are_demanded(children)))
             span.first = children_next(children, span.first);
         const uint32_t end =
             MIN(span.first / ROW_MAX_LINES * ROW_MAX_LINES + ROW_MAX_LINES, span.end);

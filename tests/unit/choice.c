@@ -154,12 +154,13 @@ static struct chunk *near_copies(size_t kinds) {
 }
 
 static void test_near_copies(void) {
-    struct chunk *small = near_copies(24), *large = near_copies(40);
+    struct chunk *small = near_copies(20), *large = near_copies(40);
     chunk_size = MIB;
     ok(choose(small, 100) == CHOSE_LIBZSTD && !work.parsed_text,
        "a small chunk of near copies goes to libzstd, if that takes one match a line");
     rival_matches_a_line = 5;
-    ok(choose(small, 1) == CHOSE_DIRECT, "but not if it takes one for every unit");
+    ok(choose(small, 50) == CHOSE_DIRECT, "but not if it takes one for every unit");
+    ok(choose(small, 1) == CHOSE_LIBZSTD, "unless its frame still seems the smaller");
     ok(choose(small, 0) == CHOICE_FAILED, "that trial may fail too");
     ok(choose(large, 12) == CHOSE_LIBZSTD && choose(large, 60) == CHOSE_DIRECT,
        "a large one is direct only if that seems several times smaller");
