@@ -72,7 +72,7 @@ static bool long_bands_win(const struct piece *piece, const struct chunk *chunk)
 
 /* Fewer places will do while the matches have lengths with no extra bits. */
 static bool has_enough_places(const struct piece *piece) {
-    enum { LEAST_LINES = 300, LEAST_TAKE = 4 };
+    enum { LEAST_LINES = 400, LEAST_TAKE = 4 };
     const uint32_t matches = piece->take > LEAST_TAKE ? 2 : 1;
     return piece->lines >= LEAST_LINES && piece->take >= LEAST_TAKE &&
            piece_width(piece) < matches * LEAST_MATCH_WITH_EXTRA_BITS;

@@ -210,10 +210,19 @@ static uint32_t choose_window(const struct cover *cover, const struct row *row, 
 
 /* ---- Pieces */
 
-/* False if the piece is too deep. */
+/* Their first uses would fill a probe and a trial, which could then tell nothing. */
+static bool has_long_units(const struct row *row) {
+    enum { LONG_UNIT_BYTES = 24 };
+    uint32_t bytes = 0;
+    for (uint32_t i = 0; i < row->lines; i++)
+        bytes += unit_width(row->unit[i]);
+    return !row->has_couples && bytes >= LONG_UNIT_BYTES * row->lines;
+}
+
+/* False if the piece is too deep, or not worth a probe. */
 static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     const unsigned levels = row->node->depth - row->piece_depth;
-    if (levels > HISTORY_MAX_LEVELS)
+    if (levels > HISTORY_MAX_LEVELS || (parser->reviews_rows && has_long_units(row)))
         return false;
     cover_start(&parser->cover, parser->writer, row);
     parser->usual_window = choose_window(&parser->cover, row, levels);

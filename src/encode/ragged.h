@@ -27,7 +27,8 @@ struct ragged_parser *ragged_parser_new(struct row_walker *walker);
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
 /* Feeds the writer a piece that has a unit to place, until it has all or enough. It gives up on a
- * piece that is too deep or, where the writer has an `enough`, on ruled rows too short to pay. */
+ * piece that is too deep or, where the writer has an `enough`, on ruled rows that are too short to
+ * pay, or of very long units. */
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
                                enum thrift thrift, struct block_writer *writer,
                                struct error *error);

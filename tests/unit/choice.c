@@ -155,7 +155,7 @@ static struct chunk *near_copies(size_t kinds) {
 
 static void test_near_copies(void) {
     struct chunk *small = near_copies(20), *large = near_copies(40);
-    chunk_size = MIB;
+    chunk_size = MIB / 2;
     ok(choose(small, 100) == CHOSE_LIBZSTD && !work.parsed_text,
        "a small chunk of near copies goes to libzstd, if that takes one match a line");
     rival_matches_a_line = 5;
