@@ -132,12 +132,20 @@ static uint32_t handicap_of(const struct piece *piece) {
     return piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) ? piece->text_bytes / 8 : 0;
 }
 
+/* Short bands of wide letters win by little, and lose where the word before had many of the same
+ * lines. For plain letters, alike words tell that. */
+static uint32_t count_copied_wide_lines(const struct piece *piece, const struct last_word *last) {
+    return piece->take < TAKE_FOR_LONG_BANDS && !piece_is_mostly_letters(piece)
+               ? lines_of_word_before(last, piece)
+               : 0;
+}
+
 struct odds odds_of(const struct chunk *chunk) {
     const uint32_t lines = chunk->lines;
     const struct pace pace = pace_of(chunk);
     struct odds odds = {0};
     struct last_word last = {0};
-    uint32_t sure_lines = 0, alike_lines = 0, copied_lines = 0;
+    uint32_t sure_lines = 0, alike_lines = 0, copied_lines = 0, wide_copies = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
         const uint32_t handicap = handicap_of(piece);
         odds.handicap += handicap;
@@ -145,13 +153,15 @@ struct odds odds_of(const struct chunk *chunk) {
             !handicap && is_sure_win(piece, chunk, thrift_of(piece, pace)) ? piece->lines : 0;
         if (!follow_words(&last, piece))
             continue;
+        wide_copies += count_copied_wide_lines(piece, &last);
         alike_lines += last.is_alike ? piece->lines : 0;
         copied_lines += chunk->has_ragged_shape && has_short_copied_lines(piece) ? piece->lines : 0;
     }
+    odds.handicap += (uint32_t)((uint64_t)wide_copies * chunk->text_bytes / lines);
     odds.has_alike_words = alike_lines > lines / 3 * 2;
     if ((odds.has_alike_words && chunk->has_ragged_shape) || copied_lines > lines / 2)
         odds.verdict = SURE_LOSS;
-    else if (is_most_of(sure_lines, lines) && !odds.has_alike_words)
+    else if (is_most_of(sure_lines, lines) && !odds.has_alike_words && wide_copies <= lines / 5)
         odds.verdict = SURE_WIN;
     return odds;
 }
