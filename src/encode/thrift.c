@@ -37,13 +37,14 @@ static bool has_short_bands(const struct piece *piece) {
 }
 
 struct pace pace_of(const struct chunk *chunk) {
+    const uint32_t lines = chunk->lines;
     struct last_word last = {0};
     uint32_t copies = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         if ((chunk->has_ragged_shape || has_short_bands(piece)) && follow_words(&last, piece))
             copies += lines_of_word_before(&last, piece);
-    const unsigned percent = (unsigned)(100 * (uint64_t)copies / chunk->lines);
-    return (struct pace){chunk->has_ragged_shape || copies > chunk->lines / 3, percent};
+    const unsigned percent = (unsigned)(100 * (uint64_t)copies / lines);
+    return (struct pace){chunk->has_ragged_shape || copies > lines / 3, percent};
 }
 
 /* The number of plain letters in a line that is as hard for libzstd as this piece's lines are. It
