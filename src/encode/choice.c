@@ -127,7 +127,8 @@ static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct
         rival.compress_from(rival.self, chunk, first, TINY_TRIAL_BYTES, error);
     if (!frame.size)
         return CHOICE_FAILED;
-    const uint32_t units = TINY_TRIAL_BYTES / (piece_kinds(first)->width + first->join_bytes);
+    const uint32_t place_bytes = (uint32_t)piece_kinds(first)->width + first->join_bytes,
+                   units = TINY_TRIAL_BYTES / place_bytes;
     if (frame.matches <= MAX(units, (uint32_t)LEAST_TELLING_MATCHES))
         return CHOSE_LIBZSTD;
     return choose_by_trying(encoder, rival, chunk, (struct odds){.libzstd_stumbles = true}, error);
