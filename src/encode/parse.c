@@ -354,11 +354,9 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
     }
 }
 
-/* libzstd's decoder copies 16 bytes at a time, and takes up to a fifth longer over two halves of a
- * line that are both just beyond that. */
+/* A drifting window of such lines takes up to a fifth longer to decode. */
 static bool has_slow_halves(uint32_t width) {
-    enum { COPY_BYTES = 16, SLOW_LENGTHS = 4 };
-    return width / 2 > COPY_BYTES && width / 2 <= COPY_BYTES + SLOW_LENGTHS;
+    return width / 2 > DECODER_FIRST_COPY_BYTES && width <= WIDEST_STALLING_LINE;
 }
 
 /* A drifting window needs the columns up to just past half the line to be shared. That pays only if

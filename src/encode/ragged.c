@@ -18,7 +18,7 @@ struct ragged_parser {
     bool uses_sources; /* for the rows that siblings do not cover */
     bool has_given_up;
     uint32_t rows; /* so far */
-    uint32_t usual_window;
+    uint32_t usual_window, widest_window;
     struct cover cover;
     struct siblings siblings;
     struct history history;
@@ -225,7 +225,7 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     if (levels > HISTORY_MAX_LEVELS || (parser->reviews_rows && has_long_units(row)))
         return false;
     cover_start(&parser->cover, parser->writer, row);
-    parser->usual_window = choose_window(&parser->cover, row, levels);
+    parser->usual_window = MIN(choose_window(&parser->cover, row, levels), parser->widest_window);
     history_start(&parser->history, levels);
     return true;
 }
@@ -266,6 +266,8 @@ enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece 
     parser->writer = writer;
     parser->reviews_rows = piece->is_ruled && writer->enough;
     parser->rows = 0;
+    parser->widest_window =
+        piece_width(piece) <= WIDEST_STALLING_LINE ? DECODER_FIRST_COPY_BYTES : UINT32_MAX;
     siblings_start(&parser->siblings, piece, thrift);
     parser->uses_sources = thrift != ONE_MATCH || !parser->siblings.levels;
     if (!row_walk(parser->walker, piece, piece_labels(piece),

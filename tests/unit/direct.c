@@ -442,7 +442,19 @@ static size_t bits_a_line(size_t width) {
     return 800 * encoded_size(chunk, &expected) / lines;
 }
 
-static void test_drift(void) {
+/* Of the last lines, where nearly all words are as wide as each other. */
+static uint32_t near_match_bytes(size_t line_bytes) {
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < 12; k++)
+        case_add(&test, (char)('a' + k), k == 5 ? 6 : 5, 1);
+    test.take = 4;
+    test.prefix_bytes = line_bytes - 21;
+    return case_matches() ? stamps.builder.writer.window : 0;
+}
+
+static void test_windows(void) {
+    ok(near_match_bytes(34) == 16 && near_match_bytes(41) == 16 && near_match_bytes(42) == 21,
+       "a near match is at most 16 bytes in ragged lines that would stall a decoder");
     const size_t drifting = MAX(bits_a_line(33), bits_a_line(43));
     ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(41)),
        "odd widths drift, except those whose halves decode slowly");
@@ -570,7 +582,7 @@ int main(int count, char **arguments) {
     ok(tight_jobs(), "jobs with tight limits on length, whose rows end in couples");
     test_variants();
     test_long_lines();
-    test_drift();
+    test_windows();
     test_extremes();
     test_sequence_counts();
     test_the_lint();
