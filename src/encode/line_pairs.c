@@ -12,7 +12,7 @@
 
 /* With no literals before it, this offset value means the second most recent offset, and swaps it
  * with the first. Two offsets that take turns therefore cost no bits. */
-enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
+enum { SWAP_OFFSETS = 1 };
 
 /* One entry serves for as long as the window stays the same. */
 static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32_t count,
@@ -30,65 +30,50 @@ static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32
     entry->phase = unit_spelling(last_unit) % BATCH_PAIRS;
 }
 
-/* The far offset stays the second of the three that repeat, and the near ones come and go in the
- * other two. */
-static inline uint32_t pair_lines(uint32_t *repeated, struct ragged_lines *lines,
+/* The far offset stays the second of the three that repeat, and the near one is the first. Naming
+ * the third too would save up to 3% of the bits, but a decoder could not predict that branch. */
+static inline uint32_t pair_lines(uint32_t near_offset, const struct ragged_lines *lines,
                                   const uint32_t *unit, uint32_t count, struct line_pair *line) {
     const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
-    uint32_t latest = repeated[0], earlier = repeated[2], width = lines->width_before, bytes = 0;
+    uint32_t width = lines->width_before, bytes = 0;
     for (uint32_t i = 0; i < count; width = fixed_bytes + unit_width(unit[i++])) {
-        const bool is_latest = width == latest, is_earlier = width == earlier;
-        const uint32_t otherwise = UNPREDICTABLE(is_earlier) ? THIRD_OFFSET : width + 3;
-        const uint32_t value = UNPREDICTABLE(is_latest) ? SWAP_OFFSETS : otherwise;
-        earlier = UNPREDICTABLE(is_latest) ? earlier : latest;
-        latest = width;
-        bytes += width;
+        const uint32_t value = UNPREDICTABLE(width == near_offset) ? SWAP_OFFSETS : width + 3;
         line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
+        near_offset = width;
+        bytes += width;
     }
-    lines->width_before = width;
-    repeated[0] = latest;
-    repeated[2] = earlier;
     return bytes;
 }
 
-/* The same for whole batches, from three units into a row. It looks only two lines back for an
- * equal width, which costs a few bits and lets the compiler use vectors. */
-static uint32_t pair_batches(uint32_t *repeated, struct ragged_lines *lines,
-                             const uint32_t *restrict unit, size_t batches,
-                             struct line_pair *restrict line) {
+/* The same for whole batches, from two units into a row, so that the compiler can use vectors. */
+static uint32_t pair_batches(const struct ragged_lines *lines, const uint32_t *restrict unit,
+                             size_t batches, struct line_pair *restrict line) {
     const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
     const ptrdiff_t count = (ptrdiff_t)batches * BATCH_PAIRS;
     uint32_t bytes = 0;
     for (ptrdiff_t i = 0; i < count; i++) {
         const uint32_t last = unit_width(unit[i - 1]), width = fixed_bytes + last;
-        const uint32_t otherwise = last == unit_width(unit[i - 3]) ? THIRD_OFFSET : width + 3;
-        const uint32_t value = last == unit_width(unit[i - 2]) ? SWAP_OFFSETS : otherwise;
+        const uint32_t value = last == unit_width(unit[i - 2]) ? SWAP_OFFSETS : width + 3;
         line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
         bytes += width;
     }
-    const uint32_t latest = fixed_bytes + unit_width(unit[count - 2]),
-                   earlier = fixed_bytes + unit_width(unit[count - 3]);
-    lines->width_before = fixed_bytes + unit_width(unit[count - 1]);
-    repeated[0] = latest;
-    repeated[2] = earlier == latest ? 0 : earlier;
     return bytes;
 }
 
 static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lines *lines,
                                   const uint32_t *unit, uint32_t count, struct line_pair *line) {
-    enum { LEAD = 3, LONG_RUN = LEAD + 3 * BATCH_PAIRS };
+    enum { LEAD = 2 };
     if (!writer->short_matches.is_filled)
         short_matches_fill(&writer->short_matches);
     add_lines_entry(writer, lines->window, count, unit[count - 1]);
-    /* Batches cost a few bits, so they go only with kept tables, where lines take many anyway. */
-    const bool has_batches =
-        count >= LONG_RUN && writer->sequence_writer && writer->sequence_writer->has_kept_tables;
-    const uint32_t batches = has_batches ? (count - LEAD) / BATCH_PAIRS : 0;
-    const uint32_t singles = count - batches * BATCH_PAIRS;
-    uint32_t bytes = pair_lines(writer->repeated_offset, lines, unit, singles, line);
+    const uint32_t batches = (count - MIN(count, (uint32_t)LEAD)) / BATCH_PAIRS,
+                   singles = count - batches * BATCH_PAIRS;
+    uint32_t bytes = pair_lines(writer->repeated_offset[0], lines, unit, singles, line);
     if (batches)
-        bytes +=
-            pair_batches(writer->repeated_offset, lines, unit + singles, batches, line + singles);
+        bytes += pair_batches(lines, unit + singles, batches, line + singles);
+    writer->repeated_offset[0] = line[count - 1].far_length + lines->window;
+    writer->repeated_offset[2] = 0;
+    lines->width_before = lines->fixed_bytes + unit_width(unit[count - 1]);
     writer->text_bytes += bytes;
     return bytes;
 }
