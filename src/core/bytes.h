@@ -57,6 +57,10 @@ static inline uint8_t *put_blocks(uint8_t *out, struct bytes from) {
     return out + from.size;
 }
 
+static inline unsigned floor_log2(uint32_t value) {
+    return 31 - (unsigned)__builtin_clz(value);
+}
+
 static inline uint8_t *put_le(uint8_t *out, uint64_t value, unsigned size) {
     for (unsigned i = 0; i < size; i++)
         out[i] = (uint8_t)(value >> 8 * i);

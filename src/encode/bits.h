@@ -13,10 +13,6 @@ struct bit_writer {
     size_t count;
 };
 
-static inline unsigned floor_log2(uint32_t value) {
-    return 31 - (unsigned)__builtin_clz(value);
-}
-
 /* `value` has no bits above the low `count`. At most 63 bits may be pending. */
 static inline void bits_add_clean(struct bit_writer *writer, uint64_t value, size_t count) {
     writer->pending |= value << writer->count;

@@ -4,21 +4,17 @@
 
 struct length_bits {
     unsigned digits; /* in base 2: enough for a number above every length */
-    unsigned beyond; /* the largest such number */
     /* For each 64 spellings, and each digit from the lowest: those that have a 1 there. */
     uint64_t ones[];
 };
 
 struct length_bits *length_bits_new(const struct tree *tree) {
-    unsigned digits = 1;
-    while ((tree->longest + 1) >> digits)
-        digits++;
+    const unsigned digits = floor_log2(tree->longest + 1) + 1;
     const size_t sets = (size_t)(tree->spellings / LENGTHS_AT_ONCE + 1) * digits;
     struct length_bits *bits = calloc(1, sizeof *bits + sets * sizeof *bits->ones);
     if (!bits)
         return NULL;
     bits->digits = digits;
-    bits->beyond = (1U << digits) - 1;
     for (uint32_t s = 0; s < tree->spellings; s++) {
         uint64_t *ones = bits->ones + (size_t)(s / LENGTHS_AT_ONCE) * digits;
         for (unsigned digit = 0; digit < digits; digit++)
@@ -36,7 +32,8 @@ static uint64_t borrows(uint64_t ones, unsigned limit_digit, uint64_t borrowed) 
 uint64_t length_bits_within(const struct length_bits *bits, uint32_t first, unsigned least,
                             unsigned most) {
     const uint64_t *ones = bits->ones + (size_t)(first / LENGTHS_AT_ONCE) * bits->digits;
-    const unsigned start = MIN(least, bits->beyond), end = MIN(most + 1, bits->beyond);
+    const unsigned beyond = (1U << bits->digits) - 1;
+    const unsigned start = MIN(least, beyond), end = MIN(most + 1, beyond);
     uint64_t before_start = 0, before_end = 0;
     for (unsigned digit = 0; digit < bits->digits; digit++) {
         before_start = borrows(ones[digit], start >> digit & 1, before_start);
