@@ -87,7 +87,8 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/l
 
 # ---- The benchmark
 
-EXTRA_PROGRAMS = tests/ceilings tests/cursor_reads tests/device_reads tests/stopwatch
+EXTRA_PROGRAMS = tests/ceilings tests/cursor_reads tests/decoding_times tests/device_reads \
+    tests/stopwatch
 if WITH_FUSE
 EXTRA_PROGRAMS += tests/filled_mount
 endif
@@ -99,6 +100,8 @@ tests_ceilings_SOURCES = tests/bench/ceilings.c
 tests_ceilings_LDADD = libinternal.la
 tests_cursor_reads_SOURCES = tests/bench/cursor_reads.c
 tests_cursor_reads_LDADD = libinternal.la
+tests_decoding_times_SOURCES = tests/bench/decoding_times.c
+tests_decoding_times_LDADD = libinternal.la
 tests_device_reads_SOURCES = tests/bench/device_reads.c
 tests_filled_mount_SOURCES = tests/bench/filled_mount.c
 tests_filled_mount_LDADD = $(FUSE_LIBS)

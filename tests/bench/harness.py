@@ -100,6 +100,10 @@ class Bench:
             self.time_once(first).seconds / self.time_once(second).seconds for _ in range(runs or self.runs)
         )
 
+    def decoding_ratio(self, first: str, second: str, runs: int = 0) -> float:
+        """Of the times that libzstd takes for two files."""
+        return float(self.output(f"decoding_times {runs or self.runs} {first} {second}"))
+
     def size(self, name: str) -> int:
         return (self.scratch / name).stat().st_size
 

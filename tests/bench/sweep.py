@@ -147,10 +147,10 @@ def decoding_sweep(bench: Bench, seed: int = 6) -> None:
     for number, draw in enumerate(draws):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw)
         bench.output(f"permgen -q {job} -fo new.zst && {shlex.quote(str(bench.released))} -q {job} -fo old.zst")
-        ratio = bench.time_ratio("zstd -qt new.zst", "zstd -qt old.zst")
+        ratio = bench.decoding_ratio("new.zst", "old.zst")
         if ratio > 1.05 and not bench.quick:
-            ratio = bench.time_ratio("zstd -qt new.zst", "zstd -qt old.zst", runs=31)
+            ratio = bench.decoding_ratio("new.zst", "old.zst", runs=31)
         ratios.append((ratio, f"job {number}: {job[len('sweep.txt ') :][:90]}"))
     for ratio, name in sorted(ratios, reverse=True)[:5]:
-        bench.at_most("zstd -t, beside 1.0.0's file", ratio, 1.1, "x", name)
+        bench.at_most("decoding, beside 1.0.0's file", ratio, 1.1, "x", name)
     bench.note("its median", f"{sorted(ratios)[len(ratios) // 2][0]:.3g}x")
