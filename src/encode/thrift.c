@@ -62,7 +62,7 @@ static int letters_of_line(const struct piece *piece) {
 }
 
 unsigned rival_matches(const struct piece *piece, struct pace pace) {
-    enum { FEWEST_LETTERS = 5, MOST_LETTERS = 9, PERCENT_SAVED_BY_COPY = 55 };
+    enum { FEWEST_LETTERS = 5, MOST_LETTERS = 9, PERCENT_SAVED_BY_COPY = 62 };
     /* As measured on lists of words with --take. */
     static const unsigned by_letters[MOST_LETTERS + 1] = {
         [FEWEST_LETTERS] = 95, 122, 130, 165, 190};
