@@ -89,6 +89,7 @@ libinternal_la_SOURCES = \
     src/encode/bits.h \
     src/encode/blocks.c src/encode/blocks.h \
     src/encode/choice.c src/encode/choice.h \
+    src/encode/common_ends.c src/encode/common_ends.h \
     src/encode/cover.c src/encode/cover.h \
     src/encode/decoding.c src/encode/decoding.h \
     src/encode/direct.c src/encode/direct.h \

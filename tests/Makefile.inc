@@ -12,7 +12,7 @@ AM_CPPFLAGS += -I$(srcdir)/tests
 unit_tests = tests/unit/direct tests/unit/enumerate tests/unit/library tests/unit/limits \
     tests/unit/options tests/unit/plan tests/unit/properties tests/unit/queue \
     tests/unit/cursor tests/unit/parts tests/unit/shuffle tests/unit/stamp_cache \
-    tests/unit/fse tests/unit/couples tests/unit/choice
+    tests/unit/fse tests/unit/couples tests/unit/choice tests/unit/frames
 gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
 program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
     tests/program/files.test tests/program/input.test tests/program/lines.test \

@@ -2,6 +2,7 @@
 
 #include "encode/likeness.h"
 #include "encode/odds.h"
+#include "encode/siblings.h"
 
 /* A probe and a trial each take about such a part of the chunk, so that the loser's costs little.
  * In smaller chunks, that would be too little text to judge by. */
@@ -87,11 +88,10 @@ static enum choice beats_trial(struct rival rival, const struct chunk *chunk,
 }
 
 static enum choice choose_by_trying(struct direct_encoder *encoder, struct rival rival,
-                                    const struct chunk *chunk, struct odds odds,
-                                    struct error *error) {
+                                    const struct chunk *chunk, const struct piece *first,
+                                    struct odds odds, struct error *error) {
     /* libzstd copies from words that are too far back for a trial to see. */
     enum { MOST_BITS_AMONG_ALIKE_WORDS = 6 };
-    const struct piece *first = middle_piece(chunk);
     /* A power of two, so that chunks of about one size share the stamp of a shape's start. */
     const uint32_t enough = 1U << floor_log2(chunk->text_bytes / PROBE_PARTS);
     struct probe probe;
@@ -103,7 +103,7 @@ static enum choice choose_by_trying(struct direct_encoder *encoder, struct rival
     const bool has_copies = odds.handicap || odds.has_alike_words;
     if (!has_copies && 8 * bytes <= probe.rival_bits * chunk->text_bytes / probe.text_bytes)
         return CHOSE_DIRECT;
-    if ((chunk->text_bytes < LEAST_TRIED_CHUNK && !odds.libzstd_stumbles) ||
+    if ((chunk->text_bytes < LEAST_TRIED_CHUNK && !odds.has_near_copies) ||
         (odds.has_alike_words && 8 * bytes > (uint64_t)MOST_BITS_AMONG_ALIKE_WORDS * chunk->lines))
         return CHOSE_LIBZSTD;
     return beats_trial(rival, chunk, first, bytes + bytes * odds.handicap / chunk->text_bytes,
@@ -111,27 +111,28 @@ static enum choice choose_by_trying(struct direct_encoder *encoder, struct rival
 }
 
 /* libzstd mostly spells one byte of such a line and copies the rest, which decodes faster than
- * bands do. But for some bytes it takes a match for every unit, and several times the bits. Only a
- * trial can tell. */
+ * bands do. But for some bytes it stumbles: it takes a match for every unit, and several times the
+ * bits. Siblings take one match too, so with those only the size counts. */
 static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct rival rival,
-                                          const struct chunk *chunk, struct error *error) {
-    enum { TINY_TRIAL_BYTES = 4 << 10, LEAST_TELLING_MATCHES = 64, TIMES_SMALLER = 4 };
-    /* In a large chunk it often finds its way later. */
-    if (chunk->text_bytes > MIB) {
-        const struct odds odds = {.handicap = (TIMES_SMALLER - 1) * chunk->text_bytes};
-        return direct_is_worth_trying(chunk) ? choose_by_trying(encoder, rival, chunk, odds, error)
-                                             : CHOSE_LIBZSTD;
+                                          const struct chunk *chunk, const struct piece *first,
+                                          struct error *error) {
+    enum { TINY_TRIAL_BYTES = 4 << 10, LEAST_TELLING_MATCHES = 64 };
+    const bool has_siblings = sibling_levels(first, ONE_MATCH);
+    if (!has_siblings) {
+        const struct trial_frame frame =
+            rival.compress_from(rival.self, chunk, first, TINY_TRIAL_BYTES, error);
+        if (!frame.size)
+            return CHOICE_FAILED;
+        const uint32_t place_bytes = (uint32_t)piece_kinds(first)->width + first->join_bytes,
+                       units = TINY_TRIAL_BYTES / place_bytes;
+        if (frame.matches <= MAX(units, (uint32_t)LEAST_TELLING_MATCHES))
+            return CHOSE_LIBZSTD;
     }
-    const struct piece *first = middle_piece(chunk);
-    const struct trial_frame frame =
-        rival.compress_from(rival.self, chunk, first, TINY_TRIAL_BYTES, error);
-    if (!frame.size)
-        return CHOICE_FAILED;
-    const uint32_t place_bytes = (uint32_t)piece_kinds(first)->width + first->join_bytes,
-                   units = TINY_TRIAL_BYTES / place_bytes;
-    if (frame.matches <= MAX(units, (uint32_t)LEAST_TELLING_MATCHES))
-        return CHOSE_LIBZSTD;
-    return choose_by_trying(encoder, rival, chunk, (struct odds){.libzstd_stumbles = true}, error);
+    /* In a large chunk it does better after the trial, and far better if it stumbled. */
+    struct odds odds = {.has_near_copies = true};
+    if (chunk->text_bytes > MIB)
+        odds.handicap = has_siblings ? chunk->text_bytes / 3 : 3 * chunk->text_bytes;
+    return choose_by_trying(encoder, rival, chunk, first, odds, error);
 }
 
 /* A worker's first probe spends a millisecond on fresh memory, which would show in a tiny job. */
@@ -141,16 +142,17 @@ static bool repays_probe(const struct chunk *chunk, size_t chunk_size) {
 
 enum choice choose_encoder(struct direct_encoder *encoder, struct rival rival,
                            const struct chunk *chunk, size_t chunk_size, struct error *error) {
-    if (has_large_pieces(chunk) && has_rows_of_near_copies(middle_piece(chunk)))
-        return repays_probe(chunk, chunk_size)
-                   ? choose_for_near_copies(encoder, rival, chunk, error)
-                   : CHOSE_LIBZSTD;
-    if (!direct_is_worth_trying(chunk))
+    if (!has_large_pieces(chunk))
         return CHOSE_LIBZSTD;
     const struct odds odds = odds_of(chunk);
     if (odds.verdict == SURE_WIN)
         return CHOSE_DIRECT;
-    if (odds.verdict == SURE_LOSS || !repays_probe(chunk, chunk_size))
+    if (!repays_probe(chunk, chunk_size))
         return CHOSE_LIBZSTD;
-    return choose_by_trying(encoder, rival, chunk, odds, error);
+    const struct piece *first = middle_piece(chunk);
+    if (has_rows_of_near_copies(first))
+        return choose_for_near_copies(encoder, rival, chunk, first, error);
+    if (odds.verdict == SURE_LOSS)
+        return CHOSE_LIBZSTD;
+    return choose_by_trying(encoder, rival, chunk, first, odds, error);
 }

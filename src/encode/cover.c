@@ -7,7 +7,7 @@ void cover_start(struct cover *cover, struct block_writer *writer, const struct 
     const struct tree *tree = node->tree;
     const struct spelling *last = &tree->spelling[tree->spellings - 1];
     cover->writer = writer;
-    cover->lines = cover->position = cover->far_offset = 0;
+    cover->lines = cover->position = cover->far_offset = cover->last_join = 0;
     cover->covered = writer->copied_prefix;
     cover->join_bytes = (uint32_t)tree->rules->join.size;
     cover->ending_bytes = (uint32_t)row->ending.size;
@@ -63,6 +63,14 @@ void cover_unit(struct cover *cover, uint32_t spelling, uint32_t start, uint32_t
         *known = (struct known_unit){spelling, start, size};
 }
 
+/* Covers what is left of the join at `start`, as far as `end`. */
+static void cover_join(struct cover *cover, uint32_t start, uint32_t end) {
+    if (cover->last_join && end >= cover->covered + LEAST_COPIED_BYTES)
+        cover_match_until(cover, end, start - cover->last_join);
+    add_literals(cover, cover->join_label, start, end);
+    cover->last_join = start;
+}
+
 void cover_last_unit(struct cover *cover, uint32_t unit) {
     const struct row *row = cover->row;
     const uint32_t start = cover->position + (uint32_t)row->node->text_bytes;
@@ -73,7 +81,7 @@ void cover_last_unit(struct cover *cover, uint32_t unit) {
     const uint32_t second = start + couple_first_bytes(row, unit);
     if (cover->covered < second) {
         cover_unit(cover, couple_first(unit), start, cover->join_bytes);
-        add_literals(cover, cover->join_label, second - cover->join_bytes, second);
+        cover_join(cover, second - cover->join_bytes, second);
     }
     cover_unit(cover, couple_second(unit), second, 0);
 }
@@ -88,7 +96,7 @@ void cover_start_until(struct cover *cover, uint32_t column) {
         if (cover->covered >= end)
             continue;
         cover_unit(cover, cover->path[i], line + cover->column[i], cover->join_bytes);
-        add_literals(cover, cover->join_label, end - cover->join_bytes, MIN(end, line + column));
+        cover_join(cover, end - cover->join_bytes, MIN(end, line + column));
     }
 }
 

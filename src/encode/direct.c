@@ -1,8 +1,8 @@
 #include "encode/direct.h"
 
 #include "core/frame.h"
+#include "encode/common_ends.h"
 #include "encode/libzstd.h"
-#include "encode/likeness.h"
 #include "encode/odds.h"
 
 #include <assert.h>
@@ -35,6 +35,7 @@ struct frame_draft {
 void direct_encoder_free(struct direct_encoder *encoder) {
     table_free(&encoder->piece_ends);
     buffer_free(&encoder->opening);
+    buffer_free(&encoder->bare_piece);
     blocks_free(&encoder->repeats);
 }
 
@@ -129,8 +130,11 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
                                           : add_opening(encoder, draft, piece, &borrowing);
     if (status != DIRECT_OK)
         return status;
-    const struct stamp_request request = {piece, borrowing, thrift_of(piece, draft->pace),
-                                          common_ends_of(piece),
+    const struct piece *bare =
+        borrowing.variant.label_count ? piece : without_common_ends(piece, &encoder->bare_piece);
+    if (!bare)
+        return out_of_memory(draft);
+    const struct stamp_request request = {bare, borrowing, thrift_of(piece, draft->pace),
                                           may_stop_early(draft, piece) ? draft->enough : 0};
     const struct stamp *stamp = encoder->stamps.get(encoder->stamps.self, request, draft->error);
     if (!stamp)
@@ -140,7 +144,7 @@ static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
     if (stamp->is_unusable || !add_blocks(draft, stamp->likely_bytes, stamp->last_header))
         return DIRECT_GAVE_UP;
     if (draft->out)
-        stamp_apply(stamp, piece, draft->out + start);
+        stamp_apply(stamp, bare, draft->out + start);
     else
         draft->rival_bits += (uint64_t)piece->lines * least_bits_a_line(piece);
     return DIRECT_OK;

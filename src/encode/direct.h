@@ -27,6 +27,7 @@ struct direct_encoder {
     struct stamp_source stamps;
     struct table piece_ends;     /* by record: where in the chunk's text it last ended */
     struct buffer opening;       /* scratch, for the block of a frame's long first prefix */
+    struct buffer bare_piece;    /* scratch, for a piece without its common ends */
     struct block_writer repeats; /* scratch, for the match that stands for repeated pieces */
 };
 

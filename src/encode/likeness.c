@@ -1,5 +1,7 @@
 #include "encode/likeness.h"
 
+#include "encode/common_ends.h"
+
 static bool has_ascending_kinds(const struct piece *piece) {
     const struct kind *kind = piece_kinds(piece);
     const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
@@ -69,7 +71,7 @@ bool has_compound_kinds(const struct piece *piece) {
  * of one alphabet do not count. */
 static bool has_long_common_ends(const struct piece *piece) {
     const struct common_ends ends = common_ends_of(piece);
-    const uint32_t common_bytes = (uint32_t)(ends.front + ends.back) * piece->kinds,
+    const uint32_t common_bytes = (ends.front + ends.back) * piece->kinds,
                    own_bytes = piece_kind_bytes(piece) - common_bytes;
     return common_bytes && common_bytes >= own_bytes &&
            piece_labels(piece)[piece->prefix_bytes] < 0x80 &&
@@ -92,35 +94,28 @@ bool has_alike_units(const struct piece *piece) {
     return alike > piece->kinds / 2U;
 }
 
-struct common_ends common_ends_of(const struct piece *piece) {
-    const struct kind *kind = piece_kinds(piece);
-    const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
-    unsigned room = piece->kinds ? kind->width - 1U : 0, front = room, back = room;
-    for (unsigned k = 0; (front || back) && k < piece->kinds; unit += kind[k++].width) {
-        room = MIN(room, kind[k].width - 1U);
-        unsigned at = 0;
-        while (at < MIN(front, room) && unit[at] == first[at])
-            at++;
-        front = at;
-        at = 0;
-        while (at < MIN(back, room) && unit[kind[k].width - 1 - at] == first[kind->width - 1 - at])
-            at++;
-        back = at;
-    }
-    return (struct common_ends){(uint16_t)front, (uint16_t)MIN(back, room - front)};
+bool differ_in_one_byte(const struct piece *piece) {
+    return count_letters(piece) == piece->kinds;
 }
 
-bool differ_in_one_byte(const struct piece *piece) {
-    const struct common_ends ends = common_ends_of(piece);
-    return piece_kind_bytes(piece) == (ends.front + 1U + ends.back) * piece->kinds;
+enum { LONG_ROW = 12 };
+
+bool has_cheap_bands(const struct piece *piece) {
+    enum { LEAST_TAKE = 4, WIDEST_LINE = 68, WIDEST_IN_LONG_ROW = 100 };
+    const uint32_t widest =
+        piece_last_choices(piece) >= LONG_ROW ? WIDEST_IN_LONG_ROW : WIDEST_LINE;
+    return piece->take >= LEAST_TAKE && piece_width(piece) % 2 == 0 &&
+           piece_width(piece) <= widest && !piece_is_ragged(piece);
 }
 
 bool has_rows_of_near_copies(const struct piece *piece) {
-    enum { WIDE_PLACE_BYTES = 8, LEAST_ROW_LINES = 5 };
-    return piece_is_whole(piece) && !piece->suffix_bytes &&
-           piece_last_choices(piece) >= LEAST_ROW_LINES &&
-           piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES &&
-           differ_in_one_byte(piece) && has_alike_units(piece);
+    enum { WIDE_PLACE_BYTES = 8, LEAST_ROW_IF_WIDE = 5 };
+    if (!piece_is_whole(piece) || piece->suffix_bytes || !piece->kinds ||
+        piece_kinds(piece)->width == 1)
+        return false;
+    const bool is_wide = piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES;
+    return piece_last_choices(piece) >= (is_wide ? LEAST_ROW_IF_WIDE : LONG_ROW) &&
+           !has_cheap_bands(piece) && differ_in_one_byte(piece) && has_alike_units(piece);
 }
 
 /* Digits have bits of their own. */

@@ -15,19 +15,14 @@ bool has_compound_kinds(const struct piece *piece);
  * mostly their common ends. */
 bool has_alike_units(const struct piece *piece);
 
-/* The bytes that all of a piece's kinds start with, and end with: 3 and 4 of "img7.jpg" and
- * "img8.jpg". Each kind has at least one more. */
-struct common_ends {
-    uint16_t front, back;
-};
-
-struct common_ends common_ends_of(const struct piece *piece);
-
 /* Whether its kinds have just one byte between their common ends, as letters do. */
 bool differ_in_one_byte(const struct piece *piece);
 
-/* Whether its rows are long, and of such units that are wide: "img3.jpg", "img4.jpg" and so on. A
- * suffix rules that out, since it mostly makes variants, which are cheap anyway. */
+/* Whether its lines are two halves of one length, which take too few bits for libzstd to beat. */
+bool has_cheap_bands(const struct piece *piece);
+
+/* Whether it has rows of such units as "img3.jpg" and "img4.jpg", where libzstd may beat bands by
+ * spelling one byte a line. A suffix rules that out, since it mostly makes variants. */
 bool has_rows_of_near_copies(const struct piece *piece);
 
 /* The word that the last piece was of. Starts as zeros. Its sets have a bit for each letter. */

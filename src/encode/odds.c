@@ -1,5 +1,6 @@
 #include "encode/odds.h"
 
+#include "encode/common_ends.h"
 #include "encode/decoding.h"
 #include "encode/sequences.h"
 #include "encode/siblings.h"
@@ -23,14 +24,15 @@ bool has_large_pieces(const struct chunk *chunk) {
            chunk->lines / LEAST_PLAIN_LINES >= chunk->pieces;
 }
 
-bool direct_is_worth_trying(const struct chunk *chunk) {
-    if (!has_large_pieces(chunk))
-        return false;
-    const struct pace pace = pace_of(chunk);
+static bool mostly_suits_parse(const struct chunk *chunk, struct pace pace) {
     uint32_t suited_lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
         suited_lines += suits_parse(piece, pace) ? piece->lines : 0;
     return is_most_of(suited_lines, chunk->lines);
+}
+
+bool direct_is_worth_trying(const struct chunk *chunk) {
+    return has_large_pieces(chunk) && mostly_suits_parse(chunk, pace_of(chunk));
 }
 
 static bool has_words_of_unequal_width(const struct piece *piece) {
@@ -87,7 +89,7 @@ static bool is_repetitive(const struct piece *piece) {
 
 /* With ONE_MATCH, a line that siblings do not cover takes about the bits that libzstd's do. */
 static bool siblings_cover_most(const struct piece *piece) {
-    return is_most_of(piece_letters(piece), piece->kinds) &&
+    return is_most_of(count_letters(piece), piece->kinds) &&
            (piece_last_choices(piece) >= LONG_ROW_LINES || sibling_levels(piece, ONE_MATCH) > 1);
 }
 
@@ -96,6 +98,8 @@ static bool is_sure_win(const struct piece *piece, const struct chunk *chunk, en
     enum { WIDEST_LINE_OF_WORDS = 140, WIDEST_IN_SMALL_PIECE = 100 };
     if (piece->is_ruled)
         return false;
+    if (has_rows_of_near_copies(piece))
+        return sibling_levels(piece, thrift) && piece_last_choices(piece) >= LONG_ROW_LINES;
     if (sibling_levels(piece, thrift))
         return thrift != ONE_MATCH || siblings_cover_most(piece);
     if (has_long_bands(piece) && !is_repetitive(piece) && long_bands_win(piece, chunk))
@@ -123,13 +127,15 @@ static bool has_learnable_tails(const struct piece *piece) {
 }
 
 /* Equal kinds may halve libzstd's size, and compound ones or learnable tails may take a third off
- * it. Alike ones let it make do with one match a line, which tells where bands are short. */
-static uint32_t handicap_of(const struct piece *piece) {
+ * it. Alike ones let it make do with one match a line, which tells where bands cost much. */
+static uint32_t handicap_of(const struct piece *piece, enum thrift thrift) {
     if (count_equal_kinds(piece) && !hides_copies(piece))
         return piece->text_bytes;
     if (has_compound_kinds(piece) || has_learnable_tails(piece))
         return piece->text_bytes / 2;
-    return piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) ? piece->text_bytes / 8 : 0;
+    const bool has_costly_bands = piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) &&
+                                  !has_cheap_bands(piece) && !sibling_levels(piece, thrift);
+    return has_costly_bands ? piece->text_bytes / 8 : 0;
 }
 
 /* Short bands of wide letters win by little, and lose where the word before had many of the same
@@ -143,14 +149,16 @@ static uint32_t count_copied_wide_lines(const struct piece *piece, const struct 
 struct odds odds_of(const struct chunk *chunk) {
     const uint32_t lines = chunk->lines;
     const struct pace pace = pace_of(chunk);
+    if (!mostly_suits_parse(chunk, pace))
+        return (struct odds){.verdict = SURE_LOSS};
     struct odds odds = {0};
     struct last_word last = {0};
     uint32_t sure_lines = 0, alike_lines = 0, copied_lines = 0, wide_copies = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
-        const uint32_t handicap = handicap_of(piece);
+        const enum thrift thrift = thrift_of(piece, pace);
+        const uint32_t handicap = handicap_of(piece, thrift);
         odds.handicap += handicap;
-        sure_lines +=
-            !handicap && is_sure_win(piece, chunk, thrift_of(piece, pace)) ? piece->lines : 0;
+        sure_lines += !handicap && is_sure_win(piece, chunk, thrift) ? piece->lines : 0;
         if (!follow_words(&last, piece))
             continue;
         wide_copies += count_copied_wide_lines(piece, &last);

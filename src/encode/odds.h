@@ -13,19 +13,19 @@ bool direct_is_worth_trying(const struct chunk *chunk);
 enum verdict {
     IN_DOUBT,
     SURE_WIN,  /* the direct encoder does so well on such pieces that it needs no trial */
-    SURE_LOSS, /* libzstd copies so many lines whole that its frame decodes faster */
+    SURE_LOSS, /* the pieces do not suit a parse, or libzstd's frame would decode faster */
 };
 
 struct odds {
     enum verdict verdict;
-    bool has_alike_words;  /* most differ from the one before in a letter, or in digits */
-    bool libzstd_stumbles; /* so a trial is worth its time, even in a small chunk */
+    bool has_alike_words; /* most differ from the one before in a letter, or in digits */
+    bool has_near_copies; /* either may win by far, so even a small chunk is worth a trial */
     /* Where lines have copies, or nearly so, libzstd does better than a trial shows. So the direct
      * encoder has to win as if it had this much more text. It is 0 for most chunks. */
     uint32_t handicap;
 };
 
-/* For a chunk that is worth trying. */
+/* For a chunk of large pieces. */
 struct odds odds_of(const struct chunk *chunk);
 
 /* What libzstd will take at the least, or nearly so, if its lines have no copies. */

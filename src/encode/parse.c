@@ -11,8 +11,6 @@ enum {
     /* A longer drift needs more columns that the lines share, so fewer bands could have it. */
     LONGEST_DRIFT = 3,
     LEAST_UNITS_AFTER_DRIFT = 4,
-    /* A match at a new offset takes about 25 bits, and more of a decoder's time than literals. */
-    LEAST_COPIED_BYTES = 5,
 };
 
 /* Earlier lines that equal the lines in hand, except in the columns from `from` up to `to`. */
@@ -21,8 +19,8 @@ struct source {
     uint32_t from, to;
 };
 
-/* Where a unit stands in the piece's text, with any join and common front after it. `bytes` is 0
- * for a unit that has not come yet. */
+/* Where a unit stands in the piece's text, with any join after it. `bytes` is 0 for a unit that
+ * has not come yet. */
 struct use {
     uint32_t position, bytes;
 };
@@ -33,7 +31,6 @@ struct parser {
     const struct piece *piece;
     uint32_t width;        /* of a line, with its newline */
     uint32_t ending_bytes; /* the suffix and the newline */
-    struct common_ends common;
     bool may_drift;
     bool has_cousins;    /* units are left over, and none repeats */
     int64_t effort_left; /* literals and nodes, before it gives up */
@@ -87,12 +84,27 @@ static void add_literals_until(struct parser *parser, uint32_t end) {
     parser->covered = end;
 }
 
-static uint32_t use_bytes(const struct parser *parser, unsigned depth) {
-    const uint32_t next_front = depth + 1 < parser->piece->take ? parser->common.front : 0;
-    return parser->column[depth + 1] - parser->column[depth] + next_front;
+/* Of the path's unit, without the join. */
+static uint32_t end_column(const struct parser *parser, unsigned depth) {
+    return parser->column[depth] + parser->units.kind[parser->path[depth]].width;
 }
 
-/* As add_literals_until(), but wide units that have come before are copied, for no effort. */
+static uint32_t use_bytes(const struct parser *parser, unsigned depth) {
+    return parser->column[depth + 1] - parser->column[depth];
+}
+
+/* Copies what is left of the text from `start` up to `end`, if that is enough to pay. */
+static void copy_part(struct parser *parser, uint32_t start, uint32_t end, uint32_t offset) {
+    start = MAX(start, parser->covered);
+    if (end < start + LEAST_COPIED_BYTES)
+        return;
+    add_literals_until(parser, start);
+    blocks_add_match(parser->writer, (struct match){end - start, offset});
+    parser->covered = end;
+}
+
+/* As add_literals_until(), but wide units, joins and endings that have come before are copied, for
+ * no effort. */
 static void spell_until(struct parser *parser, uint32_t end) {
     const uint32_t start = line_start(parser);
     unsigned depth = parser->depth;
@@ -100,14 +112,14 @@ static void spell_until(struct parser *parser, uint32_t end) {
         depth--;
     for (; depth < parser->depth; depth++) {
         const struct use earlier = parser->earlier_use[depth];
-        const uint32_t unit = start + parser->column[depth], from = MAX(unit, parser->covered);
-        const uint32_t to = MIN(unit + MIN(earlier.bytes, use_bytes(parser, depth)), end);
-        if (to < from + LEAST_COPIED_BYTES)
-            continue;
-        add_literals_until(parser, from);
-        blocks_add_match(parser->writer, (struct match){to - from, unit - earlier.position});
-        parser->covered = to;
+        const uint32_t unit = start + parser->column[depth], bytes = use_bytes(parser, depth);
+        copy_part(parser, unit, MIN(unit + MIN(earlier.bytes, bytes), end),
+                  unit - earlier.position);
+        if (depth) /* the join, from the one before the unit */
+            copy_part(parser, start + end_column(parser, depth), MIN(unit + bytes, end), bytes);
     }
+    if (parser->rank)
+        copy_part(parser, start + parser->width - parser->ending_bytes, end, parser->width);
     add_literals_until(parser, end);
 }
 
@@ -249,16 +261,6 @@ static void enter(struct parser *parser, unsigned depth, unsigned kind) {
     stock_draw(&parser->units.stock, kind);
 }
 
-/* The columns in which the path's unit may differ from another. */
-static uint32_t own_start(const struct parser *parser, unsigned depth) {
-    return parser->column[depth] + parser->common.front;
-}
-
-static uint32_t own_end(const struct parser *parser, unsigned depth) {
-    return parser->column[depth] + parser->units.kind[parser->path[depth]].width -
-           parser->common.back;
-}
-
 /* The path's last two units are a descent. */
 static struct source find_twin(struct parser *parser, unsigned depth) {
     struct stock *stock = &parser->units.stock;
@@ -271,8 +273,8 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
         parser->node_rank[at] + (uint32_t)stock_rank(stock, parser->node_lines[at], swapped, 2);
     stock_draw(stock, swapped[0]);
     stock_draw(stock, swapped[1]);
-    return (struct source){parser->rank - twin_rank, own_start(parser, at),
-                           own_end(parser, at + 1)};
+    return (struct source){parser->rank - twin_rank, parser->column[at],
+                           end_column(parser, at + 1)};
 }
 
 /* When units are left over, a line that rises until its last unit has no twin that helps. A cousin
@@ -286,8 +288,8 @@ static struct source find_twin(struct parser *parser, unsigned depth) {
 static struct source find_cousin(const struct parser *parser, unsigned depth, unsigned sibling) {
     const unsigned parent = parser->path[depth - 2], last = parser->path[depth - 1];
     const uint32_t lines_back = parser->node_lines[depth - 1] + (last > sibling) - (last > parent);
-    return (struct source){lines_back, own_start(parser, depth - 2),
-                           own_end(parser, last == sibling ? depth - 1 : depth - 2)};
+    return (struct source){lines_back, parser->column[depth - 2],
+                           end_column(parser, last == sibling ? depth - 1 : depth - 2)};
 }
 
 /* The kind that the last position but one held before this one, or `kinds` if this is its first. */
@@ -347,7 +349,7 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
          k = stock_next_kind(stock, k + 1)) {
         const uint32_t child_lines = (uint32_t)share(&shares, k);
         if (parser->rank > parser->node_rank[depth])
-            parser->fork = own_start(parser, depth);
+            parser->fork = parser->column[depth];
         enter(parser, depth, k);
         walk(parser, depth + 1, child_lines, source);
         stock_put_back(stock, k);
@@ -369,12 +371,11 @@ static bool drift_pays(const struct parser *parser) {
     return after * piece->take >= LEAST_UNITS_AFTER_DRIFT * moving;
 }
 
-bool parse_piece(struct parser *parser, const struct piece *piece, struct common_ends common,
-                 uint64_t effort, struct block_writer *writer) {
+bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
+                 struct block_writer *writer) {
     memset(parser, 0, offsetof(struct parser, path));
     parser->writer = writer;
     parser->piece = piece;
-    parser->common = common;
     parser->covered = writer->copied_prefix;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;

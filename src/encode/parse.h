@@ -27,8 +27,8 @@
 #ifndef ENCODE_PARSE_H
 #define ENCODE_PARSE_H
 
+#include "core/piece.h"
 #include "encode/blocks.h"
-#include "encode/likeness.h"
 
 /* For one thread at a time. Free it with free(). */
 struct parser;
@@ -36,10 +36,9 @@ struct parser;
 /* NULL if memory ran out. */
 struct parser *parser_new(void);
 
-/* Feeds the writer a piece that is whole and not ragged, until it has all or enough. Its units'
- * common ends need no spelling. Gives up, with false, once the literals and the nodes visited add
- * up to more than `effort`. */
-bool parse_piece(struct parser *parser, const struct piece *piece, struct common_ends common,
-                 uint64_t effort, struct block_writer *writer);
+/* Feeds the writer a piece that is whole and not ragged, until it has all or enough. Gives up, with
+ * false, once the literals and the nodes visited add up to more than `effort`. */
+bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
+                 struct block_writer *writer);
 
 #endif

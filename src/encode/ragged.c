@@ -16,9 +16,10 @@ struct ragged_parser {
     struct block_writer *writer;
     bool reviews_rows; /* as a probe does, which alone has an `enough` */
     bool uses_sources; /* for the rows that siblings do not cover */
+    bool may_stall;    /* its lines are so short that a long near match slows a decoder */
     bool has_given_up;
     uint32_t rows; /* so far */
-    uint32_t usual_window, widest_window;
+    uint32_t usual_window;
     struct cover cover;
     struct siblings siblings;
     struct history history;
@@ -195,8 +196,9 @@ static uint32_t usual_width(const struct row *row) {
 
 /* The usual width of a near match: enough for two swapped units, or else for one changed unit. It
  * is wider where that saves bits: two halves of a line are one length, and a short far match has no
- * extra bits. */
-static uint32_t choose_window(const struct cover *cover, const struct row *row, unsigned levels) {
+ * extra bits. Only halves save enough to be worth a decoder's stall. */
+static uint32_t choose_window(const struct cover *cover, const struct row *row, unsigned levels,
+                              bool may_stall) {
     enum { LONGEST_PLAIN_MATCH = LEAST_MATCH_WITH_EXTRA_BITS - 1 };
     const uint32_t widest = row->node->tree->widest,
                    usual = row->has_couples ? 0 : usual_width(row);
@@ -205,7 +207,8 @@ static uint32_t choose_window(const struct cover *cover, const struct row *row, 
     const uint32_t width = cover->prefix_bytes + (units - 1) * cover->join_bytes +
                            units * (usual ? usual : widest) + cover->ending_bytes;
     const uint32_t best = usual ? width / 2 : width - MIN(width, LONGEST_PLAIN_MATCH);
-    return MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
+    const uint32_t window = MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
+    return may_stall && !usual ? MIN(window, (uint32_t)DECODER_FIRST_COPY_BYTES) : window;
 }
 
 /* ---- Pieces */
@@ -225,7 +228,7 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     if (levels > HISTORY_MAX_LEVELS || (parser->reviews_rows && has_long_units(row)))
         return false;
     cover_start(&parser->cover, parser->writer, row);
-    parser->usual_window = MIN(choose_window(&parser->cover, row, levels), parser->widest_window);
+    parser->usual_window = choose_window(&parser->cover, row, levels, parser->may_stall);
     history_start(&parser->history, levels);
     return true;
 }
@@ -266,8 +269,7 @@ enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece 
     parser->writer = writer;
     parser->reviews_rows = piece->is_ruled && writer->enough;
     parser->rows = 0;
-    parser->widest_window =
-        piece_width(piece) <= WIDEST_STALLING_LINE ? DECODER_FIRST_COPY_BYTES : UINT32_MAX;
+    parser->may_stall = piece_width(piece) <= WIDEST_STALLING_LINE;
     siblings_start(&parser->siblings, piece, thrift);
     parser->uses_sources = thrift != ONE_MATCH || !parser->siblings.levels;
     if (!row_walk(parser->walker, piece, piece_labels(piece),

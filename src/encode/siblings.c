@@ -1,5 +1,7 @@
 #include "encode/siblings.h"
 
+#include "encode/common_ends.h"
+
 #include <assert.h>
 
 enum { LEAST_LINES_A_BLOCK = 120 }; /* to repay its headers and tables */
@@ -20,15 +22,15 @@ static bool has_enough_lines_a_row(const struct piece *piece, enum thrift thrift
 }
 
 /* The length of a longer match has extra bits, which two halves of a line avoid. */
-static bool has_short_lines(const struct piece *piece) {
-    return piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS;
+static bool has_short_enough_lines(const struct piece *piece, enum thrift thrift) {
+    return thrift == ONE_MATCH || piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS;
 }
 
 unsigned sibling_levels(const struct piece *piece, enum thrift thrift) {
-    const bool suits =
-        piece_is_whole(piece) && has_short_lines(piece) && has_enough_lines_a_row(piece, thrift);
+    const bool suits = piece_is_whole(piece) && has_short_enough_lines(piece, thrift) &&
+                       has_enough_lines_a_row(piece, thrift);
     const unsigned levels = suits ? count_levels(piece) : 0;
-    return levels && piece_is_mostly_letters(piece) ? levels : 0;
+    return levels && 3 * count_letters(piece) >= 2U * piece->kinds ? levels : 0;
 }
 
 void siblings_start(struct siblings *siblings, const struct piece *piece, enum thrift thrift) {

@@ -48,9 +48,11 @@ struct siblings {
     unsigned sources_at_row; /* most rows need only the first, so the others are moved on demand */
 };
 
-/* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. */
+/* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. It is the
+ * same with its common ends as without. */
 unsigned sibling_levels(const struct piece *piece, enum thrift thrift);
 
+/* For a piece without common ends. */
 void siblings_start(struct siblings *siblings, const struct piece *piece, enum thrift thrift);
 
 /* Call it after each history_add(), if there are `levels`. Returns whether every line of the row

@@ -60,9 +60,7 @@ static enum parse_result parse_bands(struct stamp_builder *builder, struct stamp
     if (!builder->parser)
         return out_of_memory(error);
     const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
-    return parse_piece(builder->parser, piece, request.common, effort, &builder->writer)
-               ? PARSED
-               : PARSE_GAVE_UP;
+    return parse_piece(builder->parser, piece, effort, &builder->writer) ? PARSED : PARSE_GAVE_UP;
 }
 
 static enum parse_result parse(struct stamp_builder *builder, struct stamp_request request,

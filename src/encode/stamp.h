@@ -40,8 +40,7 @@ struct stamp_request {
     const struct piece *piece;
     struct borrowing borrowing;
     enum thrift thrift;
-    struct common_ends common; /* the piece's, or less */
-    uint32_t enough;           /* for a probe: the parse may stop after so much text. Otherwise 0 */
+    uint32_t enough; /* for a probe: the parse may stop after so much text. Otherwise 0 */
 };
 
 /* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.

@@ -73,6 +73,8 @@ unsigned rival_matches(const struct piece *piece, struct pace pace) {
 
 enum thrift thrift_of(const struct piece *piece, struct pace pace) {
     enum { MOST_FOR_ONE_MATCH = 95, MOST_FOR_FEWER = 140 };
+    if (has_rows_of_near_copies(piece)) /* version 1.0.0 may prefer libzstd in any chunk */
+        return ONE_MATCH;
     if (!pace.must_be_kept || !piece_is_whole(piece))
         return FEWEST_BITS;
     const unsigned matches = rival_matches(piece, pace);

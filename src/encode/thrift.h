@@ -11,8 +11,8 @@
 /* What a direct frame of a chunk has to keep up with. */
 struct pace {
     bool must_be_kept; /* version 1.0.0 would give the chunk to libzstd */
-    unsigned
-        copied_percent; /* of its lines: those that the word before has too, as in a sorted list */
+    /* The lines that the word before has too, as in a sorted list. */
+    unsigned copied_percent;
 };
 
 struct pace pace_of(const struct chunk *chunk);

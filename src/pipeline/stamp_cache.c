@@ -149,14 +149,12 @@ static void forget_recent(struct stamp_user *user) {
 static struct bytes key_of(struct stamp_user *user, struct stamp_request request) {
     const struct bytes shape = piece_shape(request.piece);
     if (!request.borrowing.variant.label_count && !request.borrowing.prefix_bytes &&
-        request.thrift == FEWEST_BITS && !request.common.front && !request.common.back &&
-        !request.enough)
+        request.thrift == FEWEST_BITS && !request.enough)
         return shape;
     uint8_t *end = put_bytes(user->key, shape);
     end = put_bytes(end,
                     (struct bytes){(const uint8_t *)&request.borrowing, sizeof request.borrowing});
     *end++ = (uint8_t)request.thrift;
-    end = put_bytes(end, (struct bytes){(const uint8_t *)&request.common, sizeof request.common});
     end = put_le(end, request.enough, sizeof request.enough);
     return (struct bytes){user->key, (size_t)(end - user->key)};
 }

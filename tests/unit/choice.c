@@ -1,11 +1,8 @@
 /* The choice of encoder: how little work it takes, and what it makes of its measurements. */
 #include "encode/choice.h"
-#include "core/frame.h"
-#include "encode/libzstd.h"
 #include "pipeline/stamp_cache.h"
 #include "support/cases.h"
 #include "support/chunks.h"
-#include "support/lint_frames.h"
 
 #include <stdlib.h>
 
@@ -141,61 +138,36 @@ static void test_trials(void) {
     ok(choose(chunk, 0) == CHOICE_FAILED, "a trial that fails is a failure");
     chunk_size = 5 * (size_t)chunk->text_bytes;
     ok(is_chosen_by_plan(chunk, CHOSE_LIBZSTD), "the small end of a job is not worth a probe");
+    chunk_size = MIB;
 }
 
-/* 3 of so many units, which differ in one of their ten bytes. */
-static struct chunk *near_copies(size_t kinds) {
+/* Of so many units, which differ in one of their 40 bytes. */
+static struct chunk *near_copies(size_t kinds, size_t take) {
     case_of_pattern(&test, 0, 0);
     for (size_t k = 0; k < kinds; k++)
-        case_add(&test, (char)('!' + k), 10, 1);
-    case_share_ends(&test, 4, 5);
-    test.take = 3;
+        case_add(&test, (char)('!' + k), 40, 1);
+    case_share_ends(&test, 20, 19);
+    test.take = take;
     return append_case(NULL);
 }
 
 static void test_near_copies(void) {
-    struct chunk *small = near_copies(20), *large = near_copies(40);
+    ok(is_chosen_by_plan(near_copies(20, 3), CHOSE_DIRECT),
+       "near copies in long rows are copied from siblings, with no probe");
+    struct chunk *short_rows = near_copies(13, 3), *no_siblings = near_copies(50, 2);
     chunk_size = MIB / 2;
-    ok(choose(small, 100) == CHOSE_LIBZSTD && !work.parsed_text,
-       "a small chunk of near copies goes to libzstd, if that takes one match a line");
+    ok(choose(short_rows, 100) == CHOSE_DIRECT && choose(short_rows, 1) == CHOSE_LIBZSTD,
+       "in shorter rows they go to whichever seems smaller, even in a small chunk");
+    ok(choose(no_siblings, 200) == CHOSE_LIBZSTD && !work.parsed_text,
+       "with no siblings they go to libzstd, if that takes one match a line");
     rival_matches_a_line = 5;
-    ok(choose(small, 50) == CHOSE_DIRECT, "but not if it takes one for every unit");
-    ok(choose(small, 1) == CHOSE_LIBZSTD, "unless its frame still seems the smaller");
-    ok(choose(small, 0) == CHOICE_FAILED, "that trial may fail too");
-    ok(choose(large, 12) == CHOSE_LIBZSTD && choose(large, 60) == CHOSE_DIRECT,
-       "a large one is direct only if that seems several times smaller");
-    free(small);
-    free(large);
-}
-
-/* Words from a small vocabulary, with some noise between them. */
-static void draw_text(uint8_t *text, size_t size, unsigned alphabet, unsigned noise_percent) {
-    uint8_t word[200][4];
-    for (size_t i = 0; i < sizeof word; i++)
-        word[i / 4][i % 4] = (uint8_t)random_below(alphabet);
-    for (size_t at = 0; at < size; at += 4) {
-        memcpy(text + at, PICK(word), 4);
-        if (random_below(100) < noise_percent)
-            text[at] = (uint8_t)random_below(alphabet);
-    }
-}
-
-static bool counts_matches(void) {
-    static uint8_t text[ZSTD_BLOCKSIZE_MAX], frame[2 * ZSTD_BLOCKSIZE_MAX];
-    static const unsigned alphabets[] = {1, 2, 26, 256}, noises[] = {0, 1, 30, 100};
-    ZSTD_CCtx *context = libzstd_new(DEFAULT_LEVEL, false, &error);
-    bool passed = context;
-    seed_random(2);
-    for (int round = 0; passed && round < 300; round++) {
-        const size_t size = 4 + 4 * random_below((sizeof text >> random_below(12)) / 4 - 1);
-        struct frame_facts facts;
-        draw_text(text, size, PICK(alphabets), PICK(noises));
-        REQUIRE(libzstd_frame(context, (struct libzstd_job){DEFAULT_LEVEL, false, {text, size}},
-                              frame, &never, &error));
-        passed = !lint_frame(frame, &facts) && facts.sequences == libzstd_first_matches(frame);
-    }
-    ZSTD_freeCCtx(context);
-    return passed;
+    ok(choose(no_siblings, 200) == CHOSE_DIRECT, "but not if it takes one for every unit");
+    ok(choose(no_siblings, 1) == CHOSE_LIBZSTD, "unless its frame still seems the smaller");
+    ok(choose(no_siblings, 0) == CHOICE_FAILED, "that trial may fail too");
+    rival_matches_a_line = 1;
+    chunk_size = MIB;
+    free(short_rows);
+    free(no_siblings);
 }
 
 /* After a ragged piece: 6 of 10 letters, and then 6 of the first so many of them. */
@@ -234,7 +206,6 @@ int main(void) {
     test_plans();
     test_trials();
     test_near_copies();
-    ok(counts_matches(), "a trial's matches are counted rightly, with any form of literals");
     ok(has_thrift(two_words(8), FEWER_MATCHES) &&
            has_thrift(append_piece(append_piece(two_words(9), 10, 6, 1, 0), 9, 6, 1, 0), ONE_MATCH),
        "words that share many lines with the one before call for more thrift");

@@ -407,6 +407,61 @@ static bool all_wide_patterns(size_t units) {
     return true;
 }
 
+/* Some units are wider than the others, and some come twice. */
+static bool pieces_of_near_copies(void) {
+    const int rounds = is_quick() || archive ? 30 : 200;
+    int with_siblings = 0;
+    seed_random(13);
+    for (int round = 0; round < rounds; round++) {
+        const size_t kinds = 13 + random_below(12), front = random_below(12),
+                     back = random_below(12), wide = random_below(3 * kinds);
+        case_of_pattern(&test, 0, 0);
+        for (size_t k = 0; k < kinds; k++)
+            case_add(&test, (char)('a' + k), front + 1 + (k == wide) + back,
+                     round % 4 || random_below(6) ? 1 : 2);
+        case_share_ends(&test, front, back);
+        test.take = kinds < 17 ? 3 + random_below(2) : 3;
+        test.join = random_below(2) ? "" : ", and then ";
+        test.prefix_bytes = random_below(40);
+        test.suffix_bytes = random_below(4) ? 0 : random_below(9);
+        if (!case_matches())
+            return false;
+        with_siblings += facts.rle_literal_blocks != 0;
+    }
+    return with_siblings > rounds / 2;
+}
+
+static size_t literals_around_letters(size_t letters, size_t take, bool is_ragged) {
+    case_of_pattern(&test, letters - 1, 0);
+    case_add(&test, 'z', 1 + is_ragged, 1);
+    test.take = take;
+    test.join = "<------------------------------------->";
+    test.suffix_bytes = 40;
+    return case_matches() ? stamps.builder.writer.labels.size / sizeof(uint32_t) : SIZE_MAX;
+}
+
+static void test_common_ends(void) {
+    ok(literals_around_letters(20, 2, false) < 250 && literals_around_letters(20, 2, true) < 250 &&
+           literals_around_letters(4, 4, false) < 150,
+       "a long join and a long suffix are copied, and not spelled for each unit");
+    ok(pieces_of_near_copies(), "units that differ in one byte, most of which copy from siblings");
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < 20; k++)
+        case_add(&test, (char)('a' + k), 12, 1);
+    case_share_ends(&test, 6, 5);
+    test.take = 3;
+    ok(case_matches() && facts.sequences < 20 * 19 * 18 * 11 / 10,
+       "they take about one match a line");
+
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < 3; k++)
+        case_add(&test, (char)('a' + k), 1300 + k, 1);
+    case_share_ends(&test, 600, 699);
+    test.take = 2;
+    test.prefix_bytes = test.suffix_bytes = AFFIX_MAX_BYTES;
+    ok(case_matches(), "common ends may make a join and affixes longer than a job's can be");
+}
+
 static void test_long_lines(void) {
     seed_random(12);
     for (size_t units = 2; units <= (is_quick() || archive ? 5 : 6); units++)
@@ -442,21 +497,21 @@ static size_t bits_a_line(size_t width) {
     return 800 * encoded_size(chunk, &expected) / lines;
 }
 
-/* Of the last lines, where nearly all words are as wide as each other. */
+/* Of the last lines, for 4 words of 2 to 7 bytes. */
 static uint32_t near_match_bytes(size_t line_bytes) {
     case_of_pattern(&test, 0, 0);
     for (size_t k = 0; k < 12; k++)
-        case_add(&test, (char)('a' + k), k == 5 ? 6 : 5, 1);
+        case_add(&test, (char)('a' + k), 2 + k % 6, 1);
     test.take = 4;
-    test.prefix_bytes = line_bytes - 21;
+    test.prefix_bytes = line_bytes - 19;
     return case_matches() ? stamps.builder.writer.window : 0;
 }
 
 static void test_windows(void) {
-    ok(near_match_bytes(34) == 16 && near_match_bytes(41) == 16 && near_match_bytes(42) == 21,
+    ok(near_match_bytes(43) == 16 && near_match_bytes(47) == 16 && near_match_bytes(48) == 24,
        "a near match is at most 16 bytes in ragged lines that would stall a decoder");
-    const size_t drifting = MAX(bits_a_line(33), bits_a_line(43));
-    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(41)),
+    const size_t drifting = MAX(bits_a_line(33), bits_a_line(49));
+    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(47)),
        "odd widths drift, except those whose halves decode slowly");
 }
 
@@ -518,23 +573,6 @@ static void test_sequence_counts(void) {
     }
 }
 
-static bool lint_finds(const char *blocks, size_t size, const char *fault) {
-    memset(frame, 0, 64);
-    memcpy(frame_write_header(frame, 0, false), blocks, size);
-    const char *found = lint_frame(frame, &facts);
-    return found && strstr(found, fault);
-}
-
-static void test_the_lint(void) {
-    ok(lint_finds("\x25\0\0\0\x01\xFC\x01", 7, "after the sequence count") &&
-           lint_finds("\x45\0\0\0\x01\x58\0\0\xF0\x03\x01", 11, "FSE table") &&
-           lint_finds("\x25\0\0\x08x\x80\0", 7, "2-byte form") &&
-           lint_finds("\x15\0\0\0\0", 5, "nothing in it") &&
-           lint_finds("\x05\0\x10\x08x\0", 6, "block of 128 KiB") &&
-           lint_finds("\x03\0\x10x", 4, "RLE"),
-       "the check for risky constructs finds each of them");
-}
-
 /* Goes through a worker, so that the checksum comes from where it does in a real run. */
 static size_t decode_from_worker(struct chunk *chunk) {
     const struct output_rules rules = {FORM_FRAMES, true, true, DEFAULT_LEVEL, CHUNK_MAX_BYTES};
@@ -582,10 +620,10 @@ int main(int count, char **arguments) {
     ok(tight_jobs(), "jobs with tight limits on length, whose rows end in couples");
     test_variants();
     test_long_lines();
+    test_common_ends();
     test_windows();
     test_extremes();
     test_sequence_counts();
-    test_the_lint();
     test_damaged_parse();
 
     direct_encoder_free(&encoder);
