@@ -61,25 +61,23 @@ static uint32_t skip_by_length(const struct children *children, uint32_t from) {
     return from + (uint32_t)__builtin_ctzll((fitting | last) >> offset);
 }
 
-/* For kinds of one spelling each. */
+/* The kind's first child from `from` up to `end`, or else `end`. */
+static uint32_t next_of_kind(const struct children *children, uint32_t kind, uint32_t from,
+                             uint32_t end) {
+    const struct tree *tree = children->node->tree;
+    uint32_t spelling = first_spelling(tree, kind);
+    while (spelling < end && (spelling < from || !children_include(children, spelling)))
+        spelling = next_spelling(tree, spelling);
+    return MIN(spelling, end);
+}
+
 static uint32_t next_missing(const struct children *children, uint32_t from) {
     const struct tree *tree = children->node->tree;
     uint32_t next = children->end;
-    for (unsigned i = 0; i < tree->demanded_kinds; i++) {
-        const uint32_t only = first_spelling(tree, tree->demanded_kind[i]);
-        if (only >= from && only < next && children_include(children, only))
-            next = only;
-    }
-    return next;
-}
-
-static bool misses_spelled_kind(const struct node *node) {
-    const struct tree *tree = node->tree;
     for (unsigned i = 0; i < tree->demanded_kinds; i++)
-        if (tree->role[tree->demanded_kind[i]] & ROLE_SPELLED &&
-            node_misses(node, tree->demanded_kind[i]))
-            return true;
-    return false;
+        if (node_misses(children->node, tree->demanded_kind[i]))
+            next = next_of_kind(children, tree->demanded_kind[i], from, next);
+    return next;
 }
 
 uint32_t children_search(struct children *children, uint32_t from) {
@@ -89,13 +87,15 @@ uint32_t children_search(struct children *children, uint32_t from) {
         const uint32_t only = first_spelling(node->tree, node->placed[node->depth] - 1);
         return from <= only ? only : children->end;
     }
-    if (children->needs_missing_kind && !misses_spelled_kind(node))
+    if (node->placed[node->depth])
+        return next_of_kind(children, node->placed[node->depth] - 1, from, children->end);
+    if (children->needs_missing_kind)
         return next_missing(children, from);
     for (uint32_t misses = 0; from < children->end; from++, misses++) {
         if (groups && (children->has_wanted_groups ||
                        misses >= MAX(groups->group_count, (uint32_t)MISSES_BEFORE_SIEVE)))
             from = next_in_wanted_group(children, from);
-        else if (groups && children->limits_length && !children_are_demanded(children))
+        else if (groups && children->limits_length)
             from = skip_by_length(children, from);
         if (from < children->end && children_include(children, from))
             return from;
