@@ -20,7 +20,7 @@ struct common_ends common_ends_of(const struct piece *piece) {
     return (struct common_ends){front, MIN(back, room - front)};
 }
 
-unsigned count_letters(const struct piece *piece) {
+unsigned count_bare_letters(const struct piece *piece) {
     const struct common_ends ends = common_ends_of(piece);
     unsigned letters = 0;
     for (unsigned k = 0; k < piece->kinds; k++)
@@ -28,7 +28,7 @@ unsigned count_letters(const struct piece *piece) {
     return letters;
 }
 
-/* The ends leave every kind and come back only twice, so the record does not grow. */
+/* The ends leave two kinds or more, and come back only twice, so the record does not grow. */
 const struct piece *without_common_ends(const struct piece *piece, struct buffer *scratch) {
     const struct common_ends ends = common_ends_of(piece);
     if (!piece_is_whole(piece) || (!ends.front && !ends.back))

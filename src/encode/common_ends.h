@@ -3,7 +3,9 @@
  *
  *     img7.jpg, img8.jpg\n   is   "img"  "7"  ".jpg, img"  "8"  ".jpg\n"
  *
- * The parses are given that form, in which such units are letters. */
+ * That is the *bare* piece, in which such units are letters. Its join and affixes may be longer
+ * than a job's can be, though its lines are not. Bands, rows and siblings parse a whole piece bare.
+ */
 #ifndef ENCODE_COMMON_ENDS_H
 #define ENCODE_COMMON_ENDS_H
 
@@ -17,8 +19,8 @@ struct common_ends {
 /* None, if the piece is ruled or has only one kind. */
 struct common_ends common_ends_of(const struct piece *piece);
 
-/* How many kinds have just one byte between them. */
-unsigned count_letters(const struct piece *piece);
+/* How many kinds are one byte and those ends. */
+unsigned count_bare_letters(const struct piece *piece);
 
 /* A piece in `scratch`, or the piece itself if it has none or is trimmed. NULL if memory ran out.
  */

@@ -67,14 +67,29 @@ bool has_compound_kinds(const struct piece *piece) {
     return compounds >= LEAST_COMPOUNDS;
 }
 
-/* They are half of its units' bytes, and the rest is of one width or very short. The wide letters
- * of one alphabet do not count. */
+bool has_commuting_kinds(const struct piece *piece) {
+    if (piece->is_ruled)
+        return false;
+    const struct kind *kind = piece_kinds(piece);
+    const uint8_t *unit = piece_labels(piece) + piece->prefix_bytes;
+    unsigned commuting = 0;
+    for (unsigned k = 0; k + 1 < piece->kinds; unit += kind[k++].width) {
+        /* The two lie side by side, and the text of the other order is that text turned round. */
+        const size_t width = kind[k].width, next_width = kind[k + 1].width;
+        commuting += *unit == unit[width] && memcmp(unit, unit + width, next_width) == 0 &&
+                     memcmp(unit, unit + next_width, width) == 0;
+    }
+    return commuting > piece->kinds / 2U;
+}
+
+/* They are half of its units' bytes, and the rest is of one width or very short. The first byte
+ * of an alphabet's letters is not enough. */
 static bool has_long_common_ends(const struct piece *piece) {
     const struct common_ends ends = common_ends_of(piece);
     const uint32_t common_bytes = (ends.front + ends.back) * piece->kinds,
                    own_bytes = piece_kind_bytes(piece) - common_bytes;
     return common_bytes && common_bytes >= own_bytes &&
-           piece_labels(piece)[piece->prefix_bytes] < 0x80 &&
+           (ends.front > 1 || piece_labels(piece)[piece->prefix_bytes] < 0x80) &&
            (own_bytes <= 2U * piece->kinds || !piece_is_ragged(piece));
 }
 
@@ -95,15 +110,27 @@ bool has_alike_units(const struct piece *piece) {
 }
 
 bool differ_in_one_byte(const struct piece *piece) {
-    return count_letters(piece) == piece->kinds;
+    return count_bare_letters(piece) == piece->kinds;
 }
 
-enum { LONG_ROW = 12 };
+/* From so many lines in a row, libzstd needs little more than one match a line. */
+enum { MANY_CHOICES = 12 };
+
+bool has_three_byte_letters(const struct piece *piece) {
+    return piece->kinds && piece_kind_bytes(piece) == 3U * piece->kinds &&
+           piece_labels(piece)[piece->prefix_bytes] >> 4 == 0xE;
+}
+
+bool has_long_rows_of_letters(const struct piece *piece) {
+    return piece_last_choices(piece) >= MANY_CHOICES &&
+           (piece_kind_bytes(piece) <= (uint32_t)WIDE_LETTER_BYTES * piece->kinds ||
+            has_three_byte_letters(piece) || has_alike_units(piece));
+}
 
 bool has_cheap_bands(const struct piece *piece) {
     enum { LEAST_TAKE = 4, WIDEST_LINE = 68, WIDEST_IN_LONG_ROW = 100 };
     const uint32_t widest =
-        piece_last_choices(piece) >= LONG_ROW ? WIDEST_IN_LONG_ROW : WIDEST_LINE;
+        piece_last_choices(piece) >= MANY_CHOICES ? WIDEST_IN_LONG_ROW : WIDEST_LINE;
     return piece->take >= LEAST_TAKE && piece_width(piece) % 2 == 0 &&
            piece_width(piece) <= widest && !piece_is_ragged(piece);
 }
@@ -114,8 +141,8 @@ bool has_rows_of_near_copies(const struct piece *piece) {
         piece_kinds(piece)->width == 1)
         return false;
     const bool is_wide = piece_kinds(piece)->width + piece->join_bytes >= WIDE_PLACE_BYTES;
-    return piece_last_choices(piece) >= (is_wide ? LEAST_ROW_IF_WIDE : LONG_ROW) &&
-           !has_cheap_bands(piece) && differ_in_one_byte(piece) && has_alike_units(piece);
+    return piece_last_choices(piece) >= (is_wide ? LEAST_ROW_IF_WIDE : MANY_CHOICES) &&
+           !has_cheap_bands(piece) && differ_in_one_byte(piece);
 }
 
 /* Digits have bits of their own. */

@@ -11,12 +11,23 @@ unsigned count_equal_kinds(const struct piece *piece);
 /* With no join, "a" and "b" spell "ab". That matters where a few units come again and again. */
 bool has_compound_kinds(const struct piece *piece);
 
+/* Whether most kinds make the same text in either order with the next, as "aa" and "aaa" do. */
+bool has_commuting_kinds(const struct piece *piece);
+
 /* Whether most units differ from the one before only in a last ASCII letter, as numbers do, or are
  * mostly their common ends. */
 bool has_alike_units(const struct piece *piece);
 
 /* Whether its kinds have just one byte between their common ends, as letters do. */
 bool differ_in_one_byte(const struct piece *piece);
+
+enum { WIDE_LETTER_BYTES = 2 };
+
+/* As those of kana and of Indian scripts are, in UTF-8. They mostly differ in the last byte. */
+bool has_three_byte_letters(const struct piece *piece);
+
+/* Most lines then differ from one just above only in a byte or two. */
+bool has_long_rows_of_letters(const struct piece *piece);
 
 /* Whether its lines are two halves of one length, which take too few bits for libzstd to beat. */
 bool has_cheap_bands(const struct piece *piece);

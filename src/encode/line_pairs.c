@@ -72,7 +72,7 @@ static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lin
     if (batches)
         bytes += pair_batches(lines, unit + singles, batches, line + singles);
     writer->repeated_offset[0] = line[count - 1].far_length + lines->window;
-    writer->repeated_offset[2] = 0;
+    writer->repeated_offset[2] = 0; /* unknown, which is cheaper than keeping track */
     lines->width_before = lines->fixed_bytes + unit_width(unit[count - 1]);
     writer->text_bytes += bytes;
     return bytes;

@@ -31,7 +31,7 @@ static bool mostly_suits_parse(const struct chunk *chunk, struct pace pace) {
     return is_most_of(suited_lines, chunk->lines);
 }
 
-bool direct_is_worth_trying(const struct chunk *chunk) {
+bool may_be_direct(const struct chunk *chunk) {
     return has_large_pieces(chunk) && mostly_suits_parse(chunk, pace_of(chunk));
 }
 
@@ -89,7 +89,7 @@ static bool is_repetitive(const struct piece *piece) {
 
 /* With ONE_MATCH, a line that siblings do not cover takes about the bits that libzstd's do. */
 static bool siblings_cover_most(const struct piece *piece) {
-    return is_most_of(count_letters(piece), piece->kinds) &&
+    return is_most_of(count_bare_letters(piece), piece->kinds) &&
            (piece_last_choices(piece) >= LONG_ROW_LINES || sibling_levels(piece, ONE_MATCH) > 1);
 }
 
@@ -126,16 +126,38 @@ static bool has_learnable_tails(const struct piece *piece) {
            piece_is_mostly_letters(piece) && !sibling_levels(piece, FEWEST_BITS);
 }
 
-/* Equal kinds may halve libzstd's size, and compound ones or learnable tails may take a third off
- * it. Alike ones let it make do with one match a line, which tells where bands cost much. */
+/* They are of one length, which has no extra bits. */
+static bool has_free_halves(const struct piece *piece) {
+    return piece_width(piece) % 2 == 0 && piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS &&
+           !piece_is_ragged(piece);
+}
+
+/* Where libzstd makes do with one match a line, it may beat bands that are short. It learns the
+ * shortest only when their cousins come, which is mostly after a trial. */
+static uint32_t handicap_of_short_bands(const struct piece *piece, enum thrift thrift) {
+    enum { TAKE_FOR_SHORTEST_BANDS = 3, LARGE_ENOUGH_LINES = 5000 };
+    if (piece->take >= TAKE_FOR_LONG_BANDS || sibling_levels(piece, thrift))
+        return 0;
+    const bool has_long_rows = has_long_rows_of_letters(piece),
+               is_small = piece->lines < LARGE_ENOUGH_LINES;
+    if (piece->take == TAKE_FOR_SHORTEST_BANDS && has_long_rows && !has_free_halves(piece) &&
+        !piece_never_runs_out(piece))
+        return piece->text_bytes / 2;
+    if (piece->take <= TAKE_FOR_SHORTEST_BANDS + 1 && is_small && has_three_byte_letters(piece))
+        return piece->text_bytes / 2;
+    if (!is_small && has_cheap_bands(piece))
+        return 0;
+    return has_long_rows || has_alike_units(piece) ? piece->text_bytes / 8 : 0;
+}
+
+/* Equal or commuting kinds may halve libzstd's size, and compound ones or learnable tails may take
+ * a third off it. */
 static uint32_t handicap_of(const struct piece *piece, enum thrift thrift) {
-    if (count_equal_kinds(piece) && !hides_copies(piece))
+    if ((count_equal_kinds(piece) && !hides_copies(piece)) || has_commuting_kinds(piece))
         return piece->text_bytes;
     if (has_compound_kinds(piece) || has_learnable_tails(piece))
         return piece->text_bytes / 2;
-    const bool has_costly_bands = piece->take < TAKE_FOR_LONG_BANDS && has_alike_units(piece) &&
-                                  !has_cheap_bands(piece) && !sibling_levels(piece, thrift);
-    return has_costly_bands ? piece->text_bytes / 8 : 0;
+    return handicap_of_short_bands(piece, thrift);
 }
 
 /* Short bands of wide letters win by little, and lose where the word before had many of the same

@@ -7,13 +7,14 @@
 /* Large enough to pay for their own blocks. A shuffle and a sample have none. */
 bool has_large_pieces(const struct chunk *chunk);
 
-/* Whether it has those, and they mostly suit a parse. */
-bool direct_is_worth_trying(const struct chunk *chunk);
+/* Whether it has those, and they mostly suit a parse. A cheap hint, and not the choice. */
+bool may_be_direct(const struct chunk *chunk);
 
 enum verdict {
     IN_DOUBT,
     SURE_WIN,  /* the direct encoder does so well on such pieces that it needs no trial */
-    SURE_LOSS, /* the pieces do not suit a parse, or libzstd's frame would decode faster */
+    SURE_LOSS, /* the pieces do not suit a parse, or libzstd's frame would decode faster; only near
+                  copies are tried even so */
 };
 
 struct odds {

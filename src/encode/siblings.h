@@ -1,8 +1,8 @@
 /* The parse for lines of many letters, which take one match each in place of two.
  *
- * A letter is here a unit of one byte. The tails that follow it follow its earlier siblings too,
- * but for those that use the sibling up. So a line is that letter, and a copy from the latest
- * sibling that has its tail.
+ * A letter is here a unit of one byte, in a bare piece. The tails that follow it follow its earlier
+ * siblings too, but for those that use the sibling up. So a line is that letter, and a copy from
+ * the latest sibling that has its tail.
  *
  *     below b       below c       below d
  *     b a c         c a b         d[a b]     from c

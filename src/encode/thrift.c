@@ -3,8 +3,6 @@
 
 #include "encode/likeness.h"
 
-enum { WIDE_LETTER_BYTES = 2 };
-
 /* With the join. A few wide letters make no difference to libzstd. */
 static uint32_t usual_place_bytes(const struct piece *piece) {
     const uint32_t unit_bytes = piece_is_mostly_letters(piece)
@@ -17,14 +15,6 @@ static uint32_t usual_place_bytes(const struct piece *piece) {
 static int places_of_line(const struct piece *piece) {
     const uint32_t affix_bytes = piece->prefix_bytes + piece->suffix_bytes;
     return piece->take + (int)(affix_bytes / usual_place_bytes(piece));
-}
-
-/* Most lines then differ from one just above only in a byte or two. */
-static bool has_long_rows_of_letters(const struct piece *piece) {
-    enum { MANY_CHOICES = 12 };
-    return piece_last_choices(piece) >= MANY_CHOICES &&
-           (piece_kind_bytes(piece) <= (uint32_t)WIDE_LETTER_BYTES * piece->kinds ||
-            has_alike_units(piece));
 }
 
 /* As in 4 letters of a Cyrillic word. Their bands are so short that copies make libzstd's frame the
