@@ -37,7 +37,7 @@ static double decode(ZSTD_DCtx *context, struct timed_file *file) {
     static uint8_t text[STEP_BYTES];
     ZSTD_inBuffer in = {file->data.data, file->data.size, 0};
     double sum = 0;
-    for (double *quickest = file->quickest; in.pos < in.size; sum += *quickest++) {
+    for (double *quickest = file->quickest; in.pos < in.size; quickest++) {
         ZSTD_outBuffer out = {text, sizeof text, 0};
         const double start = seconds_now();
         if (quickest == file->quickest + MOST_STEPS ||
@@ -45,6 +45,7 @@ static double decode(ZSTD_DCtx *context, struct timed_file *file) {
             return NAN;
         const double seconds = seconds_now() - start;
         *quickest = *quickest > 0 ? MIN(*quickest, seconds) : seconds;
+        sum += *quickest;
     }
     return sum;
 }
