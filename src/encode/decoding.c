@@ -31,6 +31,14 @@ static bool libzstd_saves_matches(const struct piece *piece) {
            piece->join_bytes && piece_kind_bytes(piece) <= 2U * piece->kinds;
 }
 
+/* As in 5 of 8 letters, where siblings cover only half of the lines. The others copy the line
+ * above, and a decoder is slow to copy from under 8 bytes back. */
+static bool copies_short_lines_above(const struct piece *piece, enum thrift thrift) {
+    enum { SHORTEST_LINE = 2 * MIN_MATCH, FEW_CHOICES = 4 };
+    return piece_width(piece) == SHORTEST_LINE && piece_last_choices(piece) <= FEW_CHOICES &&
+           !piece_never_runs_out(piece) && sibling_levels(piece, thrift) < 2;
+}
+
 bool decodes_fast_enough(const struct piece *piece, struct pace pace) {
     enum { TOO_FEW_MATCHES = 87 }; /* for 100 lines: even ONE_MATCH cannot keep up */
     const enum thrift thrift = thrift_of(piece, pace);
@@ -45,7 +53,7 @@ bool decodes_fast_enough(const struct piece *piece, struct pace pace) {
         return false;
     if (thrift == FEWEST_BITS)
         return true;
-    if (is_small(piece))
+    if (is_small(piece) || copies_short_lines_above(piece, thrift))
         return false;
     return sibling_levels(piece, thrift) ||
            (thrift == FEWER_MATCHES && !libzstd_saves_matches(piece));
