@@ -141,14 +141,32 @@ static void test_trials(void) {
     chunk_size = MIB;
 }
 
-/* Of so many units, which differ in one of their 40 bytes. */
+/* Pieces of so many units, which differ in one of their 40 bytes. */
+static struct chunk *pieces_of_near_copies(size_t pieces, size_t kinds, size_t take) {
+    struct chunk *chunk = NULL;
+    for (size_t piece = 0; piece < pieces; piece++) {
+        case_of_pattern(&test, 0, 0);
+        for (size_t k = 0; k < kinds; k++)
+            case_add(&test, (char)('!' + piece + k), 40, 1);
+        case_share_ends(&test, 20, 19);
+        test.take = take;
+        chunk = append_case(chunk);
+    }
+    return chunk;
+}
+
 static struct chunk *near_copies(size_t kinds, size_t take) {
-    case_of_pattern(&test, 0, 0);
-    for (size_t k = 0; k < kinds; k++)
-        case_add(&test, (char)('!' + k), 40, 1);
-    case_share_ends(&test, 20, 19);
-    test.take = take;
-    return append_case(NULL);
+    return pieces_of_near_copies(1, kinds, take);
+}
+
+/* The fewest that libzstd has to take in a trial, for the chunk to be direct. */
+static unsigned losing_bits_a_line(size_t pieces, size_t kinds, size_t take) {
+    struct chunk *chunk = pieces_of_near_copies(pieces, kinds, take);
+    unsigned bits = 1;
+    while (bits < 1000 && choose(chunk, bits) != CHOSE_DIRECT)
+        bits++;
+    free(chunk);
+    return bits;
 }
 
 static void test_near_copies(void) {
@@ -164,6 +182,13 @@ static void test_near_copies(void) {
     ok(choose(no_siblings, 200) == CHOSE_DIRECT, "but not if it takes one for every unit");
     ok(choose(no_siblings, 1) == CHOSE_LIBZSTD, "unless its frame still seems the smaller");
     ok(choose(no_siblings, 0) == CHOICE_FAILED, "that trial may fail too");
+    ok(choose(no_siblings, 1) == CHOSE_LIBZSTD && work.compressed_text <= 52 * KIB,
+       "all three trials of a small chunk take 52 KiB");
+    /* Each piece has about 200 kB. */
+    ok(100 * losing_bits_a_line(6, 13, 3) >= 120 * losing_bits_a_line(4, 13, 3),
+       "a chunk of over 1 MiB needs a wider margin");
+    ok(losing_bits_a_line(6, 50, 2) >= 3 * losing_bits_a_line(4, 50, 2),
+       "and one several times wider with no siblings");
     rival_matches_a_line = 1;
     chunk_size = MIB;
     free(short_rows);
