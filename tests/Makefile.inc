@@ -12,7 +12,7 @@ AM_CPPFLAGS += -I$(srcdir)/tests
 unit_tests = tests/unit/direct tests/unit/enumerate tests/unit/library tests/unit/limits \
     tests/unit/options tests/unit/plan tests/unit/properties tests/unit/queue \
     tests/unit/cursor tests/unit/parts tests/unit/shuffle tests/unit/stamp_cache \
-    tests/unit/fse tests/unit/couples tests/unit/choice tests/unit/frames
+    tests/unit/fse tests/unit/couples tests/unit/choice tests/unit/frames tests/unit/costs
 gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
 program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
     tests/program/files.test tests/program/input.test tests/program/lines.test \
@@ -45,6 +45,10 @@ tests_libsupport_la_SOURCES = \
     tests/support/reference.c tests/support/reference.h \
     tests/support/tap.c tests/support/tap.h \
     tests/support/trial.c tests/support/trial.h
+# Its variables have short names, so only the tests that use it are linked with it.
+forced_sources = tests/support/forced.c tests/support/forced.h
+tests_unit_direct_SOURCES = tests/unit/direct.c $(forced_sources)
+tests_unit_costs_SOURCES = tests/unit/costs.c $(forced_sources)
 tests_gpu_chunks_SOURCES = tests/gpu/chunks.c
 tests_gpu_cursor_SOURCES = tests/gpu/cursor.c
 tests_plain_SOURCES = tests/support/plain.c tests/support/reference.c

@@ -1,62 +1,17 @@
 /* The direct encoder, with every shape forced through it, against the reference.
  *
  * Given a file name, it also writes there all the frames that it made, for other decoders. */
-#include "core/hash.h"
 #include "pipeline/worker.h"
-#include "support/cases.h"
 #include "support/chunks.h"
-#include "support/lint_frames.h"
+#include "support/forced.h"
 
 #include <stdlib.h>
 #include <zstd_errors.h>
 
-static struct piece_case test;
-static const struct stop never;
-static struct error error;
-static struct stamp_cache cache;
-static struct stamp_user stamps = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
-static struct direct_encoder encoder;
-static struct frame_facts facts;
-static FILE *archive;
 static struct {
     size_t trimmed_pieces, with_lengths, kept_tables;
     size_t variants[4]; /* by the labels that differ, up to the last */
 } reached;
-
-static uint8_t frame[3 * CHUNK_MAX_BYTES], text[CHUNK_MAX_BYTES];
-
-/* The blocks are in place after the header. */
-static bool frame_matches(size_t block_bytes, const struct text *expected) {
-    uint8_t *end = frame_write_header(frame, (uint32_t)expected->size, true) + block_bytes;
-    end = put_le(end, XXH64(expected->data, expected->size, 0), FRAME_CHECKSUM_BYTES);
-    const size_t size = ZSTD_decompress(text, sizeof text, frame, (size_t)(end - frame));
-    const char *fault = ZSTD_isError(size) ? ZSTD_getErrorName(size) : lint_frame(frame, &facts);
-    if (fault)
-        diagnose("%s", fault);
-    if (archive && !facts.block_exceeds_text)
-        fwrite(frame, 1, (size_t)(end - frame), archive);
-    return !fault && same_text(text, size, expected);
-}
-
-static bool encodes_as(const struct chunk *chunk, const struct text *expected) {
-    size_t size = sizeof frame - 64;
-    return direct_encode(&encoder, chunk, frame + FRAME_HEADER_BYTES, &size, &error) == DIRECT_OK &&
-           frame_matches(size, expected);
-}
-
-static bool chunk_matches(struct chunk *chunk, struct text *expected) {
-    const bool passed = encodes_as(chunk, expected);
-    if (!passed)
-        case_describe(&test);
-    free(chunk);
-    text_free(expected);
-    return passed;
-}
-
-static bool case_matches(void) {
-    struct text expected = {0};
-    return chunk_matches(case_append(NULL, &test, &expected), &expected);
-}
 
 static bool all_patterns(size_t letters, bool every_take) {
     for (unsigned pattern = 0; pattern < 1U << (letters - 1); pattern++) {
@@ -147,14 +102,6 @@ static bool pieces_of_short_rows(void) {
     return with_siblings > rounds / 2;
 }
 
-/* A ragged piece, which makes the others of its chunk save matches too. */
-static struct chunk *start_ragged_chunk(struct text *expected) {
-    case_of_pattern(&test, 1, 0);
-    case_add(&test, 'b', 2, 1);
-    test.take = 1;
-    return case_append(NULL, &test, expected);
-}
-
 /* Each has lines of five or six bytes and a newline, after a ragged piece. */
 static bool all_thrifty_patterns(size_t letters) {
     for (unsigned pattern = 0; pattern < 1U << (letters - 1); pattern++) {
@@ -173,37 +120,11 @@ static bool all_thrifty_patterns(size_t letters) {
     return true;
 }
 
-/* In tenths; 0 if the frame is wrong. */
-static size_t matches_a_line(size_t letters, size_t take, const char *join, bool is_ragged) {
-    struct text expected = {0};
-    struct chunk *chunk = is_ragged ? start_ragged_chunk(&expected) : NULL;
-    case_of_pattern(&test, letters, 0);
-    test.take = take;
-    test.join = join;
-    chunk = case_append(chunk, &test, &expected);
-    const size_t lines = chunk->lines;
-    return chunk_matches(chunk, &expected) ? (10 * facts.sequences + lines / 2) / lines : 0;
-}
-
-static void test_thrift(void) {
+static void test_thrifty_patterns(void) {
     seed_random(11);
     for (size_t letters = 7; letters <= (is_quick() || archive ? 7 : 9); letters++)
         ok(all_thrifty_patterns(letters), "every pattern of %zu letters, in a ragged chunk",
            letters);
-    ok(matches_a_line(9, 5, "", false) >= 19 && matches_a_line(9, 5, "", true) == 10,
-       "5 letters take one match a line in a ragged chunk, and two in any other");
-    ok(matches_a_line(8, 6, "", true) == 10 && matches_a_line(10, 6, "", true) == 13,
-       "so do 6 of 8 letters, while 6 of 10 take a few more");
-    ok(matches_a_line(10, 4, ", ", true) == 11 && matches_a_line(10, 5, "-", true) == 12 &&
-           matches_a_line(8, 7, "", true) == 10,
-       "4 or 5 letters with a join take about one, as do 7 of 8");
-    ok(matches_a_line(16, 5, "-", true) == 10, "long rows take one even with a join");
-    case_of_pattern(&test, 0, 0);
-    for (size_t k = 0; k < 20; k++)
-        case_add(&test, (char)('a' + k), k % 3 == 2 ? 2 : 1, 1);
-    test.take = 4;
-    ok(case_matches() && facts.sequences < 20 * 19 * 18 * 17 * 11 / 10,
-       "and with nearly a third of the letters wide");
 }
 
 static bool planned_chunk_matches(const struct chunk *chunk, const struct text *expected) {
@@ -358,23 +279,6 @@ static bool long_prefixes(void) {
     return true;
 }
 
-/* The bytes of a chunk's blocks, or 0 if they are wrong. This frees both. */
-static size_t encoded_size(struct chunk *chunk, struct text *expected) {
-    size_t size = sizeof frame;
-    REQUIRE(direct_encode(&encoder, chunk, frame, &size, &error) == DIRECT_OK);
-    return chunk_matches(chunk, expected) ? size : 0;
-}
-
-static size_t size_of_orders(size_t units, size_t width, size_t front, size_t back) {
-    struct text expected = {0};
-    case_of_pattern(&test, 0, 0);
-    for (size_t k = 0; k < units; k++)
-        case_add(&test, (char)('a' + k), width, 1);
-    case_share_ends(&test, front, back);
-    test.join = " ";
-    return encoded_size(case_append(NULL, &test, &expected), &expected);
-}
-
 /* Bit i of `pattern` says that unit i + 1 repeats unit i. */
 static bool all_takes_match(size_t units, unsigned pattern, size_t width, size_t front,
                             size_t back) {
@@ -431,27 +335,8 @@ static bool pieces_of_near_copies(void) {
     return with_siblings > rounds / 2;
 }
 
-static size_t literals_around_letters(size_t letters, size_t take, bool is_ragged) {
-    case_of_pattern(&test, letters - 1, 0);
-    case_add(&test, 'z', 1 + is_ragged, 1);
-    test.take = take;
-    test.join = "<------------------------------------->";
-    test.suffix_bytes = 40;
-    return case_matches() ? stamps.builder.writer.labels.size / sizeof(uint32_t) : SIZE_MAX;
-}
-
 static void test_common_ends(void) {
-    ok(literals_around_letters(20, 2, false) < 250 && literals_around_letters(20, 2, true) < 250 &&
-           literals_around_letters(4, 4, false) < 150,
-       "a long join and a long suffix are copied, and not spelled for each unit");
     ok(pieces_of_near_copies(), "units that differ in one byte, most of which copy from siblings");
-    case_of_pattern(&test, 0, 0);
-    for (size_t k = 0; k < 20; k++)
-        case_add(&test, (char)('a' + k), 12, 1);
-    case_share_ends(&test, 6, 5);
-    test.take = 3;
-    ok(case_matches() && facts.sequences < 20 * 19 * 18 * 11 / 10,
-       "they take about one match a line");
 
     case_of_pattern(&test, 0, 0);
     for (size_t k = 0; k < 3; k++)
@@ -466,53 +351,7 @@ static void test_long_lines(void) {
     seed_random(12);
     for (size_t units = 2; units <= (is_quick() || archive ? 5 : 6); units++)
         ok(all_wide_patterns(units), "every pattern of %zu wide units", units);
-    enum { WIDTH = 32, BANDS_OF_SIX = 128 }; /* each starts with a pair of units */
-    const size_t of_wide = size_of_orders(6, WIDTH, 0, 0);
-    ok(of_wide && of_wide < (size_t)BANDS_OF_SIX * WIDTH,
-       "wide units are copied, and not spelled for each band");
-    const size_t of_front = size_of_orders(6, 3, 2, 0), of_back = size_of_orders(6, 3, 0, 2);
-    ok(of_front && of_back && MAX(of_front, of_back) + BANDS_OF_SIX < size_of_orders(6, 3, 0, 0),
-       "nor are the ends that they have in common");
-
     ok(long_prefixes(), "pieces that share part of a long prefix");
-    struct chunk *chunk = NULL;
-    struct text expected = {0};
-    for (size_t letters = 2; letters <= 5; letters++) {
-        case_of_pattern(&test, letters, 0);
-        test.prefix_bytes = 2000;
-        chunk = case_append(chunk, &test, &expected);
-    }
-    const size_t size = encoded_size(chunk, &expected);
-    ok(size && size < 1000, "such a prefix is given once, compressed, whatever the pieces' takes");
-}
-
-/* In hundredths, for all orders of 8 letters with a suffix; 0 if the frame is wrong. */
-static size_t bits_a_line(size_t width) {
-    struct text expected = {0};
-    case_of_pattern(&test, 8, 0);
-    test.prefix_bytes = width / 2;
-    test.suffix_bytes = width - test.prefix_bytes - 9;
-    struct chunk *chunk = case_append(NULL, &test, &expected);
-    const size_t lines = chunk->lines;
-    return 800 * encoded_size(chunk, &expected) / lines;
-}
-
-/* Of the last lines, for 4 words of 2 to 7 bytes. */
-static uint32_t near_match_bytes(size_t line_bytes) {
-    case_of_pattern(&test, 0, 0);
-    for (size_t k = 0; k < 12; k++)
-        case_add(&test, (char)('a' + k), 2 + k % 6, 1);
-    test.take = 4;
-    test.prefix_bytes = line_bytes - 19;
-    return case_matches() ? stamps.builder.writer.window : 0;
-}
-
-static void test_windows(void) {
-    ok(near_match_bytes(43) == 16 && near_match_bytes(47) == 16 && near_match_bytes(48) == 24,
-       "a near match is at most 16 bytes in ragged lines that would stall a decoder");
-    const size_t drifting = MAX(bits_a_line(33), bits_a_line(49));
-    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(47)),
-       "odd widths drift, except those whose halves decode slowly");
 }
 
 static void test_extremes(void) {
@@ -579,7 +418,7 @@ static size_t decode_from_worker(struct chunk *chunk) {
     struct output_buffer buffer = {.data = frame, .capacity = sizeof frame};
     struct worker worker;
     worker_init(&worker, &rules, &cache, &never);
-    REQUIRE(worker_add(&worker, chunk, &buffer, &error) == CHUNK_ADDED &&
+    REQUIRE(worker_add(&worker, chunk, &buffer, &failure) == CHUNK_ADDED &&
             buffer.counts.direct_text_bytes);
     worker_destroy(&worker);
     return ZSTD_decompress(text, sizeof text, frame, buffer.counts.bytes);
@@ -592,7 +431,7 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    encoder.stamps.get(&stamps, (struct stamp_request){.piece = chunk_first(chunk)}, &error)
+    encoder.stamps.get(&stamps, (struct stamp_request){.piece = chunk_first(chunk)}, &failure)
         ->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
@@ -601,9 +440,7 @@ static void test_damaged_parse(void) {
 }
 
 int main(int count, char **arguments) {
-    archive = count > 1 ? fopen(arguments[1], "w") : NULL;
-    stamp_cache_init(&cache, MIB); /* small, so that it has to start afresh many times */
-    encoder.stamps = stamp_user_source(&stamps);
+    start_forcing(count > 1 ? arguments[1] : NULL);
 
     const size_t most_letters = archive || is_quick() ? 8 : 9;
     for (size_t letters = 1; letters <= most_letters; letters++)
@@ -613,7 +450,7 @@ int main(int count, char **arguments) {
     test_ragged();
     ok(pieces_of_many_letters(), "pieces of many letters, most of which copy from siblings");
     ok(pieces_of_short_rows(), "so do pieces of short rows of unequal width");
-    test_thrift();
+    test_thrifty_patterns();
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
@@ -621,14 +458,10 @@ int main(int count, char **arguments) {
     test_variants();
     test_long_lines();
     test_common_ends();
-    test_windows();
     test_extremes();
     test_sequence_counts();
     test_damaged_parse();
 
-    direct_encoder_free(&encoder);
-    stamp_user_destroy(&stamps);
-    stamp_cache_destroy(&cache);
-    REQUIRE(!archive || fclose(archive) == 0);
+    finish_forcing();
     return done_testing();
 }

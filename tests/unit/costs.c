@@ -1,0 +1,131 @@
+/* What the direct encoder's frames cost, in bytes and in a decoder's work.
+ *
+ * Given a file name, it also writes there all the frames that it made, for other decoders. */
+#include "support/forced.h"
+
+/* In tenths; 0 if the frame is wrong. */
+static size_t matches_a_line(size_t letters, size_t take, const char *join, bool is_ragged) {
+    struct text expected = {0};
+    struct chunk *chunk = is_ragged ? start_ragged_chunk(&expected) : NULL;
+    case_of_pattern(&test, letters, 0);
+    test.take = take;
+    test.join = join;
+    chunk = case_append(chunk, &test, &expected);
+    const size_t lines = chunk->lines;
+    return chunk_matches(chunk, &expected) ? (10 * facts.sequences + lines / 2) / lines : 0;
+}
+
+static void test_thrift(void) {
+    ok(matches_a_line(9, 5, "", false) >= 19 && matches_a_line(9, 5, "", true) == 10,
+       "5 letters take one match a line in a ragged chunk, and two in any other");
+    ok(matches_a_line(8, 6, "", true) == 10 && matches_a_line(10, 6, "", true) == 13,
+       "so do 6 of 8 letters, while 6 of 10 take a few more");
+    ok(matches_a_line(10, 4, ", ", true) == 11 && matches_a_line(10, 5, "-", true) == 12 &&
+           matches_a_line(8, 7, "", true) == 10,
+       "4 or 5 letters with a join take about one, as do 7 of 8");
+    ok(matches_a_line(16, 5, "-", true) == 10, "long rows take one even with a join");
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < 20; k++)
+        case_add(&test, (char)('a' + k), k % 3 == 2 ? 2 : 1, 1);
+    test.take = 4;
+    ok(case_matches() && facts.sequences < 20 * 19 * 18 * 17 * 11 / 10,
+       "and with nearly a third of the letters wide");
+}
+
+/* The bytes of a chunk's blocks, or 0 if they are wrong. This frees both. */
+static size_t encoded_size(struct chunk *chunk, struct text *expected) {
+    size_t size = sizeof frame;
+    REQUIRE(direct_encode(&encoder, chunk, frame, &size, &failure) == DIRECT_OK);
+    return chunk_matches(chunk, expected) ? size : 0;
+}
+
+static size_t size_of_orders(size_t units, size_t width, size_t front, size_t back) {
+    struct text expected = {0};
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < units; k++)
+        case_add(&test, (char)('a' + k), width, 1);
+    case_share_ends(&test, front, back);
+    test.join = " ";
+    return encoded_size(case_append(NULL, &test, &expected), &expected);
+}
+
+static size_t literals_around_letters(size_t letters, size_t take, bool is_ragged) {
+    case_of_pattern(&test, letters - 1, 0);
+    case_add(&test, 'z', 1 + is_ragged, 1);
+    test.take = take;
+    test.join = "<------------------------------------->";
+    test.suffix_bytes = 40;
+    return case_matches() ? stamps.builder.writer.labels.size / sizeof(uint32_t) : SIZE_MAX;
+}
+
+static void test_wide_units(void) {
+    enum { WIDTH = 32, BANDS_OF_SIX = 128 }; /* each starts with a pair of units */
+    const size_t of_wide = size_of_orders(6, WIDTH, 0, 0);
+    ok(of_wide && of_wide < (size_t)BANDS_OF_SIX * WIDTH,
+       "wide units are copied, and not spelled for each band");
+    const size_t of_front = size_of_orders(6, 3, 2, 0), of_back = size_of_orders(6, 3, 0, 2);
+    ok(of_front && of_back && MAX(of_front, of_back) + BANDS_OF_SIX < size_of_orders(6, 3, 0, 0),
+       "nor are the ends that they have in common");
+
+    ok(literals_around_letters(20, 2, false) < 250 && literals_around_letters(20, 2, true) < 250 &&
+           literals_around_letters(4, 4, false) < 150,
+       "a long join and a long suffix are copied, and not spelled for each unit");
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < 20; k++)
+        case_add(&test, (char)('a' + k), 12, 1);
+    case_share_ends(&test, 6, 5);
+    test.take = 3;
+    ok(case_matches() && facts.sequences < 20 * 19 * 18 * 11 / 10,
+       "units that differ in one byte take about one match a line");
+}
+
+static void test_long_prefix(void) {
+    struct chunk *chunk = NULL;
+    struct text expected = {0};
+    for (size_t letters = 2; letters <= 5; letters++) {
+        case_of_pattern(&test, letters, 0);
+        test.prefix_bytes = 2000;
+        chunk = case_append(chunk, &test, &expected);
+    }
+    const size_t size = encoded_size(chunk, &expected);
+    ok(size && size < 1000, "a long prefix is given once, compressed, whatever the pieces' takes");
+}
+
+/* In hundredths, for all orders of 8 letters with a suffix; 0 if the frame is wrong. */
+static size_t bits_a_line(size_t width) {
+    struct text expected = {0};
+    case_of_pattern(&test, 8, 0);
+    test.prefix_bytes = width / 2;
+    test.suffix_bytes = width - test.prefix_bytes - 9;
+    struct chunk *chunk = case_append(NULL, &test, &expected);
+    const size_t lines = chunk->lines;
+    return 800 * encoded_size(chunk, &expected) / lines;
+}
+
+/* Of the last lines, for 4 words of 2 to 7 bytes. */
+static uint32_t near_match_bytes(size_t line_bytes) {
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < 12; k++)
+        case_add(&test, (char)('a' + k), 2 + k % 6, 1);
+    test.take = 4;
+    test.prefix_bytes = line_bytes - 19;
+    return case_matches() ? stamps.builder.writer.window : 0;
+}
+
+static void test_windows(void) {
+    ok(near_match_bytes(43) == 16 && near_match_bytes(47) == 16 && near_match_bytes(48) == 24,
+       "a near match is at most 16 bytes in ragged lines that would stall a decoder");
+    const size_t drifting = MAX(bits_a_line(33), bits_a_line(49));
+    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(47)),
+       "odd widths drift, except those whose halves decode slowly");
+}
+
+int main(int count, char **arguments) {
+    start_forcing(count > 1 ? arguments[1] : NULL);
+    test_thrift();
+    test_wide_units();
+    test_long_prefix();
+    test_windows();
+    finish_forcing();
+    return done_testing();
+}
