@@ -95,6 +95,7 @@ libinternal_la_SOURCES = \
     src/encode/direct.c src/encode/direct.h \
     src/encode/fse.c src/encode/fse.h \
     src/encode/fse_pairs.c src/encode/fse_pairs.h \
+    src/encode/halves.h \
     src/encode/history.c src/encode/history.h \
     src/encode/libzstd.c src/encode/libzstd.h \
     src/encode/likeness.c src/encode/likeness.h \

@@ -1,6 +1,8 @@
 #include "encode/likeness.h"
 
 #include "encode/common_ends.h"
+#include "encode/halves.h"
+#include "encode/sequences.h"
 
 static bool has_ascending_kinds(const struct piece *piece) {
     const struct kind *kind = piece_kinds(piece);
@@ -127,12 +129,17 @@ bool has_long_rows_of_letters(const struct piece *piece) {
             has_three_byte_letters(piece) || has_alike_units(piece));
 }
 
+bool has_free_halves(const struct piece *piece) {
+    return has_equal_halves(piece) && piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS;
+}
+
 bool has_cheap_bands(const struct piece *piece) {
-    enum { LEAST_TAKE = 4, WIDEST_LINE = 68, WIDEST_IN_LONG_ROW = 100 };
-    const uint32_t widest =
-        piece_last_choices(piece) >= MANY_CHOICES ? WIDEST_IN_LONG_ROW : WIDEST_LINE;
-    return piece->take >= LEAST_TAKE && piece_width(piece) % 2 == 0 &&
-           piece_width(piece) <= widest && !piece_is_ragged(piece);
+    enum { LEAST_TAKE = 4, WIDEST_IN_LONG_ROW = 100 };
+    if (piece->take < LEAST_TAKE)
+        return false;
+    return piece_last_choices(piece) >= MANY_CHOICES
+               ? has_equal_halves(piece) && piece_width(piece) <= WIDEST_IN_LONG_ROW
+               : has_free_halves(piece);
 }
 
 bool has_rows_of_near_copies(const struct piece *piece) {

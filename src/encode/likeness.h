@@ -29,7 +29,11 @@ bool has_three_byte_letters(const struct piece *piece);
 /* Most lines then differ from one just above only in a byte or two. */
 bool has_long_rows_of_letters(const struct piece *piece);
 
-/* Whether its lines are two halves of one length, which take too few bits for libzstd to beat. */
+/* Whether its lines are two halves of one length, which has no extra bits. */
+bool has_free_halves(const struct piece *piece);
+
+/* Whether it has such halves, or slightly longer ones in long rows, and enough places that they
+ * take too few bits for libzstd to beat. */
 bool has_cheap_bands(const struct piece *piece);
 
 /* Whether it has rows of such units as "img3.jpg" and "img4.jpg", where libzstd may beat bands by

@@ -126,12 +126,6 @@ static bool has_learnable_tails(const struct piece *piece) {
            piece_is_mostly_letters(piece) && !sibling_levels(piece, FEWEST_BITS);
 }
 
-/* They are of one length, which has no extra bits. */
-static bool has_free_halves(const struct piece *piece) {
-    return piece_width(piece) % 2 == 0 && piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS &&
-           !piece_is_ragged(piece);
-}
-
 /* Where libzstd makes do with one match a line, it may beat bands that are short. It learns the
  * shortest only when their cousins come, which is mostly after a trial. */
 static uint32_t handicap_of_short_bands(const struct piece *piece, enum thrift thrift) {

@@ -1,6 +1,7 @@
 #include "encode/parse.h"
 
 #include "encode/bits.h"
+#include "encode/halves.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -31,9 +32,9 @@ struct parser {
     const struct piece *piece;
     uint32_t width;        /* of a line, with its newline */
     uint32_t ending_bytes; /* the suffix and the newline */
-    bool may_drift;
-    bool has_cousins;    /* units are left over, and none repeats */
-    int64_t effort_left; /* literals and nodes, before it gives up */
+    bool may_halve;        /* a line, into its two matches */
+    bool has_cousins;      /* units are left over, and none repeats */
+    int64_t effort_left;   /* literals and nodes, before it gives up */
 
     uint32_t rank;           /* of the next line */
     unsigned depth;          /* of the node whose lines come next */
@@ -147,7 +148,7 @@ static uint32_t narrowest_window(struct source source) {
  * about a bit a line between them. */
 static bool halves_pay(const struct parser *parser, struct source source) {
     const uint32_t half = parser->width / 2, narrow = narrowest_window(source);
-    return narrow <= half && (parser->width % 2 == 0 || parser->may_drift) &&
+    return narrow <= half && parser->may_halve &&
            parser->width % 2 + 2 * length_extra_bits(half) <
                2 + length_extra_bits(parser->width - narrow);
 }
@@ -356,11 +357,6 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
     }
 }
 
-/* A drifting window of such lines takes up to a fifth longer to decode. */
-static bool has_slow_halves(uint32_t width) {
-    return width / 2 > DECODER_FIRST_COPY_BYTES && width <= WIDEST_STALLING_LINE;
-}
-
 /* A drifting window needs the columns up to just past half the line to be shared. That pays only if
  * enough units come after those for bands to be long. */
 static bool drift_pays(const struct parser *parser) {
@@ -371,6 +367,13 @@ static bool drift_pays(const struct parser *parser) {
     return after * piece->take >= LEAST_UNITS_AFTER_DRIFT * moving;
 }
 
+/* A drift saves too little to be worth a stall. */
+static bool suits_halves(const struct parser *parser) {
+    const uint32_t width = parser->width;
+    return width % 2 ? drift_pays(parser) && !stalls_decoder(width / 2, width)
+                     : has_equal_halves(parser->piece);
+}
+
 bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
                  struct block_writer *writer) {
     memset(parser, 0, offsetof(struct parser, path));
@@ -379,7 +382,7 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     parser->covered = writer->copied_prefix;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;
-    parser->may_drift = drift_pays(parser) && !has_slow_halves(parser->width);
+    parser->may_halve = suits_halves(parser);
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);
     assert(!stock_is_ragged(&parser->units.stock));

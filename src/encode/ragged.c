@@ -1,5 +1,6 @@
 #include "encode/ragged.h"
 
+#include "encode/halves.h"
 #include "encode/line_pairs.h"
 #include "encode/siblings.h"
 
@@ -14,9 +15,9 @@ enum {
 struct ragged_parser {
     struct row_walker *walker;
     struct block_writer *writer;
+    const struct piece *piece;
     bool reviews_rows; /* as a probe does, which alone has an `enough` */
     bool uses_sources; /* for the rows that siblings do not cover */
-    bool may_stall;    /* its lines are so short that a long near match slows a decoder */
     bool has_given_up;
     uint32_t rows; /* so far */
     uint32_t usual_window;
@@ -69,7 +70,7 @@ static void add_line_from_source(struct cover *cover, uint32_t unit, uint32_t sh
     cover_close_last_line(cover, MIN(shared, difference->window_end), difference->window,
                           far_limit);
     cover_match_until(cover, cover->position + difference->from, offset);
-    cover_start_until(cover, difference->to - cover->join_bytes); /* the source has the join */
+    cover_start_until(cover, difference->to);
     cover_pass_line(cover, unit);
     cover->far_offset = offset;
 }
@@ -130,13 +131,15 @@ static bool find_difference(const struct cover *cover, struct row_source source,
                             uint32_t usual_window, struct difference *difference) {
     const struct node *node = cover->row->node;
     const uint32_t from = cover->column[source.first_level];
-    const uint32_t to = cover->column[source.last_level + 1];
+    const uint32_t join_end = cover->column[source.last_level + 1],
+                   to = join_end - cover->join_bytes;
     const uint32_t alike = (uint32_t)node->text_bytes + cover->ending_bytes;
     const uint32_t narrowest = MIN(narrowest_unit(cover->row), MIN_MATCH);
     const uint32_t room = alike - MIN(alike, MIN_MATCH - narrowest);
     const uint32_t window = MAX(MIN(usual_window, room), to - from);
+    const uint32_t end = MIN(join_end, from + window); /* with as much of the join as fits */
     *difference = (struct difference){from, to, window,
-                                      MAX(to + cover->ending_bytes, window) - cover->ending_bytes};
+                                      MAX(end + cover->ending_bytes, window) - cover->ending_bytes};
     return window >= MIN_MATCH && window <= room;
 }
 
@@ -198,7 +201,7 @@ static uint32_t usual_width(const struct row *row) {
  * is wider where that saves bits: two halves of a line are one length, and a short far match has no
  * extra bits. Only halves save enough to be worth a decoder's stall. */
 static uint32_t choose_window(const struct cover *cover, const struct row *row, unsigned levels,
-                              bool may_stall) {
+                              const struct piece *piece) {
     enum { LONGEST_PLAIN_MATCH = LEAST_MATCH_WITH_EXTRA_BITS - 1 };
     const uint32_t widest = row->node->tree->widest,
                    usual = row->has_couples ? 0 : usual_width(row);
@@ -208,7 +211,9 @@ static uint32_t choose_window(const struct cover *cover, const struct row *row, 
                            units * (usual ? usual : widest) + cover->ending_bytes;
     const uint32_t best = usual ? width / 2 : width - MIN(width, LONGEST_PLAIN_MATCH);
     const uint32_t window = MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
-    return may_stall && !usual ? MIN(window, (uint32_t)DECODER_FIRST_COPY_BYTES) : window;
+    const bool is_half = usual && 2 * window == width && allows_equal_halves(piece, width);
+    return !is_half && stalls_decoder(window, piece_width(piece)) ? DECODER_FIRST_COPY_BYTES
+                                                                  : window;
 }
 
 /* ---- Pieces */
@@ -228,7 +233,7 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     if (levels > HISTORY_MAX_LEVELS || (parser->reviews_rows && has_long_units(row)))
         return false;
     cover_start(&parser->cover, parser->writer, row);
-    parser->usual_window = choose_window(&parser->cover, row, levels, parser->may_stall);
+    parser->usual_window = choose_window(&parser->cover, row, levels, parser->piece);
     history_start(&parser->history, levels);
     return true;
 }
@@ -269,7 +274,7 @@ enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece 
     parser->writer = writer;
     parser->reviews_rows = piece->is_ruled && writer->enough;
     parser->rows = 0;
-    parser->may_stall = piece_width(piece) <= WIDEST_STALLING_LINE;
+    parser->piece = piece;
     siblings_start(&parser->siblings, piece, thrift);
     parser->uses_sources = thrift != ONE_MATCH || !parser->siblings.levels;
     if (!row_walk(parser->walker, piece, piece_labels(piece),

@@ -12,10 +12,6 @@ enum { LEAST_COPIED_BYTES = 5 };
 /* From here, the extra bits of its lengths are much of what a line costs. */
 enum { VERY_LONG_LINE_BYTES = 256 };
 
-/* libzstd's decoder copies 16 bytes of a match, and then 32 at a time. From a line above that is no
- * wider than this, the second step reads what the first has just stored, and has to wait for it. */
-enum { DECODER_FIRST_COPY_BYTES = 16, WIDEST_STALLING_LINE = 47 };
-
 /* In the order of their tables. */
 enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
 

@@ -91,12 +91,12 @@ static void test_long_prefix(void) {
     ok(size && size < 1000, "a long prefix is given once, compressed, whatever the pieces' takes");
 }
 
-/* In hundredths, for all orders of 8 letters with a suffix; 0 if the frame is wrong. */
-static size_t bits_a_line(size_t width) {
+/* In hundredths, for all orders of the letters between two affixes; 0 if the frame is wrong. */
+static size_t bits_a_line(size_t letters, size_t width) {
     struct text expected = {0};
-    case_of_pattern(&test, 8, 0);
+    case_of_pattern(&test, letters, 0);
     test.prefix_bytes = width / 2;
-    test.suffix_bytes = width - test.prefix_bytes - 9;
+    test.suffix_bytes = width - test.prefix_bytes - letters - 1;
     struct chunk *chunk = case_append(NULL, &test, &expected);
     const size_t lines = chunk->lines;
     return 800 * encoded_size(chunk, &expected) / lines;
@@ -112,12 +112,33 @@ static uint32_t near_match_bytes(size_t line_bytes) {
     return case_matches() ? stamps.builder.writer.window : 0;
 }
 
+/* The same, for 4 of so many words of one width, with one of them doubled. */
+static uint32_t near_match_of_words(size_t kinds, size_t word_bytes, const char *join,
+                                    size_t prefix_bytes) {
+    case_of_pattern(&test, 0, 0);
+    for (size_t k = 0; k < kinds; k++)
+        case_add(&test, (char)('a' + k), word_bytes, k ? 1 : 2);
+    test.take = 4;
+    test.join = join;
+    test.prefix_bytes = prefix_bytes;
+    return case_matches() ? stamps.builder.writer.window : 0;
+}
+
 static void test_windows(void) {
     ok(near_match_bytes(43) == 16 && near_match_bytes(47) == 16 && near_match_bytes(48) == 24,
        "a near match is at most 16 bytes in ragged lines that would stall a decoder");
-    const size_t drifting = MAX(bits_a_line(33), bits_a_line(49));
-    ok(drifting && drifting + 30 < MIN(bits_a_line(35), bits_a_line(47)),
+    ok(near_match_of_words(12, 3, ", and ", 0) == 16 &&
+           near_match_of_words(12, 5, ", and ", 0) == 16,
+       "and in lines of one width, where it leaves out the join after a pair");
+    ok(near_match_of_words(12, 4, " ", 20) == 20 && near_match_of_words(8, 4, " ", 20) == 16,
+       "rows take halves that stall only in a large piece");
+    const size_t drifting = MAX(bits_a_line(8, 33), bits_a_line(8, 49));
+    ok(drifting && drifting + 30 < MIN(bits_a_line(8, 35), bits_a_line(8, 47)),
        "odd widths drift, except those whose halves decode slowly");
+    const size_t halved = MAX(bits_a_line(7, 32), bits_a_line(7, 48));
+    ok(halved && halved + 100 < MIN(bits_a_line(7, 34), bits_a_line(7, 46)) &&
+           bits_a_line(8, 34) < bits_a_line(8, 32) + 10,
+       "even widths take such halves with 8 letters, but not with 7");
 }
 
 int main(int count, char **arguments) {
