@@ -118,15 +118,18 @@ bool differ_in_one_byte(const struct piece *piece) {
 /* From so many lines in a row, libzstd needs little more than one match a line. */
 enum { MANY_CHOICES = 12 };
 
-bool has_three_byte_letters(const struct piece *piece) {
-    return piece->kinds && piece_kind_bytes(piece) == 3U * piece->kinds &&
-           piece_labels(piece)[piece->prefix_bytes] >> 4 == 0xE;
+bool has_long_letters(const struct piece *piece) {
+    if (!piece->kinds)
+        return false;
+    const uint8_t first_byte = piece_labels(piece)[piece->prefix_bytes];
+    const uint32_t letter_bytes = first_byte >= 0xF0 ? 4 : 3;
+    return first_byte >= 0xE0 && piece_kind_bytes(piece) == letter_bytes * piece->kinds;
 }
 
 bool has_long_rows_of_letters(const struct piece *piece) {
     return piece_last_choices(piece) >= MANY_CHOICES &&
            (piece_kind_bytes(piece) <= (uint32_t)WIDE_LETTER_BYTES * piece->kinds ||
-            has_three_byte_letters(piece) || has_alike_units(piece));
+            has_long_letters(piece) || has_alike_units(piece));
 }
 
 bool has_free_halves(const struct piece *piece) {

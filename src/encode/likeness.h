@@ -23,8 +23,8 @@ bool differ_in_one_byte(const struct piece *piece);
 
 enum { WIDE_LETTER_BYTES = 2 };
 
-/* As those of kana and of Indian scripts are, in UTF-8. They mostly differ in the last byte. */
-bool has_three_byte_letters(const struct piece *piece);
+/* Three or four bytes of UTF-8, as kana and emoji are. They mostly differ in the last byte. */
+bool has_long_letters(const struct piece *piece);
 
 /* Most lines then differ from one just above only in a byte or two. */
 bool has_long_rows_of_letters(const struct piece *piece);

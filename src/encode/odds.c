@@ -137,7 +137,7 @@ static uint32_t handicap_of_short_bands(const struct piece *piece, enum thrift t
     if (piece->take == TAKE_FOR_SHORTEST_BANDS && has_long_rows && !has_free_halves(piece) &&
         !piece_never_runs_out(piece))
         return piece->text_bytes / 2;
-    if (piece->take <= TAKE_FOR_SHORTEST_BANDS + 1 && is_small && has_three_byte_letters(piece))
+    if (piece->take <= TAKE_FOR_SHORTEST_BANDS + 1 && is_small && has_long_letters(piece))
         return piece->text_bytes / 2;
     if (!is_small && has_cheap_bands(piece))
         return 0;
