@@ -94,6 +94,17 @@ def draw_word_list(chance: random.Random) -> tuple[list[str], list[str]]:
     return lines, [take, "--join=" + chance.choice(["", "", "-", ", "])]
 
 
+def draw_codes(chance: random.Random) -> tuple[list[str], list[str]]:
+    """Lines of a few words of one width, whose bands are short and may stall a decoder."""
+    width, count = chance.randint(3, 10), chance.randint(6, 12)
+    words, take = english(width, width), min(count, chance.choice([3, 4, 4, 5, 6, 7]))
+    lines = [chance.sample(words, count) for _ in range(40000)]
+    if chance.random() < 0.3:
+        lines = [[line[1], *line[1:]] for line in lines]
+    join = chance.choice(["", " ", ", ", ", and "])
+    return [" ".join(line) for line in lines], ["--tokens", f"-k{take}", f"--join={join}"]
+
+
 def draw_job(
     bench: Bench,
     chance: random.Random,
@@ -143,7 +154,8 @@ def decoding_sweep(bench: Bench, seed: int = 6) -> None:
         raise Unavailable("it needs --released")
     chance = random.Random(seed)
     ratios = []
-    draws = [draw_released] * (2 if bench.quick else 100) + [draw_word_list] * (1 if bench.quick else 50)
+    counts = {draw_released: 100, draw_word_list: 50, draw_codes: 50}
+    draws = [draw for draw, count in counts.items() for _ in range(count // 50 if bench.quick else count)]
     for number, draw in enumerate(draws):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw)
         bench.output(f"permgen -q {job} -fo new.zst && {shlex.quote(str(bench.released))} -q {job} -fo old.zst")
