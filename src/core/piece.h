@@ -68,8 +68,12 @@ static inline unsigned piece_letters(const struct piece *piece) {
     return letters;
 }
 
+static inline bool is_most_kinds(unsigned kinds, const struct piece *piece) {
+    return 3 * kinds >= 2U * piece->kinds;
+}
+
 static inline bool piece_is_mostly_letters(const struct piece *piece) {
-    return 3 * piece_letters(piece) >= 2U * piece->kinds;
+    return is_most_kinds(piece_letters(piece), piece);
 }
 
 /* The kinds that are sure to be left for a line's last place; 0 or less if it takes them all. */

@@ -26,7 +26,7 @@ struct cover {
     uint32_t position;                  /* of the next line */
     uint32_t last_width, last_spelling; /* of the line before */
     uint32_t covered;                   /* the text before this position has gone to the writer */
-    uint32_t last_join;                 /* where a whole join was last spelled or copied, or 0 */
+    uint32_t last_join;                 /* where the text has a whole join to copy, or 0 */
     uint32_t far_offset;                /* of a match that is open from there, or 0 */
     uint32_t far_overshoot; /* the columns that its source shares, and so every line in between */
 

@@ -30,7 +30,7 @@ unsigned sibling_levels(const struct piece *piece, enum thrift thrift) {
     const bool suits = piece_is_whole(piece) && has_short_enough_lines(piece, thrift) &&
                        has_enough_lines_a_row(piece, thrift);
     const unsigned levels = suits ? count_levels(piece) : 0;
-    return levels && 3 * count_bare_letters(piece) >= 2U * piece->kinds ? levels : 0;
+    return levels && is_most_kinds(count_bare_letters(piece), piece) ? levels : 0;
 }
 
 void siblings_start(struct siblings *siblings, const struct piece *piece, enum thrift thrift) {

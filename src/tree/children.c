@@ -83,6 +83,7 @@ static uint32_t next_missing(const struct children *children, uint32_t from) {
 uint32_t children_search(struct children *children, uint32_t from) {
     const struct node *node = children->node;
     const struct groups *groups = node->tree->groups;
+    /* An only child has all of its parent's lines, so it needs no count. */
     if (node_has_only_child(node, node->depth)) {
         const uint32_t only = first_spelling(node->tree, node->placed[node->depth] - 1);
         return from <= only ? only : children->end;
