@@ -247,7 +247,8 @@ endif
 # ---- The manual
 
 dist_man_MANS = doc/permgen.1
-dist_doc_DATA = COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md doc/file-format.md doc/gpu.md \
+dist_doc_DATA = COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md \
+    doc/encoder-choice.md doc/file-format.md doc/gpu.md \
     doc/library.md doc/long-jobs.md doc/passphrases.md doc/permgen.1 doc/positions.md \
     doc/recipes.md doc/speed.svg doc/test-inputs.md
 examplesdir = $(docdir)/examples

@@ -1,5 +1,5 @@
 /* Which pieces would decode more slowly than libzstd's frames of them, even with thrift.
- * "Decoding" in doc/direct-encoding.md has the limit. */
+ * "Decoding" in doc/encoder-choice.md has the limit. */
 #ifndef ENCODE_DECODING_H
 #define ENCODE_DECODING_H
 

@@ -2,7 +2,7 @@
  *
  * A decoder's time goes mostly by the number of matches. Bands and rows take two a line, but
  * libzstd makes do with about one for short lines of letters. Where version 1.0.0 uses libzstd, a
- * frame has to decode about as fast as that one does: see "Decoding" in doc/direct-encoding.md. */
+ * frame has to decode about as fast as that one does: see "Decoding" in doc/encoder-choice.md. */
 #ifndef ENCODE_THRIFT_H
 #define ENCODE_THRIFT_H
 
