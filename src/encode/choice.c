@@ -135,6 +135,31 @@ static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct
     return choose_by_trying(encoder, rival, chunk, first, odds, error);
 }
 
+/* libzstd looks a line up by a few bytes, and so finds only the nearest of many lines that have
+ * those. Lines of a few short units are the exception. */
+static bool hides_repeats(const struct piece *piece) {
+    enum { LEAST_LINE_BYTES = 16, MANY_PLACES = 4, WIDE_PLACE_BYTES = 8 };
+    const uint32_t width = piece_width(piece);
+    return width >= LEAST_LINE_BYTES &&
+           (piece->take >= MANY_PLACES || width >= (uint32_t)WIDE_PLACE_BYTES * piece->take);
+}
+
+/* The lines of pieces that repeat earlier ones, as where a list has a line twice. In a direct frame
+ * those cost next to nothing, and neither the odds nor a probe sees them. */
+static bool count_hidden_repeats(struct table *seen, const struct chunk *chunk, uint32_t *lines,
+                                 struct error *error) {
+    table_clear(seen);
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
+        if (!hides_repeats(piece))
+            continue;
+        uint64_t *times = table_at(seen, piece_record(piece));
+        if (!times)
+            return fail_memory(error);
+        *lines += (*times)++ ? piece->lines : 0;
+    }
+    return true;
+}
+
 /* A worker's first probe spends a millisecond on fresh memory, which would show in a tiny job. */
 static bool repays_probe(const struct chunk *chunk, size_t chunk_size) {
     return chunk->text_bytes >= MAX((size_t)LEAST_PROBED_CHUNK, chunk_size / 4);
@@ -146,6 +171,11 @@ enum choice choose_encoder(struct direct_encoder *encoder, struct rival rival,
         return CHOSE_LIBZSTD;
     const struct odds odds = odds_of(chunk);
     if (odds.verdict == SURE_WIN)
+        return CHOSE_DIRECT;
+    uint32_t repeats = 0;
+    if (!chunk->ragged && !count_hidden_repeats(&encoder->piece_ends, chunk, &repeats, error))
+        return CHOICE_FAILED;
+    if (repeats > chunk->lines / 5 * 2)
         return CHOSE_DIRECT;
     if (!repays_probe(chunk, chunk_size))
         return CHOSE_LIBZSTD;

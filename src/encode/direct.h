@@ -25,7 +25,7 @@ enum direct_status {
 /* For one thread. Set `stamps`, and leave the rest as zeros. */
 struct direct_encoder {
     struct stamp_source stamps;
-    struct table piece_ends;     /* by record: where in the chunk's text it last ended */
+    struct table piece_ends;     /* scratch, by record: where in the text it last ended */
     struct buffer opening;       /* scratch, for the block of a frame's long first prefix */
     struct buffer bare_piece;    /* scratch, for a piece without its common ends */
     struct block_writer repeats; /* scratch, for the match that stands for repeated pieces */

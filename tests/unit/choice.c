@@ -128,6 +128,29 @@ static void test_plans(void) {
        "a doubtful chunk that is too small to judge goes to libzstd");
 }
 
+/* So many different pieces of a few of 7 units, and then the last one again so many times. */
+static struct chunk *with_repeats(size_t pieces, size_t repeats, size_t take, size_t width) {
+    struct chunk *chunk = NULL;
+    for (size_t piece = 0; piece < pieces + repeats; piece++) {
+        case_of_pattern(&test, 0, 0);
+        for (size_t k = 0; k < 7; k++)
+            case_add(&test, (char)('a' + k + MIN(piece, pieces - 1)), width, 1);
+        test.take = take;
+        chunk = append_case(chunk);
+    }
+    return chunk;
+}
+
+static void test_repeats(void) {
+    ok(is_chosen_by_plan(with_repeats(5, 5, 4, 5), CHOSE_DIRECT) &&
+           is_chosen_by_plan(with_repeats(7, 3, 4, 5), CHOSE_LIBZSTD),
+       "small pieces of words are direct if half of them are repeats, but not for a few");
+    ok(is_chosen_by_plan(with_repeats(5, 5, 3, 8), CHOSE_DIRECT) &&
+           is_chosen_by_plan(with_repeats(5, 5, 3, 6), CHOSE_LIBZSTD) &&
+           is_chosen_by_plan(with_repeats(5, 5, 4, 3), CHOSE_LIBZSTD),
+       "repeats of a few short units do not count, since libzstd finds them");
+}
+
 static void test_trials(void) {
     struct chunk *chunk = append_piece(NULL, 5, 5, 30, 0);
     chunk = append_piece(chunk, 30, 3, 30, 0);
@@ -229,6 +252,7 @@ int main(void) {
     start_afresh();
     test_work();
     test_plans();
+    test_repeats();
     test_trials();
     test_near_copies();
     ok(has_thrift(two_words(8), FEWER_MATCHES) &&
