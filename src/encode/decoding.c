@@ -49,15 +49,16 @@ static bool copies_short_lines_above(const struct piece *piece, enum thrift thri
            !piece_never_runs_out(piece) && sibling_levels(piece, thrift) < 2;
 }
 
-/* As in 4 of 7 words of one width. Their bands are a few lines long, and each starts with copies of
- * its words. A near match over a pair of those may stall a decoder too. */
+/* As in 4 of 7 words of one width. In a piece of so few lines, bands are short, and each starts
+ * with copies of its words. If the near match over two words stalls a decoder, larger pieces are
+ * slow too. */
 static bool has_costly_bands(const struct piece *piece) {
     enum { FEW_PLACES = 4, LEAST_WORD_BYTES = 3, FEW_LINES = 1000, FEW_IF_STALLING = 10000 };
     if (!piece_is_whole(piece) || !piece->kinds || piece->take > FEW_PLACES ||
         piece_is_ragged(piece))
         return false;
     const uint32_t word_bytes = piece_kinds(piece)->width, width = piece_width(piece);
-    if (stalls_decoder(2 * word_bytes + piece->join_bytes, width) && !has_equal_halves(piece))
+    if (stalls_decoder(2 * word_bytes + piece->join_bytes, width) && !takes_equal_halves(piece))
         return piece->lines < FEW_IF_STALLING;
     return word_bytes >= LEAST_WORD_BYTES && width < LONG_LINE_BYTES && piece->lines < FEW_LINES;
 }

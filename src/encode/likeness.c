@@ -133,7 +133,7 @@ bool has_long_rows_of_letters(const struct piece *piece) {
 }
 
 bool has_free_halves(const struct piece *piece) {
-    return has_equal_halves(piece) && piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS;
+    return takes_equal_halves(piece) && piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS;
 }
 
 bool has_cheap_bands(const struct piece *piece) {
@@ -141,7 +141,7 @@ bool has_cheap_bands(const struct piece *piece) {
     if (piece->take < LEAST_TAKE)
         return false;
     return piece_last_choices(piece) >= MANY_CHOICES
-               ? has_equal_halves(piece) && piece_width(piece) <= WIDEST_IN_LONG_ROW
+               ? takes_equal_halves(piece) && piece_width(piece) <= WIDEST_IN_LONG_ROW
                : has_free_halves(piece);
 }
 

@@ -23,7 +23,8 @@ bool differ_in_one_byte(const struct piece *piece);
 
 enum { WIDE_LETTER_BYTES = 2 };
 
-/* Three or four bytes of UTF-8, as kana and emoji are. They mostly differ in the last byte. */
+/* Whether they seem to be three or four bytes of UTF-8, as kana and emoji are, going by the first
+ * one and by their total. Such letters mostly differ in the last byte. */
 bool has_long_letters(const struct piece *piece);
 
 /* Most lines then differ from one just above only in a byte or two. */

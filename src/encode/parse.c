@@ -371,7 +371,7 @@ static bool drift_pays(const struct parser *parser) {
 static bool suits_halves(const struct parser *parser) {
     const uint32_t width = parser->width;
     return width % 2 ? drift_pays(parser) && !stalls_decoder(width / 2, width)
-                     : has_equal_halves(parser->piece);
+                     : takes_equal_halves(parser->piece);
 }
 
 bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,

@@ -47,7 +47,7 @@ uint32_t ragged_lasting_labels(const struct ragged_parser *parser) {
 
 /* The columns in which a row differs from its source, and the near match that covers them. */
 struct difference {
-    uint32_t from, to;
+    uint32_t from, to; /* without the join that follows, which the source has too */
     uint32_t window, window_end;
 };
 
@@ -137,7 +137,8 @@ static bool find_difference(const struct cover *cover, struct row_source source,
     const uint32_t narrowest = MIN(narrowest_unit(cover->row), MIN_MATCH);
     const uint32_t room = alike - MIN(alike, MIN_MATCH - narrowest);
     const uint32_t window = MAX(MIN(usual_window, room), to - from);
-    const uint32_t end = MIN(join_end, from + window); /* with as much of the join as fits */
+    /* The window takes in as much of the join as it has room for. */
+    const uint32_t end = MIN(join_end, from + window);
     *difference = (struct difference){from, to, window,
                                       MAX(end + cover->ending_bytes, window) - cover->ending_bytes};
     return window >= MIN_MATCH && window <= room;
@@ -199,7 +200,8 @@ static uint32_t usual_width(const struct row *row) {
 
 /* The usual width of a near match: enough for two swapped units, or else for one changed unit. It
  * is wider where that saves bits: two halves of a line are one length, and a short far match has no
- * extra bits. Only halves save enough to be worth a decoder's stall. */
+ * extra bits. Only halves save enough to be worth a decoder's stall, so any other window that would
+ * stall is cut short; find_difference() widens it for the rows that need more. */
 static uint32_t choose_window(const struct cover *cover, const struct row *row, unsigned levels,
                               const struct piece *piece) {
     enum { LONGEST_PLAIN_MATCH = LEAST_MATCH_WITH_EXTRA_BITS - 1 };
@@ -211,6 +213,7 @@ static uint32_t choose_window(const struct cover *cover, const struct row *row, 
                            units * (usual ? usual : widest) + cover->ending_bytes;
     const uint32_t best = usual ? width / 2 : width - MIN(width, LONGEST_PLAIN_MATCH);
     const uint32_t window = MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
+    /* `width` may be of the widest units, so a stall is judged by the piece's average line. */
     const bool is_half = usual && 2 * window == width && allows_equal_halves(piece, width);
     return !is_half && stalls_decoder(window, piece_width(piece)) ? DECODER_FIRST_COPY_BYTES
                                                                   : window;
