@@ -167,15 +167,15 @@ static bool repays_probe(const struct chunk *chunk, size_t chunk_size) {
 
 enum choice choose_encoder(struct direct_encoder *encoder, struct rival rival,
                            const struct chunk *chunk, size_t chunk_size, struct error *error) {
+    enum { REPEATS_THAT_WIN = 40 }; /* percent */
     if (!has_large_pieces(chunk))
         return CHOSE_LIBZSTD;
-    const struct odds odds = odds_of(chunk);
-    if (odds.verdict == SURE_WIN)
-        return CHOSE_DIRECT;
     uint32_t repeats = 0;
     if (!chunk->ragged && !count_hidden_repeats(&encoder->piece_ends, chunk, &repeats, error))
         return CHOICE_FAILED;
-    if (repeats > chunk->lines / 5 * 2)
+    const unsigned repeated_percent = (unsigned)(100 * (uint64_t)repeats / chunk->lines);
+    const struct odds odds = odds_of(chunk, repeated_percent);
+    if (odds.verdict == SURE_WIN || repeated_percent > REPEATS_THAT_WIN)
         return CHOSE_DIRECT;
     if (!repays_probe(chunk, chunk_size))
         return CHOSE_LIBZSTD;

@@ -51,11 +51,14 @@ static bool copies_short_lines_above(const struct piece *piece, enum thrift thri
 
 /* As in 4 of 7 words of one width. In a piece of so few lines, bands are short, and each starts
  * with copies of its words. If the near match over two words stalls a decoder, larger pieces are
- * slow too. */
-static bool has_costly_bands(const struct piece *piece) {
+ * slow too. With 4 places the loss is small, and a few repeated pieces make up for it. */
+static bool has_costly_bands(const struct piece *piece, struct pace pace) {
     enum { FEW_PLACES = 4, LEAST_WORD_BYTES = 3, FEW_LINES = 1000, FEW_IF_STALLING = 10000 };
+    enum { PERCENT_THAT_MAKES_UP = 10 };
     if (!piece_is_whole(piece) || !piece->kinds || piece->take > FEW_PLACES ||
         piece_is_ragged(piece))
+        return false;
+    if (piece->take == FEW_PLACES && pace.repeated_percent >= PERCENT_THAT_MAKES_UP)
         return false;
     const uint32_t word_bytes = piece_kinds(piece)->width, width = piece_width(piece);
     if (stalls_decoder(2 * word_bytes + piece->join_bytes, width) && !takes_equal_halves(piece))
@@ -76,7 +79,7 @@ bool decodes_fast_enough(const struct piece *piece, struct pace pace) {
     if (pace.must_be_kept && piece_is_whole(piece) && rival_matches(piece, pace) <= TOO_FEW_MATCHES)
         return false;
     if (thrift == FEWEST_BITS)
-        return !has_costly_bands(piece);
+        return !has_costly_bands(piece, pace);
     if (is_small(piece) || copies_short_lines_above(piece, thrift))
         return false;
     return sibling_levels(piece, thrift) ||

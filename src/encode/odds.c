@@ -162,9 +162,10 @@ static uint32_t count_copied_wide_lines(const struct piece *piece, const struct 
                : 0;
 }
 
-struct odds odds_of(const struct chunk *chunk) {
+struct odds odds_of(const struct chunk *chunk, unsigned repeated_percent) {
     const uint32_t lines = chunk->lines;
-    const struct pace pace = pace_of(chunk);
+    struct pace pace = pace_of(chunk);
+    pace.repeated_percent = repeated_percent;
     if (!mostly_suits_parse(chunk, pace))
         return (struct odds){.verdict = SURE_LOSS};
     struct odds odds = {0};

@@ -26,8 +26,8 @@ struct odds {
     uint32_t handicap;
 };
 
-/* For a chunk of large pieces. */
-struct odds odds_of(const struct chunk *chunk);
+/* For a chunk of large pieces. `repeated_percent` is as in struct pace. */
+struct odds odds_of(const struct chunk *chunk, unsigned repeated_percent);
 
 /* What libzstd will take at the least, or nearly so, if its lines have no copies. */
 unsigned least_bits_a_line(const struct piece *piece);

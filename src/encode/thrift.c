@@ -34,7 +34,8 @@ struct pace pace_of(const struct chunk *chunk) {
         if ((chunk->has_ragged_shape || has_short_bands(piece)) && follow_words(&last, piece))
             copies += lines_of_word_before(&last, piece);
     const unsigned percent = (unsigned)(100 * (uint64_t)copies / lines);
-    return (struct pace){chunk->has_ragged_shape || copies > lines / 3, percent};
+    return (struct pace){.must_be_kept = chunk->has_ragged_shape || copies > lines / 3,
+                         .copied_percent = percent};
 }
 
 /* The number of plain letters in a line that is as hard for libzstd as this piece's lines are. It

@@ -13,6 +13,9 @@ struct pace {
     bool must_be_kept; /* version 1.0.0 would give the chunk to libzstd */
     /* The lines that the word before has too, as in a sorted list. */
     unsigned copied_percent;
+    /* The lines of pieces that repeat earlier ones, which libzstd would miss. Only the choice of
+     * encoder counts them, so pace_of() leaves this 0. */
+    unsigned repeated_percent;
 };
 
 struct pace pace_of(const struct chunk *chunk);

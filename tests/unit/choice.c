@@ -143,10 +143,13 @@ static struct chunk *with_repeats(size_t pieces, size_t repeats, size_t take, si
 
 static void test_repeats(void) {
     ok(is_chosen_by_plan(with_repeats(5, 5, 4, 5), CHOSE_DIRECT) &&
-           is_chosen_by_plan(with_repeats(7, 3, 4, 5), CHOSE_LIBZSTD),
-       "small pieces of words are direct if half of them are repeats, but not for a few");
+           is_chosen_by_plan(with_repeats(9, 1, 4, 5), CHOSE_DIRECT) &&
+           is_chosen_by_plan(with_repeats(11, 1, 4, 5), CHOSE_LIBZSTD),
+       "small pieces of 4 words are direct if a tenth of them are repeats, but not for fewer");
     ok(is_chosen_by_plan(with_repeats(5, 5, 3, 8), CHOSE_DIRECT) &&
-           is_chosen_by_plan(with_repeats(5, 5, 3, 6), CHOSE_LIBZSTD) &&
+           is_chosen_by_plan(with_repeats(6, 4, 3, 8), CHOSE_LIBZSTD),
+       "those of 3 words need over two fifths");
+    ok(is_chosen_by_plan(with_repeats(5, 5, 3, 6), CHOSE_LIBZSTD) &&
            is_chosen_by_plan(with_repeats(5, 5, 4, 3), CHOSE_LIBZSTD),
        "repeats of a few short units do not count, since libzstd finds them");
 }
