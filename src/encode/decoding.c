@@ -63,6 +63,9 @@ static bool has_costly_bands(const struct piece *piece, struct pace pace) {
     const uint32_t word_bytes = piece_kinds(piece)->width, width = piece_width(piece);
     if (stalls_decoder(2 * word_bytes + piece->join_bytes, width) && !takes_equal_halves(piece))
         return piece->lines < FEW_IF_STALLING;
+    /* Such words are not copied, and libzstd spends matches on such a join. */
+    if (word_bytes < LEAST_COPIED_BYTES && piece->join_bytes >= MIN_MATCH)
+        return false;
     return word_bytes >= LEAST_WORD_BYTES && width < LONG_LINE_BYTES && piece->lines < FEW_LINES;
 }
 
