@@ -2,6 +2,7 @@
 
 #include "encode/likeness.h"
 #include "encode/odds.h"
+#include "encode/sequences.h"
 #include "encode/siblings.h"
 
 /* A probe and a trial each take about such a part of the chunk, so that the loser's costs little.
@@ -136,12 +137,14 @@ static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct
 }
 
 /* libzstd looks a line up by a few bytes, and so finds only the nearest of many lines that have
- * those. Lines of a few short units are the exception. */
+ * those. Lines of a few short units are the exception, however long their join. */
 static bool hides_repeats(const struct piece *piece) {
     enum { LEAST_LINE_BYTES = 16, MANY_PLACES = 4, WIDE_PLACE_BYTES = 8 };
     const uint32_t width = piece_width(piece);
-    return width >= LEAST_LINE_BYTES &&
-           (piece->take >= MANY_PLACES || width >= (uint32_t)WIDE_PLACE_BYTES * piece->take);
+    if (piece->take >= MANY_PLACES)
+        return width >= LEAST_LINE_BYTES;
+    return width >= MAX((uint32_t)LEAST_LINE_BYTES, (uint32_t)WIDE_PLACE_BYTES * piece->take) &&
+           piece_kind_bytes(piece) >= (uint32_t)LEAST_COPIED_BYTES * piece->kinds;
 }
 
 /* The lines of pieces that repeat earlier ones, as where a list has a line twice. In a direct frame

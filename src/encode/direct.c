@@ -174,7 +174,9 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
         if (!earlier_end)
             return out_of_memory(draft);
         const uint32_t text_start = draft->text_bytes, text_end = text_start + piece->text_bytes;
-        const bool repeats = *earlier_end && !piece->is_ruled && piece->text_bytes >= MIN_MATCH;
+        /* A probe takes no gain from a repeat, since a trial is too short to show libzstd's. */
+        const bool repeats =
+            draft->out && *earlier_end && !piece->is_ruled && piece->text_bytes >= MIN_MATCH;
         const enum direct_status status =
             add_piece(encoder, draft, piece, repeats ? text_end - (uint32_t)*earlier_end : 0);
         if (status != DIRECT_OK)
