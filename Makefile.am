@@ -97,6 +97,7 @@ libinternal_la_SOURCES = \
     src/encode/fse_pairs.c src/encode/fse_pairs.h \
     src/encode/halves.h \
     src/encode/history.c src/encode/history.h \
+    src/encode/lenders.c src/encode/lenders.h \
     src/encode/libzstd.c src/encode/libzstd.h \
     src/encode/likeness.c src/encode/likeness.h \
     src/encode/line_pairs.c src/encode/line_pairs.h \

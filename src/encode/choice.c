@@ -1,5 +1,6 @@
 #include "encode/choice.h"
 
+#include "encode/lenders.h"
 #include "encode/likeness.h"
 #include "encode/odds.h"
 #include "encode/sequences.h"

@@ -2,19 +2,11 @@
 
 #include "core/frame.h"
 #include "encode/common_ends.h"
+#include "encode/lenders.h"
 #include "encode/libzstd.h"
 #include "encode/odds.h"
 
 #include <assert.h>
-
-/* A job's sections go through their takes for each affix, so a piece borrows from the last one
- * with its take. Takes this far apart share a place, which only loses a chance. */
-enum { REMEMBERED_TAKES = 16 };
-
-struct placed_piece {
-    const struct piece *piece; /* NULL if there is none */
-    uint32_t position;         /* in the chunk's text */
-};
 
 struct frame_draft {
     const struct chunk *chunk;
@@ -28,7 +20,7 @@ struct frame_draft {
 
     /* Of the pieces so far. */
     uint32_t pieces, text_bytes;
-    struct placed_piece last, last_with_take[REMEMBERED_TAKES];
+    struct lenders lenders;
     uint64_t rival_bits; /* a probe's */
 };
 
@@ -68,32 +60,14 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
-/* The start of the piece's prefix, as a copy from an earlier piece. */
-static struct match prefix_copy(const struct frame_draft *draft, const struct piece *piece,
-                                struct placed_piece earlier) {
-    if (!earlier.piece || piece->is_ruled || earlier.piece->is_ruled)
-        return (struct match){0};
-    const uint32_t most = MIN(piece->prefix_bytes, earlier.piece->prefix_bytes);
-    uint32_t bytes = 0;
-    while (bytes + PREFIX_STEP <= most &&
-           memcmp(piece_labels(piece) + bytes, piece_labels(earlier.piece) + bytes, PREFIX_STEP) ==
-               0)
-        bytes += PREFIX_STEP;
-    return (struct match){bytes, draft->text_bytes - earlier.position};
-}
-
 /* Any copy of the prefix is left in the draft, as text that repeats. */
 static struct borrowing borrow(struct frame_draft *draft, const struct piece *piece) {
     assert(!draft->repeat.length);
-    const struct placed_piece peer = draft->last_with_take[piece->take % REMEMBERED_TAKES];
-    const struct variant variant =
-        peer.piece ? variant_of(piece, peer.piece, draft->text_bytes - peer.position)
-                   : (struct variant){0};
+    const struct placed_piece placed = {piece, draft->text_bytes};
+    const struct variant variant = lend_variant(&draft->lenders, placed);
     if (variant.label_count)
         return (struct borrowing){.variant = variant};
-    const struct match from_peer = prefix_copy(draft, piece, peer),
-                       from_last = prefix_copy(draft, piece, draft->last);
-    draft->repeat = from_peer.length > from_last.length ? from_peer : from_last;
+    draft->repeat = lend_prefix(&draft->lenders, placed);
     return (struct borrowing){.prefix_bytes = draft->repeat.length};
 }
 
@@ -181,8 +155,7 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
             add_piece(encoder, draft, piece, repeats ? text_end - (uint32_t)*earlier_end : 0);
         if (status != DIRECT_OK)
             return status;
-        draft->last = draft->last_with_take[piece->take % REMEMBERED_TAKES] =
-            (struct placed_piece){piece, text_start};
+        lenders_add(&draft->lenders, (struct placed_piece){piece, text_start});
         draft->pieces++;
         *earlier_end = draft->text_bytes = text_end;
     }

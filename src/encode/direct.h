@@ -6,10 +6,6 @@
 #include "core/table.h"
 #include "encode/stamp.h"
 
-/* A piece copies its prefix from an earlier one in steps of so many bytes, since a copy takes a
- * block, and each length another stamp. */
-enum { PREFIX_STEP = 64 };
-
 /* Finds or builds a piece's stamp, as stamp_build() does. It lasts until the next call. */
 struct stamp_source {
     const struct stamp *(*get)(void *self, struct stamp_request request, struct error *error);
