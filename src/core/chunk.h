@@ -13,6 +13,7 @@ struct chunk {
     bool ragged;             /* some piece is not plain, or has lines of unequal width */
     bool has_ragged_shape;   /* some whole piece has lines of unequal width */
     bool is_cut;             /* some piece is ruled or trimmed */
+    bool varies_affixes;     /* the job has several prefixes, or several suffixes */
     bool has_sampled_pieces; /* it must be expanded first: see plan/sampled_pieces.h */
     bool is_shuffled;        /* it has no pieces: see plan/shuffled_text.h */
     bool ends_part;          /* of a split, so the next chunk goes to another file */

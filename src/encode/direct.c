@@ -142,6 +142,7 @@ static enum direct_status add_pieces(struct direct_encoder *encoder, struct fram
                                      const struct piece *piece) {
     table_clear(&encoder->piece_ends);
     draft->pace = pace_of(draft->chunk);
+    draft->lenders.varies_affixes = draft->chunk->varies_affixes;
     for (; piece && (draft->out || draft->text_bytes < draft->enough);
          piece = chunk_after(draft->chunk, piece)) {
         uint64_t *earlier_end = table_at(&encoder->piece_ends, piece_record(piece));

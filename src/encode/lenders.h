@@ -8,25 +8,27 @@
  * block, and each length another stamp. */
 enum { PREFIX_STEP = 64 };
 
-/* Pieces that share a place only lose a chance to lend. */
-enum { REMEMBERED_TAKES = 16, REMEMBERED_STOCKS = 256 };
+/* Pieces that share a slot only lose a chance to lend. */
+enum { TAKE_SLOTS = 16, LABEL_SLOTS = 1024 };
 
 struct placed_piece {
     const struct piece *piece; /* NULL if there is none */
     uint32_t position;         /* in the chunk's text */
 };
 
-/* All zeros at the start of a chunk. A job's sections go through their takes for each affix, so the
- * piece for the last affix is mostly the last one with the same take. But a large ragged section is
- * cut into many pieces, which only their stocks tell apart. */
+/* Starts as zeros, but for `varies_affixes`, which is the chunk's. */
 struct lenders {
-    struct placed_piece last, last_with_take[REMEMBERED_TAKES];
-    struct placed_piece last_with_stock[REMEMBERED_STOCKS]; /* of the ragged ones */
+    bool varies_affixes;
+    struct placed_piece last, last_with_take[TAKE_SLOTS];
+    /* Where affixes vary, a piece comes again for each, and many others may lie between: those of
+     * other suffixes, and the rest of a large ragged section. So it is also kept by its shape and
+     * units, and by those and its suffix. */
+    struct placed_piece last_with_labels[LABEL_SLOTS];
 };
 
 void lenders_add(struct lenders *lenders, struct placed_piece placed);
 
-/* All zeros if the piece is no variant of a lender. */
+/* From the lender that differs in the fewest bytes; all zeros if it is no variant of any. */
 struct variant lend_variant(const struct lenders *lenders, struct placed_piece placed);
 
 /* The start of the piece's prefix, as a copy from a lender. Its length may be 0. */

@@ -121,6 +121,7 @@ static struct piece *next_piece(const struct planner *planner) {
 static void keep_piece(struct planner *planner, bool is_ragged) {
     struct chunk *draft = planner->draft;
     const struct piece *piece = next_piece(planner);
+    const struct line_rules *rules = planner->sections->rules;
     draft->plan_bytes += (uint32_t)piece_stride(piece);
     draft->pieces++;
     draft->lines += piece->lines;
@@ -128,6 +129,7 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
     draft->ragged |= is_ragged;
     draft->has_ragged_shape |= is_ragged && piece_is_whole(piece);
     draft->is_cut |= !piece_is_whole(piece);
+    draft->varies_affixes = rules->prefixes.count > 1 || rules->suffixes.count > 1;
     tally_add(&planner->offset, piece->lines);
     planner->lines_left -= piece->lines;
 }

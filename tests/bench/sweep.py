@@ -10,6 +10,8 @@ from workloads import LETTERS, dictionary, english, prose
 
 TEXT_BYTES = 60_000_000  # about, for each job
 
+Draw = Callable[[random.Random], tuple[list[str], list[str]]]  # gives a list's lines, and options
+
 
 def draw_list(chance: random.Random) -> tuple[list[str], list[str], list[str]]:
     """The lines, some units that they have, and the options that say what a unit is."""
@@ -74,6 +76,19 @@ def draw_any(chance: random.Random) -> tuple[list[str], list[str]]:
     return lines, options + draw_options(chance, units)
 
 
+def draw_affixed(chance: random.Random) -> tuple[list[str], list[str]]:
+    """A few units between many prefixes and suffixes, so that a chunk has each piece many times."""
+    units = chance.choice([LETTERS + "äéñ", english(3, 8)])
+    lines = [" ".join(chance.sample(units, chance.randint(7, 10))) for _ in range(100)]
+    options = ["--tokens", "--join=" + chance.choice(["", "", "-"])]
+    options.append(chance.choice(["-k", "-k1-"]) + str(chance.randint(3, 7)))
+    for option in ("--prefix", "--suffix"):
+        count = chance.choice([0, 2, 10, 40])
+        affixes = chance.choice([range(count), range(1990, 1990 + count), chance.sample(english(2, 6), count)])
+        options += [f"{option}={affix}" for affix in affixes]
+    return lines, options
+
+
 def draw_released(chance: random.Random) -> tuple[list[str], list[str]]:
     """With only the options of version 1.0.0, for which a pool is a line of tokens."""
     lines, options = draw_any(chance)
@@ -105,12 +120,11 @@ def draw_codes(chance: random.Random) -> tuple[list[str], list[str]]:
     return [" ".join(line) for line in lines], ["--tokens", f"-k{take}", f"--join={join}"]
 
 
-def draw_job(
-    bench: Bench,
-    chance: random.Random,
-    text_bytes: int,
-    draw: Callable[[random.Random], tuple[list[str], list[str]]] = draw_any,
-) -> str:
+def draws_of(bench: Bench, counts: dict[Draw, int]) -> list[Draw]:
+    return [draw for draw, count in counts.items() for _ in range(count // 50 if bench.quick else count)]
+
+
+def draw_job(bench: Bench, chance: random.Random, text_bytes: int, draw: Draw) -> str:
     """Draws until a job is allowed and large enough, and cuts a part out of it."""
     while True:
         lines, options = draw(chance)
@@ -125,11 +139,11 @@ def draw_job(
             return f"{job} {middle} -l {wanted}"
 
 
-def sweep(bench: Bench, jobs: int = 150, seed: int = 5) -> None:
+def sweep(bench: Bench, seed: int = 5) -> None:
     chance = random.Random(seed)
     speeds, sizes, decoding = [], [], []
-    for number in range(3 if bench.quick else jobs):
-        job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1))
+    for number, draw in enumerate(draws_of(bench, {draw_any: 150, draw_affixed: 50})):
+        job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw)
         command = f"permgen -q {job} --backend=cpu"
         both = f"{command} --level=3 -o level3.zst", f"{command} -o out.zst"
         gain = bench.time_ratio(*both)
@@ -154,9 +168,7 @@ def decoding_sweep(bench: Bench, seed: int = 6) -> None:
         raise Unavailable("it needs --released")
     chance = random.Random(seed)
     ratios = []
-    counts = {draw_released: 100, draw_word_list: 50, draw_codes: 50}
-    draws = [draw for draw, count in counts.items() for _ in range(count // 50 if bench.quick else count)]
-    for number, draw in enumerate(draws):
+    for number, draw in enumerate(draws_of(bench, {draw_released: 100, draw_word_list: 50, draw_codes: 50})):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw)
         bench.output(f"permgen -q {job} -fo new.zst && {shlex.quote(str(bench.released))} -q {job} -fo old.zst")
         ratio = bench.decoding_ratio("new.zst", "old.zst")

@@ -231,7 +231,8 @@ static bool variant_matches(size_t first, size_t end) {
 
 /* Ragged pieces of so many stocks, and then each again with the same bytes of its affixes changed.
  * In all, they have so many matches for ten lines; 0 if the frame is wrong. */
-static size_t matches_of_far_variants(size_t stocks, size_t first, size_t end) {
+static size_t matches_of_far_variants(size_t stocks, size_t first, size_t end,
+                                      bool varies_affixes) {
     struct text expected = {0};
     struct chunk *chunk = NULL;
     for (size_t piece = 0; piece < 2 * stocks; piece++) {
@@ -244,19 +245,21 @@ static size_t matches_of_far_variants(size_t stocks, size_t first, size_t end) {
         test.changed.end = piece < stocks ? 0 : end;
         chunk = case_append(chunk, &test, &expected);
     }
+    chunk->varies_affixes = varies_affixes;
     const size_t lines = chunk->lines;
     return chunk_matches(chunk, &expected) ? 10 * facts.sequences / lines : 0;
 }
 
 static void test_far_variants(void) {
-    const size_t alone = matches_of_far_variants(5, 0, 4); /* both affixes differ */
-    const size_t in_prefix = matches_of_far_variants(5, 1, 2),
-                 in_suffix = matches_of_far_variants(5, 3, 4);
+    const size_t alone = matches_of_far_variants(5, 0, 4, true); /* both affixes differ */
+    const size_t in_prefix = matches_of_far_variants(5, 1, 2, true),
+                 in_suffix = matches_of_far_variants(5, 3, 4, true);
     ok(in_prefix && in_suffix && MAX(in_prefix, in_suffix) + 4 <= alone,
-       "a ragged piece is a variant of the last with its stock, across others");
-    ok(matches_of_far_variants(5, 0, 2) == alone, "unless several bytes of its prefix differ");
-    ok(matches_of_far_variants(5, 2, 4) && matches_of_far_variants(60, 3, 4),
-       "such frames are right with several bytes of a suffix, and where stocks share a place");
+       "a piece is a variant of the last with its units, across others");
+    ok(matches_of_far_variants(5, 1, 2, false) == alone, "but only in a job whose affixes vary");
+    ok(matches_of_far_variants(5, 0, 2, true) && matches_of_far_variants(5, 2, 4, true) &&
+           matches_of_far_variants(80, 3, 4, true),
+       "such frames are right where several bytes differ, and where pieces share a slot");
 }
 
 static bool all_variants(void) {
