@@ -144,6 +144,13 @@ static uint32_t handicap_of_short_bands(const struct piece *piece, enum thrift t
     return has_long_rows || has_alike_units(piece) ? piece->text_bytes / 8 : 0;
 }
 
+/* Its lines with a wide letter take about the bits that libzstd's do at first. But libzstd goes on
+ * to learn their tails, which is mostly after a trial. */
+static bool has_gaps_in_siblings(const struct piece *piece, enum thrift thrift) {
+    return thrift == ONE_MATCH && has_long_rows_of_letters(piece) &&
+           sibling_levels(piece, thrift) && !siblings_cover_most(piece);
+}
+
 /* Equal or commuting kinds may halve libzstd's size, and compound ones or learnable tails may take
  * a third off it. */
 static uint32_t handicap_of(const struct piece *piece, enum thrift thrift) {
@@ -151,6 +158,8 @@ static uint32_t handicap_of(const struct piece *piece, enum thrift thrift) {
         return piece->text_bytes;
     if (has_compound_kinds(piece) || has_learnable_tails(piece))
         return piece->text_bytes / 2;
+    if (has_gaps_in_siblings(piece, thrift))
+        return piece->text_bytes / 3;
     return handicap_of_short_bands(piece, thrift);
 }
 
