@@ -138,9 +138,12 @@ static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct
 }
 
 /* libzstd looks a line up by a few bytes, and so finds only the nearest of many lines that have
- * those. Lines of a few short units are the exception, however long their join. */
+ * those. It does well even so on lines of a few short units, however long their join, and on
+ * long lines of letters with kept duplicates. */
 static bool hides_repeats(const struct piece *piece) {
     enum { LEAST_LINE_BYTES = 16, MANY_PLACES = 4, WIDE_PLACE_BYTES = 8 };
+    if (has_long_lines_of_equal_letters(piece))
+        return false;
     const uint32_t width = piece_width(piece);
     if (piece->take >= MANY_PLACES)
         return width >= LEAST_LINE_BYTES;

@@ -115,6 +115,12 @@ bool differ_in_one_byte(const struct piece *piece) {
     return count_bare_letters(piece) == piece->kinds;
 }
 
+bool has_long_lines_of_equal_letters(const struct piece *piece) {
+    enum { LONG_LINE_BYTES = 64 };
+    return piece_width(piece) >= LONG_LINE_BYTES && piece_is_mostly_letters(piece) &&
+           count_equal_kinds(piece);
+}
+
 /* From so many lines in a row, libzstd needs little more than one match a line. */
 enum { MANY_CHOICES = 12 };
 

@@ -21,6 +21,10 @@ bool has_alike_units(const struct piece *piece);
 /* Whether its kinds have just one byte between their common ends, as letters do. */
 bool differ_in_one_byte(const struct piece *piece);
 
+/* As a sentence's letters are, with kept duplicates. A trial sees too few of such lines to find the
+ * copies that libzstd soon will. */
+bool has_long_lines_of_equal_letters(const struct piece *piece);
+
 enum { WIDE_LETTER_BYTES = 2 };
 
 /* Whether they seem to be three or four bytes of UTF-8, as kana and emoji are, going by the first

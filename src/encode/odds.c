@@ -151,9 +151,11 @@ static bool has_gaps_in_siblings(const struct piece *piece, enum thrift thrift) 
            sibling_levels(piece, thrift) && !siblings_cover_most(piece);
 }
 
-/* Equal or commuting kinds may halve libzstd's size, and compound ones or learnable tails may take
- * a third off it. */
+/* Equal or commuting kinds may halve libzstd's size, or do more in long lines. Compound ones or
+ * learnable tails may take a third off it, and gaps in siblings a quarter. */
 static uint32_t handicap_of(const struct piece *piece, enum thrift thrift) {
+    if (has_long_lines_of_equal_letters(piece))
+        return 2 * piece->text_bytes;
     if ((count_equal_kinds(piece) && !hides_copies(piece)) || has_commuting_kinds(piece))
         return piece->text_bytes;
     if (has_compound_kinds(piece) || has_learnable_tails(piece))
