@@ -121,7 +121,6 @@ static struct piece *next_piece(const struct planner *planner) {
 static void keep_piece(struct planner *planner, bool is_ragged) {
     struct chunk *draft = planner->draft;
     const struct piece *piece = next_piece(planner);
-    const struct line_rules *rules = planner->sections->rules;
     draft->plan_bytes += (uint32_t)piece_stride(piece);
     draft->pieces++;
     draft->lines += piece->lines;
@@ -129,7 +128,6 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
     draft->ragged |= is_ragged;
     draft->has_ragged_shape |= is_ragged && piece_is_whole(piece);
     draft->is_cut |= !piece_is_whole(piece);
-    draft->varies_affixes = rules->prefixes.count > 1 || rules->suffixes.count > 1;
     tally_add(&planner->offset, piece->lines);
     planner->lines_left -= piece->lines;
 }
@@ -173,6 +171,8 @@ static bool add_piece(struct planner *planner) {
 }
 
 static void fill_draft(struct planner *planner) {
+    const struct line_rules *rules = planner->sections->rules;
+    planner->draft->varies_affixes = rules->prefixes.count > 1 || rules->suffixes.count > 1;
     while (planner->lines_left && planner->ending == PULL_ITEM) {
         if (planner->standing == AT_NEXT_LINE) {
             if (!add_piece(planner))
