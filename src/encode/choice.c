@@ -142,13 +142,12 @@ static enum choice choose_for_near_copies(struct direct_encoder *encoder, struct
  * long lines of letters with kept duplicates. */
 static bool hides_repeats(const struct piece *piece) {
     enum { LEAST_LINE_BYTES = 16, MANY_PLACES = 4, WIDE_PLACE_BYTES = 8 };
-    if (has_long_lines_of_equal_letters(piece))
-        return false;
     const uint32_t width = piece_width(piece);
-    if (piece->take >= MANY_PLACES)
-        return width >= LEAST_LINE_BYTES;
-    return width >= MAX((uint32_t)LEAST_LINE_BYTES, (uint32_t)WIDE_PLACE_BYTES * piece->take) &&
-           piece_kind_bytes(piece) >= (uint32_t)LEAST_COPIED_BYTES * piece->kinds;
+    if (width < LEAST_LINE_BYTES || has_long_lines_of_equal_letters(piece))
+        return false;
+    return piece->take >= MANY_PLACES ||
+           (width >= (uint32_t)WIDE_PLACE_BYTES * piece->take &&
+            piece_kind_bytes(piece) >= (uint32_t)LEAST_COPIED_BYTES * piece->kinds);
 }
 
 /* The lines of pieces that repeat earlier ones, as where a list has a line twice. In a direct frame
