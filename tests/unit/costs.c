@@ -141,12 +141,46 @@ static void test_windows(void) {
        "even widths take such halves with 8 letters, but not with 7");
 }
 
+/* Ragged pieces of so many stocks, and then each again with the same bytes of its affixes changed.
+ * In all, they have so many matches for ten lines; 0 if the frame is wrong. */
+static size_t matches_of_far_variants(size_t stocks, size_t first, size_t end,
+                                      bool varies_affixes) {
+    struct text expected = {0};
+    struct chunk *chunk = NULL;
+    for (size_t piece = 0; piece < 2 * stocks; piece++) {
+        case_of_pattern(&test, 0, 0);
+        for (size_t k = 0; k < 8; k++)
+            case_add(&test, (char)('!' + k + piece % stocks), 4 + k % 3, 1);
+        test.take = 4;
+        test.prefix_bytes = test.suffix_bytes = 2;
+        test.changed.first = first;
+        test.changed.end = piece < stocks ? 0 : end;
+        chunk = case_append(chunk, &test, &expected);
+    }
+    chunk->varies_affixes = varies_affixes;
+    const size_t lines = chunk->lines;
+    return chunk_matches(chunk, &expected) ? 10 * facts.sequences / lines : 0;
+}
+
+static void test_far_variants(void) {
+    const size_t alone = matches_of_far_variants(5, 0, 4, true); /* both affixes differ */
+    const size_t in_prefix = matches_of_far_variants(5, 1, 2, true),
+                 in_suffix = matches_of_far_variants(5, 3, 4, true);
+    ok(in_prefix && in_suffix && MAX(in_prefix, in_suffix) + 4 <= alone,
+       "a piece is a variant of the last with its units, across others");
+    ok(matches_of_far_variants(5, 1, 2, false) == alone, "but only in a job whose affixes vary");
+    ok(matches_of_far_variants(5, 0, 2, true) && matches_of_far_variants(5, 2, 4, true) &&
+           matches_of_far_variants(80, 3, 4, true),
+       "such frames are right where several bytes differ, and where pieces share a slot");
+}
+
 int main(int count, char **arguments) {
     start_forcing(count > 1 ? arguments[1] : NULL);
     test_thrift();
     test_wide_units();
     test_long_prefix();
     test_windows();
+    test_far_variants();
     finish_forcing();
     return done_testing();
 }
