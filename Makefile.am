@@ -26,6 +26,7 @@ libinternal_la_SOURCES = \
     src/core/stop.h \
     src/core/table.c src/core/table.h \
     src/core/threads.c src/core/threads.h \
+    src/core/unicode.c src/core/unicode.h \
     src/core/word.c src/core/word.h src/core/xxh64.h \
     src/tree/children.c src/tree/children.h \
     src/tree/count.c src/tree/count.h \
@@ -53,6 +54,7 @@ libinternal_la_SOURCES = \
     src/input/keys.c src/input/keys.h \
     src/input/lines.c src/input/lines.h \
     src/input/list.c src/input/list.h \
+    src/input/oddities.c src/input/oddities.h \
     src/input/pool.c src/input/pool.h \
     src/input/reader.c src/input/reader.h \
     src/input/rules.h \
@@ -176,7 +178,7 @@ pkgconfig_DATA = permgen.pc
 lib_LTLIBRARIES = libpermgen.la
 libpermgen_la_SOURCES =
 libpermgen_la_LIBADD = libinternal.la
-libpermgen_la_LDFLAGS = -version-info 2:0:1 -no-undefined
+libpermgen_la_LDFLAGS = -version-info 3:0:2 -no-undefined
 
 # An archive has no notion of hidden symbols, so its objects are linked into one, in which those
 # symbols can be made local.

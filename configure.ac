@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([permgen], [1.1.0])
+AC_INIT([permgen], [1.2.0])
 AC_CONFIG_SRCDIR([src/permgen.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -31,7 +31,7 @@ CPPFLAGS=$saved_cppflags])
 # For renameat2(), and for GNU's strerror_r(), qsort_r() and iconv.
 PERMGEN_REQUIRE([glibc 2.28 or later], [stdio.h], [__GLIBC__ * 100 + __GLIBC_MINOR__ >= 228])
 
-PKG_CHECK_MODULES([DEPS], [libzstd >= 1.4.0 libutf8proc])
+PKG_CHECK_MODULES([DEPS], [libzstd >= 1.4.0 libutf8proc zlib])
 # Earlier ones split flags. The header is asked, since the pkg-config file has the ABI's version.
 PERMGEN_REQUIRE([utf8proc 2.6 or later], [utf8proc.h],
     [UTF8PROC_VERSION_MAJOR * 100 + UTF8PROC_VERSION_MINOR >= 206])

@@ -46,9 +46,9 @@ typedef enum permgen_status {
 
 /* The version of this header. */
 #define PERMGEN_VERSION_MAJOR 1
-#define PERMGEN_VERSION_MINOR 1
+#define PERMGEN_VERSION_MINOR 2
 #define PERMGEN_VERSION_PATCH 0
-#define PERMGEN_VERSION "1.1.0"
+#define PERMGEN_VERSION "1.2.0"
 
 /* The version of the library in use, which may be later than the header's. */
 PERMGEN_API const char *permgen_version(void);
@@ -121,7 +121,8 @@ PERMGEN_API permgen_status permgen_add_fd(permgen_job *job, int fd, const char *
 PERMGEN_API permgen_status permgen_count(permgen_job *job, const char **lines);
 
 /* Sets `*position` to the first position of `line`, which is split into units as a word is or,
- * failing that, is a line just as it is written. Not with the options of selection. */
+ * failing that, is a line just as it is written. If no line has its bytes, one that is canonically
+ * equivalent is taken. Not with the options of selection. */
 PERMGEN_API permgen_status permgen_rank(permgen_job *job, const char *line, const char **position);
 
 /* What the words of one length add to the selection. A pool has a row for each number of units
@@ -323,7 +324,8 @@ typedef void permgen_progress_fn(void *context, const permgen_progress *progress
 PERMGEN_API void permgen_on_progress(permgen_job *job, permgen_progress_fn *on_progress,
                                      void *context);
 
-/* `vital` is 1 for a note that even a quiet program should show: skipped lines, a drawn seed. */
+/* `vital` is 1 for a note that even a quiet program should show: skipped lines, a drawn seed, a
+ * piece that may be misread, a file that is damaged or missing. */
 typedef void permgen_note_fn(void *context, const char *note, int vital);
 
 /* Has `on_note` called, on the calling thread, with remarks that are not failures. NULL turns them

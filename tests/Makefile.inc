@@ -19,7 +19,7 @@ program_tests = tests/program/decoders.test tests/program/resume.test tests/prog
     tests/program/output.test tests/program/usage.test tests/program/manual.test \
     tests/program/linking.test tests/program/space.test tests/program/stopping.test \
     tests/program/pools.test tests/program/order.test tests/program/split.test \
-    tests/program/decompress.test tests/program/mount.test
+    tests/program/decompress.test tests/program/mount.test tests/program/pieces.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
     tests/program/compare.py tests/program/counts.py tests/program/shuffled.py \

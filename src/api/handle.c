@@ -37,6 +37,7 @@ bool call_begin(permgen_job *job, enum call call, const char *output_path) {
     job->resolved = job_resolve(&job->options, request, error);
     if (!job->resolved || !stop_check(&job->caller.stop, error))
         return false;
+    note_options(&job->caller, job->resolved);
     /* --starts-with is split at the join only if splitting it as a word gives no line at all. */
     bool has_lines = true;
     if (job->resolved->start_may_be_joined &&

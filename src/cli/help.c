@@ -63,7 +63,7 @@ void print_help(void) {
           "  --bytes              move bytes, not characters\n"
           "  --separator=SEP      split tokens at SEP, not at blanks\n"
           "  --encoding=NAME      convert the lists from NAME\n"
-          "  --verbatim           do not trim blanks or normalise\n"
+          "  --verbatim           no trimming, NFC or $HEX[...]\n"
           "  --comment=TEXT       pass over lines that start so\n"
           "  --min-word-length=N, --max-word-length=N\n"
           "  --skip-anagrams, --skip-bad-lines\n"

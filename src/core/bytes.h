@@ -26,6 +26,11 @@ static inline int bytes_compare(struct bytes a, struct bytes b) {
     return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+/* What is left after the first `size` bytes, which the text must have. */
+static inline struct bytes bytes_after(struct bytes text, size_t size) {
+    return (struct bytes){text.data + size, text.size - size};
+}
+
 /* Takes the first item off a list that is not empty, and whose items each end with LF. */
 static inline struct bytes bytes_take_item(struct bytes *list) {
     const uint8_t *end = memchr(list->data, '\n', list->size);

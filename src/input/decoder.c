@@ -48,40 +48,77 @@ static bool check_window(const struct decoder *decoder, size_t result, struct er
         decoder->list->name, window_mebibytes);
 }
 
-/* Each call makes some progress, which may be only to read more. */
-static bool fill_unpacked(struct decoder *decoder, struct error *error) {
+static bool fail_to_decompress(const struct decoder *decoder, const char *cause,
+                               struct error *error) {
+    return fail_input(error, "%s: cannot be decompressed: %s", decoder->list->name, cause);
+}
+
+/* These two turn what they can of `raw` into `unpacked`, and say whether that ended a frame. */
+
+static bool unpack_zstd(struct decoder *decoder, bool *ends_frame, struct error *error) {
     struct held_bytes *raw = &decoder->raw, *unpacked = &decoder->unpacked;
-    make_room(unpacked);
     ZSTD_inBuffer in = {raw->data, raw->to, raw->from};
     ZSTD_outBuffer out = {unpacked->data, sizeof unpacked->data, unpacked->to};
     const size_t left_in_frame = ZSTD_decompressStream(decoder->zstd, &out, &in);
     if (!check_window(decoder, left_in_frame, error))
         return false;
     if (ZSTD_isError(left_in_frame))
-        return fail_input(error, "%s: cannot be decompressed: %s", decoder->list->name,
-                          ZSTD_getErrorName(left_in_frame));
-    if (in.pos > raw->from || out.pos > unpacked->to) {
-        decoder->inside_frame = left_in_frame != 0;
-        decoder->frame_text_bytes =
-            left_in_frame ? decoder->frame_text_bytes + out.pos - unpacked->to : 0;
-        raw->from = in.pos;
-        unpacked->to = out.pos;
+        return fail_to_decompress(decoder, ZSTD_getErrorName(left_in_frame), error);
+    *ends_frame = left_in_frame == 0;
+    decoder->frame_text_bytes =
+        *ends_frame ? 0 : decoder->frame_text_bytes + out.pos - unpacked->to;
+    raw->from = in.pos;
+    unpacked->to = out.pos;
+    return true;
+}
+
+static bool unpack_gzip(struct decoder *decoder, bool *ends_frame, struct error *error) {
+    struct held_bytes *raw = &decoder->raw, *unpacked = &decoder->unpacked;
+    z_stream *gzip = &decoder->gzip;
+    gzip->next_in = raw->data + raw->from;
+    gzip->avail_in = (uInt)unread(raw).size;
+    gzip->next_out = unpacked->data + unpacked->to;
+    gzip->avail_out = (uInt)(sizeof unpacked->data - unpacked->to);
+    const int result = inflate(gzip, Z_NO_FLUSH);
+    if (result == Z_MEM_ERROR)
+        return fail_memory(error);
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+        return fail_to_decompress(decoder, gzip->msg ? gzip->msg : zError(result), error);
+    raw->from = raw->to - gzip->avail_in;
+    unpacked->to = sizeof unpacked->data - gzip->avail_out;
+    *ends_frame = result == Z_STREAM_END;
+    if (*ends_frame)
+        inflateReset(gzip); /* files that are joined with cat have several members */
+    return true;
+}
+
+/* Each call makes some progress, which may be only to read more. */
+static bool fill_unpacked(struct decoder *decoder, struct error *error) {
+    struct held_bytes *raw = &decoder->raw, *unpacked = &decoder->unpacked;
+    const bool is_zstd = decoder->compression == ZSTD_LIST;
+    make_room(unpacked);
+    const size_t used = raw->from, made = unpacked->to;
+    bool ends_frame;
+    if (!(is_zstd ? unpack_zstd : unpack_gzip)(decoder, &ends_frame, error))
+        return false;
+    if (raw->from > used || unpacked->to > made) {
+        decoder->inside_frame = !ends_frame;
         return stop_check(decoder->stop, error);
     }
     if (!raw->ended)
         return fill_raw(decoder, error);
     unpacked->ended = true;
-    return !decoder->inside_frame ||
-           fail_input(error, "%s: the zstd data is cut short", decoder->list->name);
+    return !decoder->inside_frame || fail_input(error, "%s: the %s data is cut short",
+                                                decoder->list->name, is_zstd ? "zstd" : "gzip");
 }
 
 /* The list's text, still in its own encoding. */
 static struct held_bytes *held_text(struct decoder *decoder) {
-    return decoder->is_compressed ? &decoder->unpacked : &decoder->raw;
+    return decoder->compression ? &decoder->unpacked : &decoder->raw;
 }
 
 static bool fill_text(struct decoder *decoder, struct error *error) {
-    return decoder->is_compressed ? fill_unpacked(decoder, error) : fill_raw(decoder, error);
+    return decoder->compression ? fill_unpacked(decoder, error) : fill_raw(decoder, error);
 }
 
 /* Reads enough to tell what the list is, but never waits beyond a short first line. Bytes that the
@@ -95,10 +132,19 @@ static bool read_head(struct decoder *decoder, uint8_t head[HEAD_BYTES], struct 
     return true;
 }
 
-static bool starts_as_archive(const uint8_t *head) {
-    return !memcmp(head, "\x1F\x8B\x08", 3) || !memcmp(head, "\xFD\x37zXZ", 5) ||
-           !memcmp(head, "PK\3\4", 4) ||
-           (!memcmp(head, "BZh", 3) && !memcmp(head + 4, "1AY&SY", 6));
+static bool starts_as_gzip(const uint8_t *head) {
+    return !memcmp(head, "\x1F\x8B", 2);
+}
+
+/* gzip is met here only inside another compression. */
+static const struct packer *packer_of(const uint8_t *head) {
+    static const struct packer gzip = {"gzip", "gzip -dc"}, xz = {"xz", "xz -dc"},
+                               zip = {"zip", "unzip -p"}, bzip2 = {"bzip2", "bzip2 -dc"};
+    if (!memcmp(head, "BZh", 3) && !memcmp(head + 4, "1AY&SY", 6))
+        return &bzip2;
+    if (!memcmp(head, "\xFD\x37zXZ", 5))
+        return &xz;
+    return !memcmp(head, "PK\3\4", 4) ? &zip : starts_as_gzip(head) ? &gzip : NULL;
 }
 
 /* A byte order mark overrides the name that was given. iconv reads the order from the mark. */
@@ -128,25 +174,33 @@ size_t encoding_code_unit_bytes(const char *name) {
     return size;
 }
 
+static bool start_decompressing(struct decoder *decoder, const uint8_t *head, struct error *error) {
+    enum { GZIP_ONLY = 16 }; /* added to zlib's window bits */
+    if (starts_as_gzip(head)) {
+        decoder->compression = GZIP_LIST;
+        return inflateInit2(&decoder->gzip, MAX_WBITS + GZIP_ONLY) == Z_OK || fail_memory(error);
+    }
+    const uint64_t magic = get_le(head, 4);
+    if (magic != ZSTD_MAGICNUMBER &&
+        (magic & ZSTD_MAGIC_SKIPPABLE_MASK) != ZSTD_MAGIC_SKIPPABLE_START)
+        return true;
+    decoder->compression = ZSTD_LIST;
+    decoder->is_permgen_file = frame_could_be_ours((struct bytes){head, HEAD_BYTES}) &&
+                               frame_text_bytes(head) <= CHUNK_MAX_BYTES;
+    decoder->zstd = ZSTD_createDStream();
+    if (!decoder->zstd)
+        return fail_memory(error);
+    ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    return true;
+}
+
 static bool start_decoding(struct decoder *decoder, struct error *error) {
     uint8_t head[HEAD_BYTES];
-    if (!read_head(decoder, head, error))
+    if (!read_head(decoder, head, error) || !start_decompressing(decoder, head, error) ||
+        (decoder->compression && !read_head(decoder, head, error)))
         return false;
-    const uint64_t magic = get_le(head, 4);
-    decoder->is_compressed = magic == ZSTD_MAGICNUMBER ||
-                             (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
-    if (decoder->is_compressed) {
-        decoder->is_permgen_file = frame_could_be_ours((struct bytes){head, HEAD_BYTES}) &&
-                                   frame_text_bytes(head) <= CHUNK_MAX_BYTES;
-        decoder->zstd = ZSTD_createDStream();
-        if (!decoder->zstd)
-            return fail_memory(error);
-        ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax,
-                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-        if (!read_head(decoder, head, error))
-            return false;
-    }
-    decoder->is_archive = starts_as_archive(head);
+    decoder->packed_with = packer_of(head);
     decoder->encoding = encoding_for((uint32_t)get_le(head, 4), decoder->rules->encoding);
     if (!decoder->encoding || decoder->rules->bytes)
         return true;
@@ -166,7 +220,10 @@ static size_t convert(struct decoder *decoder, struct held_bytes *text, uint8_t 
     if (iconv(decoder->converter, left || !text->ended ? &in : NULL, &left, &end, &room) ==
             (size_t)-1 &&
         (errno == EILSEQ || (errno == EINVAL && text->ended))) {
-        left -= MIN(left, decoder->code_unit_bytes); /* skipping less would lose step in UTF-16 */
+        /* Some converters stop before a bad sequence, and some after it, where the line may end.
+         * So a code unit is skipped only once iconv cannot move at all. */
+        if (left == unread(text).size)
+            left -= MIN(left, decoder->code_unit_bytes);
         *end++ = '\xFF';
     }
     text->from = text->to - left;
@@ -210,5 +267,7 @@ void decoder_start(struct decoder *decoder, struct list *list, const struct inpu
 void decoder_finish(struct decoder *decoder) {
     if (decoder->is_converted)
         iconv_close(decoder->converter);
+    if (decoder->compression == GZIP_LIST)
+        inflateEnd(&decoder->gzip);
     ZSTD_freeDStream(decoder->zstd);
 }

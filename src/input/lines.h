@@ -25,10 +25,6 @@ struct line_splitter {
     uint8_t text[LINE_PART_MAX_BYTES + 1];
 };
 
-static inline bool is_blank(uint8_t byte) {
-    return byte == ' ' || byte == '\t';
-}
-
 /* Call decoder_start() on `decoder` too. With `announce_waits`, lines_next() returns PULL_WAITING
  * once before a read that may block. */
 void lines_start(struct line_splitter *lines, bool announce_waits);

@@ -63,8 +63,13 @@ bool list_open(struct list *list, bool again, struct error *error) {
     if (list->type == LIST_PATH && list->fd < 0)
         list->fd = open(list->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat status;
-    if (list->fd < 0 || fstat(list->fd, &status) != 0)
-        return fail_errno(error, "%s", list->name);
+    if (list->fd < 0 || fstat(list->fd, &status) != 0) {
+        const bool may_be_word = errno == ENOENT && !strchr(list->name, '/');
+        fail_errno(error, "%s", list->name);
+        if (may_be_word)
+            error_append(error, "; to permute it as a word, give it with -w");
+        return false;
+    }
     if (S_ISDIR(status.st_mode))
         return fail_input(error, "%s: is a directory; name the lists inside it", list->name);
     list->is_stream = !S_ISREG(status.st_mode);

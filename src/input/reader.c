@@ -15,13 +15,13 @@ struct reader {
     struct list *list; /* NULL between lists */
     uint64_t line_number;
     struct line_units long_line; /* the parts so far of a line that is too long to hold */
-    struct line_units pool_line; /* the same, if a pool has taken its spellings */
+    size_t pool_line_units;      /* the same, if a pool has taken its spellings */
     struct origin first_word;
-    unsigned oddities_met;
     bool inside_comment; /* that is too long to hold */
     bool inside_pool_line;
     bool may_be_plain;  /* the rules allow the quick way for plain words */
     bool has_long_word; /* one of more than one unit */
+    bool has_separator; /* in any line */
     struct anagrams anagrams;
     size_t prefetched_lines; /* those ahead that `anagrams` has been told of */
     size_t key_bytes;        /* of the keys that wait in `keys` to be hashed */
@@ -42,6 +42,7 @@ struct reader *reader_new(const struct reader_setup *setup) {
     memset(reader, 0, offsetof(struct reader, word));
     reader->setup = *setup;
     reader->word.pool = NULL;
+    reader->splitter.site = (struct oddity_site){.log = setup->oddities, .rules = setup->rules};
     reader->may_be_plain =
         !setup->rules->comments.size && !setup->rules->pool && !setup->rules->keep_order;
     XXH3_128bits_reset(&reader->hash);
@@ -97,8 +98,21 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
     const struct input_rules *rules = reader->setup.rules;
     char where[PATH_MAX];
     origin_text(current_origin(reader), where, sizeof where);
-    if (fault == FAULT_TOO_LONG)
+    if (decoder->packed_with)
+        fail_input(error, "%s: is packed with %s; unpack it first, as in %s FILE | permgen",
+                   reader->list->name, decoder->packed_with->name, decoder->packed_with->unpacker);
+    else if (fault == FAULT_TOO_LONG)
         fail_input(error, "%s: %s", where, too_long_message(rules));
+    else if (fault == FAULT_HEX_BREAK)
+        fail_input(error,
+                   "%s: $HEX[...] spells a line end or a NUL, which no line can hold; leave it out "
+                   "with --skip-bad-lines, or keep it as text with --verbatim",
+                   where);
+    else if (fault == FAULT_HEX_ENCODING)
+        fail_input(error,
+                   "%s: $HEX[...] spells bytes that are not valid UTF-8; use --bytes, or leave it "
+                   "out with --skip-bad-lines",
+                   where);
     else if (fault == FAULT_NUL)
         fail_input(
             error,
@@ -122,11 +136,8 @@ static void hash_keys(struct reader *reader) {
     reader->key_bytes = 0;
 }
 
-static void meet_oddities(struct reader *reader, unsigned oddities, struct origin origin) {
-    for (enum oddity oddity = 0; oddity < ODDITIES; oddity++)
-        if (oddities & ~reader->oddities_met & 1U << oddity)
-            reader->setup.on_oddity(reader->setup.oddity_context, oddity, origin);
-    reader->oddities_met |= oddities;
+static void note_at(const struct reader *reader, struct origin origin, enum oddity oddity) {
+    note_oddity(&(struct oddity_site){reader->setup.oddities, reader->setup.rules, origin}, oddity);
 }
 
 enum verdict { ACCEPTED, PASSED_OVER, REFUSED };
@@ -136,6 +147,14 @@ static const struct word *sorted_word(struct reader *reader) {
         return &reader->word;
     sort_phrase(&reader->phrase, false, &reader->sorted_word);
     return &reader->sorted_word;
+}
+
+/* Returns where the word is. */
+static struct origin count_word(struct reader *reader) {
+    const struct origin origin = current_origin(reader);
+    if (!reader->report.words++)
+        reader->first_word = origin;
+    return origin;
 }
 
 static enum verdict accept_word(struct reader *reader, struct error *error) {
@@ -151,24 +170,21 @@ static enum verdict accept_word(struct reader *reader, struct error *error) {
     reader->key_bytes += key.size;
     if (reader->key_bytes > KEY_BATCH_BYTES)
         hash_keys(reader);
-    reader->word.origin = current_origin(reader);
-    if (!reader->report.words++)
-        reader->first_word = reader->word.origin;
+    reader->word.origin = count_word(reader);
     return ACCEPTED;
 }
 
 static enum verdict meet_bad_line(struct reader *reader, enum line_fault fault,
                                   struct error *error) {
-    if (reader->setup.rules->skip_bad_lines && !reader->lines.decoder.is_archive) {
+    if (reader->setup.rules->skip_bad_lines && !reader->lines.decoder.packed_with) {
         if (!reader->report.bad_lines++)
             describe_fault(reader, fault, &reader->report.first_bad);
         return PASSED_OVER;
     }
     describe_fault(reader, fault, error);
-    if (reader->list->type != LIST_WORD &&
-        (fault != FAULT_TOO_LONG || reader->lines.decoder.is_archive))
-        error_append(error,
-                     "; if it is compressed, unpack it first, as in gzip -dc FILE | permgen");
+    if (reader->list->type != LIST_WORD && !reader->lines.decoder.packed_with &&
+        (fault == FAULT_NUL || fault == FAULT_ENCODING))
+        error_append(error, "; if it is compressed or an archive, unpack it first");
     return REFUSED;
 }
 
@@ -187,12 +203,9 @@ static enum verdict filter_word(struct reader *reader, struct line_units split,
         report->wrong_length++;
         return PASSED_OVER;
     }
-    if (split.oddities & ~reader->oddities_met)
-        meet_oddities(reader, split.oddities, current_origin(reader));
     if (!rules->pool)
         return accept_word(reader, error);
-    report->words++;
-    return pool_add_line(reader->setup.pool, current_origin(reader), error) ? PASSED_OVER : REFUSED;
+    return pool_add_line(reader->setup.pool, count_word(reader), error) ? PASSED_OVER : REFUSED;
 }
 
 /* A unit may lie across two parts, so each part after the first is counted one short. */
@@ -221,15 +234,13 @@ static bool split_for_pool(struct reader *reader, struct line *line, struct line
     if (cut)
         lines_cut_part(&reader->lines, line, cut);
     struct bytes spellings;
-    *split = units_to_spellings(&reader->splitter, rules, *line, &spellings);
-    if (reader->inside_pool_line) {
-        split->units += reader->pool_line.units;
-        split->oddities |= reader->pool_line.oddities;
-    } else {
+    *split = units_to_spellings(&reader->splitter, *line, &spellings);
+    if (reader->inside_pool_line)
+        split->units += reader->pool_line_units;
+    else
         pool_clear_line(reader->setup.pool);
-    }
     reader->inside_pool_line = cut && !split->fault;
-    reader->pool_line = *split;
+    reader->pool_line_units = split->units;
     return pool_extend_line(reader->setup.pool, spellings, current_origin(reader), error);
 }
 
@@ -240,17 +251,23 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
     const bool starts = starts_line(reader);
 
     while (starts && !line.is_ascii && bytes_start_with(line.text, bytes_of("\xEF\xBB\xBF")))
-        line.text = (struct bytes){line.text.data + 3, line.text.size - 3};
+        line.text = bytes_after(line.text, 3);
 
     if (reader->inside_comment ||
-        (starts && rules->comments.size && units_are_comment(&reader->splitter, rules, line))) {
+        (starts && rules->comments.size && units_are_comment(&reader->splitter, line))) {
         reader->inside_comment = line.goes_on;
         reader->report.comments += starts;
         return PASSED_OVER;
     }
+    reader->splitter.site.origin = current_origin(reader);
+    if (starts)
+        note_line_oddities(&reader->splitter.site, line.text);
+    if (rules->separator.size && !reader->has_separator)
+        reader->has_separator = memmem(line.text.data, line.text.size, rules->separator.data,
+                                       rules->separator.size) != NULL;
     struct line_units split;
     if (!rules->pool)
-        split = units_to_phrase(&reader->splitter, rules, line, &reader->phrase);
+        split = units_to_phrase(&reader->splitter, line, &reader->phrase);
     else if (!split_for_pool(reader, &line, &split, error))
         return REFUSED;
     if (reader->inside_pool_line)
@@ -277,7 +294,7 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
     const struct input_rules *rules = reader->setup.rules;
     const bool starts = starts_line(reader);
     if (!reader->line_number && reader->lines.decoder.is_permgen_file)
-        meet_oddities(reader, 1U << ODDITY_OWN_FILE, current_origin(reader));
+        note_at(reader, current_origin(reader), ODDITY_OWN_FILE);
     reader->line_number += starts;
     if (!starts || !reader->may_be_plain || !units_are_plain(rules, line))
         return take_any_line(reader, *line, error);
@@ -292,8 +309,10 @@ static enum pull finish(struct reader *reader, struct error *error) {
     const struct input_report *report = &reader->report;
     const uint64_t good_lines = report->words + report->wrong_length + report->anagrams;
     const struct input_rules *rules = reader->setup.rules;
-    if (rules->tokens && !rules->pool && report->words > 1 && !reader->has_long_word)
-        meet_oddities(reader, 1U << ODDITY_SINGLE_TOKENS, reader->first_word);
+    if (rules->separator.size && report->words && !reader->has_separator)
+        note_at(reader, reader->first_word, ODDITY_NO_SEPARATOR);
+    else if (rules->tokens && !rules->pool && report->words > 1 && !reader->has_long_word)
+        note_at(reader, reader->first_word, ODDITY_SINGLE_TOKENS);
     if (report->bad_lines <= good_lines)
         return PULL_END;
     fail_input(error, "most lines are bad (%" PRIu64 " of %" PRIu64 "); the first is %s",

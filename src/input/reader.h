@@ -12,11 +12,9 @@ struct reader_setup {
     const struct input_rules *rules;
     struct pool_builder *pool; /* with --pool: it gets the lines, and no word is handed out */
     const struct stop *stop;
-    /* Called for the first of each sort, as soon as it is met. */
-    void (*on_oddity)(void *context, enum oddity oddity, struct origin origin);
-    void *oddity_context;
-    bool again;          /* another pass will follow, so spool pipes */
-    bool announce_waits; /* return PULL_WAITING before a read that may block */
+    struct oddity_log *oddities; /* gets each note as soon as its cause is met */
+    bool again;                  /* another pass will follow, so spool pipes */
+    bool announce_waits;         /* return PULL_WAITING before a read that may block */
 };
 
 /* What a pass has met so far. */

@@ -18,4 +18,21 @@ struct input_rules {
     bool skip_anagrams, skip_bad_lines;
 };
 
+/* Whether the units are whole pieces, and not characters or bytes. */
+static inline bool rules_make_pieces(const struct input_rules *rules) {
+    return rules->tokens || rules->pool;
+}
+
+static inline bool is_blank(uint8_t byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+static inline struct bytes trim_blanks(struct bytes text) {
+    while (text.size && is_blank(text.data[0]))
+        text = bytes_after(text, 1);
+    while (text.size && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
 #endif

@@ -13,90 +13,79 @@ struct line line_of(struct bytes text) {
     return line;
 }
 
-/* Returns the character's size, or 0 if it is not valid UTF-8. */
-static size_t decode(struct bytes text, size_t at, int32_t *code_point) {
-    const utf8proc_ssize_t size =
-        utf8proc_iterate(text.data + at, (utf8proc_ssize_t)(text.size - at), code_point);
-    return size > 0 ? (size_t)size : 0;
+enum line_fault units_check(const struct input_rules *rules, struct line line) {
+    if (line.is_ascii)
+        return FAULT_NONE;
+    if (memchr(line.text.data, 0, line.text.size))
+        return FAULT_NUL;
+    return rules->bytes || utf8_is_valid(line.text) ? FAULT_NONE : FAULT_ENCODING;
 }
 
-static bool is_utf8(struct bytes text) {
-    int32_t code_point;
-    for (size_t at = 0, size; at < text.size; at += size) {
-        size = decode(text, at, &code_point);
-        if (!size)
-            return false;
-    }
+struct bytes units_in_nfc(struct splitter *splitter, struct line line) {
+    const struct input_rules *rules = splitter->site.rules;
+    return line.is_ascii || rules->bytes || rules->verbatim
+               ? line.text
+               : unicode_normalise(line.text, NFC, splitter->normal);
+}
+
+bool units_are_comment(struct splitter *splitter, struct line line) {
+    const struct input_rules *rules = splitter->site.rules;
+    /* A comment need not be valid. */
+    const struct bytes text = units_check(rules, line) ? line.text : units_in_nfc(splitter, line);
+    for (struct bytes rest = rules->comments; rest.size;)
+        if (bytes_start_with(text, bytes_take_item(&rest)))
+            return true;
+    return false;
+}
+
+/* ---- $HEX[...], in which hashcat and John write what a line of text cannot hold */
+
+static const char hex_start[] = "$HEX[";
+
+/* Negative if it is no digit. */
+static int hex_digit(uint8_t byte) {
+    const int small = byte | 0x20;
+    return byte >= '0' && byte <= '9'     ? byte - '0'
+           : small >= 'a' && small <= 'f' ? small - 'a' + 10
+                                          : -1;
+}
+
+static bool starts_as_hex(const struct input_rules *rules, struct bytes text) {
+    return !rules->verbatim && bytes_start_with(text, bytes_of(hex_start));
+}
+
+bool units_decode_hex(const struct input_rules *rules, struct bytes *text, uint8_t *room) {
+    if (!starts_as_hex(rules, *text))
+        return false;
+    struct bytes rest = bytes_after(*text, strlen(hex_start));
+    size_t size = 0;
+    for (; rest.size > 2 && hex_digit(rest.data[0]) >= 0 && hex_digit(rest.data[1]) >= 0;
+         rest = bytes_after(rest, 2))
+        room[size++] = (uint8_t)(16 * hex_digit(rest.data[0]) + hex_digit(rest.data[1]));
+    if (!bytes_equal(rest, bytes_of("]")))
+        return false;
+    *text = (struct bytes){room, size};
     return true;
 }
 
-static uint8_t *compose_segment(struct splitter *splitter, struct bytes text, uint8_t *out) {
-    const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
-    int32_t *points = splitter->code_points;
-    utf8proc_ssize_t count = utf8proc_decompose(text.data, (utf8proc_ssize_t)text.size, points,
-                                                LENGTH_OF(splitter->code_points), nfc);
-    count = utf8proc_normalize_utf32(points, count, nfc);
-    for (utf8proc_ssize_t i = 0; i < count; i++)
-        out += utf8proc_encode_char(points[i], out);
-    return out;
+static enum line_fault check_hex(const struct input_rules *rules, struct line decoded) {
+    const struct bytes text = decoded.text;
+    const enum line_fault fault = units_check(rules, decoded);
+    if (fault == FAULT_NUL || memchr(text.data, '\n', text.size) ||
+        memchr(text.data, '\r', text.size))
+        return FAULT_HEX_BREAK;
+    return fault ? FAULT_HEX_ENCODING : FAULT_NONE;
 }
 
-/* utf8proc 2.8 swallows U+11A7 after a Hangul syllable. Nothing composes with that letter, so the
- * text is normalised in segments that start at it. */
-static struct bytes compose(struct splitter *splitter, struct bytes text) {
-    uint8_t *out = splitter->normal;
-    while (text.size) {
-        const uint8_t *next = memmem(text.data + 1, text.size - 1, "\xE1\x86\xA7", 3);
-        const size_t size = next ? (size_t)(next - text.data) : text.size;
-        out = compose_segment(splitter, (struct bytes){text.data, size}, out);
-        text = (struct bytes){text.data + size, text.size - size};
-    }
-    return (struct bytes){splitter->normal, (size_t)(out - splitter->normal)};
-}
+/* ---- Collecting */
 
-/* NFC sorts adjacent marks in quadratic time, which cannot be stopped. It can at most halve their
- * bytes, so with this many the word is too long whether it is normalised or not. */
-static bool has_too_many_marks(struct bytes text) {
-    enum { MOST_BYTES = 2 * WORD_MAX_BYTES + 16 };
-    int32_t point;
-    size_t start = 0, at = 0;
-    while (text.size - start > MOST_BYTES && at - start <= MOST_BYTES) {
-        at += decode(text, at, &point);
-        if (utf8proc_category(point) != UTF8PROC_CATEGORY_MN)
-            start = at;
-    }
-    return at - start > MOST_BYTES;
-}
-
-enum line_fault units_normalise(struct splitter *splitter, const struct input_rules *rules,
-                                struct line line, struct bytes *text) {
-    *text = line.text;
-    if (line.is_ascii)
-        return FAULT_NONE;
-    if (memchr(text->data, 0, text->size))
-        return FAULT_NUL;
-    if (rules->bytes)
-        return FAULT_NONE;
-    if (!is_utf8(*text))
-        return FAULT_ENCODING;
-    if (!rules->verbatim && !has_too_many_marks(*text))
-        *text = compose(splitter, *text);
-    return FAULT_NONE;
-}
-
-static struct bytes trim(struct bytes text) {
-    while (text.size && is_blank(text.data[0]))
-        text = (struct bytes){text.data + 1, text.size - 1};
-    while (text.size && is_blank(text.data[text.size - 1]))
-        text.size--;
-    return text;
-}
-
-/* Counts units, and keeps them in one of two ways, or in neither. */
+/* Counts a line's units, and keeps them in one of two ways, or in neither. */
 struct collector {
+    struct splitter *splitter;
     struct phrase *phrase; /* filled as far as it has room */
     uint8_t *list;         /* gets them all, each ended by LF */
     size_t units, bytes, widest;
+    enum line_fault fault;
 };
 
 static bool fits_word(size_t units, size_t bytes) {
@@ -118,163 +107,130 @@ static void collect(struct collector *collector, struct bytes unit) {
     collector->bytes += unit.size;
 }
 
-static void collect_bytes(struct collector *collector, struct bytes text) {
-    for (size_t at = 0; at < text.size; at++)
-        collect(collector, (struct bytes){text.data + at, 1});
+/* What a word or a piece stands for: its text without the blanks around it, or the bytes that it
+ * spells in hexadecimal. Nothing, if those make the line a bad one. */
+static struct line read_field(struct collector *collector, struct line field) {
+    const struct oddity_site *site = &collector->splitter->site;
+    const bool is_piece = rules_make_pieces(site->rules);
+    struct bytes text = site->rules->verbatim ? field.text : trim_blanks(field.text);
+    if (text.size < field.text.size && (is_piece || text.size))
+        note_oddity(site, is_piece ? ODDITY_BLANKS_DROPPED : ODDITY_TRIMMED);
+    if (!units_decode_hex(site->rules, &text, collector->splitter->from_hex)) {
+        if (starts_as_hex(site->rules, text))
+            note_oddity(site, ODDITY_BROKEN_HEX);
+        if (is_piece)
+            note_piece_oddities(site, text);
+        return (struct line){.text = text, .is_ascii = field.is_ascii};
+    }
+    if (is_piece && !text.size)
+        note_oddity(site, ODDITY_EMPTY_HEX);
+    const struct line decoded = line_of(text);
+    if (!collector->fault)
+        collector->fault = check_hex(site->rules, decoded);
+    return collector->fault ? line_of(bytes_of("")) : decoded;
 }
 
 static void collect_clusters(struct collector *collector, struct bytes text) {
     int32_t previous = 0, current, state = 0;
     size_t start = 0;
     for (size_t at = 0, size; at < text.size; at += size, previous = current) {
-        size = decode(text, at, &current);
+        size = utf8_decode(text, at, &current);
         if (at && utf8proc_grapheme_break_stateful(previous, current, &state)) {
             collect(collector, (struct bytes){text.data + start, at - start});
             start = at;
             state = 0; /* no rule looks back past a break */
         }
     }
-    collect(collector, (struct bytes){text.data + start, text.size - start});
+    collect(collector, bytes_after(text, start));
 }
 
-static void collect_between_blanks(struct collector *collector, struct bytes text) {
-    for (size_t start = 0, at = 0; at <= text.size; at++) {
-        if (at == text.size || is_blank(text.data[at])) {
-            collect(collector, (struct bytes){text.data + start, at - start});
-            start = at + 1;
-        }
-    }
+static void collect_characters(struct collector *collector, struct line word) {
+    if (word.is_ascii || collector->splitter->site.rules->bytes)
+        for (size_t at = 0; at < word.text.size; at++)
+            collect(collector, (struct bytes){word.text.data + at, 1});
+    else
+        collect_clusters(collector, word.text);
 }
 
-static void collect_between_separators(struct collector *collector, const struct input_rules *rules,
-                                       struct bytes text) {
-    const struct bytes separator = rules->separator;
-    for (;;) {
+static void collect_word(struct collector *collector, struct line line) {
+    struct line word = read_field(collector, line);
+    const struct bytes normal = units_in_nfc(collector->splitter, word);
+    if (!word.is_ascii && !bytes_equal(normal, word.text))
+        note_oddity(&collector->splitter->site, ODDITY_NORMALISED);
+    word.text = normal;
+    collect_characters(collector, word);
+}
+
+/* The size of the first token, which ends at the separator or, with none, at a blank. */
+static size_t token_size(struct bytes text, struct bytes separator) {
+    if (separator.size) {
         const uint8_t *end = memmem(text.data, text.size, separator.data, separator.size);
-        const struct bytes token = {text.data, end ? (size_t)(end - text.data) : text.size};
-        collect(collector, rules->verbatim ? token : trim(token));
-        if (!end)
+        return end ? (size_t)(end - text.data) : text.size;
+    }
+    size_t size = 0;
+    while (size < text.size && !is_blank(text.data[size]))
+        size++;
+    return size;
+}
+
+static void collect_tokens(struct collector *collector, struct bytes rest) {
+    const struct bytes separator = collector->splitter->site.rules->separator;
+    for (;;) {
+        const struct line token = {.text = {rest.data, token_size(rest, separator)}};
+        collect(collector, read_field(collector, token).text);
+        if (token.text.size == rest.size)
             return;
-        text = (struct bytes){end + separator.size, text.size - token.size - separator.size};
+        rest = bytes_after(rest, token.text.size + MAX(separator.size, 1));
     }
 }
 
-bool units_are_comment(struct splitter *splitter, const struct input_rules *rules,
-                       struct line line) {
-    struct bytes text; /* stays as it is if it is not valid, which a comment need not be */
-    units_normalise(splitter, rules, line, &text);
-    for (struct bytes rest = rules->comments; rest.size;)
-        if (bytes_start_with(text, bytes_take_item(&rest)))
-            return true;
-    return false;
-}
-
-static bool has_unicode_space(struct bytes text) {
-    enum { NEXT_LINE = 0x85 };
-    int32_t point;
-    for (size_t at = 0; at < text.size;) {
-        at += decode(text, at, &point);
-        const utf8proc_category_t category = utf8proc_category(point);
-        if ((category == UTF8PROC_CATEGORY_ZS && point != ' ') || point == NEXT_LINE ||
-            category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP)
-            return true;
+/* Returns the number of units that the line has as a word. */
+static size_t collect_line(struct collector *collector, struct line line) {
+    const struct input_rules *rules = collector->splitter->site.rules;
+    collector->fault = units_check(rules, line);
+    if (collector->fault)
+        return 0;
+    if (rules->tokens) {
+        collect_tokens(collector, line.text);
+    } else if (!rules->pool) {
+        collect_word(collector, line);
+    } else {
+        const struct line piece = read_field(collector, line);
+        struct collector counter = {.splitter = collector->splitter};
+        collect(collector, piece.text);
+        collect_characters(&counter, piece);
+        return counter.units;
     }
-    return false;
+    return collector->units;
 }
 
-/* `text` is the line's, checked and normalised. */
-static unsigned find_oddities(const struct input_rules *rules, struct line line,
-                              struct bytes text) {
-    const bool is_unicode = !line.is_ascii && !rules->bytes;
-    const bool splits_at_blanks = rules->tokens && !rules->separator.size;
-    return (unsigned)(is_unicode && !bytes_equal(text, line.text)) << ODDITY_NORMALISED |
-           (unsigned)(is_unicode && splits_at_blanks && has_unicode_space(text))
-               << ODDITY_UNICODE_SPACE |
-           (unsigned)bytes_start_with(text, bytes_of("#!comment:")) << ODDITY_JOHN_COMMENT |
-           (unsigned)bytes_start_with(text, bytes_of("$HEX[")) << ODDITY_HASHCAT_HEX;
-}
-
-/* Leaves in `text` what is to be split. A line of tokens is not trimmed here, because its separator
- * may start or end with a blank; each token is trimmed later. */
-static struct line_units prepare(struct splitter *splitter, const struct input_rules *rules,
-                                 struct line line, struct bytes *text) {
-    struct line_units split = {.fault = units_normalise(splitter, rules, line, text)};
-    if (split.fault)
-        return split;
-    split.oddities = find_oddities(rules, line, *text);
-    if (rules->verbatim)
-        return split;
-    const struct bytes trimmed = trim(*text);
-    if (trimmed.size < text->size && (!rules->tokens || rules->separator.size))
-        split.oddities |= 1U << ODDITY_TRIMMED;
-    if (!rules->tokens)
-        *text = trimmed;
-    return split;
-}
-
-static void collect_units(struct collector *collector, const struct input_rules *rules,
-                          struct bytes text, bool is_ascii) {
-    if (rules->separator.size)
-        collect_between_separators(collector, rules, text);
-    else if (rules->tokens)
-        collect_between_blanks(collector, text);
-    else if (rules->bytes || is_ascii)
-        collect_bytes(collector, text);
-    else
-        collect_clusters(collector, text);
-}
-
-/* In a pool, a line that has no tokens is one unit. */
-static void collect_line(struct collector *collector, const struct input_rules *rules,
-                         struct bytes text, bool is_ascii) {
-    if (rules->pool && !rules->tokens)
-        collect(collector, text);
-    else
-        collect_units(collector, rules, text, is_ascii);
-}
-
-struct line_units units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
-                                     struct line line, struct bytes *spellings) {
-    struct bytes text;
-    struct line_units split = prepare(splitter, rules, line, &text);
-    struct collector collector = {.list = splitter->spellings}, counter = {0};
-    if (!split.fault) {
-        collect_line(&collector, rules, text, line.is_ascii);
-        collect_units(&counter, rules, text, line.is_ascii);
-    }
+struct line_units units_to_spellings(struct splitter *splitter, struct line line,
+                                     struct bytes *spellings) {
+    struct collector collector = {.splitter = splitter, .list = splitter->spellings};
+    const size_t units = collect_line(&collector, line);
     *spellings = (struct bytes){splitter->spellings, collector.bytes + collector.units};
-    split.units = counter.units;
-    if (collector.widest > WORD_MAX_BYTES)
-        split.fault = FAULT_TOO_LONG;
-    return split;
+    if (!collector.fault && collector.widest > WORD_MAX_BYTES)
+        collector.fault = FAULT_TOO_LONG;
+    return (struct line_units){collector.fault, units};
+}
+
+struct line_units units_to_phrase(struct splitter *splitter, struct line line,
+                                  struct phrase *phrase) {
+    struct collector collector = {.splitter = splitter, .phrase = phrase};
+    collect_line(&collector, line);
+    if (!collector.fault && !fits_word(collector.units, collector.bytes))
+        collector.fault = FAULT_TOO_LONG;
+    if (!collector.fault)
+        phrase->units = (unsigned)collector.units;
+    return (struct line_units){collector.fault, collector.units};
 }
 
 size_t units_last_break(const struct input_rules *rules, struct bytes text) {
-    const struct bytes separator = rules->separator;
     size_t last = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        const struct bytes rest = {text.data + at, text.size - at};
-        if (separator.size ? bytes_start_with(rest, separator) : is_blank(*rest.data)) {
+    for (size_t at = 0; at < text.size; at += MAX(rules->separator.size, 1)) {
+        at += token_size(bytes_after(text, at), rules->separator);
+        if (at < text.size)
             last = at;
-            at += MAX(separator.size, 1) - 1;
-        }
     }
     return last;
-}
-
-struct line_units units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
-                                  struct line line, struct phrase *phrase) {
-    struct bytes text;
-    struct line_units split = prepare(splitter, rules, line, &text);
-    if (split.fault)
-        return split;
-
-    struct collector collector = {.phrase = phrase};
-    collect_line(&collector, rules, text, line.is_ascii);
-    split.units = collector.units;
-    if (fits_word(collector.units, collector.bytes))
-        phrase->units = (unsigned)collector.units;
-    else
-        split.fault = FAULT_TOO_LONG;
-    return split;
 }

@@ -1,61 +1,64 @@
-/* Splits a line into units: characters, bytes or tokens. */
+/* Splits a line into units: characters, bytes or pieces. A piece is a token, or a whole line of a
+ * pool. Pieces keep their bytes, and only a word that is split into characters is put in NFC. */
 #ifndef INPUT_UNITS_H
 #define INPUT_UNITS_H
 
+#include "core/unicode.h"
 #include "input/lines.h"
+#include "input/oddities.h"
 #include "input/sort.h"
 
-enum line_fault { FAULT_NONE, FAULT_NUL, FAULT_ENCODING, FAULT_TOO_LONG };
-
-/* What is accepted, but may not be read as the user meant it. */
-enum oddity {
-    ODDITY_TRIMMED,
-    ODDITY_NORMALISED,
-    ODDITY_UNICODE_SPACE, /* inside a token */
-    ODDITY_JOHN_COMMENT,
-    ODDITY_HASHCAT_HEX,
-    ODDITY_SINGLE_TOKENS, /* of the whole input */
-    ODDITY_OWN_FILE,      /* of a list */
-    ODDITIES,
+enum line_fault {
+    FAULT_NONE,
+    FAULT_NUL,
+    FAULT_ENCODING,
+    FAULT_TOO_LONG,
+    FAULT_HEX_BREAK,    /* $HEX[...] spells a NUL or a line end */
+    FAULT_HEX_ENCODING, /* or invalid UTF-8 */
 };
 
-/* NFC makes no text more than three times as long, or its decomposition four times. */
+/* Set `site`. The rest is scratch space, for a line of at most LINE_PART_MAX_BYTES. */
 struct splitter {
-    int32_t code_points[4 * LINE_PART_MAX_BYTES];
-    uint8_t normal[3 * LINE_PART_MAX_BYTES];
-    uint8_t spellings[3 * LINE_PART_MAX_BYTES + 1];
+    struct oddity_site site; /* with the rules */
+    int32_t normal[NORMAL_ROOM(LINE_PART_MAX_BYTES)];
+    uint8_t from_hex[LINE_PART_MAX_BYTES / 2];
+    uint8_t spellings[LINE_PART_MAX_BYTES + 1];
 };
 
 struct line_units {
     enum line_fault fault;
-    size_t units;      /* all of them, even if too many; with FAULT_TOO_LONG or FAULT_NONE */
-    unsigned oddities; /* a bit for each */
+    size_t units; /* all of them, even if too many; with FAULT_TOO_LONG or FAULT_NONE */
 };
 
 struct line line_of(struct bytes text);
 
-/* Checks the text and brings it to NFC, as far as the rules ask for that. The result may point into
- * the splitter. The line is at most LINE_PART_MAX_BYTES. */
-enum line_fault units_normalise(struct splitter *splitter, const struct input_rules *rules,
-                                struct line line, struct bytes *text);
+/* Checks for NUL and, unless the units are bytes, for invalid UTF-8. */
+enum line_fault units_check(const struct input_rules *rules, struct line line);
+
+/* A line that has passed that check, in NFC unless the rules keep all bytes as they are. The result
+ * may point into the splitter. */
+struct bytes units_in_nfc(struct splitter *splitter, struct line line);
+
+/* If the text is exactly $HEX[...], and the rules read that, replaces it with the bytes that it
+ * spells, in a `room` of half its size. Those are not checked. */
+bool units_decode_hex(const struct input_rules *rules, struct bytes *text, uint8_t *room);
 
 /* Whether the line starts with one of the rules' comments. */
-bool units_are_comment(struct splitter *splitter, const struct input_rules *rules,
-                       struct line line);
+bool units_are_comment(struct splitter *splitter, struct line line);
 
-struct line_units units_to_phrase(struct splitter *splitter, const struct input_rules *rules,
-                                  struct line line, struct phrase *phrase);
+struct line_units units_to_phrase(struct splitter *splitter, struct line line,
+                                  struct phrase *phrase);
 
 /* For a line of a pool: its spellings, each ended by LF, in the splitter. The units are counted as
  * they would be in a word. */
-struct line_units units_to_spellings(struct splitter *splitter, const struct input_rules *rules,
-                                     struct line line, struct bytes *spellings);
+struct line_units units_to_spellings(struct splitter *splitter, struct line line,
+                                     struct bytes *spellings);
 
 /* Where the last separator or blank between tokens starts, or 0 if there is none. */
 size_t units_last_break(const struct input_rules *rules, struct bytes text);
 
-/* Whether the line is a short word of one-byte units just as it stands, as most are. Blanks,
- * and the first bytes of lines that get a note, come no later in ASCII than '$'. */
+/* Whether the line is a short word of one-byte units just as it stands, as most are. Blanks, and
+ * the first bytes of $HEX[ and of John's comments, come no later in ASCII than '$'. */
 static inline bool units_are_plain(const struct input_rules *rules, const struct line *line) {
     const size_t size = line->text.size;
     return line->is_ascii && !rules->tokens && size && size <= SORT_ASCII_MAX &&

@@ -38,11 +38,15 @@ static void watch_the_time(void *self) {
         stop_for_failure(&caller->stop, &too_long);
 }
 
+static void pass_note_on(void *caller, const char *note, int vital) {
+    caller_note(caller, vital, "%s", note);
+}
+
 void caller_reset(struct caller *caller) {
     error_clear(&caller->error);
     for (size_t i = 0; i < FIGURES; i++)
         caller->figures.text[i][0] = '\0';
-    caller->notes_given = 0;
+    caller->oddities = (struct oddity_log){.on_note = pass_note_on, .context = caller};
     caller->stop.on_check = watch_the_time;
     caller->stop.check_context = caller;
     caller->start_time = caller->on_progress ? seconds_now() : 0;

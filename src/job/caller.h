@@ -6,6 +6,7 @@
 #include "core/big.h"
 #include "core/bounds.h"
 #include "core/stop.h"
+#include "input/oddities.h"
 
 #include <limits.h>
 
@@ -34,7 +35,7 @@ struct caller {
 
     permgen_note_fn *on_note;
     void *note_context;
-    unsigned notes_given; /* a bit for each note on the input, which later passes meet again */
+    struct oddity_log oddities; /* of this call's input */
 
     permgen_progress_fn *on_progress;
     void *progress_context;

@@ -78,8 +78,8 @@ struct job {
 
     /* What the rules point into. */
     char encoding[ENCODING_NAME_MAX_BYTES + 1];
-    char separator[3 * WORD_MAX_BYTES + 1]; /* NFC can make a text three times as long */
-    char comments[3 * COMMENTS_MAX_BYTES + 1];
+    char separator[WORD_MAX_BYTES + 1];
+    char comments[3 * COMMENTS_MAX_BYTES + 1]; /* NFC can make a text three times as long */
     char join[JOIN_MAX_BYTES + 1];
     struct phrase starts_with;
     struct affix_storage prefixes, suffixes;

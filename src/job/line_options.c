@@ -36,9 +36,9 @@ static bool read_unit(const struct input_rules *rules, const char *option, struc
     if (phrase->units == 1)
         return true;
     if (!phrase->units)
-        return fail_usage(error, "--%s: has only %s", option,
-                          rules->separator.size ? "separators or blanks"
-                                                : "blanks (see --verbatim)");
+        return fail_usage(error,
+                          "--%s: has only %sblanks; write such a unit in hexadecimal, as $HEX[20]",
+                          option, rules->separator.size ? "separators or " : "");
     if (rules->pool)
         return fail_usage(error, "--%s: '%.*s' is %u spellings; any one of them names its unit",
                           option, (int)MIN(text.size, 200), (const char *)text.data, phrase->units);

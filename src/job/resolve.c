@@ -47,8 +47,9 @@ static bool resolve_input(struct resolver *resolver) {
         snprintf(job->encoding, sizeof job->encoding, "%s", encoding->text);
         job->input.encoding = job->encoding;
     }
-    if (separator->is_given && !argument_normalise(&job->input, "separator", separator->text,
-                                                   job->separator, resolver->error))
+    if (separator->is_given)
+        snprintf(job->separator, sizeof job->separator, "%s", separator->text);
+    if (!argument_check(&job->input, "separator", bytes_of(job->separator), resolver->error))
         return false;
     if (comment->is_given &&
         !argument_normalise(&job->input, "comment", comment->text, job->comments, resolver->error))
@@ -111,6 +112,8 @@ static bool resolve_lines(struct resolver *resolver) {
         .take_max = (unsigned)value[OPTION_TAKE].second_number,
         .starts_with = &job->starts_with,
         .repeat = value[OPTION_REPEAT].is_given,
+        .may_have_equivalents =
+            !job->input.bytes && (rules_make_pieces(&job->input) || job->input.verbatim),
         .length_is_bytes = job->input.bytes,
         .min_length = (int64_t)MIN(value[OPTION_MIN_LENGTH].number, LENGTH_UNLIMITED),
         .max_length = (int64_t)MIN(value[OPTION_MAX_LENGTH].number, LENGTH_UNLIMITED),
@@ -132,11 +135,11 @@ static bool resolve_lists(const struct resolver *resolver) {
     job->list_count = resolver->request.list_count;
     for (size_t i = 0; i < job->list_count; i++) {
         const struct list *list = &job->lists[i];
-        size_t blanks = 0;
-        while (blanks < list->contents.size && is_blank(list->contents.data[blanks]))
-            blanks++;
-        if (list->type == LIST_WORD && blanks == list->contents.size && !job->input.verbatim)
-            return fail_usage(resolver->error, "--word: has only blanks (see --verbatim)");
+        if (list->type == LIST_WORD && !job->input.verbatim &&
+            !trim_blanks((struct bytes){list->contents.data, list->contents.size}).size)
+            return fail_usage(
+                resolver->error,
+                "--word: has only blanks; write $HEX[20] for a space, or see --verbatim");
     }
     return true;
 }

@@ -7,7 +7,8 @@ enum { TRIED_MAX_BYTES = 64 << 20 };
 
 struct search {
     struct node *node;
-    struct bytes text; /* without the suffix */
+    struct bytes text; /* between the root's text and the suffix */
+    int32_t *room;     /* see section_find_printed() */
     /* For a pool: the spellings that the text has anywhere, so that no node looks at the rest. */
     struct buffer candidates;
     bool has_backed_out;
@@ -16,39 +17,50 @@ struct search {
     struct error *error;
 };
 
-static bool text_goes_on_with(const struct search *search, struct bytes unit) {
-    const struct node *node = search->node;
-    struct bytes rest = {search->text.data + node->text_bytes,
-                         search->text.size - node->text_bytes};
-    if (!bytes_start_with(rest, unit))
-        return false;
-    rest = (struct bytes){rest.data + unit.size, rest.size - unit.size};
-    return node->depth + 1 < node->section.take ? bytes_start_with(rest, node->tree->rules->join)
-                                                : !rest.size;
+/* A part of a line, in the form that the text has. It lasts until the next call. */
+static struct bytes as_compared(const struct search *search, struct bytes part) {
+    return search->room ? unicode_normalise(part, NFD, search->room) : part;
 }
 
-static enum printed_search try_children(struct search *search);
+/* Takes the part off the front of the rest of the text, if it is there. */
+static bool take_part(const struct search *search, struct bytes *rest, struct bytes part) {
+    part = as_compared(search, part);
+    if (!bytes_start_with(*rest, part))
+        return false;
+    *rest = bytes_after(*rest, part.size);
+    return true;
+}
+
+/* The same for the node's next unit, with the join or the end that has to follow. */
+static bool take_unit(const struct search *search, struct bytes *rest, struct bytes unit) {
+    const struct node *node = search->node;
+    return take_part(search, rest, unit) &&
+           (node->depth + 1 < node->section.take ? take_part(search, rest, node->tree->rules->join)
+                                                 : !rest->size);
+}
+
+static enum printed_search try_children(struct search *search, struct bytes rest);
 
 /* A node can be reached twice only after a dead end. NOLINTNEXTLINE(misc-no-recursion) */
-static enum printed_search try_node(struct search *search) {
+static enum printed_search try_node(struct search *search, struct bytes rest) {
     const struct node *node = search->node;
     if (node_is_line(node))
-        return node->text_bytes == search->text.size ? PRINTED_FOUND : PRINTED_ABSENT;
+        return rest.size ? PRINTED_ABSENT : PRINTED_FOUND;
     if (!search->has_backed_out)
-        return try_children(search);
+        return try_children(search, rest);
     if (table_bytes(&search->tried) > TRIED_MAX_BYTES)
         return PRINTED_TOO_AMBIGUOUS;
-    search->key[0] = (uint64_t)node->text_bytes << 16 | node->depth;
+    search->key[0] = (uint64_t)rest.size << 16 | node->depth;
     const size_t entries = 1 + node_describe_stock(node, false, search->key + 1);
     uint64_t *visits = table_at(&search->tried, (struct bytes){(const uint8_t *)search->key,
                                                                entries * sizeof *search->key});
     if (!(visits ? stop_check(node->stop, search->error) : fail_memory(search->error)))
         return PRINTED_FAILED;
-    return (*visits)++ ? PRINTED_ABSENT : try_children(search);
+    return (*visits)++ ? PRINTED_ABSENT : try_children(search, rest);
 }
 
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
-static enum printed_search try_children(struct search *search) {
+static enum printed_search try_children(struct search *search, struct bytes rest) {
     struct node *node = search->node;
     const struct tree *tree = node->tree;
     struct children children;
@@ -60,11 +72,12 @@ static enum printed_search try_children(struct search *search) {
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t child = tree->groups ? candidate[i] : i;
         const struct bytes unit = tree_text(tree, child);
-        if (!text_goes_on_with(search, unit) || bytes_equal(unit, last_tried) ||
+        struct bytes after = rest;
+        if (!take_unit(search, &after, unit) || bytes_equal(unit, last_tried) ||
             !children_include(&children, child))
             continue;
         node_enter(node, child);
-        const enum printed_search result = try_node(search);
+        const enum printed_search result = try_node(search, after);
         if (result != PRINTED_ABSENT)
             return result;
         node_leave(node);
@@ -78,7 +91,7 @@ static bool list_candidates(struct search *search) {
     enum { SPELLINGS_A_CHECK = 1 << 10 };
     const struct tree *tree = search->node->tree;
     for (uint32_t s = 0; tree->groups && s < tree->spellings; s++) {
-        const struct bytes unit = tree_text(tree, s);
+        const struct bytes unit = as_compared(search, tree_text(tree, s));
         if (s % SPELLINGS_A_CHECK == 0 && !stop_check(search->node->stop, search->error))
             return false;
         if (memmem(search->text.data, search->text.size, unit.data, unit.size) &&
@@ -89,23 +102,24 @@ static bool list_candidates(struct search *search) {
 }
 
 enum printed_search section_find_printed(struct sections *sections, struct bytes text,
-                                         struct error *error) {
-    const uint64_t line_bytes = section_line_bytes(sections);
+                                         int32_t *room, struct error *error) {
+    const uint64_t line_bytes = room ? 0 : section_line_bytes(sections);
     if (line_bytes && line_bytes != text.size + 1)
         return PRINTED_ABSENT;
     struct node *node = section_root(sections);
-    const struct bytes suffix = node_suffix(node);
-    if (text.size < node->text_bytes + suffix.size ||
-        !bytes_start_with(text, (struct bytes){node->text, node->text_bytes}) ||
-        !bytes_equal((struct bytes){text.data + text.size - suffix.size, suffix.size}, suffix))
-        return PRINTED_ABSENT;
     struct search search;
     memset(&search, 0, offsetof(struct search, key));
     search.node = node;
-    search.text = (struct bytes){text.data, text.size - suffix.size};
+    search.room = room;
     search.error = error;
+    if (!take_part(&search, &text, (struct bytes){node->text, node->text_bytes}))
+        return PRINTED_ABSENT;
+    const struct bytes suffix = as_compared(&search, node_suffix(node));
+    if (text.size < suffix.size || !bytes_equal(bytes_after(text, text.size - suffix.size), suffix))
+        return PRINTED_ABSENT;
+    search.text = (struct bytes){text.data, text.size - suffix.size};
     const enum printed_search result =
-        list_candidates(&search) ? try_node(&search) : PRINTED_FAILED;
+        list_candidates(&search) ? try_node(&search, search.text) : PRINTED_FAILED;
     table_free(&search.tried);
     buffer_free(&search.candidates);
     return node_check(node, error) ? result : PRINTED_FAILED;

@@ -6,6 +6,7 @@
 #ifndef PLAN_PRINTED_H
 #define PLAN_PRINTED_H
 
+#include "core/unicode.h"
 #include "plan/sections.h"
 
 enum printed_search {
@@ -15,7 +16,12 @@ enum printed_search {
     PRINTED_FAILED,
 };
 
+/* The most that the search normalises at once: a line's start, up to the whole of it. */
+#define PRINTED_ROOM NORMAL_ROOM(LINE_MAX_BYTES)
+
+/* With a `room` of that many elements, the text is in NFD, and is matched by canonical equivalence.
+ * With NULL, it is matched by its bytes. */
 enum printed_search section_find_printed(struct sections *sections, struct bytes text,
-                                         struct error *error);
+                                         int32_t *room, struct error *error);
 
 #endif

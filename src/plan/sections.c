@@ -29,11 +29,14 @@ void sections_free(struct sections *sections) {
     free(sections);
 }
 
-/* Takes the node down along the rest of a phrase. */
-static bool follow(struct node *node, const struct phrase *phrase) {
-    while (node->depth < phrase->units)
-        if (!node_enter_text(node, phrase->unit[node->depth]))
+/* Takes the node down along the rest of a phrase. Equal bytes come before any looser match. */
+static bool follow(struct node *node, const struct phrase *phrase, enum matching loosest) {
+    while (node->depth < phrase->units) {
+        const struct bytes unit = phrase->unit[node->depth];
+        if (!node_enter_text(node, unit, BY_BYTES) &&
+            (loosest == BY_BYTES || !node_enter_text(node, unit, loosest)))
             return false;
+    }
     return true;
 }
 
@@ -116,7 +119,7 @@ static enum cut count_with_rules(struct sections *sections) {
     const enum cut cut = node_open(node, &sections->section);
     if (cut)
         return cut;
-    if (!follow(node, sections->rules->starts_with))
+    if (!follow(node, sections->rules->starts_with, BY_EQUIVALENCE))
         return CUT_BY_START;
     sections->lines = node_lines(node);
     return sections->lines ? CUT_NONE : CUT_BY_LENGTH;
@@ -278,12 +281,15 @@ enum pull sections_seek(struct sections *sections, const struct big *position, s
     }
 }
 
-bool section_find(struct sections *sections, const struct phrase *line) {
-    const struct phrase *start = sections->rules->starts_with;
+bool section_find(struct sections *sections, const struct phrase *line, enum matching loosest) {
     if (line->units != sections->section.take)
         return false;
-    for (unsigned i = 0; i < start->units; i++)
-        if (!bytes_equal(line->unit[i], start->unit[i]))
+    struct node *node = section_root(sections);
+    for (unsigned i = 0; i < node->depth; i++) {
+        const uint32_t given = node->path[i];
+        if (!bytes_equal(line->unit[i], tree_text(node->tree, given)) &&
+            tree_find(node->tree, line->unit[i], loosest, given) != given)
             return false;
-    return follow(section_root(sections), line);
+    }
+    return follow(node, line, loosest);
 }

@@ -99,6 +99,6 @@ size_t section_counter_bytes(struct sections *sections);
 void section_to_piece(const struct sections *sections, struct extent extent, struct piece *piece);
 
 /* Takes the node down to the first line with these units, if the section has one. */
-bool section_find(struct sections *sections, const struct phrase *line);
+bool section_find(struct sections *sections, const struct phrase *line, enum matching loosest);
 
 #endif

@@ -3,29 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *const oddity_notes[ODDITIES] = {
-    [ODDITY_TRIMMED] = "dropped the blanks around the word; --verbatim keeps them",
-    [ODDITY_NORMALISED] = "normalising to NFC changed the word's bytes; --verbatim keeps them",
-    [ODDITY_UNICODE_SPACE] = "has a Unicode space, and --tokens splits only at spaces and tabs; to "
-                             "split at that one, give it as --separator",
-    [ODDITY_JOHN_COMMENT] = "is taken as a word, though it looks like a comment; "
-                            "--comment='#!comment:' passes over such lines",
-    [ODDITY_HASHCAT_HEX] =
-        "is taken as it stands, and not as hexadecimal; --comment='$HEX[' passes "
-        "over such lines",
-    [ODDITY_SINGLE_TOKENS] = "this line and all the others have one token each, so nothing moves; "
-                             "to permute the lines themselves, use --pool",
-    [ODDITY_OWN_FILE] = "is a file that permgen wrote, and its lines are permuted again; to read "
-                        "them, use --decompress or zstd -dc",
-};
+static bool limits_length_without_take(const struct line_rules *rules) {
+    return rules->limits_length && !rules->take_min;
+}
 
-void note_oddity(void *context, enum oddity oddity, struct origin origin) {
-    struct caller *caller = context;
-    char where[PATH_MAX];
-    if (!(caller->notes_given & 1U << oddity))
-        caller_note(caller, false, "%s: %s", origin_text(origin, where, sizeof where),
-                    oddity_notes[oddity]);
-    caller->notes_given |= 1U << oddity;
+static const char take_advice[] = "without -k, each line has as many units as its word or pool, "
+                                  "whatever the limits on length; give a range, as in -k 1-8";
+
+void note_options(const struct caller *caller, const struct job *job) {
+    if (job->lines.repeat && limits_length_without_take(&job->lines))
+        caller_note(caller, false, "%s", take_advice);
 }
 
 static const char *plural(uint64_t count) {
@@ -107,5 +94,8 @@ void note_why_empty(const struct caller *caller, const struct job *job,
             size += (size_t)snprintf(reasons + size, sizeof reasons - size, "%s%s",
                                      size ? "; for other takes or words, " : "",
                                      why_cut(&job->lines, cut));
-    caller_note(caller, false, "no lines: %s", reasons);
+    const bool wants_take = findings->unused.cuts & CUT_BY_LENGTH && !job->lines.repeat &&
+                            limits_length_without_take(&job->lines);
+    caller_note(caller, false, "no lines: %s%s%s", reasons, wants_take ? "; " : "",
+                wants_take ? take_advice : "");
 }

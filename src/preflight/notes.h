@@ -1,11 +1,11 @@
-/* Tells the user what a pass left out, changed, or may have misread. */
+/* Tells the user what a job or a pass leaves out. */
 #ifndef PREFLIGHT_NOTES_H
 #define PREFLIGHT_NOTES_H
 
 #include "preflight/pass.h"
 
-/* For the reader, with the caller as its context. Each sort of note is given once in a call. */
-void note_oddity(void *context, enum oddity oddity, struct origin origin);
+/* For options that do less than they seem to. */
+void note_options(const struct caller *caller, const struct job *job);
 
 void note_findings(const struct caller *caller, const struct findings *findings);
 

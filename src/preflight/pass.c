@@ -1,7 +1,5 @@
 #include "preflight/pass.h"
 
-#include "preflight/notes.h"
-
 #include <stdlib.h>
 
 static bool open_reader(struct pass *pass, const struct job *job, enum pass_kind kind,
@@ -13,8 +11,7 @@ static bool open_reader(struct pass *pass, const struct job *job, enum pass_kind
         .rules = &job->input,
         .pool = pool,
         .stop = &caller->stop,
-        .on_oddity = note_oddity,
-        .oddity_context = caller,
+        .oddities = &caller->oddities,
         .again = kind == PASS_AGAIN,
         .announce_waits = kind == PASS_PROMPTLY,
     };
@@ -23,6 +20,14 @@ static bool open_reader(struct pass *pass, const struct job *job, enum pass_kind
         return fail_memory(&caller->error);
     caller_begin_phase(caller, PERMGEN_COUNTING, &reader_report(pass->reader)->words, 0);
     return true;
+}
+
+/* One line of spellings that may repeat is an alphabet, and is meant. */
+static void note_pool_of_one(const struct job *job, struct caller *caller) {
+    const struct word *pool = &job->pool->word;
+    if (pool->units == 1 && !(job->lines.repeat && pool->pool->spellings > 1))
+        note_oddity(&(struct oddity_site){&caller->oddities, &job->input, pool->origin},
+                    ODDITY_POOL_OF_ONE);
 }
 
 bool pass_read_pool(const struct job *job, struct caller *caller) {
@@ -38,6 +43,7 @@ bool pass_read_pool(const struct job *job, struct caller *caller) {
     if (kept->is_read) {
         kept->report = *reader_report(pass.reader);
         kept->hash = keys_hash_pool(&kept->pool);
+        note_pool_of_one(job, caller);
     }
     pass_close(&pass);
     pool_builder_free(builder);

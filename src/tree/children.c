@@ -115,12 +115,12 @@ bool node_enter_first(struct node *node, struct error *error) {
     return true;
 }
 
-bool node_enter_text(struct node *node, struct bytes text) {
+bool node_enter_text(struct node *node, struct bytes text, enum matching matching) {
     struct children children;
     children_start(&children, node);
-    uint32_t child = tree_find(node->tree, text, 0);
+    uint32_t child = tree_find(node->tree, text, matching, 0);
     while (child < children.end && !children_include(&children, child))
-        child = tree_find(node->tree, text, child + 1);
+        child = tree_find(node->tree, text, matching, child + 1);
     if (child < children.end)
         node_enter(node, child);
     return child < children.end;

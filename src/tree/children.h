@@ -79,6 +79,6 @@ bool node_enter_first(struct node *node, struct error *error);
 
 /* Enters the first child with this text. Equal kinds have equal lines, so a later one is no use.
  * False if there is none. */
-bool node_enter_text(struct node *node, struct bytes text);
+bool node_enter_text(struct node *node, struct bytes text, enum matching matching);
 
 #endif

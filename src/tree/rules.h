@@ -41,6 +41,7 @@ struct line_rules {
 
     const struct demand *demand;
     unsigned demands;
+    bool may_have_equivalents; /* units are Unicode text, and are not all in NFC */
 
     bool limits_length;
     bool length_is_bytes;

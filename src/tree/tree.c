@@ -1,11 +1,25 @@
 #include "tree/tree.h"
 
+#include "core/unicode.h"
 #include "tree/groups.h"
 
 #include <stdlib.h>
 
-uint32_t tree_find(const struct tree *tree, struct bytes text, uint32_t from) {
-    while (from < tree->spellings && !bytes_equal(tree_text(tree, from), text))
+static uint32_t find_equivalent(const struct tree *tree, struct bytes unit, uint32_t from) {
+    int32_t wanted_room[NORMAL_ROOM(WORD_MAX_BYTES)], room[NORMAL_ROOM(WORD_MAX_BYTES)];
+    const struct bytes wanted = unicode_normalise(unit, NFD, wanted_room);
+    while (from < tree->spellings &&
+           !bytes_equal(unicode_normalise(tree_text(tree, from), NFD, room), wanted))
+        from++;
+    return from;
+}
+
+uint32_t tree_find(const struct tree *tree, struct bytes unit, enum matching matching,
+                   uint32_t from) {
+    if (matching == BY_EQUIVALENCE)
+        return tree->rules->may_have_equivalents ? find_equivalent(tree, unit, from)
+                                                 : tree->spellings;
+    while (from < tree->spellings && !bytes_equal(tree_text(tree, from), unit))
         from++;
     return from;
 }
@@ -119,7 +133,9 @@ static enum tree_opening meet_demands(struct tree *tree, const struct stop *stop
     tree->required_kinds = 0;
     for (unsigned i = 0; i < rules->demands; i++) {
         const struct demand *demand = &rules->demand[i];
-        const uint32_t found = tree_find(tree, demand->unit, 0);
+        uint32_t found = tree_find(tree, demand->unit, BY_BYTES, 0);
+        if (found == tree->spellings)
+            found = tree_find(tree, demand->unit, BY_EQUIVALENCE, 0);
         if (found == tree->spellings && !is_pool)
             return TREE_LACKS_UNIT;
         if (found == tree->spellings) {

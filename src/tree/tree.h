@@ -72,8 +72,13 @@ static inline bool tree_has_one_spelling_each(const struct tree *tree) {
     return tree->kinds == tree->spellings;
 }
 
-/* The first spelling from `from` on that has this text, or `spellings` if there is none. */
-uint32_t tree_find(const struct tree *tree, struct bytes text, uint32_t from);
+/* A keyboard gives one form of an accented letter, and a list may have another. So a unit that is
+ * named, and is not found by its bytes, is looked for by canonical equivalence. */
+enum matching { BY_BYTES, BY_EQUIVALENCE };
+
+/* The first spelling from `from` on that matches this unit, or `spellings` if there is none. */
+uint32_t tree_find(const struct tree *tree, struct bytes unit, enum matching matching,
+                   uint32_t from);
 
 /* The most bytes that `take` of the units can have. */
 uint64_t tree_widest_line(const struct tree *tree, unsigned take);

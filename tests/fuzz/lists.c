@@ -28,8 +28,8 @@ static void check_pool(struct pool_builder *builder) {
     pool_free(&pool);
 }
 
-static void check_oddity(void *context, enum oddity oddity, struct origin origin) {
-    INSIST(!context && oddity < ODDITIES && origin.list);
+static void check_note(void *context, const char *note, int vital) {
+    INSIST(!context && vital == !!vital && strncmp(note, "list", 4) == 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -54,8 +54,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct list list;
     INSIST(list_init(&list, LIST_MEMORY, "list", (struct bytes){data + 1, size - 1}, -1));
     struct pool_builder *pool = rules.pool ? pool_builder_new(&rules) : NULL;
-    struct reader *reader = reader_new(
-        &(struct reader_setup){&list, 1, &rules, pool, &stop, .on_oddity = check_oddity});
+    struct oddity_log log = {.on_note = check_note};
+    struct reader *reader =
+        reader_new(&(struct reader_setup){&list, 1, &rules, pool, &stop, .oddities = &log});
     const struct word_source source = reader_source(reader);
     const struct word *word;
     struct error error = {0};

@@ -108,7 +108,12 @@ for i in 1, 2, 3:
     assert int(shard["lines"]) == end - first
     assert int(shard["text_bytes"]) == bytes_before(counts, 45, end) - bytes_before(counts, 45, first)
 
-# A line with one token comes out in NFC.
+# A token keeps its bytes and is found in any form, and a word's characters come out in NFC.
 marks = "\u0301\u0323\u0308\u1100\u1161\u11a7\u11a8\uac00\u212b\u0344\u0958aeé"
 words = ["x" + "".join(chance.choices(marks, k=5)) for _ in range(3000)]
-assert permgen("--tokens", stdin="\n".join(words)) == [unicodedata.normalize("NFC", w) for w in words]
+assert permgen("--tokens", stdin="\n".join(words)) == words
+for word in words[:40]:
+    form = chance.choice(["NFC", "NFD"])
+    assert permgen("--tokens", "-w", word, "--rank", unicodedata.normalize(form, word)) == ["0"], word
+characters = permgen("-k1", "--keep-order", "--keep-duplicates", stdin="\n".join(words))
+assert "".join(characters) == "".join(unicodedata.normalize("NFC", word) for word in words)

@@ -98,6 +98,13 @@ says() {
     refuses 0 "$@"
 }
 
+# from LIST CHECK WANTED ARGUMENT...: runs the check on a list, given as for printf's %b.
+from() {
+    printf '%b' "$1" >list
+    shift
+    "$@" list
+}
+
 # repeat COUNT TEXT
 repeat() {
     awk -v count="$1" -v text="$2" 'BEGIN { while (count-- > 0) printf "%s", text }'
