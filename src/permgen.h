@@ -163,8 +163,9 @@ PERMGEN_API permgen_status permgen_write_file(permgen_job *job, const char *path
 PERMGEN_API permgen_status permgen_write_fd(permgen_job *job, int fd, const char *name);
 
 /* Checks permgen's zstd files: each frame's bytes and place, the totals, and that no shard is
- * missing or doubled. Unless "quick" is set, it also decodes them. Stops at the first fault, with
- * PERMGEN_BAD_INPUT. Uses the job's "threads" and "memory", and none of its words. */
+ * missing or doubled, or starts elsewhere than the last one ends. Unless "quick" is set, it also
+ * decodes them. Stops at the first fault, with PERMGEN_BAD_INPUT. Uses the job's "threads" and
+ * "memory", and none of its words. */
 PERMGEN_API permgen_status permgen_verify(permgen_job *job, const char *const *paths, size_t count);
 
 /* Joins all the shards of one job, in any order, into one seekable file at `output`, or on `fd` if
@@ -177,14 +178,17 @@ PERMGEN_API permgen_status permgen_merge(permgen_job *job, const char *const *pa
 /* Writes the text of permgen's zstd files, in the order given, to `output` or `fd` as
  * permgen_merge() does. Each frame is checked as permgen_verify() does before any of its text is
  * written; a damaged one gives PERMGEN_BAD_INPUT. "skip", "limit" and "limit-bytes" count within
- * that text. Also uses "threads", "memory", "force" and "no-space-check". Since 1.1. */
+ * that text. If a job's shards are not all there, once each and in order, a vital note says so.
+ * Also uses "threads", "memory", "force" and "no-space-check". Since 1.1. */
 PERMGEN_API permgen_status permgen_decompress(permgen_job *job, const char *const *paths,
                                               size_t count, const char *output, int fd);
 
 /* Makes the running call, or else the next one that does work, end with PERMGEN_CANCELLED. Safe
  * from any thread and from a signal handler. It takes under a second, and the time of one sync.
- * An unfinished zstd file can be continued with "resume"; for text to a descriptor, the message has
- * the "skip" that continues it. After a "single-frame", libzstd's threads end in the background. */
+ * An unfinished zstd file can be continued with "resume". For text to a file's descriptor, the
+ * message has the "skip" that continues it. For a pipe, a socket or a terminal it says only how far
+ * the text was written, since the reader may be far behind. After a "single-frame", libzstd's
+ * threads end in the background. */
 PERMGEN_API void permgen_cancel(permgen_job *job);
 
 /* ---- Cursors. Since 1.1. ----
@@ -244,11 +248,17 @@ PERMGEN_API permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, voi
  * a CUstream of that GPU, or NULL for the legacy default stream.
  *
  * They return once the work is queued on `stream`: `*size` is known, and the text is there for
- * whatever is queued next on it. They may wait for the stream, so it must not be capturing a graph.
- * No byte past `*size` is changed, unless they fail; `*size` is then 0, and the cursor has not
- * moved. A buffer in the host's memory or in another context, a `capacity` past the end of its
- * allocation, or a stream of another GPU gives PERMGEN_BAD_USAGE; having no GPU, or a build without
- * CUDA, gives PERMGEN_FAILED.
+ * whatever is queued next on it. No byte past `*size` is changed, unless they fail; `*size` is then
+ * 0, and the cursor has not moved. Having no GPU, or a build without CUDA, gives PERMGEN_FAILED.
+ * These give PERMGEN_BAD_USAGE:
+ *
+ *   - a buffer in the host's memory, or in another context;
+ *   - a `capacity` whose last byte is not mapped, or is past the driver's allocation;
+ *   - a stream of another GPU, or one that is capturing a graph. Other streams may be capturing.
+ *
+ * The driver does not know where a tensor ends: PyTorch and CuPy cut many from one allocation. So a
+ * `capacity` that is too large, but stays within that, cannot be seen, and overwrites what follows.
+ * Nor can a hole in the middle of a mapped range.
  *
  * The CPU makes, and uploads, the last few lines that fit. So it does all of a "shuffle" or a
  * "sample" that the kernels cannot find by themselves; gpu.md says which those are.
@@ -301,7 +311,8 @@ typedef enum permgen_phase {
     PERMGEN_SAMPLING = 2,   /* drawing and sorting a sample's positions */
     PERMGEN_SIZING = 3,     /* a step is one of the sample's lines */
     PERMGEN_ESTIMATING = 4, /* the size of the file; a step is a chunk that is tried */
-    PERMGEN_SPLITTING = 5   /* finding where parts end, or checking their names; a step is a part */
+    PERMGEN_SPLITTING = 5,  /* finding where parts end, or checking their names; a step is a part */
+    PERMGEN_CHECKING = 6    /* the frames that "resume" keeps; a step is a frame. Since 1.2. */
 } permgen_phase;
 
 /* Later releases may append fields. */

@@ -26,7 +26,9 @@ EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backe
     tests/program/klauspost.go \
     tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64 \
     tests/data/version1-no-check.base64 tests/data/version2-shard1.base64 \
-    tests/data/version2-shard2.base64 tests/data/unicode17-shard2.base64
+    tests/data/version2-shard2.base64 tests/data/unicode17-shard2.base64 \
+    tests/data/version2-wide1.base64 tests/data/version2-wide2.base64 \
+    tests/data/version2-wide-bytes1.base64 tests/data/version2-wide-bytes2.base64
 
 clean-local:
 	rm -rf tests/cgroups tests/unit/options-* tests/unit/parts-*

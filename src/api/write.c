@@ -120,11 +120,36 @@ static bool open_everything(struct writing *writing) {
            sink_open(writing->sink);
 }
 
-/* Text that has gone to a reader has no .part to resume, but --skip serves instead. */
+/* --rank knows no shuffle and no selection, so the message gives the positions that it lacks. */
+static void say_how_to_find_reader(const struct writing *writing) {
+    const struct selection_rules *rules = &writing->job->selection;
+    const struct range *range = &writing->preflight.selection.range;
+    struct error *error = &writing->caller->error;
+    char digits[BIG_TEXT_BYTES];
+    sink_say_reader_is_behind(writing->sink);
+    if (rules->is_shuffled)
+        error_append(error,
+                     "add the number of lines that it has tried to %s, and start there with -s and "
+                     "--seed=%" PRIu64,
+                     big_format(&range->first, digits), rules->seed);
+    else
+        error_append(error, "take --rank of the last line that it tried, and start there with -s");
+    if (rules->range.bounded || rules->is_sharded || (rules->limits_bytes && range->bounded)) {
+        struct big end;
+        big_add(&end, &range->first, &range->lines);
+        error_append(error, "%s; this run was to end before position %s",
+                     rules->is_sharded ? " in place of --shard" : "", big_format(&end, digits));
+    }
+}
+
+/* Such text has no .part to resume, but --skip serves instead. */
 static void say_how_to_go_on(const struct writing *writing) {
     const struct selection_rules *rules = &writing->job->selection;
     struct error *error = &writing->caller->error;
-    if (!sink_was_cut_off(writing->sink) || rules->is_sampled)
+    const enum cut_off cut_off = rules->is_sampled ? NOT_CUT_OFF : sink_cut_off(writing->sink);
+    if (cut_off == CUT_OFF_FROM_READER)
+        say_how_to_find_reader(writing);
+    if (cut_off != CUT_OFF_IN_FILE)
         return;
     struct range rest = writing->preflight.selection.range;
     struct big written;

@@ -103,7 +103,8 @@ static double describe_preparation(const permgen_progress *progress, double seco
                                         [PERMGEN_SAMPLING] = "drawing the sample",
                                         [PERMGEN_SIZING] = "sizing the sample",
                                         [PERMGEN_ESTIMATING] = "estimating the size",
-                                        [PERMGEN_SPLITTING] = "preparing the parts"};
+                                        [PERMGEN_SPLITTING] = "preparing the parts",
+                                        [PERMGEN_CHECKING] = "checking what was written"};
     if (!progress->total_steps) {
         snprintf(out, capacity, "%s: %" PRIu64 " %s%s, %.0f s", names[progress->phase],
                  progress->steps, progress->phase == PERMGEN_SPLITTING ? "part" : "word",

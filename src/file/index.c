@@ -12,13 +12,19 @@ void frame_entry_write(uint8_t out[FRAME_ENTRY_BYTES], struct frame_entry entry)
     put_le(put_le(out, entry.lines, 4), entry.hash, 8);
 }
 
+struct frame_entry frame_entry_read(const uint8_t stored[FRAME_ENTRY_BYTES]) {
+    return (struct frame_entry){(uint32_t)get_le(stored, 4), (uint32_t)get_le(stored + 4, 4),
+                                (uint32_t)get_le(stored + 8, 4), get_le(stored + 12, 8)};
+}
+
 bool frame_index_add(struct frame_index *index, struct bytes entries, uint64_t lines) {
     if (!buffer_append(&index->entries, entries.data, entries.size))
         return false;
     for (size_t at = 0; at < entries.size; at += FRAME_ENTRY_BYTES) {
+        const struct frame_entry entry = frame_entry_read(entries.data + at);
         index->totals.frames++;
-        index->totals.frame_bytes += get_le(entries.data + at, 4);
-        index->totals.text_bytes += get_le(entries.data + at + 4, 4);
+        index->totals.frame_bytes += entry.bytes;
+        index->totals.text_bytes += entry.text_bytes;
     }
     index->totals.lines += lines;
     return true;

@@ -24,6 +24,8 @@ uint64_t frame_hash(struct bytes frame);
 
 void frame_entry_write(uint8_t out[FRAME_ENTRY_BYTES], struct frame_entry entry);
 
+struct frame_entry frame_entry_read(const uint8_t stored[FRAME_ENTRY_BYTES]);
+
 /* What a file's data frames add up to. */
 struct totals {
     uint64_t frames, lines, text_bytes, frame_bytes;

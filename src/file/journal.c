@@ -97,6 +97,7 @@ static bool apply_record(struct journal *journal, uint64_t number, struct bytes 
                          struct frame_index *index, const char *name, struct error *error) {
     if (!journal->size) {
         journal->replaces = number != 0;
+        journal->start_size = HEAD_BYTES + body.size + CHECKSUM_BYTES;
         return trailer_parse(&journal->description, body, name, error);
     }
     if (journal->description.version != FORMAT_VERSION)

@@ -131,12 +131,13 @@ static gid_t group_of_new_file(const struct output *output) {
 }
 
 void output_keep_as_private_as(struct output *output, const struct stat *file) {
+    const mode_t mode = file->st_mode;
     /* A file with no name, such as a shell's here-document, has a mode that nobody chose. */
-    if (!S_ISREG(file->st_mode) || !file->st_nlink || file->st_mode & S_IROTH)
+    if (!S_ISREG(mode) || !file->st_nlink || (mode & S_IRGRP && mode & S_IROTH))
         return;
-    const bool group_may_read =
-        file->st_mode & S_IRGRP && file->st_gid == group_of_new_file(output);
-    output->part.mode &= group_may_read ? S_IRWXU | (file->st_mode & S_IRWXG) : S_IRWXU;
+    /* With another group, both the new file's group and its others have users who are kept out. */
+    const mode_t readers = mode & S_IRGRP ? S_IRWXG : mode & S_IROTH ? S_IRWXO : 0;
+    output->part.mode &= S_IRWXU | (file->st_gid == group_of_new_file(output) ? mode & readers : 0);
 }
 
 uint64_t output_free_bytes(const struct output *output, bool discard_part) {

@@ -72,11 +72,29 @@ void part_narrow_mode(const struct part *part, int fd) {
         fchmod(fd, status.st_mode & part->mode);
 }
 
-static bool refuse_old_part(const struct part *part, bool is_plain, struct error *error) {
-    const bool may_resume = is_plain && access(part->journal_name, F_OK) == 0;
-    return fail(error, PERMGEN_FAILED, "%s: %s; use %s-f to discard it", part->name,
-                is_plain ? "is left from an unfinished run" : "is a link, or not a file",
-                may_resume ? "--resume to continue it, or " : "");
+static bool file_passes(const char *name, bool (*test)(int fd)) {
+    const int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    const bool passes = fd >= 0 && test(fd);
+    if (fd >= 0)
+        close(fd);
+    return passes;
+}
+
+bool part_has_journal(const struct part *part) {
+    return file_passes(part->journal_name, journal_starts_as_one);
+}
+
+/* Browsers and downloaders use this ending too, so only a journal shows whose file it is. */
+bool part_refuse_old(const struct part *part, struct error *error) {
+    if (part_has_journal(part))
+        return fail(error, PERMGEN_FAILED,
+                    "%s: is left from an unfinished run; use --resume to continue it, or -f to "
+                    "discard it",
+                    part->name);
+    return fail(error, PERMGEN_FAILED,
+                "%s: may be another program's, but permgen needs that name; move it or, if it is "
+                "not wanted, use -f to delete it",
+                part->name);
 }
 
 /* Holds the .part if it is kept, and frees the name if it is discarded. A link under that name is
@@ -104,7 +122,9 @@ static bool deal_with_old_part(struct part *part, enum part_policy policy, uint6
     if (done && policy == PART_DISCARD)
         done = unlink(part->name) == 0 || fail_errno(error, "%s", part->name);
     else if (done)
-        done = refuse_old_part(part, is_plain, error);
+        done = is_plain ? part_refuse_old(part, error)
+                        : fail(error, PERMGEN_FAILED,
+                               "%s: is a link, or not a file; use -f to discard it", part->name);
     if (fd >= 0)
         close(fd);
     return done;
@@ -122,14 +142,6 @@ static bool create_part(struct part *part, struct error *error) {
     return false;
 }
 
-static bool file_passes(const char *name, bool (*test)(int fd)) {
-    const int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    const bool passes = fd >= 0 && test(fd);
-    if (fd >= 0)
-        close(fd);
-    return passes;
-}
-
 static bool refuse_stranger(const struct part *part, struct error *error) {
     return fail(
         error, PERMGEN_FAILED,
@@ -144,8 +156,7 @@ static bool deal_with_old_journal(const struct part *part, enum part_policy poli
     struct stat status;
     if (lstat(part->journal_name, &status) != 0)
         return true;
-    if (file_passes(part->journal_name, journal_starts_as_one) ||
-        (with_journal && policy == PART_DISCARD))
+    if (part_has_journal(part) || (with_journal && policy == PART_DISCARD))
         return unlink(part->journal_name) == 0 || fail_errno(error, "%s", part->journal_name);
     return !with_journal || refuse_stranger(part, error);
 }
@@ -232,7 +243,7 @@ bool part_is_unfinished(const struct part *part, const struct stat *finished) {
 void part_tidy_finished(const struct part *part, const struct stat *finished) {
     if (part_is_unfinished(part, finished))
         return;
-    if (file_passes(part->journal_name, journal_starts_as_one))
+    if (part_has_journal(part))
         unlink(part->journal_name);
     struct stat status;
     if (lstat(part->name, &status) == 0 && same_file(&status, finished))

@@ -23,6 +23,12 @@ void part_init(struct part *part, const char *final_name);
 /* Refuses names that the file system could not create. */
 bool part_check_names(const struct part *part, bool with_journal, struct error *error);
 
+/* Whether NAME.part.job is there, and starts as a journal does. */
+bool part_has_journal(const struct part *part);
+
+/* For a .part that is in the way. Returns false. */
+bool part_refuse_old(const struct part *part, struct error *error);
+
 /* What to do with files that are there already. */
 enum part_policy { PART_MUST_BE_NEW, PART_DISCARD, PART_KEEP };
 

@@ -10,7 +10,7 @@
 
 /* clang-format off */
 const struct option option_table[OPTION_COUNT] = {
-    [OPTION_BYTES] = {"bytes", &switch_type, CALLS_THAT_READ, .recorded = IN_WORDS},
+    [OPTION_BYTES] = {"bytes", &switch_type, CALLS_THAT_READ, .recorded = IN_JOB},
     [OPTION_TOKENS] = {"tokens", &switch_type, CALLS_THAT_READ, .recorded = IN_WORDS},
     [OPTION_SEPARATOR] = {"separator", &text_type, CALLS_THAT_READ, .recorded = IN_WORDS,
         BETWEEN(1, WORD_MAX_BYTES)},
@@ -91,8 +91,8 @@ const struct option option_table[OPTION_COUNT] = {
         .recorded = NOT_RECORDED, AT_LEAST(1), .default_number = 512 * MIB},
     [OPTION_CHUNK_SIZE] = {"chunk-size", &size_type, CALLS_THAT_PLAN, .recorded = IN_ENCODING,
         BETWEEN(1, CHUNK_MAX_BYTES), .default_number = CHUNK_MAX_BYTES},
-    [OPTION_MAX_BLOCKS] = {"max-blocks", &number_type, CALL_WRITE, .recorded = NOT_RECORDED,
-        AT_LEAST(1), .default_number = UINT64_MAX},
+    [OPTION_MAX_BLOCKS] = {"max-blocks", &number_type, CALL_ITERATE | CALL_WRITE,
+        .recorded = NOT_RECORDED, AT_LEAST(1), .default_number = UINT64_MAX},
 };
 /* clang-format on */
 

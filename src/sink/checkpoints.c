@@ -1,10 +1,14 @@
 #include "sink/checkpoints.h"
 
+#include "core/frame.h"
+#include "core/io.h"
 #include "file/ending.h"
 #include "os/clock.h"
 #include "sink/description.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The interval doubles from the first to the longest, so that a short run loses little too. */
@@ -37,13 +41,13 @@ static bool refuse_to_resume(const struct output *output, const char *cause, str
                 output->part.name, cause);
 }
 
-static bool check_journal(const struct journal *journal, const struct frame_index *index,
-                          const struct output *output, const struct trailer *description,
-                          uint64_t part_bytes, struct error *error) {
+static bool check_journal(const struct journal *journal, const struct output *output,
+                          const struct trailer *description, struct error *error) {
     if (!journal->size)
-        return refuse_to_resume(output, "its .job file is missing or damaged", error);
-    if (part_bytes < index->totals.frame_bytes)
-        return refuse_to_resume(output, "it is shorter than was recorded", error);
+        return refuse_to_resume(output,
+                                "its .job file is missing or damaged, so it may be another "
+                                "program's, to be moved first",
+                                error);
     return check_same_job(description, &journal->description, false, output->part.name, error);
 }
 
@@ -53,13 +57,11 @@ bool resume_examine_part(const struct output *output, const struct trailer *desc
     struct trailer ours = *description;
     struct journal journal = {0};
     struct frame_index index = {0};
-    struct stat status;
-    describe_encoders(&ours);
+    describe_unfinished(&ours);
     const int fd = open(part->journal_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    bool may_go_on = (fd < 0 || journal_load(&journal, fd, &index, part->journal_name, error)) &&
-                     (lstat(part->name, &status) == 0 || fail_errno(error, "%s", part->name));
+    bool may_go_on = fd < 0 || journal_load(&journal, fd, &index, part->journal_name, error);
     if (may_go_on && journal.size)
-        may_go_on = check_journal(&journal, &index, output, &ours, (uint64_t)status.st_size, error);
+        may_go_on = check_journal(&journal, output, &ours, error);
     else if (may_go_on && !part_could_be_ours(part))
         may_go_on = refuse_to_resume(output, "it, or its .job file, is not permgen's", error);
     *replaces |= may_go_on && journal.size && journal.replaces;
@@ -77,6 +79,12 @@ static bool start_journal(struct checkpoints *checkpoints, struct output *output
                                      fail_errno(error, "%s: cannot write", part->journal_name)) &&
                                     output_sync_directory(output, error);
     return checkpoints->has_work_to_keep;
+}
+
+static bool record_frames(struct journal *journal, const struct part *part,
+                          const struct frame_index *index, struct error *error) {
+    return journal_record(journal, part->journal_fd, index) ||
+           fail_errno(error, "%s: cannot write", part->journal_name);
 }
 
 /* Leaves the journal's size at 0 if there is no valid one. */
@@ -100,21 +108,71 @@ static bool cut_back(int fd, uint64_t size, const char *name, struct error *erro
            fail_errno(error, "%s", name);
 }
 
+/* Adds up the frames that are as the index has them, as far as the first that is not. */
+static bool find_sound_frames(const struct part *part, const struct frame_index *index,
+                              struct totals *sound, struct caller *caller) {
+    const size_t capacity = frame_bound(CHUNK_MAX_BYTES);
+    uint8_t *frame = malloc(capacity);
+    bool going = frame || fail_memory(&caller->error);
+    while (going && sound->frames < index->totals.frames) {
+        const struct frame_entry entry =
+            frame_entry_read(index->entries.data + sound->frames * FRAME_ENTRY_BYTES);
+        const ssize_t size =
+            read_at(part->fd, frame, MIN(entry.bytes, capacity), sound->frame_bytes);
+        going = (size >= 0 || fail_errno(&caller->error, "%s", part->name)) &&
+                stop_check(&caller->stop, &caller->error);
+        if (!going || size != entry.bytes ||
+            frame_hash((struct bytes){frame, entry.bytes}) != entry.hash)
+            break;
+        sound->frames++;
+        sound->lines += entry.lines;
+        sound->text_bytes += entry.text_bytes;
+        sound->frame_bytes += entry.bytes;
+    }
+    free(frame);
+    return going;
+}
+
+/* Cuts the index back to the frames that are sound, and has the journal forget the others. */
+static bool check_kept_frames(struct journal *journal, const struct part *part,
+                              struct frame_index *index, struct caller *caller) {
+    struct totals sound = {0};
+    const struct activity before = caller->activity; /* a split's work has begun by now */
+    caller_begin_phase(caller, PERMGEN_CHECKING, &sound.frames, index->totals.frames);
+    const bool checked = find_sound_frames(part, index, &sound, caller);
+    caller->activity = before;
+    if (!checked || sound.frames == index->totals.frames)
+        return checked;
+    caller_note(caller, true,
+                "%s: is damaged or cut short in frame %" PRIu64 ", at byte %" PRIu64
+                ", so the run goes on from there",
+                part->name, sound.frames + 1, sound.frame_bytes);
+    index->totals = sound;
+    index->entries.size = sound.frames * FRAME_ENTRY_BYTES;
+    journal_forget_frames(journal);
+    return true;
+}
+
 static bool pick_up(struct checkpoints *checkpoints, const struct output *output,
-                    const struct trailer *description, uint64_t part_bytes,
-                    const struct frame_index *index, struct error *error) {
-    const struct journal *journal = &checkpoints->journal;
-    return check_journal(journal, index, output, description, part_bytes, error) &&
-           cut_back(output->part.journal_fd, journal->size, output->part.journal_name, error) &&
-           cut_back(output->part.fd, index->totals.frame_bytes, output->part.name, error);
+                    const struct trailer *description, struct frame_index *index,
+                    struct caller *caller) {
+    struct journal *journal = &checkpoints->journal;
+    const struct part *part = &output->part;
+    struct error *error = &caller->error;
+    return check_journal(journal, output, description, error) &&
+           check_kept_frames(journal, part, index, caller) &&
+           cut_back(part->journal_fd, journal->size, part->journal_name, error) &&
+           record_frames(journal, part, index, error) &&
+           cut_back(part->fd, index->totals.frame_bytes, part->name, error);
 }
 
 bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
                       const struct trailer *description, bool replaces, uint64_t part_bytes,
-                      struct frame_index *index, struct error *error) {
+                      struct frame_index *index, struct caller *caller) {
+    struct error *error = &caller->error;
     struct journal *journal = &checkpoints->journal;
     struct trailer ours = *description;
-    describe_encoders(&ours);
+    describe_unfinished(&ours);
     checkpoints->interval = FIRST_INTERVAL_SECONDS;
     checkpoints->due = seconds_now() + checkpoints->interval;
     /* It is kept even if this job cannot resume it, since another may. */
@@ -130,7 +188,7 @@ bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
     if (output->exists && !journal->replaces)
         return fail_already_exists(output->name, error);
     if (!is_fresh)
-        return pick_up(checkpoints, output, &ours, part_bytes, index, error);
+        return pick_up(checkpoints, output, &ours, index, caller);
     checkpoints->has_work_to_keep = checkpoints->is_lazy;
     return (!part_bytes || cut_back(output->part.fd, 0, output->part.name, error)) &&
            (checkpoints->is_lazy || start_journal(checkpoints, output, error));
@@ -144,8 +202,7 @@ bool checkpoint_now(struct checkpoints *checkpoints, struct output *output,
     return part_check_held(&output->part, error) &&
            (checkpoints->journal.size || start_journal(checkpoints, output, error)) &&
            output_sync(output, error) &&
-           (journal_record(&checkpoints->journal, output->part.journal_fd, index) ||
-            fail_errno(error, "%s: cannot write", output->part.journal_name));
+           record_frames(&checkpoints->journal, &output->part, index, error);
 }
 
 bool checkpoint_if_due(struct checkpoints *checkpoints, struct output *output,

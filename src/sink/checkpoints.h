@@ -4,6 +4,7 @@
 
 #include "file/journal.h"
 #include "file/output.h"
+#include "job/caller.h"
 
 struct checkpoints {
     /* For the parts of a split, most of which are complete before a checkpoint is due. */
@@ -27,10 +28,11 @@ bool resume_examine_part(const struct output *output, const struct trailer *desc
                          bool *replaces, struct error *error);
 
 /* Starts a journal for the open .part. If `part_bytes` were kept from an earlier run, reads that
- * run's journal into `index`, and cuts the file back to what was synced. */
+ * run's journal into `index`, and cuts the file back to the frames that were synced and are still
+ * sound. That takes the calling thread, since it may give a note. */
 bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
                       const struct trailer *description, bool replaces, uint64_t part_bytes,
-                      struct frame_index *index, struct error *error);
+                      struct frame_index *index, struct caller *caller);
 
 /* Syncs the data, and only then records it. */
 bool checkpoint_now(struct checkpoints *checkpoints, struct output *output,

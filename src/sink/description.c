@@ -1,5 +1,6 @@
 #include "sink/description.h"
 
+#include <inttypes.h>
 #include <zstd.h>
 
 void describe_job(struct trailer *trailer, const struct job *job, const struct range *range,
@@ -11,15 +12,17 @@ void describe_job(struct trailer *trailer, const struct job *job, const struct r
     trailer->shard = job->selection.shard;
     trailer->shards = job->selection.shards;
     big_format(&range->first, trailer->first);
+    trailer->totals.lines = big_clamp(&range->lines);
 }
 
-void describe_encoders(struct trailer *trailer) {
+void describe_unfinished(struct trailer *trailer) {
+    trailer->totals = (struct totals){0};
     settings_add(trailer->identity.encoding, "permgen-version", PACKAGE_VERSION);
     settings_add(trailer->identity.encoding, "libzstd-version", ZSTD_versionString());
 }
 
-bool check_same_job(const struct trailer *ours, const struct trailer *theirs, bool finished,
-                    const char *name, struct error *error) {
+static bool check_same_settings(const struct trailer *ours, const struct trailer *theirs,
+                                bool finished, const char *name, struct error *error) {
     char setting[SETTING_NAME_BYTES] = "shard";
     if (!settings_differ(ours->identity.job, theirs->identity.job, setting) &&
         ours->shard == theirs->shard && ours->shards == theirs->shards &&
@@ -41,4 +44,18 @@ bool check_same_job(const struct trailer *ours, const struct trailer *theirs, bo
         error_append(error, "another --%s", setting);
     error_append(error, "; use -f in place of --resume to start again");
     return false;
+}
+
+/* Releases may have read one command in two ways, and its identity cannot show that. */
+bool check_same_job(const struct trailer *ours, const struct trailer *theirs, bool finished,
+                    const char *name, struct error *error) {
+    if (!check_same_settings(ours, theirs, finished, name, error))
+        return false;
+    return !finished ||
+           (theirs->totals.lines == ours->totals.lines &&
+            strcmp(theirs->first, ours->first) == 0) ||
+           fail(error, PERMGEN_FAILED,
+                "%s: has %" PRIu64 " lines from position %s, and this job has %" PRIu64
+                " from %s; use -f in place of --resume to start again",
+                name, theirs->totals.lines, theirs->first, ours->totals.lines, ours->first);
 }

@@ -46,6 +46,7 @@ static struct sink *new_sink(const struct parts_sink *parts) {
         return NULL;
     struct range range;
     big_add(&range.first, &setup->range->first, &parts->offset);
+    big_set(&range.lines, split_lines(setup->split, parts->next));
     describe_job(&sink->trailer, setup->job, &range, setup->words);
     sink->trailer.shard = parts->next + 1;
     sink->trailer.shards = setup->split->parts;
@@ -93,11 +94,11 @@ struct parts_sink *parts_sink_new(const struct parts_setup *setup) {
     }
     parts->setup = *setup;
     survey_init(&parts->survey, setup->job);
-    if (!survey_all_parts(parts)) {
+    if (!survey_all_parts(parts) ||
+        !refuse_left_over_parts(setup->pattern, setup->split->parts, error_of(parts))) {
         free(parts);
         return NULL;
     }
-    note_stray_parts(setup->caller, setup->pattern, setup->split->parts);
     return parts;
 }
 

@@ -113,7 +113,7 @@ static bool open_file(struct sink *sink, struct error *error) {
     if (!sink->has_journal)
         return true;
     if (!checkpoints_open(&sink->checkpoints, &sink->output, &sink->trailer, sink->replaces,
-                          kept_bytes, &sink->index, error))
+                          kept_bytes, &sink->index, sink->caller))
         return false;
     sink->replaces = sink->checkpoints.journal.replaces;
     return true;
@@ -271,10 +271,18 @@ bool sink_finish(struct sink *sink) {
     return true;
 }
 
-bool sink_was_cut_off(const struct sink *sink) {
+enum cut_off sink_cut_off(const struct sink *sink) {
     const permgen_status status = sink->caller->error.status;
-    return (status == PERMGEN_CANCELLED || status == PERMGEN_CLOSED_PIPE) &&
-           sink->job->output.form == FORM_TEXT && sink->output.type != OUTPUT_ATOMIC;
+    if ((status != PERMGEN_CANCELLED && status != PERMGEN_CLOSED_PIPE) ||
+        sink->job->output.form != FORM_TEXT || sink->output.type == OUTPUT_ATOMIC)
+        return NOT_CUT_OFF;
+    return sink->output.has_reader ? CUT_OFF_FROM_READER : CUT_OFF_IN_FILE;
+}
+
+void sink_say_reader_is_behind(const struct sink *sink) {
+    error_append(&sink->caller->error,
+                 "; wrote %" PRIu64 " lines, but the reader may be far behind: to go on, ",
+                 sink->index.totals.lines);
 }
 
 void sink_add_figures(const struct sink *sink, struct sink_figures *figures) {

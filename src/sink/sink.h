@@ -64,8 +64,13 @@ bool sink_end(struct sink *sink);
 bool sink_finish(struct sink *sink);
 
 /* Whether the call was cancelled, or lost its reader, while text went where it cannot be resumed.
- */
-bool sink_was_cut_off(const struct sink *sink);
+ * A file holds all that was written. A reader may have used only a little of it, so going on after
+ * the last line written would pass over lines that it never tried. */
+enum cut_off { NOT_CUT_OFF, CUT_OFF_IN_FILE, CUT_OFF_FROM_READER };
+enum cut_off sink_cut_off(const struct sink *sink);
+
+/* Adds that to the message, which then wants the way to go on. */
+void sink_say_reader_is_behind(const struct sink *sink);
 
 /* Adds to the message of a failure that left files to resume. */
 void say_how_to_resume(const struct job *job, struct error *error);

@@ -1,5 +1,7 @@
 #include "sink/survey.h"
 
+#include <glob.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 void survey_init(struct survey *survey, const struct job *job) {
@@ -9,10 +11,14 @@ void survey_init(struct survey *survey, const struct job *job) {
 
 static bool refuse_taken_name(const struct sink *sink) {
     const struct output *output = &sink->output;
-    return fail(&sink->caller->error, PERMGEN_FAILED, "%s: %s; use %s-f to replace it",
-                output->exists ? output->name : output->part.name,
-                output->exists ? "already exists" : "is left from an unfinished run",
-                sink->has_journal ? "--resume to go on with the split, or " : "");
+    struct error *error = &sink->caller->error;
+    if (output->exists)
+        return fail(error, PERMGEN_FAILED, "%s: already exists; use %s-f to replace it",
+                    output->name, sink->has_journal ? "--resume to go on with the split, or " : "");
+    part_refuse_old(&output->part, error);
+    if (sink->has_journal && !part_has_journal(&output->part) && part_could_be_ours(&output->part))
+        error_append(error, "; if this split was stopped, --resume goes on with it");
+    return false;
 }
 
 static void count_as_free(struct survey *survey, const struct stat *file) {
@@ -66,22 +72,67 @@ bool survey_part(struct survey *survey, struct sink *sink, enum part_state *stat
     return output_check_directory(output, &sink->caller->error);
 }
 
-static bool note_stray_part(const struct caller *caller, const char *pattern, uint64_t number,
-                            uint64_t count) {
-    char name[PATH_MAX];
-    const bool exists =
-        number_name(pattern, number, count, name, &(struct error){0}) && access(name, F_OK) == 0;
-    if (exists)
-        caller_note(caller, false, "%s: is not one of this split's parts, and is left as it is",
-                    name);
-    return exists;
+/* ---- Parts of other splits */
+
+/* The pattern for glob(), with any digits and more for each {n}. */
+static bool glob_pattern(const char *pattern, struct buffer *out) {
+    bool has_memory = true;
+    while (has_memory && *pattern) {
+        const bool is_mark = strncmp(pattern, "{n}", 3) == 0,
+                   is_special = strchr("*?[\\", *pattern);
+        has_memory = is_mark ? buffer_append(out, "[0-9]*", 6)
+                             : (!is_special || buffer_append(out, "\\", 1)) &&
+                                   buffer_append(out, pattern, 1);
+        pattern += is_mark ? 3 : 1;
+    }
+    return has_memory && buffer_append(out, "", 1);
 }
 
-/* An earlier split may have had more parts, or numbers of another width. A pattern such as
- * out-*.zst would take those in with the rest. */
-void note_stray_parts(const struct caller *caller, const char *pattern, uint64_t count) {
-    bool is_noted = note_stray_part(caller, pattern, count + 1, count);
-    for (uint64_t other = 1; !is_noted && other <= SPLIT_MAX_PARTS; other *= 10)
-        is_noted =
-            (other > count || 10 * other <= count) && note_stray_part(caller, pattern, 1, other);
+static bool is_name_of_part(const char *name, const char *pattern, uint64_t number,
+                            uint64_t count) {
+    char made[PATH_MAX];
+    return number && number <= count &&
+           number_name(pattern, number, count, made, &(struct error){0}) && strcmp(made, name) == 0;
+}
+
+/* Whether the name is that of a part of some split, but not of one with `count` parts. Numbers are
+ * as wide as a split's last one, so each width is tried. */
+static bool is_left_over(const char *name, const char *pattern, uint64_t count) {
+    const size_t start = (size_t)(strstr(pattern, "{n}") - pattern);
+    const char *digit = name + MIN(start, strlen(name));
+    uint64_t number = 0;
+    for (uint64_t least = 1; least <= SPLIT_MAX_PARTS && *digit >= '0' && *digit <= '9';
+         least *= 10) {
+        number = 10 * number + (uint64_t)(*digit++ - '0');
+        if (is_name_of_part(name, pattern, number, MIN(10 * least - 1, (uint64_t)SPLIT_MAX_PARTS)))
+            return !is_name_of_part(name, pattern, number, count);
+    }
+    return false;
+}
+
+bool refuse_left_over_parts(const char *pattern, uint64_t count, struct error *error) {
+    enum { MOST_NAMED = 10 };
+    struct buffer wildcard = {0};
+    glob_t found = {0};
+    const bool has_memory = glob_pattern(pattern, &wildcard) &&
+                            glob((const char *)wildcard.data, 0, NULL, &found) != GLOB_NOSPACE;
+    size_t left_over = 0;
+    for (size_t i = 0; has_memory && i < found.gl_pathc; i++) {
+        if (!is_left_over(found.gl_pathv[i], pattern, count))
+            continue;
+        if (!left_over++)
+            fail(error, PERMGEN_FAILED, "%s", found.gl_pathv[i]);
+        else if (left_over <= MOST_NAMED)
+            error_append(error, ", %s", found.gl_pathv[i]);
+    }
+    globfree(&found);
+    buffer_free(&wildcard);
+    if (left_over > MOST_NAMED)
+        error_append(error, " and %zu more", left_over - MOST_NAMED);
+    if (left_over)
+        error_append(error,
+                     ": would be left over beside this split's %" PRIu64 " part%s, and pass for "
+                     "more; remove or move what is not wanted, or choose another name",
+                     count, count == 1 ? "" : "s");
+    return has_memory ? !left_over : fail_memory(error);
 }

@@ -21,7 +21,9 @@ void survey_init(struct survey *survey, const struct job *job);
  * name that cannot be had. If the part is complete, the sink's trailer gets its totals. */
 bool survey_part(struct survey *survey, struct sink *sink, enum part_state *state);
 
-/* Gives a note if a file matches the pattern, but is not one of these `count` parts. */
-void note_stray_parts(const struct caller *caller, const char *pattern, uint64_t count);
+/* Fails if a file has the name of a part, but is not one of these `count`. An earlier split may
+ * have had more, or wider numbers, and a pattern such as out-*.zst would take those in with the
+ * rest. */
+bool refuse_left_over_parts(const char *pattern, uint64_t count, struct error *error);
 
 #endif

@@ -105,7 +105,13 @@ static void say_how_to_go_on(const struct decompressor *decompressor, uint64_t s
     const struct sink *sink = decompressor->sink;
     const struct selection_rules *rules = &sink->job->selection;
     struct error *error = &decompressor->caller->error;
-    if (!sink_was_cut_off(sink))
+    const enum cut_off cut_off = sink_cut_off(sink);
+    if (cut_off == CUT_OFF_FROM_READER) {
+        sink_say_reader_is_behind(sink);
+        error_append(error, "find the last line that it tried in the files' whole text, with grep "
+                            "-nxF -m1, and give that number to -s");
+    }
+    if (cut_off != CUT_OFF_IN_FILE)
         return;
     const struct totals *written = &sink->index.totals;
     error_append(error, "; to go on after the last whole line, use --skip=%" PRIu64,
@@ -117,6 +123,20 @@ static void say_how_to_go_on(const struct decompressor *decompressor, uint64_t s
                      big_clamp(&rules->most_bytes) - written->text_bytes);
 }
 
+/* Any files may be read, so this is no failure. But a pattern such as out-*.zst hides a loss. */
+static bool note_unless_whole(const struct shard *files, size_t count, struct caller *caller) {
+    struct shard *sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
+        return fail_memory(&caller->error);
+    struct error fault = {0};
+    memcpy(sorted, files, count * sizeof *sorted);
+    if (!shards_check(sorted, count, &fault) || !shards_check_order(sorted, count, &fault))
+        caller_note(caller, true, "%s; the text is that of the files as they are named",
+                    fault.message);
+    free(sorted);
+    return true;
+}
+
 static bool decompress(struct decompressor *decompressor, const struct shard *files, size_t count,
                        const struct totals *sum) {
     struct sink *sink = decompressor->sink;
@@ -126,7 +146,8 @@ static bool decompress(struct decompressor *decompressor, const struct shard *fi
     for (size_t i = 0; i < count; i++)
         if (!sink_add_file(sink, files[i].path))
             return false;
-    if (!sink_check_name(sink) || !sink_check_room(sink, text_bytes) || !sink_open(sink))
+    if (!sink_check_name(sink) || !sink_check_room(sink, text_bytes) ||
+        !note_unless_whole(files, count, decompressor->caller) || !sink_open(sink))
         return false;
     if (whole.skip && whole.skip >= sum->lines)
         caller_note(decompressor->caller, false, "no lines: --skip is past the last one");

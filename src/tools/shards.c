@@ -22,6 +22,8 @@ static bool load_shard(struct shard *shard, const char *path, struct caller *cal
                             .number = trailer->shard,
                             .of = trailer->shards,
                             .totals = trailer->totals};
+    for (const char *digit = trailer->first; *digit; digit++)
+        shard->first = 10 * shard->first + (uint64_t)(*digit - '0');
     memcpy(shard->job_hash, &hash, sizeof shard->job_hash);
     memcpy(shard->unicode_version, unicode.data,
            MIN(unicode.size, sizeof shard->unicode_version - 1));
@@ -37,6 +39,7 @@ struct shard *shards_load(const char *const *paths, size_t count, struct totals 
     *sum = (struct totals){0};
     for (size_t i = 0; loaded && i < count; i++) {
         loaded = load_shard(&shards[i], paths[i], caller);
+        shards[i].given = i;
         sum->lines += shards[i].totals.lines;
         sum->text_bytes += shards[i].totals.text_bytes;
         sum->frame_bytes += shards[i].totals.frame_bytes;
@@ -117,12 +120,37 @@ static bool check_job(const struct shard *shards, size_t count, struct error *er
     return faults == 0;
 }
 
+static bool check_adjacent(const struct shard *shards, size_t count, struct error *error) {
+    for (size_t i = 1; shards->of > 1 && i < count; i++) {
+        const uint64_t gap = shards[i].first - (shards[i - 1].first + shards[i - 1].totals.lines);
+        const bool overlap = gap > INT64_MAX;
+        if (gap)
+            return fail_input(error,
+                              "%s and %s %s %" PRIu64 " lines, so they are not shards of one job; "
+                              "make them all with one command, and one version of permgen",
+                              shards[i - 1].path, shards[i].path,
+                              overlap ? "overlap by" : "leave a gap of", overlap ? -gap : gap);
+    }
+    return true;
+}
+
+bool shards_check_order(const struct shard *shards, size_t count, struct error *error) {
+    for (const struct shard *next = shards + 1; next < shards + count; next++)
+        if (next->of > 1 && shards_of_one_job(next - 1, next) && next->given < next[-1].given)
+            return fail_input(error,
+                              "%s: is shard %" PRIu64 ", and is out of order: it is named before "
+                              "%s, which is shard %" PRIu64,
+                              next->path, next->number, next[-1].path, next[-1].number);
+    return true;
+}
+
 bool shards_check(struct shard *shards, size_t count, struct error *error) {
     qsort(shards, count, sizeof *shards, compare_shards);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && shards_of_one_job(&shards[first], &shards[end]))
             end++;
-        if (check_job(shards + first, end - first, error))
+        if (check_job(shards + first, end - first, error) &&
+            check_adjacent(shards + first, end - first, error))
             continue;
         for (size_t other = 0; other < count; other++)
             if (shards_blame_unicode(&shards[first], &shards[other], error))

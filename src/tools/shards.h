@@ -1,4 +1,4 @@
-/* Sorts finished files by job and shard, and finds the shards that are missing or doubled. */
+/* Sorts finished files by job and shard, and finds the shards that do not fit together. */
 #ifndef TOOLS_SHARDS_H
 #define TOOLS_SHARDS_H
 
@@ -11,6 +11,8 @@ struct shard {
     uint64_t options_hash; /* of the job without its words */
     char unicode_version[16];
     uint64_t number, of;
+    uint64_t first; /* the position of its first line, modulo 2^64 */
+    size_t given;   /* its place among the files that were named */
     struct totals totals;
 };
 
@@ -25,7 +27,11 @@ bool shards_of_one_job(const struct shard *a, const struct shard *b);
  * words were split by other versions of Unicode. */
 bool shards_blame_unicode(const struct shard *a, const struct shard *b, struct error *error);
 
-/* Sorts them, and checks that each job has each of its shards once. */
+/* Sorts them, and checks that each job has each of its shards once, and that each
+ * starts where the last one ends. */
 bool shards_check(struct shard *shards, size_t count, struct error *error);
+
+/* For shards that have passed that check: whether each job's were named in order. */
+bool shards_check_order(const struct shard *shards, size_t count, struct error *error);
 
 #endif

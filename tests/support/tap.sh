@@ -162,9 +162,10 @@ faulty() {
     fault=$1
     shift
     rm -f "$scratch/mark"
-    timeout 60 env FAULT="$fault" FAULT_MARK="$scratch/mark" FAULT_FAST_CLOCK="${FAULT_FAST_CLOCK:-1}" \
+    # In a subshell, or some shells add their "Terminated" to $err.
+    (exec timeout 60 env FAULT="$fault" FAULT_MARK="$scratch/mark" FAULT_FAST_CLOCK="${FAULT_FAST_CLOCK:-1}" \
         ASAN_OPTIONS="verify_asan_link_order=0 ${ASAN_OPTIONS:-}" LD_PRELOAD="$builddir/tests/faults.so" \
-        permgen "$@" >"$out" 2>"$err"
+        permgen "$@" >"$out" 2>"$err")
     status=$?
 }
 

@@ -168,7 +168,7 @@ static void test_cancelling(void) {
     permgen_free(job);
 
     job = job_on(ENDLESS);
-    ok(cancels(job, ends[1]) && strstr(permgen_message(job), "--skip="),
+    ok(cancels(job, ends[1]) && strstr(permgen_message(job), "far behind"),
        "and one whose reader has stalled");
     permgen_free(job);
 

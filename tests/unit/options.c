@@ -1,6 +1,8 @@
 /* The table of options: whatever changes a file is in its identity, or --resume could splice two
- * jobs. Each option is changed in turn, and the files before and after are compared. */
+ * jobs. Each option is changed in turn, alone and beside each other one, and the files before and
+ * after are compared. */
 #include "job/options.h"
+#include "core/bounds.h"
 #include "file/ending.h"
 #include "support/jobs.h"
 
@@ -71,14 +73,13 @@ struct result {
     struct trailer trailer;
 };
 
-static void read_result(const char *path, struct result *result) {
+static void read_result(FILE *file, struct result *result) {
     struct error error = {0};
-    FILE *file = fopen(path, "re");
-    REQUIRE(file && ending_load(&(struct ending){0}, &result->trailer, fileno(file), path, &error));
+    REQUIRE(ending_load(&(struct ending){0}, &result->trailer, fileno(file), "file", &error) &&
+            fseek(file, 0, SEEK_SET) == 0);
     for (uint64_t left = result->trailer.totals.frame_bytes; left--;)
         text_add(&result->frames, &(char){(char)getc(file)}, 1);
-    REQUIRE(fclose(file) == 0 && remove(path) == 0 &&
-            decode_frames(&result->frames, &result->text));
+    REQUIRE(decode_frames(&result->frames, &result->text));
 }
 
 static void write_with(enum option_id id, bool is_changed, struct result *result) {
@@ -91,7 +92,11 @@ static void write_with(enum option_id id, bool is_changed, struct result *result
         set(job, option_table[id].name, option_table[id].type->takes_text ? value : NULL);
     REQUIRE(permgen_write_file(job, "tests/unit/options-{n}.zst") == PERMGEN_OK);
     const uint64_t parts = permgen_figure(job, PERMGEN_PARTS) ? figure(job, PERMGEN_PARTS) : 0;
-    read_result(parts ? "tests/unit/options-1.zst" : permgen_figure(job, PERMGEN_PATH), result);
+    const char *first = parts ? "tests/unit/options-1.zst" : permgen_figure(job, PERMGEN_PATH);
+    FILE *file = fopen(first, "re");
+    REQUIRE(file);
+    read_result(file, result);
+    REQUIRE(fclose(file) == 0 && remove(first) == 0);
     for (unsigned part = 2; part <= parts; part++) {
         char path[64];
         snprintf(path, sizeof path, "tests/unit/options-%u.zst", part);
@@ -109,12 +114,18 @@ static bool differ(const struct text *a, const struct text *b) {
     return a->size != b->size || (a->size && memcmp(a->data, b->data, a->size) != 0);
 }
 
+static bool is_other_job(const struct result *before, const struct result *after) {
+    const struct trailer *a = &before->trailer, *b = &after->trailer;
+    return strcmp(a->identity.job, b->identity.job) != 0 || a->shard != b->shard ||
+           a->shards != b->shards;
+}
+
 static bool is_recorded_as_it_acts(enum option_id id) {
     static struct result before, after;
     write_with(id, false, &before);
     write_with(id, true, &after);
     const struct trailer *a = &before.trailer, *b = &after.trailer;
-    const bool other_job = strcmp(a->identity.job, b->identity.job) != 0 || a->shard != b->shard;
+    const bool other_job = is_other_job(&before, &after);
     const bool other_encoding = strcmp(a->identity.encoding, b->identity.encoding) != 0;
     const bool other_text = differ(&before.text, &after.text);
     const bool other_bytes = differ(&before.frames, &after.frames);
@@ -124,6 +135,97 @@ static bool is_recorded_as_it_acts(enum option_id id) {
     return other_text == other_job && (other_bytes && !other_text) == other_encoding &&
            (other_bytes || option_table[id].recorded == NOT_RECORDED ||
             id == OPTION_SKIP_BAD_LINES);
+}
+
+/* ---- In pairs */
+
+/* A value for each option that may change the text, or NULL. They are such that most pairs give
+ * lines from the words below, and that the accent is named in the form that those do not have. */
+static const char *const paired_value[OPTION_COUNT] = {
+    [OPTION_BYTES] = "",
+    [OPTION_TOKENS] = "",
+    [OPTION_SEPARATOR] = "a",
+    [OPTION_ENCODING] = "latin1",
+    [OPTION_VERBATIM] = "",
+    [OPTION_MIN_WORD_LENGTH] = "2",
+    [OPTION_MAX_WORD_LENGTH] = "2",
+    [OPTION_SKIP_ANAGRAMS] = "",
+    [OPTION_COMMENT] = "a",
+    [OPTION_TAKE] = "1-2",
+    [OPTION_JOIN] = "→",
+    [OPTION_KEEP_DUPLICATES] = "",
+    [OPTION_STARTS_WITH] = "e\u0301",
+    [OPTION_POOL] = "",
+    [OPTION_REPEAT] = "",
+    [OPTION_KEEP_ORDER] = "",
+    [OPTION_PREFIX] = "ü",
+    [OPTION_SUFFIX] = "ü",
+    [OPTION_REQUIRE] = "e\u0301",
+    [OPTION_PLACE] = "-1:e\u0301",
+    [OPTION_MIN_LENGTH] = "3",
+    [OPTION_MAX_LENGTH] = "3",
+    [OPTION_SKIP] = "1",
+    [OPTION_LIMIT] = "3",
+    [OPTION_SHARD] = "1/2",
+    [OPTION_LIMIT_BYTES] = "9",
+};
+
+/* Options often bear on each other only for one sort of input. */
+static const struct input {
+    const char *list, *option;
+} inputs[] = {{"ba\naab\nab\n", "skip-bad-lines"},
+              {"bé\né\naab\n", "skip-bad-lines"},
+              {"é b\nb é\né\nab ab\n", "tokens"},
+              {"é\nb\n", "pool"}};
+
+/* False if the options cannot go together. */
+static bool write_pair(struct input input, enum option_id id, enum option_id other,
+                       struct result *result) {
+    permgen_job *job = job_on(input.list);
+    set(job, input.option, NULL);
+    set(job, "format", "zstd");
+    for (enum option_id each = 0; each < OPTION_COUNT; each++)
+        if (each == id || each == other)
+            set(job, option_table[each].name, *paired_value[each] ? paired_value[each] : NULL);
+    FILE *file = tmpfile();
+    REQUIRE(file);
+    const permgen_status status = permgen_write_fd(job, fileno(file), "pair");
+    REQUIRE(status != PERMGEN_FAILED);
+    if (!status)
+        read_result(file, result);
+    permgen_free(job);
+    REQUIRE(fclose(file) == 0);
+    return !status;
+}
+
+static bool is_recorded_beside(struct input input, enum option_id other, unsigned *changes_seen) {
+    static struct result before, after;
+    if (!write_pair(input, other, other, &before))
+        return true;
+    bool passed = true;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!paired_value[id] || !write_pair(input, id, other, &after))
+            continue;
+        const bool other_text = differ(&before.text, &after.text);
+        *changes_seen += other_text;
+        if (other_text && !is_other_job(&before, &after)) {
+            diagnose("--%s beside --%s and --%s", option_table[id].name, option_table[other].name,
+                     input.option);
+            passed = false;
+        }
+        free_result(&after);
+    }
+    free_result(&before);
+    return passed;
+}
+
+static void test_pairs(enum option_id other) {
+    unsigned changes_seen = 0;
+    bool passed = true;
+    for (size_t i = 0; i < LENGTH_OF(inputs); i++)
+        passed &= is_recorded_beside(inputs[i], other, &changes_seen);
+    ok(passed && changes_seen, "beside --%s, what changes the text changes the identity",
+       option_table[other].name);
 }
 
 static bool calls_see_only_their_own(void) {
@@ -144,6 +246,8 @@ int main(void) {
         if (!changes[id].writes_no_trailer)
             ok(is_recorded_as_it_acts(id), "--%s changes the identity just as it does the file",
                option->name);
+        if (paired_value[id])
+            test_pairs(id);
     }
     ok(calls_see_only_their_own(), "a call sees the options that bear on it, and defaults");
     return done_testing();
