@@ -1,6 +1,7 @@
 #include "cli/file_server.h"
 
 #include "cli/messages.h"
+#include "cli/signals.h"
 
 #define FUSE_USE_VERSION 35
 
@@ -15,6 +16,10 @@
 
 enum { MOST_IDLE_THREADS = 16, ATTRIBUTE_SECONDS = 24 * 3600 };
 
+enum {
+    INNER_FILE_ID = FUSE_ROOT_ID + 1
+}; /* the inode of the file, where the root is a directory */
+
 /* What one read needs. There are as many as there have been reads at once. */
 struct reader {
     struct reader *next;
@@ -26,7 +31,7 @@ struct reader {
 
 struct server {
     const struct served_file *file;
-    struct stat status;
+    struct timespec mount_time;
     pthread_mutex_t lock; /* guards the next */
     struct reader *idle;
 };
@@ -93,10 +98,55 @@ static int read_text(struct reader *reader, int64_t offset, size_t wanted, size_
 
 /* ---- Requests */
 
+static struct stat status_of(const struct server *server, fuse_ino_t inode) {
+    const bool is_directory = server->file->is_in_directory && inode == FUSE_ROOT_ID;
+    const int64_t size = is_directory ? 0 : server->file->size;
+    return (struct stat){.st_ino = inode,
+                         .st_mode = S_IRUSR | (is_directory ? S_IFDIR | S_IXUSR : S_IFREG),
+                         .st_nlink = is_directory ? 2 : 1,
+                         .st_uid = getuid(),
+                         .st_gid = getgid(),
+                         .st_size = size,
+                         .st_blocks = size / 512 + (size % 512 != 0),
+                         .st_blksize = 128 << 10,
+                         .st_atim = server->mount_time,
+                         .st_mtim = server->mount_time,
+                         .st_ctim = server->mount_time};
+}
+
 static void on_getattr(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *info) {
-    const struct server *server = fuse_req_userdata(request);
-    (void)inode, (void)info;
-    fuse_reply_attr(request, &server->status, ATTRIBUTE_SECONDS);
+    const struct stat status = status_of(fuse_req_userdata(request), inode);
+    (void)info;
+    fuse_reply_attr(request, &status, ATTRIBUTE_SECONDS);
+}
+
+static void on_lookup(fuse_req_t request, fuse_ino_t directory, const char *name) {
+    const struct fuse_entry_param entry = {.ino = INNER_FILE_ID,
+                                           .attr =
+                                               status_of(fuse_req_userdata(request), INNER_FILE_ID),
+                                           .attr_timeout = ATTRIBUTE_SECONDS,
+                                           .entry_timeout = ATTRIBUTE_SECONDS};
+    (void)directory;
+    if (strcmp(name, SERVED_FILE_NAME) == 0)
+        fuse_reply_entry(request, &entry);
+    else
+        fuse_reply_err(request, ENOENT);
+}
+
+/* One entry at a time. An offset is the number of those before. */
+static void on_readdir(fuse_req_t request, fuse_ino_t directory, size_t wanted, off_t offset,
+                       struct fuse_file_info *info) {
+    static const char *const names[] = {".", "..", SERVED_FILE_NAME};
+    enum { FILE_ENTRY = 2 };
+    const struct stat status =
+        status_of(fuse_req_userdata(request), offset == FILE_ENTRY ? INNER_FILE_ID : directory);
+    char entry[64];
+    const size_t size =
+        offset >= 0 && offset <= FILE_ENTRY
+            ? fuse_add_direntry(request, entry, sizeof entry, names[offset], &status, offset + 1)
+            : 0;
+    (void)info;
+    fuse_reply_buf(request, entry, size <= wanted ? size : 0);
 }
 
 /* Reads go through the page cache, since mmap needs that. */
@@ -130,25 +180,31 @@ static void show_log(enum fuse_log_level level, const char *format, va_list argu
     say("%.*s", (int)strcspn(message, "\n"), message);
 }
 
-static struct stat status_of(const struct served_file *file) {
-    struct stat status = {.st_ino = FUSE_ROOT_ID,
-                          .st_mode = S_IFREG | S_IRUSR,
-                          .st_nlink = 1,
-                          .st_uid = getuid(),
-                          .st_gid = getgid(),
-                          .st_size = file->size,
-                          .st_blocks = file->size / 512 + (file->size % 512 != 0),
-                          .st_blksize = 128 << 10};
-    clock_gettime(CLOCK_REALTIME, &status.st_mtim);
-    status.st_atim = status.st_ctim = status.st_mtim;
-    return status;
+/* libfuse ends the session at SIGINT, SIGTERM and SIGHUP, and these do the same for SIGQUIT. */
+static struct fuse_session *_Atomic session_to_quit;
+static volatile sig_atomic_t has_quit;
+
+static void on_quit(int number) {
+    (void)number;
+    has_quit = true;
+    fuse_session_exit(session_to_quit);
+}
+
+static void catch_quit(struct fuse_session *session) {
+    session_to_quit = session;
+    signal_replace_handler(SIGQUIT, SIG_DFL, on_quit);
+}
+
+static void release_quit(void) {
+    signal_replace_handler(SIGQUIT, on_quit, SIG_DFL);
 }
 
 static int run_session(struct fuse_session *session, const struct served_file *file) {
     char size[32];
     if (!file->quiet)
-        say("%s: mounted, with %s of text; to end, press Ctrl-C or use fusermount3 -u", file->path,
-            permgen_size_text(permgen_cursor_text_bytes(file->cursor), size));
+        say("%s: mounted, with %s of text%s; to end, press Ctrl-C or use fusermount3 -u",
+            file->path, permgen_size_text(permgen_cursor_text_bytes(file->cursor), size),
+            file->is_in_directory ? " in " SERVED_FILE_NAME : "");
     sigset_t all;
     sigprocmask(SIG_SETMASK, &file->signals, &all);
     const int ending = fuse_session_loop_mt(
@@ -156,33 +212,38 @@ static int run_session(struct fuse_session *session, const struct served_file *f
     sigprocmask(SIG_SETMASK, &all, NULL);
     if (ending < 0)
         say("%s: the mount failed: %s", file->path, strerror(-ending));
-    return ending < 0 ? -1 : ending;
+    return ending < 0 ? -1 : has_quit ? SIGQUIT : ending;
 }
 
 static int mount_session(struct fuse_session *session, const struct served_file *file) {
-    char *path = realpath(file->path, NULL);
-    int ending = -1;
-    if (!path) {
-        say("%s: %s", file->path, strerror(errno));
-    } else if (fuse_session_mount(session, path) != 0) {
-        say("%s: cannot be mounted; that takes fusermount3, from the package fuse3, "
-            "and the right to mount",
-            file->path);
-    } else {
-        ending = run_session(session, file);
-        fuse_session_unmount(session);
+    if (fuse_session_mount(session, file->mount_point) != 0) {
+        say("%s: cannot be mounted; %s. It takes fusermount3, from the package fuse3, and the "
+            "right to mount",
+            file->path,
+            file->is_in_directory
+                ? "Ubuntu allows that only in some places, such as your home directory and /tmp"
+                : "Ubuntu and others allow that only on a directory, so give --mount an empty one, "
+                  "which then holds " SERVED_FILE_NAME);
+        return -1;
     }
-    free(path);
+    const int ending = run_session(session, file);
+    fuse_session_unmount(session);
     return ending;
 }
 
 int serve_file(const struct served_file *file) {
-    static const struct fuse_lowlevel_ops requests = {
-        .getattr = on_getattr, .open = on_open, .read = on_read};
-    /* Without allow_other, the kernel lets no other user in. */
-    char *options[] = {"permgen", "-oro,default_permissions,fsname=permgen,subtype=permgen"};
+    static const struct fuse_lowlevel_ops requests = {.lookup = on_lookup,
+                                                      .getattr = on_getattr,
+                                                      .readdir = on_readdir,
+                                                      .open = on_open,
+                                                      .read = on_read};
+    /* Without allow_other, the kernel lets no other user in. With auto_unmount, fusermount3 stays
+     * behind, and unmounts if the program is killed. */
+    char *options[] = {"permgen",
+                       "-oro,default_permissions,auto_unmount,fsname=permgen,subtype=permgen"};
     struct fuse_args arguments = FUSE_ARGS_INIT(2, options);
-    struct server server = {file, status_of(file), PTHREAD_MUTEX_INITIALIZER, NULL};
+    struct server server = {.file = file, .lock = PTHREAD_MUTEX_INITIALIZER};
+    clock_gettime(CLOCK_REALTIME, &server.mount_time);
     fuse_set_log_func(show_log);
     struct fuse_session *session =
         fuse_session_new(&arguments, &requests, sizeof requests, &server);
@@ -191,7 +252,9 @@ int serve_file(const struct served_file *file) {
         return -1;
     int ending = -1;
     if (fuse_set_signal_handlers(session) == 0) {
+        catch_quit(session);
         ending = mount_session(session, file);
+        release_quit();
         fuse_remove_signal_handlers(session);
     }
     fuse_session_destroy(session);

@@ -4,9 +4,12 @@
 #include "cli/messages.h"
 #include "cli/progress.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,8 +21,21 @@ static bool refuse_path(const char *path, const char *fault) {
     return false;
 }
 
-/* A mount would hide whatever the file holds. */
-static bool check_path(const char *path) {
+static bool is_empty_directory(const char *path) {
+    DIR *directory = opendir(path);
+    if (!directory)
+        return false;
+    const struct dirent *entry;
+    do
+        entry = readdir(directory);
+    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0));
+    closedir(directory);
+    return !entry;
+}
+
+/* A mount would hide whatever the file or the directory holds. */
+static bool check_path(struct served_file *file) {
+    const char *path = file->path;
     struct stat status;
     struct statfs system; /* asked for too, since the status of a dead mount may still be cached */
     if (statfs(path, &system) != 0 || stat(path, &status) != 0)
@@ -28,13 +44,14 @@ static bool check_path(const char *path) {
                            errno == ENOTCONN
                                ? "is left from a mount that was killed; free it with fusermount3 -u"
                                : strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return refuse_path(path,
-                           "is not a regular file; --mount needs a new name, or an empty file");
-    return !status.st_size ||
-           refuse_path(
-               path,
-               "holds data, or is mounted already; --mount needs a new name, or an empty file");
+    file->is_in_directory = S_ISDIR(status.st_mode);
+    const bool is_file = S_ISREG(status.st_mode);
+    if (file->is_in_directory ? is_empty_directory(path) : is_file && !status.st_size)
+        return true;
+    say("%s: %s; --mount needs an empty directory, an empty file or a new name", path,
+        is_file || file->is_in_directory ? "holds data, or is mounted already"
+                                         : "is not a regular file");
+    return false;
 }
 
 static bool check_device(void) {
@@ -68,18 +85,38 @@ static void remove_if_same(const char *path, int fd) {
         unlink(path);
 }
 
+enum { NAME_BYTES = NAME_MAX + sizeof "./" };
+
+/* Unmounting goes by name. From its own directory, the mount point keeps its name even if a
+ * directory above it is renamed. */
+static bool enter_parent(const char *path, char name[NAME_BYTES]) {
+    char parent[PATH_MAX];
+    if (!realpath(path, parent))
+        return refuse_path(path, strerror(errno));
+    char *slash = strrchr(parent, '/');
+    snprintf(name, NAME_BYTES, ".%.*s", NAME_MAX + 1, slash);
+    slash[1] = '\0';
+    return chdir(parent) == 0 || refuse_path(path, strerror(errno));
+}
+
 /* Signals are blocked except while serving, so that none kills the program before it has removed
  * the file that it made. */
 static bool serve_at(struct served_file file) {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &file.signals);
-    const int made = open(file.path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    const bool is_ready = made >= 0 || (errno == EEXIST ? check_path(file.path)
-                                                        : refuse_path(file.path, strerror(errno)));
-    const int ending = is_ready ? serve_file(&file) : -1;
+    const int made = file.is_in_directory ? -1
+                                          : open(file.path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                                 S_IRUSR | S_IWUSR);
+    char name[NAME_BYTES];
+    const bool is_ready = made >= 0 || (file.is_in_directory || errno == EEXIST
+                                            ? check_path(&file)
+                                            : refuse_path(file.path, strerror(errno)));
+    const bool has_entered = is_ready && enter_parent(file.path, name);
+    file.mount_point = has_entered ? name : file.path;
+    const int ending = has_entered ? serve_file(&file) : -1;
     if (made >= 0) {
-        remove_if_same(file.path, made);
+        remove_if_same(file.mount_point, made);
         close(made);
     }
     sigprocmask(SIG_SETMASK, &file.signals, NULL);
@@ -95,9 +132,9 @@ permgen_status mount_job(permgen_job *job, const char *path, bool quiet) {
     }
     if (!*path)
         return complain("--mount: the name is empty");
-    if (!check_path(path) || !check_device())
-        return PERMGEN_FAILED;
     struct served_file file = {.path = path, .quiet = quiet};
+    if (!check_path(&file) || !check_device())
+        return PERMGEN_FAILED;
     permgen_status status = permgen_cursor_open(job, &file.cursor);
     progress_erase();
     if (!report(job, status))

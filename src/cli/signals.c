@@ -26,15 +26,18 @@ static void on_signal(int number) {
     }
 }
 
+void signal_replace_handler(int number, void (*from)(int), void (*to)(int)) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) != 0 || action.sa_handler != from)
+        return;
+    action.sa_handler = to;
+    sigfillset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
 static void replace_handler(void (*from)(int), void (*to)(int)) {
-    for (const int *number = stopping; *number; number++) {
-        struct sigaction action;
-        if (sigaction(*number, NULL, &action) != 0 || action.sa_handler != from)
-            continue;
-        action.sa_handler = to;
-        sigfillset(&action.sa_mask);
-        sigaction(*number, &action, NULL);
-    }
+    for (const int *number = stopping; *number; number++)
+        signal_replace_handler(*number, from, to);
 }
 
 void signals_catch(permgen_job *job) {

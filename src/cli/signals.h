@@ -12,6 +12,9 @@ void signals_catch(permgen_job *job);
 
 bool signals_have_come(void);
 
+/* Only if the signal's handler is `from`, so that one that is ignored stays so. */
+void signal_replace_handler(int number, void (*from)(int), void (*to)(int));
+
 /* Stops catching. If a signal came, the program dies of it here. */
 void signals_release(void);
 
