@@ -72,9 +72,10 @@ static void count_codes(struct histogram *histogram, const struct block_sequence
     }
     const struct short_matches *matches = block->short_matches;
 #pragma GCC unroll 4
-    for (const struct line_pair *line = block->line; line < block->line + block->lines; line++) {
-        histogram->counts[MATCH_LENGTH][matches->of[line->far_length].code]++;
-        histogram->counts[OFFSET][matches->offset_code[line->near_offset_value]]++;
+    for (size_t i = 0, lines = block->lines; i < lines; i++) {
+        const struct line_pair line = block->line[i];
+        histogram->counts[MATCH_LENGTH][matches->of[line.far_length].code]++;
+        histogram->counts[OFFSET][matches->offset_code[line.near_offset_value]]++;
     }
     histogram->counts[LITERALS_LENGTH][0] += 2 * (uint32_t)block->lines;
     histogram->counts[OFFSET][0] += (uint32_t)block->lines;
