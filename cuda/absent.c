@@ -34,6 +34,10 @@ bool gpu_enter(struct gpu *gpu, struct error *error) {
 void gpu_leave(struct gpu *gpu) {
 }
 
+bool gpu_check_callers_stream(const struct gpu *gpu, void *stream, struct error *error) {
+    return refuse(error);
+}
+
 size_t gpu_free_bytes(const struct gpu *gpu) {
     return 0;
 }

@@ -50,11 +50,28 @@ static enum gpu_opening start_driver(struct gpu *gpu, struct error *error) {
                                                                                : GPU_BROKEN;
 }
 
+/* While any thread captures a graph, CUDA's default mode has an allocation or a wait on another
+ * thread fail, and spoil that graph. None of this work belongs to a graph, so a thread is in the
+ * relaxed mode from its first entry to its last leaving. */
+static _Thread_local unsigned entries;
+static _Thread_local CUstreamCaptureMode other_capture_mode;
+
+CUresult device_enter(struct gpu *gpu) {
+    const CUresult result = gpu->driver.cuCtxPushCurrent(gpu->context);
+    if (result == CUDA_SUCCESS && !entries++) {
+        other_capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+        gpu->driver.cuThreadExchangeStreamCaptureMode(&other_capture_mode);
+    }
+    return result;
+}
+
 bool gpu_enter(struct gpu *gpu, struct error *error) {
-    return DEVICE_CALL(gpu, error, cuCtxPushCurrent, gpu->context);
+    return device_check(gpu, device_enter(gpu), "cuCtxPushCurrent", error);
 }
 
 void gpu_leave(struct gpu *gpu) {
+    if (!--entries)
+        gpu->driver.cuThreadExchangeStreamCaptureMode(&other_capture_mode);
     gpu->driver.cuCtxPopCurrent(&(CUcontext){0});
 }
 
@@ -91,7 +108,7 @@ static bool create_context(struct gpu *gpu, struct error *error) {
         !DEVICE_CALL(gpu, error, cuCtxCreate_v2, &context, CU_CTX_SCHED_BLOCKING_SYNC, gpu->device))
         return false;
     gpu->context = context;
-    gpu_leave(gpu);
+    gpu->driver.cuCtxPopCurrent(&context);
     return true;
 }
 
@@ -100,6 +117,16 @@ struct allocation {
     CUcontext context; /* NULL if it belongs to none, as the memory of a pool does */
     CUdevice device;
 };
+
+/* The driver's range may be only reserved addresses, of which an allocator has mapped the start. */
+static bool check_mapped(const struct gpu *gpu, struct device_span span, struct error *error) {
+    CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_MAPPED;
+    unsigned is_mapped = 0;
+    return DEVICE_CALL(gpu, error, cuPointerGetAttributes, 1, &asked, (void *[]){&is_mapped},
+                       span.address + span.size - 1) &&
+           (is_mapped ||
+            fail_usage(error, "the buffer's allocation ends before its %zu bytes do", span.size));
+}
 
 static bool find_allocation(const struct gpu *gpu, struct device_span span,
                             struct allocation *found, struct error *error) {
@@ -121,7 +148,8 @@ static bool find_allocation(const struct gpu *gpu, struct device_span span,
     if (span.size > start + size - span.address)
         return fail_usage(error, "the buffer's allocation ends after %llu bytes, not %zu",
                           start + size - span.address, span.size);
-    return DEVICE_CALL(gpu, error, cuDeviceGet, &found->device, ordinal);
+    return check_mapped(gpu, span, error) &&
+           DEVICE_CALL(gpu, error, cuDeviceGet, &found->device, ordinal);
 }
 
 static bool retain_primary_context(struct gpu *gpu, struct device_span span, struct error *error) {
@@ -168,8 +196,21 @@ bool gpu_check_span(const struct gpu *gpu, struct device_span span, bool *is_its
     return true;
 }
 
+bool gpu_check_callers_stream(const struct gpu *gpu, void *stream, struct error *error) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    const CUresult result = gpu->driver.cuStreamIsCapturing(stream, &status);
+    /* The legacy stream waits for all blocking streams, so it fails if one of those captures. */
+    if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || status != CU_STREAM_CAPTURE_STATUS_NONE)
+        return fail_usage(error, "the stream is capturing a graph, or waits for one that is");
+    CUcontext context;
+    return device_check(gpu, result, "cuStreamIsCapturing", error) &&
+           DEVICE_CALL(gpu, error, cuStreamGetCtx, stream, &context) &&
+           (context == gpu->context ||
+            fail_usage(error, "the stream is not in the primary context of the buffer's GPU"));
+}
+
 void gpu_close(struct gpu *gpu) {
-    if (gpu->context && gpu->driver.cuCtxPushCurrent(gpu->context) == CUDA_SUCCESS) {
+    if (gpu->context && device_enter(gpu) == CUDA_SUCCESS) {
         for (size_t i = 0; i < gpu->pinned.size / sizeof(void *); i++)
             gpu->driver.cuMemHostUnregister(((void **)gpu->pinned.data)[i]);
         device_free(gpu, gpu->pool_units);
@@ -206,7 +247,7 @@ static void touch_pages(volatile uint8_t *memory, size_t size) {
 
 void gpu_pin(struct gpu *gpu, void *memory, size_t size) {
     touch_pages(memory, size);
-    if (gpu->driver.cuCtxPushCurrent(gpu->context) != CUDA_SUCCESS)
+    if (device_enter(gpu) != CUDA_SUCCESS)
         return;
     if (gpu->driver.cuMemHostRegister(memory, size, 0) == CUDA_SUCCESS) {
         pthread_mutex_lock(&gpu->lock);

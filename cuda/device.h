@@ -24,6 +24,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
     X(cuCtxDestroy)                                                                                \
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuModuleLoadData)                                                                            \
     X(cuModuleUnload)                                                                              \
     X(cuModuleGetFunction)                                                                         \
@@ -37,6 +38,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
     X(cuStreamCreate)                                                                              \
     X(cuStreamDestroy)                                                                             \
     X(cuStreamGetCtx)                                                                              \
+    X(cuStreamIsCapturing)                                                                         \
     X(cuStreamSynchronize)                                                                         \
     X(cuStreamWaitEvent)                                                                           \
     X(cuEventCreate)                                                                               \
@@ -84,6 +86,9 @@ bool device_check(const struct gpu *gpu, CUresult result, const char *call, stru
 
 #define DEVICE_CALL(gpu, error, function, ...)                                                     \
     device_check(gpu, (gpu)->driver.function(__VA_ARGS__), #function, error)
+
+/* As gpu_enter(), for tidying up, where a failure has nobody to tell. */
+CUresult device_enter(struct gpu *gpu);
 
 /* Accepts 0. Failures are ignored, since there is nothing more to be done with the memory. */
 void device_free(const struct gpu *gpu, CUdeviceptr memory);

@@ -36,8 +36,8 @@ enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *buffer,
 /* All that was made for it must be freed first. Unpins all that was pinned. */
 void gpu_close(struct gpu *gpu);
 
-/* Fails unless the span is all within one allocation, on some card. `is_its_own` says whether that
- * is this gpu's card and context. */
+/* Fails unless the span is within one allocation on some card, and its last byte is mapped.
+ * `is_its_own` says whether that is this gpu's card and context. */
 bool gpu_check_span(const struct gpu *gpu, struct device_span span, bool *is_its_own,
                     struct error *error);
 
@@ -48,9 +48,12 @@ uint64_t gpu_launch_count(const struct gpu *gpu);
 void gpu_pin(struct gpu *gpu, void *memory, size_t size);
 
 /* A thread must enter before any call below, but for gpu_stream_free() and gpu_drawing_free().
- * Leaving gives it back the context that it had. */
+ * Leaving gives it back the context and the capture mode that it had. */
 bool gpu_enter(struct gpu *gpu, struct error *error);
 void gpu_leave(struct gpu *gpu);
+
+/* Refuses a CUstream of another context, or one that is capturing a graph. */
+bool gpu_check_callers_stream(const struct gpu *gpu, void *stream, struct error *error);
 
 /* 0 if it cannot be told. */
 size_t gpu_free_bytes(const struct gpu *gpu);
@@ -77,7 +80,8 @@ struct gpu_stream *gpu_stream_new(struct gpu *gpu, struct stream_sizes sizes,
 /* Waits for what was launched. Accepts NULL. */
 void gpu_stream_free(struct gpu_stream *stream);
 
-/* Has later work done on a CUstream of the caller's. Nothing may be queued. */
+/* Has later work done on a CUstream of the caller's, which has been checked. Nothing may be queued.
+ */
 bool gpu_stream_follow(struct gpu_stream *stream, void *callers, struct error *error);
 
 /* The address of its `text_bytes`. */

@@ -58,7 +58,7 @@ void gpu_stream_free(struct gpu_stream *stream) {
     if (!stream)
         return;
     struct gpu *gpu = stream->batch.gpu;
-    const bool has_entered = gpu->driver.cuCtxPushCurrent(gpu->context) == CUDA_SUCCESS;
+    const bool has_entered = device_enter(gpu) == CUDA_SUCCESS;
     if (stream->own_stream) {
         gpu->driver.cuStreamSynchronize(stream->own_stream);
         gpu->driver.cuStreamDestroy(stream->own_stream);
@@ -225,12 +225,7 @@ bool gpu_write_line(struct gpu_stream *stream, struct node *line, uint64_t *addr
 /* ---- The batch, for those outside */
 
 bool gpu_stream_follow(struct gpu_stream *stream, void *callers, struct error *error) {
-    const struct gpu *gpu = stream->batch.gpu;
-    CUcontext context;
-    return DEVICE_CALL(gpu, error, cuStreamGetCtx, callers, &context) &&
-           (context == gpu->context ||
-            fail_usage(error, "the stream is not in the primary context of the buffer's GPU")) &&
-           batch_switch_stream(&stream->batch, callers, error);
+    return batch_switch_stream(&stream->batch, callers, error);
 }
 
 uint64_t gpu_stream_text(const struct gpu_stream *stream) {

@@ -109,6 +109,10 @@ bool cursor_read_to_device(struct cursor *cursor, struct device_reader *reader,
     *size = 0;
     if (!need_gpu(reader, read->buffer, error) || !gpu_enter(reader->gpu, error))
         return false;
+    if (!gpu_check_callers_stream(reader->gpu, read->stream, error)) {
+        gpu_leave(reader->gpu);
+        return false;
+    }
     struct big line;
     const size_t column = cursor_column(cursor);
     cursor_line(cursor, &line);

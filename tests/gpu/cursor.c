@@ -6,6 +6,7 @@
 #include "support/card.h"
 #include "support/jobs.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -19,6 +20,8 @@ static permgen_cursor *cursor_on(const char *word, bool is_shuffled) {
     permgen_job *job = job_on(word);
     permgen_cursor *cursor;
     size_t size;
+    if (getenv("STANDIN_MAX_BLOCKS"))
+        set(job, "max-blocks", getenv("STANDIN_MAX_BLOCKS"));
     if (is_shuffled) {
         set(job, "shuffle", NULL);
         set(job, "seed", "1");
@@ -110,6 +113,49 @@ static void test_contexts(char *buffer) {
         skip("the card that has the buffer does the work", "there is one card");
     }
     permgen_cursor_free(cursor);
+}
+
+static void test_reserved_range(void) {
+    permgen_cursor *cursor = cursor_on("abcdefgh\n", false);
+    char *segment = card_segment_new(), *last = segment + CARD_MAPPED_BYTES - 1000;
+    ok(is_refused(cursor, last, 1001, 0, PERMGEN_BAD_USAGE, "allocation ends") &&
+           reads(cursor, last, 1000, NULL) && holds(last, 20, 1000, NULL),
+       "a capacity may reach the end of what is mapped, and not into what is only reserved");
+    permgen_cursor_free(cursor);
+    card_segment_free(segment);
+}
+
+/* Opening, reading and freeing all make calls that a capture forbids by default. */
+static void *read_beside_capture(void *buffer) {
+    REQUIRE(card_use(0));
+    permgen_cursor *cursor = cursor_on("abcdefgh\n", true);
+    void *stream = card_stream_new();
+    const bool passed = reads(cursor, buffer, TEXT_BYTES, stream);
+    permgen_cursor_free(cursor);
+    card_stream_free(stream);
+    return passed && card_capture_mode_is_global() ? buffer : NULL;
+}
+
+static void test_capturing(char *buffer) {
+    void *stream = card_stream_new(), *result;
+    pthread_t thread;
+    card_begin_capture(stream);
+    REQUIRE(!pthread_create(&thread, NULL, read_beside_capture, buffer) &&
+            !pthread_join(thread, &result));
+    ok(card_end_capture(stream) && result && holds(buffer, 0, TEXT_BYTES, NULL),
+       "a read works while another thread captures a graph, and spoils neither it nor its mode");
+
+    permgen_cursor *cursor = cursor_on("abcdefgh\n", false);
+    size_t size;
+    card_begin_capture(stream);
+    const bool is_usage =
+        permgen_cursor_read_to_device(cursor, buffer, 99, stream, &size) == PERMGEN_BAD_USAGE &&
+        strstr(permgen_cursor_message(cursor), "capturing");
+    ok(card_end_capture(stream) && is_usage && reads(cursor, buffer, 99, stream) &&
+           holds(buffer, 0, 99, stream),
+       "a stream that is capturing is refused, and its graph stays valid");
+    permgen_cursor_free(cursor);
+    card_stream_free(stream);
 }
 
 static int read_while_failing(void) {
@@ -210,6 +256,8 @@ int main(int count, char **arguments) {
         ok(streams_may_change(buffer, false) && streams_may_change(buffer, true),
            "a read is ready on its own stream, whichever the last one had");
         test_contexts(buffer);
+        test_reserved_range();
+        test_capturing(buffer);
     }
     card_memory_free(buffer);
     return done_testing();

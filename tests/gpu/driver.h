@@ -6,6 +6,7 @@
  *   STANDIN_FAIL_AT=N       call number N and all later ones fail, as after a lost device
  *   STANDIN_FAIL_IN=NAME    N counts the calls of that function alone
  *   STANDIN_FREE_BYTES=N    the memory of each context
+ *   STANDIN_MAX_BLOCKS=N    a launch of more blocks is not valid
  *   STANDIN_NO_PINNING=1    host memory cannot be pinned */
 #ifndef TESTS_GPU_DRIVER_H
 #define TESTS_GPU_DRIVER_H
@@ -33,12 +34,14 @@ struct region {
     uint8_t *start;
     size_t size;
     bool is_pinned;
+    size_t unmapped; /* at its end: addresses that are only reserved */
 };
 
 struct CUstream_st {
     CUcontext context;
     struct work *first, *last;
     CUstream next_destroyed;
+    atomic_bool is_capturing;
 };
 
 struct CUctx_st {
@@ -57,6 +60,10 @@ CUresult outcome(const char *function);
 
 /* The same, and it fails unless the context is current. */
 CUresult outcome_in(CUcontext context, const char *function);
+
+/* The same, for a call that is unsafe while a graph is captured. Unless the thread is in the
+ * relaxed mode, it then fails, and so does the capture. */
+CUresult unsafe_outcome_in(CUcontext context, const char *function);
 
 #define RETURN_IF_FAILED(result)                                                                   \
     do {                                                                                           \

@@ -60,8 +60,12 @@ EXPORTED CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attri
                                          void **data, CUdeviceptr ptr) {
     for (int card = 0; card < CARDS; card++) {
         const struct region region = region_around(&primary_contexts[card], pointer_to(ptr), false);
-        for (unsigned i = 0; region.start && i < numAttributes; i++) {
-            if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+        const bool is_mapped =
+            region.start && pointer_to(ptr) < region.start + region.size - region.unmapped;
+        for (unsigned i = 0; is_mapped && i < numAttributes; i++) {
+            if (attributes[i] == CU_POINTER_ATTRIBUTE_MAPPED)
+                *(unsigned *)data[i] = 1;
+            else if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
                 *(unsigned *)data[i] = CU_MEMORYTYPE_DEVICE;
             else if (attributes[i] == CU_POINTER_ATTRIBUTE_CONTEXT)
                 *(CUcontext *)data[i] = &primary_contexts[card];
@@ -82,7 +86,7 @@ static size_t padded(size_t size, size_t step) {
 
 /* It ends at pages that cannot be touched, so a kernel that goes past it crashes. */
 EXPORTED CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
-    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    RETURN_IF_FAILED(unsafe_outcome_in(current(), __func__));
     if (bytesize > free_bytes())
         return CUDA_ERROR_OUT_OF_MEMORY;
     const size_t usable = padded(bytesize, GUARD_BYTES);
@@ -91,18 +95,57 @@ EXPORTED CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
     if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0)
         return CUDA_ERROR_OUT_OF_MEMORY;
     uint8_t *start = pages + usable - padded(bytesize, ALIGNMENT);
-    replace_region(NULL, (struct region){start, bytesize, false});
+    replace_region(NULL, (struct region){.start = start, .size = bytesize});
     *dptr = (uintptr_t)start;
     return CUDA_SUCCESS;
 }
 
 EXPORTED CUresult cuMemFree(CUdeviceptr dptr) {
-    RETURN_IF_FAILED(outcome_in(current(), __func__));
+    RETURN_IF_FAILED(unsafe_outcome_in(current(), __func__));
     const struct region region = replace_region(pointer_to(dptr), (struct region){0});
     const size_t usable = padded(region.size, GUARD_BYTES);
     munmap(region.start + padded(region.size, ALIGNMENT) - usable, usable + GUARD_BYTES);
     return CUDA_SUCCESS;
 }
+
+/* ---- Virtual memory: a range is reserved whole, and its start is mapped once. */
+
+EXPORTED CUresult cuMemAddressReserve(CUdeviceptr *ptr, size_t size, size_t alignment,
+                                      CUdeviceptr addr, unsigned long long flags) {
+    return cuMemAlloc(ptr, size);
+}
+
+EXPORTED CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size) {
+    return cuMemFree(ptr);
+}
+
+EXPORTED CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
+                              const CUmemAllocationProp *prop, unsigned long long flags) {
+    return outcome(__func__);
+}
+
+EXPORTED CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+    return outcome(__func__);
+}
+
+EXPORTED CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset,
+                           CUmemGenericAllocationHandle handle, unsigned long long flags) {
+    struct region region = region_around(current(), pointer_to(ptr), false);
+    region.unmapped = region.size - size;
+    replace_region(region.start, region);
+    return outcome(__func__);
+}
+
+EXPORTED CUresult cuMemUnmap(CUdeviceptr ptr, size_t size) {
+    return outcome(__func__);
+}
+
+EXPORTED CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *desc,
+                                 size_t count) {
+    return outcome(__func__);
+}
+
+/* ---- Pinning */
 
 EXPORTED CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags) {
     RETURN_IF_FAILED(outcome_in(current(), __func__));
@@ -110,7 +153,7 @@ EXPORTED CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags) {
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (region_around(current(), p, true).start)
         return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
-    replace_region(NULL, (struct region){p, bytesize, true});
+    replace_region(NULL, (struct region){.start = p, .size = bytesize, .is_pinned = true});
     return CUDA_SUCCESS;
 }
 

@@ -65,6 +65,47 @@ static CUresult wait_for(struct CUevent_st event, CUresult result) {
     return result;
 }
 
+/* ---- Capturing, of one stream at a time. It records nothing, so the stream must have no work. */
+
+static atomic_bool is_capturing, capture_is_spoiled;
+static _Thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+CUresult unsafe_outcome_in(CUcontext context, const char *function) {
+    if (!is_capturing || capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED)
+        return outcome_in(context, function);
+    capture_is_spoiled = true;
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+}
+
+EXPORTED CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    const CUstreamCaptureMode before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
+    return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) {
+    hStream->is_capturing = is_capturing = true;
+    capture_is_spoiled = false;
+    return outcome_in(hStream->context, __func__);
+}
+
+EXPORTED CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) {
+    *captureStatus = stream_named(hStream)->is_capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                         : CU_STREAM_CAPTURE_STATUS_NONE;
+    return outcome_in(current(), __func__);
+}
+
+EXPORTED CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) {
+    hStream->is_capturing = is_capturing = false;
+    return capture_is_spoiled || hStream->first ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED
+                                                : outcome_in(hStream->context, __func__);
+}
+
+EXPORTED CUresult cuGraphDestroy(CUgraph hGraph) {
+    return outcome(__func__);
+}
+
 /* ---- Streams */
 
 EXPORTED CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx) {
@@ -100,8 +141,10 @@ EXPORTED CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridD
                                  unsigned blockDimZ, unsigned sharedMemBytes, CUstream hStream,
                                  void **kernelParams, void **extra) {
     const struct host_kernel *kernel = (const struct host_kernel *)f;
-    if (!gridDimX || gridDimX > GRID_LIMIT || blockDimX * blockDimY > kernel->most_threads ||
-        gridDimY * gridDimZ * blockDimZ != 1 || kernel->params_bytes > MOST_PARAMS_BYTES)
+    const char *most_blocks = getenv("STANDIN_MAX_BLOCKS");
+    if (!gridDimX || gridDimX > (most_blocks ? strtoul(most_blocks, NULL, 10) : GRID_LIMIT) ||
+        blockDimX * blockDimY > kernel->most_threads || gridDimY * gridDimZ * blockDimZ != 1 ||
+        kernel->params_bytes > MOST_PARAMS_BYTES)
         return CUDA_ERROR_INVALID_VALUE;
     struct work launch = {.kernel = kernel, gridDimX, {blockDimX, blockDimY}};
     memcpy(launch.params, *kernelParams, kernel->params_bytes);
@@ -110,7 +153,8 @@ EXPORTED CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridD
 
 EXPORTED CUresult cuStreamSynchronize(CUstream hStream) {
     CUstream stream = stream_named(hStream);
-    return wait_for((struct CUevent_st){stream, UINT64_MAX}, outcome_in(stream->context, __func__));
+    return wait_for((struct CUevent_st){stream, UINT64_MAX},
+                    unsafe_outcome_in(stream->context, __func__));
 }
 
 /* It is not freed, since events may still name it. */

@@ -10,7 +10,7 @@
 #define CALL(name, parameters, ...)                                                                \
     REQUIRE(((int(*) parameters)function_named(name))(__VA_ARGS__) == 0)
 
-enum { NON_BLOCKING = 1 };
+enum { NON_BLOCKING = 1, GLOBAL_MODE = 0, PINNED = 1, ON_DEVICE = 1, READ_WRITE = 3 };
 
 typedef void any_function(void);
 
@@ -64,6 +64,27 @@ size_t card_free_bytes(void) {
     return free_bytes;
 }
 
+char *card_segment_new(void) {
+    const size_t size = CARD_MAPPED_BYTES;
+    /* A CUmemAllocationProp and a CUmemAccessDesc, whose other fields are 0. */
+    _Alignas(void *) const int properties[8] = {[0] = PINNED, [2] = ON_DEVICE};
+    const int access[3] = {[0] = ON_DEVICE, [2] = READ_WRITE};
+    char *segment;
+    uint64_t memory = 0;
+    CALL("cuMemAddressReserve", (char **, size_t, size_t, char *, uint64_t), &segment, 2 * size, 0,
+         NULL, 0);
+    CALL("cuMemCreate", (uint64_t *, size_t, const int *, uint64_t), &memory, size, properties, 0);
+    CALL("cuMemMap", (char *, size_t, size_t, uint64_t, uint64_t), segment, size, 0, memory, 0);
+    CALL("cuMemRelease", (uint64_t), memory);
+    CALL("cuMemSetAccess", (char *, size_t, const int *, size_t), segment, size, access, 1);
+    return segment;
+}
+
+void card_segment_free(char *segment) {
+    CALL("cuMemUnmap", (char *, size_t), segment, CARD_MAPPED_BYTES);
+    CALL("cuMemAddressFree", (char *, size_t), segment, 2 * (size_t)CARD_MAPPED_BYTES);
+}
+
 void *card_stream_new(void) {
     void *stream;
     CALL("cuStreamCreate", (void **, unsigned), &stream, NON_BLOCKING);
@@ -72,6 +93,24 @@ void *card_stream_new(void) {
 
 void card_stream_free(void *stream) {
     CALL("cuStreamDestroy_v2", (void *), stream);
+}
+
+void card_begin_capture(void *stream) {
+    CALL("cuStreamBeginCapture_v2", (void *, int), stream, GLOBAL_MODE);
+}
+
+bool card_end_capture(void *stream) {
+    void *graph = NULL;
+    if (((int (*)(void *, void **))function_named("cuStreamEndCapture"))(stream, &graph) != 0)
+        return false;
+    CALL("cuGraphDestroy", (void *), graph);
+    return true;
+}
+
+bool card_capture_mode_is_global(void) {
+    int mode = GLOBAL_MODE;
+    CALL("cuThreadExchangeStreamCaptureMode", (int *), &mode);
+    return mode == GLOBAL_MODE;
 }
 
 void card_wait(void *stream) {
