@@ -250,7 +250,7 @@ endif
 # ---- The manual
 
 dist_man_MANS = doc/permgen.1
-dist_doc_DATA = COPYING doc/benchmarks.md doc/code.md doc/direct-encoding.md \
+dist_doc_DATA = COPYING NEWS doc/benchmarks.md doc/code.md doc/direct-encoding.md \
     doc/encoder-choice.md doc/file-format.md doc/gpu.md \
     doc/library.md doc/long-jobs.md doc/passphrases.md doc/permgen.1 doc/positions.md \
     doc/recipes.md doc/speed.svg doc/test-inputs.md

@@ -30,6 +30,16 @@ EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backe
     tests/data/version2-wide1.base64 tests/data/version2-wide2.base64 \
     tests/data/version2-wide-bytes1.base64 tests/data/version2-wide-bytes2.base64
 
+# The tests that are about threads: the pipeline's, the decoders', the mount's and the callers' own.
+threaded_tests = $(gpu_tests) tests/program/decompress.test tests/program/faults.test \
+    tests/program/files.test tests/program/mount.test tests/program/output.test \
+    tests/program/resume.test tests/program/split.test tests/program/stopping.test \
+    tests/unit/cursor tests/unit/library tests/unit/parts tests/unit/properties tests/unit/queue \
+    tests/unit/stamp_cache
+.PHONY: check-threads
+check-threads:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(threaded_tests)'
+
 clean-local:
 	rm -rf tests/cgroups tests/unit/options-* tests/unit/parts-*
 
@@ -87,7 +97,8 @@ tests/standin/libcuda.so.1: $(standin_sources) $(kernel_sources)
 	    $(CC) $(standin_flags) -pthread -shared -o $@ tests/standin/kernels.o \
 	        $$(printf '$(srcdir)/%s ' $(standin_c_sources))
 
-EXTRA_DIST += tests/released/commands.py tests/released/compare.py
+EXTRA_DIST += tests/released/changes.py tests/released/commands.py tests/released/compare.py \
+    tests/released/cursors.py tests/released/programs.py
 EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/lists.c \
     tests/fuzz/options.c tests/fuzz/trailer.c
 

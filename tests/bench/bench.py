@@ -35,7 +35,8 @@ def main() -> int:
     # The scratch files go beside the build, since /tmp may well be in memory.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=".") as scratch:
         runs = 1 if options.quick else options.runs
-        bench = Bench(Path.cwd(), Path(scratch).resolve(), runs, options.quick, options.released and options.released.resolve())
+        released = options.released and options.released.resolve()
+        bench = Bench(Path.cwd(), Path(scratch).resolve(), runs, options.quick, released)
         for name in options.rows or ROWS:
             try:
                 ROWS[name](bench)

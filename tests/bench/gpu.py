@@ -29,7 +29,7 @@ def on_each_backend(bench: Bench, load: Workload, *more: str) -> list[Timing]:
 def files(bench: Bench) -> None:
     bench.need_gpu()
     for name in "huge", "phrases":
-        for backend, timing in zip(("auto", "cuda"), on_each_backend(bench, workload(bench, name))):
+        for backend, timing in zip(("auto", "cuda"), on_each_backend(bench, workload(bench, name)), strict=False):
             bench.at_most(f"{name}: to a file, {backend}", timing.seconds, 1.2, " s")
     load = workload(bench, "dict10")
     size = int(bench.output(f"permgen {load.arguments} --format=zstd | wc -c"))
@@ -111,7 +111,7 @@ def shuffles(bench: Bench) -> None:
         command = f"{job} {limit} -o /dev/null"
         bench.output(f"{job} -s 1e3 -l 3e6 --backend=cuda | cmp - <({job} -s 1e3 -l 3e6 --backend=cpu)")
         text_bytes = text_size(bench, f"{job} {limit}")
-        for backend, timing in zip(("auto", "cuda"), bench.time(command, f"{command} --backend=cuda")):
+        for backend, timing in zip(("auto", "cuda"), bench.time(command, f"{command} --backend=cuda"), strict=True):
             row, detail = f"{name}: --shuffle, {backend}", f"{timing.seconds:.2f} s"
             if target:
                 bench.at_least(row, text_bytes / 1e9 / timing.seconds, target, " GB/s", detail)

@@ -91,7 +91,7 @@ class Bench:
         rounds = [[self.time_once(c) for c in commands] for _ in range(runs or self.runs)]
         return [
             Timing(statistics.median(t.seconds for t in each), max(t.peak_bytes for t in each))
-            for each in zip(*rounds)
+            for each in zip(*rounds, strict=True)
         ]
 
     def time_ratio(self, first: str, second: str, runs: int = 0) -> float:

@@ -85,7 +85,7 @@ def mount(bench: Bench) -> None:
         count = min(megabytes, workload(bench, name).text_bytes >> 20)
         seconds: list[list[float]] = [[], []]
         for _ in range(bench.runs):
-            for times, server in zip(seconds, servers):
+            for times, server in zip(seconds, servers, strict=True):
                 with mounted(bench, server):
                     command = f"dd if=mounted.txt of=/dev/null bs=1M count={count} status=none"
                     times.append(bench.time_once(command).seconds)

@@ -109,7 +109,8 @@ def peers(bench: Bench) -> None:
     bench.need("mp64")
     bench.need("princeprocessor")
     masks, chains = ("?l" * 4, 2) if bench.quick else ("?l" * 6, 3)
-    prince = f"princeprocessor --save-pos-disable --elem-cnt-min={chains} --elem-cnt-max={chains} --pw-max=24 chains.txt"
+    elements = f"--elem-cnt-min={chains} --elem-cnt-max={chains}"
+    prince = f"princeprocessor --save-pos-disable {elements} --pw-max=24 chains.txt"
 
     def lines_of(name: str) -> int:
         return int(bench.output(f"permgen {workload(bench, name).arguments} --count"))

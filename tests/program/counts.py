@@ -39,13 +39,20 @@ def times(a: Table, b: Table, most_places: int, interleaved: bool) -> Table:
 
 def one_use(spellings: tuple[str, ...], places: int) -> Table:
     return {
-        (places, length): (sum(len(s) == length for s in spellings), sum(len(s.encode()) for s in spellings if len(s) == length))
+        (places, length): (
+            sum(len(s) == length for s in spellings),
+            sum(len(s.encode()) for s in spellings if len(s) == length),
+        )
         for length in set(map(len, spellings))
     }
 
 
 def measure(
-    stock: Counter[tuple[str, ...]], required: set[tuple[str, ...]], placed: list[tuple[str, ...]], free: int, lengths: range
+    stock: Counter[tuple[str, ...]],
+    required: set[tuple[str, ...]],
+    placed: list[tuple[str, ...]],
+    free: int,
+    lengths: range,
 ) -> tuple[int, int]:
     table: Table = {(0, 0): (1, 0)}
     for unit in placed:
@@ -90,12 +97,13 @@ def check_random_job(chance: random.Random) -> bool:
 
     # The lines that start with each of the first few spellings lead to the next one's first line.
     position = text_bytes = 0
-    for spelling, kind in sorted((s.encode(), kind) for kind in kinds for s in kind if stock[kind])[:4]:
+    for spelling, kind in sorted((s.encode(), k) for k in kinds for s in k if stock[k])[:4]:
         shift = len(spelling.decode())
         rest = range(lengths.start - shift, lengths.stop - shift)
         more, more_size = measure(stock - Counter([kind]), required - {kind}, [last], take - 2, rest)
         for edge in {position, position + more - 1} if more else ():
-            (line,) = ask(f"-s{edge}", "-l1", "--join= ", f"--min-length={lengths[0] + take - 1}", f"--max-length={lengths[-1] + take - 1}")
+            limits = f"--min-length={lengths[0] + take - 1}", f"--max-length={lengths[-1] + take - 1}"
+            (line,) = ask(f"-s{edge}", "-l1", "--join= ", *limits)
             assert line.split()[0].encode() == spelling and ask(f"--rank={line}") == [str(edge)], job
         position += more
         text_bytes += more_size + more * (len(spelling) + 1)
@@ -128,6 +136,8 @@ for _ in range(30):
     word = chance.choices("abcñ語", k=chance.randint(1, 6))
     take = chance.randint(1, len(word))
     done = subprocess.run(
-        ["permgen", "-w", "".join(word), f"-k{take}", "--keep-order", "--keep-duplicates"], capture_output=True, check=True
+        ["permgen", "-w", "".join(word), f"-k{take}", "--keep-order", "--keep-duplicates"],
+        capture_output=True,
+        check=True,
     )
     assert done.stdout.decode().split() == list(map("".join, itertools.permutations(word, take))), word

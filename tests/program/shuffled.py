@@ -26,7 +26,7 @@ def position(offset, total, seed):
     keys = [mix(seed + r * GAMMA) for r in range(1, 9)]
     while True:
         high, low = divmod(offset, 2**low_bits)
-        for first, second in zip(keys[::2], keys[1::2]):
+        for first, second in zip(keys[::2], keys[1::2], strict=True):
             high = (high + hashed(first, low, low_bits, high_bits)) % 2**high_bits
             low = (low + hashed(second, high, high_bits, low_bits)) % 2**low_bits
         offset = high * 2**low_bits + low

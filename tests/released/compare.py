@@ -1,109 +1,130 @@
-"""Compares a released permgen with a later one: compare.py OLD NEW [ROUNDS].
+"""Compares a released permgen with a later one, by their build folders: compare.py OLD NEW.
 
-Text, answers and exit statuses must agree, and the old one's files must open. While the two have
-one version number, zstd files must be identical too, and an unfinished file must resume."""
+Text, answers, exit statuses and modes must agree, but for what changes.py names, and the old one's
+files must open."""
 
-import re
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from random import Random
 
 import commands
+from changes import CHANGES, Difference
+from commands import Case
+from cursors import Library
+from programs import Outcome, Program, decoded, differences, folder_for, must_run, run
 
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-
-
-def run(folder: Path, *command: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
-    return subprocess.run(command, cwd=folder, input=stdin, capture_output=True, timeout=120)
-
-
-def must_run(folder: Path, *command: str) -> "subprocess.CompletedProcess[bytes]":
-    done = run(folder, *command)
-    assert done.returncode == 0, (command, done.stderr)
-    return done
-
-
-def decoded(data: bytes) -> bytes:
-    if not data.startswith(ZSTD_MAGIC):
-        return data
-    return subprocess.run(["zstd", "-dc"], input=data, capture_output=True).stdout
-
-
-def without_timing_or_advice(messages: bytes) -> bytes:
-    """The advice for a list that cannot be read is free to improve. Its place is not."""
-    return re.sub(rb"[0-9.]+ s, .*B/s|(?<=not valid ).*|(?<=NUL byte).*", b"", messages)
+AGREED = "agreed"
 
 
 @dataclass
 class Pair:
-    old: str
-    new: str
-    is_one_version: bool
+    old: Program
+    new: Program
 
-    def outcome(self, program: str, data: bytes, arguments: list[str]) -> dict[str, bytes]:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            (folder / "list").write_bytes(data)
-            done = run(folder, program, *arguments, stdin=data)
-            outputs = {path.name: path.read_bytes() for path in folder.iterdir()}
-        outputs["stdout"] = done.stdout
-        outputs["stderr"] = without_timing_or_advice(done.stderr)
-        if not self.is_one_version:
-            estimate = rb"\n?estimated file size.*|\n?file size: .*|estimated_file_bytes.*"
-            outputs = {name: re.sub(estimate, b"", decoded(data)) for name, data in outputs.items()}
-        return {"status": b"%d" % done.returncode, **outputs}
+    def verdict(self, case: Case, old: Outcome, new: Outcome, depth: int = 0) -> str | None:
+        """AGREED, or the name of the change that explains a difference. A case may meet several."""
+        if not differences(old, new):
+            return AGREED
 
-    def agree(self, data: bytes, arguments: list[str]) -> str:
-        old, new = (self.outcome(program, data, arguments) for program in (self.old, self.new))
-        if b"cut short" in old["stderr"] and new["stdout"].startswith(old["stdout"]):
-            # How much of a cut list is read before that shows is not a promise.
-            new |= {"stdout": old["stdout"], "stderr": old["stderr"]}
-        for key in (old.keys() | new.keys()) - (set() if self.is_one_version else {"stderr"}):
-            assert old.get(key) == new.get(key), (
-                f"{key} differs for {arguments} on {data!r}:\n"
-                f"old: {old.get(key)!r:.400}\nnew: {new.get(key)!r:.400}"
-            )
-        return f"exit {old['status'].decode()}"
+        def agree(on_old: Case, on_new: Case) -> bool:
+            outcomes = self.old.outcome(on_old), self.new.outcome(on_new)
+            return depth < len(CHANGES) and self.verdict(on_new, *outcomes, depth + 1) is not None
+
+        seen = Difference(case, old, new, agree)
+        return next((c.name for c in CHANGES if self.old.is_before(c.version) and c.explains(seen)), None)
+
+    def agree(self, case: Case) -> str:
+        old, new = self.old.outcome(case), self.new.outcome(case)
+        verdict = self.verdict(case, old, new)
+        assert verdict, f"{case!r:.1000}" + "".join(
+            f"\n{key}:\n  old: {old.get(key)!r:.400}\n  new: {new.get(key)!r:.400}"
+            for key in ["stderr", *differences(old, new)]
+        )
+        return f"exit {old['status'].decode()}" if verdict == AGREED else verdict
 
     def jobs_agree(self, chance: Random) -> str:
-        return self.agree(*commands.any_job(chance))
+        return self.agree(commands.any_job(chance))
 
     def lists_agree(self, chance: Random) -> str:
-        return self.agree(*commands.saved_list(chance))
+        return self.agree(commands.saved_list(chance))
 
-    def files_open(self, chance: Random) -> str:
-        """Shards of the old program verify, count as finished, and merge with one of the new's."""
-        job = ["list", *commands.options(chance, commands.LINE_OPTIONS[:3], commands.ENCODING_OPTIONS)]
-        job += commands.options(chance, commands.INPUT_OPTIONS[:2], commands.SELECTION_OPTIONS[:2])
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            (folder / "list").write_text(commands.words(chance), encoding="utf-8")
-            must_run(folder, self.old, *job, "-o", "whole.zst")
+    def ruled_jobs_agree(self, chance: Random) -> str:
+        return self.agree(commands.any_ruled_job(chance))
+
+    def old_files(self, job: Case, *arguments: str) -> dict[str, bytes]:
+        """None, if the old program refuses the job."""
+        with folder_for(job) as folder:
+            run(folder, self.old.path, "list", *job.arguments, *arguments)
+            return {path.name: path.read_bytes() for path in sorted(folder.glob("*.zst"))}
+
+    def slices_agree(self, chance: Random) -> str:
+        """-d, of the old program's parts: all of them, or any."""
+        job = commands.ruled_job(chance)
+        parts = self.old_files(job, chance.choice(commands.SPLITS), "--chunk-size=2K", "-o", "{n}.zst")
+        if not parts:
+            return "no job"
+        named = chance.choice([[*parts], chance.choices([*parts], k=3)])
+        return self.agree(Case(b"", ["-d", "-q", *named, *commands.options(chance, commands.SLICE_OPTIONS)], parts))
+
+    @cached_property
+    def libraries(self) -> tuple[Library, Library]:
+        return Library(self.old), Library(self.new)
+
+    def cursors_agree(self, chance: Random) -> str:
+        job, seed = commands.ruled_job(chance), chance.getrandbits(32)
+        old, new = (library.record(job, seed) for library in self.libraries)
+        assert old == new, (job, old, new)
+        return f"status {old[0]}"
+
+    def shards_open(self, job: Case) -> str:
+        """The old program's files verify, count as finished, and merge with the new one's."""
+        whole = self.old_files(job, "-o", "whole.zst")
+        if not whole:
+            return "no job"
+        job = replace(job, other_files=whole)
+        command = ["list", *job.arguments]
+        assert self.agree(replace(job, arguments=["--verify", "whole.zst"])) == "exit 0"
+        if (verdict := self.agree(replace(job, arguments=[*command, "--resume", "-o", "whole.zst"]))) != "exit 0":
+            return verdict
+        with folder_for(job) as folder:
             for shard, program in enumerate((self.old, self.new, self.old), 1):
-                must_run(folder, program, *job, f"--shard={shard}/3", "-o", "{n}.zst")
-            must_run(folder, self.new, "--merge", "3.zst", "1.zst", "2.zst", "-o", "merged.zst")
-            must_run(folder, self.new, "--verify", *(path.name for path in folder.glob("*.zst")))
+                must_run(folder, program.path, *command, f"--shard={shard}/3", "-o", "{n}.zst")
+            must_run(folder, self.new.path, "--merge", "3.zst", "1.zst", "2.zst", "-o", "merged.zst")
+            must_run(folder, self.new.path, "--verify", *(path.name for path in folder.glob("*.zst")))
             for output in (["whole.zst"], ["merged.zst"], ["{n}.zst", "--shard=3/3"]):
-                said = must_run(folder, self.new, *job, "--resume", "-o", *output).stderr
+                said = must_run(folder, self.new.path, *command, "--resume", "-o", *output).stderr
                 assert b"already complete" in said, (job, output, said)
-            whole, merged = ((folder / f"{name}.zst").read_bytes() for name in ("whole", "merged"))
-            assert decoded(whole) == decoded(merged), job
+            assert decoded(whole["whole.zst"]) == decoded((folder / "merged.zst").read_bytes()), job
         return "opened"
 
-    def unfinished_file_resumes(self, chance: Random) -> str:
+    def files_open(self, chance: Random) -> str:
+        return self.shards_open(commands.plain_job(chance))
+
+    def ruled_files_open(self, chance: Random) -> str:
+        return self.shards_open(commands.ruled_job(chance))
+
+    def splits_resume(self, chance: Random) -> str:
+        """The new program makes a part that the old one's split lacks, and leaves the rest."""
+        job, split = commands.ruled_job(chance), [chance.choice(commands.SPLITS), "-o", "{n}.zst"]
+        parts = self.old_files(job, *split)
+        if not parts:
+            return "no job"
+        del parts[chance.choice([*parts])]
+        return self.agree(Case(job.data, ["list", *job.arguments, *split, "--resume"], parts))
+
+    def unfinished_file_is_kept(self, chance: Random) -> str:
+        """It resumes to the same bytes while the two have one version number, and is refused after."""
         job = ["-w", "abcdefghi", "--chunk-size=30K", f"--skip={chance.randrange(1000)}"]
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            whole = must_run(folder, self.old, *job, "--format=zstd").stdout
-            run(folder, "prlimit", f"--fsize={len(whole) // 2}", self.old, *job, "-o", "out.zst")
+        with folder_for(Case(b"", job)) as folder:
+            whole = must_run(folder, self.old.path, *job, "--format=zstd").stdout
+            run(folder, "prlimit", f"--fsize={len(whole) // 2}", self.old.path, *job, "-o", "out.zst")
             assert (folder / "out.zst.part").exists()
-            done = run(folder, self.new, *job, "-o", "out.zst", "--resume")
-            if not self.is_one_version:
+            done = run(folder, self.new.path, *job, "-o", "out.zst", "--resume")
+            if self.old.version != self.new.version:
                 assert b"another version" in done.stderr and (folder / "out.zst.part").exists()
                 return "refused, and kept"
             assert (folder / "out.zst").read_bytes() == whole
@@ -111,19 +132,31 @@ class Pair:
 
 
 def main() -> None:
-    old, new = (str(Path(program).resolve()) for program in sys.argv[1:3])
-    rounds = int(sys.argv[3]) if len(sys.argv) > 3 else 1000
-    versions = {must_run(Path(), program, "--version").stdout.split()[1] for program in (old, new)}
-    pair = Pair(old, new, len(versions) == 1)
-    checks: list[tuple[Callable[[Random], str], int]] = [
-        (pair.jobs_agree, rounds),
-        (pair.lists_agree, rounds),
-        (pair.files_open, rounds // 25),
-        (pair.unfinished_file_resumes, 3),
+    pair = Pair(Program(sys.argv[1]), Program(sys.argv[2]))
+    rounds = 1000
+    news = (Path(__file__).parents[2] / "NEWS").read_text(encoding="utf-8")
+    assert not (unlisted := [change.name for change in CHANGES if change.name not in news]), unlisted
+
+    # Each check, its number of rounds, and the first release that has its options.
+    checks: list[tuple[Callable[[Random], str], int, str]] = [
+        (pair.jobs_agree, rounds, "1.0.0"),
+        (pair.lists_agree, rounds, "1.0.0"),
+        (pair.files_open, rounds // 25, "1.0.0"),
+        (pair.unfinished_file_is_kept, 3, "1.0.0"),
+        (pair.ruled_jobs_agree, 2 * rounds, "1.1.0"),
+        (pair.slices_agree, rounds // 5, "1.1.0"),
+        (pair.cursors_agree, rounds, "1.1.0"),
+        (pair.ruled_files_open, rounds // 10, "1.1.0"),
+        (pair.splits_resume, rounds // 10, "1.1.0"),
     ]
-    for check, count in checks:
+    unmet = {change.name for change in CHANGES if pair.old.is_before(change.version)}
+    for check, count, version in checks:
+        if pair.old.is_before(version):
+            return
         outcomes = Counter(check(Random(seed)) for seed in range(count))
-        print(f"{check.__name__}: {dict(outcomes)}", flush=True)
+        print(f"{pair.old.version}: {check.__name__}: {dict(outcomes)}", flush=True)
+        unmet -= outcomes.keys()
+    assert not unmet, f"no case shows {unmet}"
 
 
 if __name__ == "__main__":

@@ -267,7 +267,7 @@ static bool long_prefixes(void) {
         for (int pieces = 0; pieces < 4; pieces++) {
             case_of_pattern(&test, 3, (unsigned)random_below(4));
             case_add(&test, (char)('k' + pieces), 1 + random_below(3), 1);
-            test.take = 3 + round % 2;
+            test.take = 3 + (unsigned)round % 2;
             test.prefix_bytes = 32 * (1 + random_below(32)) + random_below(3) - 1;
             test.changed.first = random_below(test.prefix_bytes);
             test.changed.end = test.changed.first + random_below(2);
