@@ -20,7 +20,7 @@ static bool is_listed(struct node_units units, uint32_t spelling) {
 
 struct node_units node_units(const struct node *node, bool only_in_stock) {
     const struct tree *tree = node->tree;
-    struct node_units units = {node, only_in_stock, .text = {tree->text}};
+    struct node_units units = {node, only_in_stock, .text = {.data = tree->text}};
     for (uint32_t s = 0; s < tree->spellings; s++) {
         units.count += is_listed(units, s);
         units.text.size =

@@ -78,8 +78,10 @@ static struct coroutine *next_in_turn(struct coroutine *thread) {
 __attribute__((noinline)) static void wait_at(enum wait wait, int line) {
     running->wait = wait;
     running->line = line;
-    if (!__builtin_setjmp(running->resume))
-        switch_to(next_in_turn(running));
+    if (__builtin_setjmp(running->resume))
+        return;
+    switch_to(next_in_turn(running));
+    abort(); /* or clang would make that a tail call, and give up the frame that is resumed */
 }
 
 const uint64_t *warp_exchange(uint64_t value, int line) {
@@ -101,8 +103,10 @@ static void thread_main(void) {
 }
 
 __attribute__((noinline)) static void run_warp(struct coroutine *first_lane) {
-    if (!__builtin_setjmp(scheduler.resume))
-        switch_to(first_lane);
+    if (__builtin_setjmp(scheduler.resume))
+        return;
+    switch_to(first_lane);
+    abort(); /* as in wait_at() */
 }
 
 static void run_block(unsigned thread_count) {
