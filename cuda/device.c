@@ -56,7 +56,7 @@ static enum gpu_opening start_driver(struct gpu *gpu, struct error *error) {
 static _Thread_local unsigned entries;
 static _Thread_local CUstreamCaptureMode other_capture_mode;
 
-CUresult device_enter(struct gpu *gpu) {
+static CUresult enter(struct gpu *gpu) {
     const CUresult result = gpu->driver.cuCtxPushCurrent(gpu->context);
     if (result == CUDA_SUCCESS && !entries++) {
         other_capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -65,8 +65,12 @@ CUresult device_enter(struct gpu *gpu) {
     return result;
 }
 
+bool gpu_try_enter(struct gpu *gpu) {
+    return enter(gpu) == CUDA_SUCCESS;
+}
+
 bool gpu_enter(struct gpu *gpu, struct error *error) {
-    return device_check(gpu, device_enter(gpu), "cuCtxPushCurrent", error);
+    return device_check(gpu, enter(gpu), "cuCtxPushCurrent", error);
 }
 
 void gpu_leave(struct gpu *gpu) {
@@ -210,7 +214,7 @@ bool gpu_check_callers_stream(const struct gpu *gpu, void *stream, struct error 
 }
 
 void gpu_close(struct gpu *gpu) {
-    if (gpu->context && device_enter(gpu) == CUDA_SUCCESS) {
+    if (gpu->context && gpu_try_enter(gpu)) {
         for (size_t i = 0; i < gpu->pinned.size / sizeof(void *); i++)
             gpu->driver.cuMemHostUnregister(((void **)gpu->pinned.data)[i]);
         device_free(gpu, gpu->pool_units);
@@ -247,7 +251,7 @@ static void touch_pages(volatile uint8_t *memory, size_t size) {
 
 void gpu_pin(struct gpu *gpu, void *memory, size_t size) {
     touch_pages(memory, size);
-    if (device_enter(gpu) != CUDA_SUCCESS)
+    if (!gpu_try_enter(gpu))
         return;
     if (gpu->driver.cuMemHostRegister(memory, size, 0) == CUDA_SUCCESS) {
         pthread_mutex_lock(&gpu->lock);

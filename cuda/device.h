@@ -88,7 +88,7 @@ bool device_check(const struct gpu *gpu, CUresult result, const char *call, stru
     device_check(gpu, (gpu)->driver.function(__VA_ARGS__), #function, error)
 
 /* As gpu_enter(), for tidying up, where a failure has nobody to tell. */
-CUresult device_enter(struct gpu *gpu);
+bool gpu_try_enter(struct gpu *gpu);
 
 /* Accepts 0. Failures are ignored, since there is nothing more to be done with the memory. */
 void device_free(const struct gpu *gpu, CUdeviceptr memory);

@@ -111,7 +111,7 @@ void gpu_drawing_free(struct gpu_drawing *drawing) {
     if (!drawing)
         return;
     struct gpu *gpu = drawing->gpu;
-    if (device_enter(gpu) == CUDA_SUCCESS) {
+    if (gpu_try_enter(gpu)) {
         for (size_t i = 0; i < drawing->slabs.size / sizeof(CUdeviceptr); i++)
             device_free(gpu, ((const CUdeviceptr *)drawing->slabs.data)[i]);
         gpu_leave(gpu);

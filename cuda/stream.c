@@ -58,7 +58,7 @@ void gpu_stream_free(struct gpu_stream *stream) {
     if (!stream)
         return;
     struct gpu *gpu = stream->batch.gpu;
-    const bool has_entered = device_enter(gpu) == CUDA_SUCCESS;
+    const bool has_entered = gpu_try_enter(gpu);
     if (stream->own_stream) {
         gpu->driver.cuStreamSynchronize(stream->own_stream);
         gpu->driver.cuStreamDestroy(stream->own_stream);

@@ -11,12 +11,12 @@
 
 /* What has come of the two readings so far, by one way of matching. */
 struct matches {
-    enum matching matching;
-    struct bytes text; /* the printed reading */
-    int32_t *room;     /* as section_find_printed() wants it */
+    struct printed_line line;
 
     bool has_units;
+    bool units_print_so; /* the line with those units has this very text */
     struct big units_position;
+
     enum printed_search printed;
     struct big printed_position;
 };
@@ -24,11 +24,16 @@ struct matches {
 struct finder {
     struct sections *sections;
     struct error *error;
-    bool has_affixes; /* so the two readings can be lines with different text */
+    bool has_affixes, is_pool;
 
     struct error split_error; /* why the line cannot be a word, if it cannot */
     struct phrase phrase;
-    struct matches exact, equivalent; /* the second has no room if the line is not Unicode text */
+    bool is_unicode; /* so it has equivalents */
+    struct matches exact, equivalent;
+
+    /* What the two lines point into. */
+    uint8_t *from_hex;
+    int32_t *in_nfd, *search_room;
 };
 
 static bool find_position(struct finder *finder, struct big *position) {
@@ -42,53 +47,68 @@ static bool has_line(const struct matches *matches) {
     return matches->has_units || matches->printed == PRINTED_FOUND;
 }
 
-static bool wants_printed(const struct finder *finder, const struct matches *matches) {
-    return matches->printed == PRINTED_ABSENT && (!matches->has_units || finder->has_affixes);
+static bool wants_printed(const struct matches *matches) {
+    return matches->printed == PRINTED_ABSENT && !matches->units_print_so;
 }
 
 static bool search_section(struct finder *finder, struct matches *matches) {
     if (!matches->has_units && !finder->split_error.status &&
-        section_find(finder->sections, &finder->phrase, matches->matching)) {
+        section_find(finder->sections, &finder->phrase, matches->line.matching)) {
         matches->has_units = true;
+        matches->units_print_so =
+            !finder->has_affixes && node_prints_as(section_node(finder->sections), &matches->line);
         if (!find_position(finder, &matches->units_position))
             return false;
     }
-    if (!wants_printed(finder, matches))
+    if (!wants_printed(matches))
         return true;
-    matches->printed =
-        section_find_printed(finder->sections, matches->text, matches->room, finder->error);
+    matches->printed = section_find_printed(finder->sections, &matches->line, finder->error);
     return matches->printed == PRINTED_FOUND ? find_position(finder, &matches->printed_position)
                                              : matches->printed != PRINTED_FAILED;
 }
 
-/* The units come first, even if they are found in a later section than the text. */
+/* The units may be found in a later section than the text. Once they are, the rest of a plain list
+ * is left unread. */
 static bool search(struct finder *finder) {
-    while (!finder->exact.has_units || wants_printed(finder, &finder->exact)) {
+    const bool reads_on = finder->has_affixes || finder->is_pool;
+    while (!finder->exact.has_units || (reads_on && wants_printed(&finder->exact))) {
         const enum pull pulled = sections_next(finder->sections, finder->error);
         if (pulled != PULL_ITEM)
             return pulled == PULL_END;
         if (!search_section(finder, &finder->exact) ||
-            (finder->equivalent.room && !has_line(&finder->exact) &&
+            (finder->is_unicode && !has_line(&finder->exact) &&
              !search_section(finder, &finder->equivalent)))
             return false;
     }
     return true;
 }
 
+/* The units come first, unless they are another line's just because a piece holds a separator.
+ * People go on from a rank, so a note gives the other position if it may be the one that is meant.
+ */
+static const struct big *choose_reading(const struct finder *finder, const struct matches *matches,
+                                        const struct caller *caller) {
+    if (matches->printed != PRINTED_FOUND)
+        return &matches->units_position;
+    if (!matches->has_units || !(matches->units_print_so || finder->has_affixes))
+        return &matches->printed_position;
+    char digits[BIG_TEXT_BYTES];
+    if (big_compare(&matches->units_position, &matches->printed_position) != 0)
+        caller_note(caller, true,
+                    "--rank: took LINE as the units alone%s; the first line that is printed just "
+                    "so is at %s",
+                    finder->has_affixes ? ", with no prefix or suffix" : "",
+                    big_format(&matches->printed_position, digits));
+    return &matches->units_position;
+}
+
 static bool conclude(const struct finder *finder, const struct caller *caller,
                      struct big *position) {
     const struct matches *best = has_line(&finder->exact) ? &finder->exact : &finder->equivalent;
-    char digits[BIG_TEXT_BYTES];
-    if (best->has_units && finder->has_affixes && best->printed == PRINTED_FOUND &&
-        big_compare(&best->units_position, &best->printed_position) != 0)
-        caller_note(
-            caller, true,
-            "--rank: took LINE as the units alone, with no prefix or suffix; the line that is "
-            "printed just so is at %s",
-            big_format(&best->printed_position, digits));
-    big_copy(position, best->has_units ? &best->units_position : &best->printed_position);
-    if (has_line(best))
+    if (has_line(best)) {
+        big_copy(position, choose_reading(finder, best, caller));
         return true;
+    }
     if (finder->exact.printed == PRINTED_TOO_AMBIGUOUS || best->printed == PRINTED_TOO_AMBIGUOUS)
         return fail(finder->error, PERMGEN_NOT_FOUND,
                     "--rank: the line can be cut into units in too many ways to try; write it as a "
@@ -111,33 +131,32 @@ static bool read_units(struct finder *finder, const struct job *job, struct byte
            fail_with(finder->error, &finder->split_error);
 }
 
-/* Returns the memory that the texts are in, to be freed, or NULL on failure. hashcat shows a line
- * that is not ASCII as $HEX[...], so the printed reading takes that too. */
-static void *read_printed(struct finder *finder, const struct job *job, struct bytes line) {
-    const size_t line_room = NORMAL_ROOM(line.size);
-    int32_t *room = malloc((PRINTED_ROOM + line_room) * sizeof *room + line.size / 2);
-    if (!room) {
-        fail_memory(finder->error);
-        return NULL;
-    }
-    units_decode_hex(&job->input, &line, (uint8_t *)(room + PRINTED_ROOM + line_room));
-    finder->exact.text = line;
-    if (!job->input.bytes && utf8_is_valid(line)) {
-        finder->equivalent.text = unicode_normalise(line, NFD, room + PRINTED_ROOM);
-        finder->equivalent.room = room;
-    }
-    return room;
+/* hashcat shows a line that is not ASCII as $HEX[...], so the printed reading takes that too. */
+static bool read_printed(struct finder *finder, const struct job *job, struct bytes text) {
+    finder->from_hex = malloc(text.size / 2 + 1);
+    finder->in_nfd = malloc(NORMAL_ROOM(text.size) * sizeof(int32_t));
+    finder->search_room = malloc(NORMAL_ROOM(LINE_MAX_BYTES) * sizeof(int32_t));
+    if (!finder->from_hex || !finder->in_nfd || !finder->search_room)
+        return fail_memory(finder->error);
+    units_decode_hex(&job->input, &text, finder->from_hex);
+    finder->exact.line = (struct printed_line){.matching = BY_BYTES, .text = text};
+    finder->is_unicode = !job->input.bytes && utf8_is_valid(text);
+    if (finder->is_unicode)
+        finder->equivalent.line = (struct printed_line){
+            BY_EQUIVALENCE, unicode_normalise(text, NFD, finder->in_nfd), finder->search_room};
+    return true;
 }
 
 bool rank_line(const struct job *job, struct caller *caller, const char *line,
                struct big *position) {
     struct finder finder = {.error = &caller->error,
                             .has_affixes = has_affixes(&job->lines),
-                            .exact = {.matching = BY_BYTES, .printed = PRINTED_ABSENT},
-                            .equivalent = {.matching = BY_EQUIVALENCE, .printed = PRINTED_ABSENT}};
+                            .is_pool = job->pool != NULL,
+                            .exact.printed = PRINTED_ABSENT,
+                            .equivalent.printed = PRINTED_ABSENT};
     struct pass pass = {0};
-    void *texts = read_printed(&finder, job, bytes_of(line));
-    bool searched = texts && read_units(&finder, job, bytes_of(line)) &&
+    bool searched = read_units(&finder, job, bytes_of(line)) &&
+                    read_printed(&finder, job, bytes_of(line)) &&
                     pass_open(&pass, job, caller, PASS_ONCE);
     finder.sections = pass.sections;
     searched = searched && search(&finder);
@@ -147,6 +166,8 @@ bool rank_line(const struct job *job, struct caller *caller, const char *line,
         note_findings(caller, &findings);
     }
     pass_close(&pass);
-    free(texts);
+    free(finder.from_hex);
+    free(finder.in_nfd);
+    free(finder.search_room);
     return searched && conclude(&finder, caller, position);
 }

@@ -4,7 +4,7 @@
 #include "preflight/memory.h"
 #include "preflight/space.h"
 #include "sink/description.h"
-#include "sink/sink.h"
+#include "sink/survey.h"
 
 #include <inttypes.h>
 
@@ -38,6 +38,11 @@ static bool find_output(struct writing *writing, struct destination destination)
         return fail_usage(error, "--resume needs -o with the name of a regular file");
     if (rules->is_sharded && is_atomic && !strstr(pattern, "{n}"))
         return fail_usage(error, "--shard: the output's name must hold {n}, as in out-{n}.zst");
+    /* Each shard is a run of its own, which must not stop the others for what it does not own. */
+    struct error left_over = {0};
+    if (rules->is_sharded && is_atomic &&
+        !refuse_left_over_parts(pattern, rules->shards, &left_over))
+        caller_note(writing->caller, true, "%s", left_over.message);
     return true;
 }
 

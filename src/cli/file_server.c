@@ -16,9 +16,8 @@
 
 enum { MOST_IDLE_THREADS = 16, ATTRIBUTE_SECONDS = 24 * 3600 };
 
-enum {
-    INNER_FILE_ID = FUSE_ROOT_ID + 1
-}; /* the inode of the file, where the root is a directory */
+/* The inode of the file, where the root is a directory. */
+enum { INNER_FILE_ID = FUSE_ROOT_ID + 1 };
 
 /* What one read needs. There are as many as there have been reads at once. */
 struct reader {

@@ -109,9 +109,10 @@ static bool serve_at(struct served_file file) {
                                           : open(file.path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                                  S_IRUSR | S_IWUSR);
     char name[NAME_BYTES];
-    const bool is_ready = made >= 0 || (file.is_in_directory || errno == EEXIST
-                                            ? check_path(&file)
-                                            : refuse_path(file.path, strerror(errno)));
+    const bool is_ready =
+        made >= 0 || (file.is_in_directory || errno == EEXIST
+                          ? check_path(&file)
+                          : refuse_path(file.path, strerror(errno == EISDIR ? ENOENT : errno)));
     const bool has_entered = is_ready && enter_parent(file.path, name);
     file.mount_point = has_entered ? name : file.path;
     const int ending = has_entered ? serve_file(&file) : -1;

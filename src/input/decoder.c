@@ -75,6 +75,9 @@ static bool unpack_zstd(struct decoder *decoder, bool *ends_frame, struct error 
 static bool unpack_gzip(struct decoder *decoder, bool *ends_frame, struct error *error) {
     struct held_bytes *raw = &decoder->raw, *unpacked = &decoder->unpacked;
     z_stream *gzip = &decoder->gzip;
+    /* Zeros between members are padding, to gzip too. */
+    while (!gzip->total_in && unread(raw).size && !*unread(raw).data)
+        raw->from++;
     gzip->next_in = raw->data + raw->from;
     gzip->avail_in = (uInt)unread(raw).size;
     gzip->next_out = unpacked->data + unpacked->to;
@@ -86,9 +89,9 @@ static bool unpack_gzip(struct decoder *decoder, bool *ends_frame, struct error 
         return fail_to_decompress(decoder, gzip->msg ? gzip->msg : zError(result), error);
     raw->from = raw->to - gzip->avail_in;
     unpacked->to = sizeof unpacked->data - gzip->avail_out;
-    *ends_frame = result == Z_STREAM_END;
-    if (*ends_frame)
+    if (result == Z_STREAM_END)
         inflateReset(gzip); /* files that are joined with cat have several members */
+    *ends_frame = !gzip->total_in;
     return true;
 }
 
@@ -108,8 +111,9 @@ static bool fill_unpacked(struct decoder *decoder, struct error *error) {
     if (!raw->ended)
         return fill_raw(decoder, error);
     unpacked->ended = true;
-    return !decoder->inside_frame || fail_input(error, "%s: the %s data is cut short",
-                                                decoder->list->name, is_zstd ? "zstd" : "gzip");
+    return !decoder->inside_frame ||
+           fail_input(error, "%s: the %s data is cut short, or has stray bytes at its end",
+                      decoder->list->name, is_zstd ? "zstd" : "gzip");
 }
 
 /* The list's text, still in its own encoding. */

@@ -13,8 +13,13 @@ static const struct {
     [ODDITY_TRIMMED] = {false, "dropped the blanks around the word; --verbatim keeps them"},
     [ODDITY_NORMALISED] = {false,
                            "normalising to NFC changed the word's bytes; --verbatim keeps them"},
-    [ODDITY_BLANKS_DROPPED] = {true, "blanks were dropped; $HEX[20] is a piece of one space, and "
-                                     "--verbatim keeps blanks, unless tokens are split at them"},
+    [ODDITY_BLANKS_DROPPED] =
+        {true,
+         "blanks were dropped here, and perhaps on later lines; write such a piece in hexadecimal, "
+         "as $HEX[20] for one space, or else keep all text as it is with --verbatim"},
+    [ODDITY_BLANK_PIECE] =
+        {true, "blanks were dropped, and with them a whole piece; write one space as $HEX[20], or "
+               "else keep all text as it is with --verbatim (and --separator, for tokens)"},
     [ODDITY_EMPTY_HEX] = {true, "$HEX[] is dropped, since a piece cannot be empty; for lines that "
                                 "leave pieces out, give --take a range"},
     [ODDITY_QUOTES] = {true, "quotes are kept as text, and do not group as CSV's do; take them "
@@ -53,7 +58,9 @@ void note_oddity(const struct oddity_site *site, enum oddity oddity) {
 
 /* ---- Characters that cannot be seen */
 
-/* NULL for a character that shows. */
+enum { REPLACEMENT_CHARACTER = 0xFFFD };
+
+/* NULL for a character that shows as itself. */
 static const char *invisible_sort(int32_t point) {
     switch (utf8proc_category(point)) {
     case UTF8PROC_CATEGORY_CC:
@@ -66,7 +73,9 @@ static const char *invisible_sort(int32_t point) {
     case UTF8PROC_CATEGORY_ZP:
         return "a Unicode line end";
     default:
-        return NULL;
+        return point == REPLACEMENT_CHARACTER            ? "the mark of a failed conversion"
+               : utf8proc_get_property(point)->ignorable ? "an invisible character"
+                                                         : NULL;
     }
 }
 
@@ -81,11 +90,16 @@ static bool is_tag(int32_t point) {
     return point >= 0xE0020 && point <= 0xE007F;
 }
 
-/* Joiners are spelling in Persian and the Indic scripts, and build emoji, as tags do flags. */
+/* Joiners are spelling in Persian and in the Indic scripts, where a word may end with a virama and
+ * a joiner. They build emoji too, as do tags, and variation selectors, which are marks. */
 static bool belongs_between(int32_t before, int32_t point, int32_t after) {
-    enum { NON_JOINER = 0x200C, JOINER = 0x200D, BLACK_FLAG = 0x1F3F4 };
+    enum { NON_JOINER = 0x200C, JOINER = 0x200D, KEYCAP = 0x20E3, BLACK_FLAG = 0x1F3F4 };
+    enum { VIRAMA_CLASS = 9 };
     if (point == NON_JOINER || point == JOINER)
-        return can_be_joined(before) && can_be_joined(after);
+        return (can_be_joined(before) && can_be_joined(after)) ||
+               utf8proc_get_property(before)->combining_class == VIRAMA_CLASS;
+    if (utf8proc_category(point) == UTF8PROC_CATEGORY_MN)
+        return before >= 0x80 || after == KEYCAP;
     return is_tag(point) && (before == BLACK_FLAG || is_tag(before));
 }
 
@@ -107,13 +121,12 @@ static void note_character(const struct oddity_site *site, int32_t point) {
 
 /* Moves past a character, or with --bytes past a byte that is none. 0 at the end. */
 static int32_t next_character(struct bytes text, size_t *at) {
-    enum { REPLACEMENT_CHARACTER = 0xFFFD };
     if (*at == text.size)
         return 0;
     int32_t point;
     const size_t size = utf8_decode(text, *at, &point);
     *at += MAX(size, 1);
-    return size ? point : REPLACEMENT_CHARACTER;
+    return size ? point : '?';
 }
 
 static void note_invisible_characters(const struct oddity_site *site, struct bytes piece) {
@@ -150,7 +163,7 @@ void note_piece_oddities(const struct oddity_site *site, struct bytes piece) {
     if (!site->log || !piece.size)
         return;
     note_invisible_characters(site, piece);
-    if (piece.size > 1 && piece.data[0] == '"')
+    if (piece.size > 1 && (piece.data[0] == '"' || bytes_start_with(piece, bytes_of("“"))))
         note_oddity(site, ODDITY_QUOTES);
     if (has_anchor(piece))
         note_oddity(site, ODDITY_BTCRECOVER_MARK);
@@ -173,5 +186,5 @@ void note_line_oddities(const struct oddity_site *site, struct bytes line) {
     if (rules->separator.size && has_only_separators(line, rules->separator))
         note_oddity(site, ODDITY_ONLY_SEPARATORS);
     if (rules->tokens && !rules->separator.size && !trim_blanks(line).size)
-        note_oddity(site, ODDITY_BLANKS_DROPPED);
+        note_oddity(site, ODDITY_BLANK_PIECE);
 }

@@ -114,11 +114,11 @@ static void describe_fault(const struct reader *reader, enum line_fault fault,
                    "out with --skip-bad-lines",
                    where);
     else if (fault == FAULT_NUL)
-        fail_input(
-            error,
-            "%s: has a NUL byte: the list is binary, or is UTF-16 or UTF-32 with no byte order "
-            "mark; if so, name which, and whether LE or BE, with --encoding%s",
-            where, rules->bytes ? " in place of --bytes" : "");
+        fail_input(error,
+                   "%s: has a NUL byte; if the list is an archive, unpack it first, and if it is "
+                   "UTF-16 or UTF-32 with no byte order mark, name which, and whether LE or BE, "
+                   "with --encoding%s",
+                   where, rules->bytes ? " in place of --bytes" : "");
     else if (reader->list->type == LIST_WORD)
         fail_input(error, "%s: not valid UTF-8; use --bytes to permute bytes", where);
     else if (decoder->is_converted)
@@ -183,7 +183,7 @@ static enum verdict meet_bad_line(struct reader *reader, enum line_fault fault,
     }
     describe_fault(reader, fault, error);
     if (reader->list->type != LIST_WORD && !reader->lines.decoder.packed_with &&
-        (fault == FAULT_NUL || fault == FAULT_ENCODING))
+        fault == FAULT_ENCODING)
         error_append(error, "; if it is compressed or an archive, unpack it first");
     return REFUSED;
 }

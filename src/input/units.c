@@ -113,8 +113,10 @@ static struct line read_field(struct collector *collector, struct line field) {
     const struct oddity_site *site = &collector->splitter->site;
     const bool is_piece = rules_make_pieces(site->rules);
     struct bytes text = site->rules->verbatim ? field.text : trim_blanks(field.text);
-    if (text.size < field.text.size && (is_piece || text.size))
-        note_oddity(site, is_piece ? ODDITY_BLANKS_DROPPED : ODDITY_TRIMMED);
+    if (text.size < field.text.size && is_piece)
+        note_oddity(site, text.size ? ODDITY_BLANKS_DROPPED : ODDITY_BLANK_PIECE);
+    else if (text.size < field.text.size && text.size)
+        note_oddity(site, ODDITY_TRIMMED);
     if (!units_decode_hex(site->rules, &text, collector->splitter->from_hex)) {
         if (starts_as_hex(site->rules, text))
             note_oddity(site, ODDITY_BROKEN_HEX);

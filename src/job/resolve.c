@@ -243,20 +243,21 @@ static void resolve_resources(const struct resolver *resolver) {
     };
 }
 
-/* The hash of the words covers how --bytes splits them. But equal words still give other lines if
- * their lengths count, or if a word may have a token that is named only in an equivalent form. */
+/* The hash of the words covers how --bytes splits them. It has two more effects: lengths are
+ * counted in bytes, and a named token matches no equivalent. A pool that lacks the token is an
+ * error. */
 static bool bytes_bear_on_lines(const struct job *job) {
     const bool names_tokens =
         job->input.tokens && !job->pool && (job->lines.demands || job->starts_with.units);
     return job->lines.limits_length || names_tokens;
 }
 
-static void resolve_identity(struct resolver *resolver) {
+static void resolve_identity(const struct resolver *resolver) {
     struct identity *identity = &resolver->job->identity;
-    resolver->options.value[OPTION_BYTES].is_given &= bytes_bear_on_lines(resolver->job);
     for (size_t id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = &option_table[id];
-        if (option->recorded != IN_JOB && option->recorded != IN_ENCODING)
+        if ((option->recorded != IN_JOB && option->recorded != IN_ENCODING) ||
+            (id == OPTION_BYTES && !bytes_bear_on_lines(resolver->job)))
             continue;
         char spelled[BIG_TEXT_BYTES], by_default[BIG_TEXT_BYTES];
         option->type->spell(&(struct value){.number = option->default_number}, by_default,

@@ -8,7 +8,7 @@ enum { TRIED_MAX_BYTES = 64 << 20 };
 struct search {
     struct node *node;
     struct bytes text; /* between the root's text and the suffix */
-    int32_t *room;     /* see section_find_printed() */
+    const struct printed_line *line;
     /* For a pool: the spellings that the text has anywhere, so that no node looks at the rest. */
     struct buffer candidates;
     bool has_backed_out;
@@ -18,13 +18,17 @@ struct search {
 };
 
 /* A part of a line, in the form that the text has. It lasts until the next call. */
-static struct bytes as_compared(const struct search *search, struct bytes part) {
-    return search->room ? unicode_normalise(part, NFD, search->room) : part;
+static struct bytes as_compared(const struct printed_line *line, struct bytes part) {
+    return line->matching == BY_BYTES ? part : unicode_normalise(part, NFD, line->room);
+}
+
+bool node_prints_as(const struct node *node, const struct printed_line *line) {
+    return bytes_equal(as_compared(line, (struct bytes){node->text, node->text_bytes}), line->text);
 }
 
 /* Takes the part off the front of the rest of the text, if it is there. */
 static bool take_part(const struct search *search, struct bytes *rest, struct bytes part) {
-    part = as_compared(search, part);
+    part = as_compared(search->line, part);
     if (!bytes_start_with(*rest, part))
         return false;
     *rest = bytes_after(*rest, part.size);
@@ -91,7 +95,7 @@ static bool list_candidates(struct search *search) {
     enum { SPELLINGS_A_CHECK = 1 << 10 };
     const struct tree *tree = search->node->tree;
     for (uint32_t s = 0; tree->groups && s < tree->spellings; s++) {
-        const struct bytes unit = as_compared(search, tree_text(tree, s));
+        const struct bytes unit = as_compared(search->line, tree_text(tree, s));
         if (s % SPELLINGS_A_CHECK == 0 && !stop_check(search->node->stop, search->error))
             return false;
         if (memmem(search->text.data, search->text.size, unit.data, unit.size) &&
@@ -101,20 +105,21 @@ static bool list_candidates(struct search *search) {
     return true;
 }
 
-enum printed_search section_find_printed(struct sections *sections, struct bytes text,
-                                         int32_t *room, struct error *error) {
-    const uint64_t line_bytes = room ? 0 : section_line_bytes(sections);
+enum printed_search section_find_printed(struct sections *sections, const struct printed_line *line,
+                                         struct error *error) {
+    struct bytes text = line->text;
+    const uint64_t line_bytes = line->matching == BY_BYTES ? section_line_bytes(sections) : 0;
     if (line_bytes && line_bytes != text.size + 1)
         return PRINTED_ABSENT;
     struct node *node = section_root(sections);
     struct search search;
     memset(&search, 0, offsetof(struct search, key));
     search.node = node;
-    search.room = room;
+    search.line = line;
     search.error = error;
     if (!take_part(&search, &text, (struct bytes){node->text, node->text_bytes}))
         return PRINTED_ABSENT;
-    const struct bytes suffix = as_compared(&search, node_suffix(node));
+    const struct bytes suffix = as_compared(line, node_suffix(node));
     if (text.size < suffix.size || !bytes_equal(bytes_after(text, text.size - suffix.size), suffix))
         return PRINTED_ABSENT;
     search.text = (struct bytes){text.data, text.size - suffix.size};

@@ -16,12 +16,17 @@ enum printed_search {
     PRINTED_FAILED,
 };
 
-/* The most that the search normalises at once: a line's start, up to the whole of it. */
-#define PRINTED_ROOM NORMAL_ROOM(LINE_MAX_BYTES)
+/* The line that is looked for. */
+struct printed_line {
+    enum matching matching;
+    struct bytes text; /* in NFD, if it is matched by equivalence */
+    int32_t *room;     /* and then, NORMAL_ROOM(LINE_MAX_BYTES) for the search to normalise in */
+};
 
-/* With a `room` of that many elements, the text is in NFD, and is matched by canonical equivalence.
- * With NULL, it is matched by its bytes. */
-enum printed_search section_find_printed(struct sections *sections, struct bytes text,
-                                         int32_t *room, struct error *error);
+enum printed_search section_find_printed(struct sections *sections, const struct printed_line *line,
+                                         struct error *error);
+
+/* For a node that is at a whole line with no suffix. */
+bool node_prints_as(const struct node *node, const struct printed_line *line);
 
 #endif

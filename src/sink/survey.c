@@ -12,11 +12,13 @@ void survey_init(struct survey *survey, const struct job *job) {
 static bool refuse_taken_name(const struct sink *sink) {
     const struct output *output = &sink->output;
     struct error *error = &sink->caller->error;
+    const bool can_resume = sink->has_journal;
     if (output->exists)
         return fail(error, PERMGEN_FAILED, "%s: already exists; use %s-f to replace it",
-                    output->name, sink->has_journal ? "--resume to go on with the split, or " : "");
+                    output->name, can_resume ? "--resume to go on with the split, or " : "");
     part_refuse_old(&output->part, error);
-    if (sink->has_journal && !part_has_journal(&output->part) && part_could_be_ours(&output->part))
+    /* A part has no journal until its first checkpoint. */
+    if (can_resume && !part_has_journal(&output->part) && part_could_be_ours(&output->part))
         error_append(error, "; if this split was stopped, --resume goes on with it");
     return false;
 }
@@ -72,7 +74,7 @@ bool survey_part(struct survey *survey, struct sink *sink, enum part_state *stat
     return output_check_directory(output, &sink->caller->error);
 }
 
-/* ---- Parts of other splits */
+/* ---- Parts and shards of other jobs */
 
 /* The pattern for glob(), with any digits and more for each {n}. */
 static bool glob_pattern(const char *pattern, struct buffer *out) {
@@ -131,8 +133,9 @@ bool refuse_left_over_parts(const char *pattern, uint64_t count, struct error *e
         error_append(error, " and %zu more", left_over - MOST_NAMED);
     if (left_over)
         error_append(error,
-                     ": would be left over beside this split's %" PRIu64 " part%s, and pass for "
-                     "more; remove or move what is not wanted, or choose another name",
+                     ": would be left over beside the %" PRIu64
+                     " file%s of this job, and a pattern would take them all; move or remove what "
+                     "is not wanted, or choose another name",
                      count, count == 1 ? "" : "s");
     return has_memory ? !left_over : fail_memory(error);
 }

@@ -3,11 +3,14 @@
 import itertools
 import json
 import math
+import os
 import random
 import subprocess
 import unicodedata
 
 from more_itertools import distinct_permutations, nth_permutation
+
+QUICK = bool(os.environ.get("PERMGEN_QUICK_TESTS"))
 
 
 def permgen(*arguments: str, stdin: str = "") -> list[str]:
@@ -44,7 +47,7 @@ def count_with_repeats(counts: list[int], take: int) -> int:
 
 
 chance = random.Random(1)
-for _ in range(40):
+for _ in range(8 if QUICK else 40):
     word = "".join(chance.choices("abcñ語", k=chance.randint(1, 7)))
     take = chance.randint(1, len(word))
     distinct = sorted(map("".join, distinct_permutations(word, take)))
@@ -69,9 +72,10 @@ for stdin, *options in (
 ):
     (total,) = permgen(*options, "--count", stdin=stdin)
     assert int(total) > 2**128, options
-    positions = draw(40, int(total), 5)
+    count = 5 if QUICK else 40
+    positions = draw(count, int(total), 5)
     lines = [permgen(*options, f"--skip={p}", "--limit=1", stdin=stdin)[0] for p in positions]
-    assert permgen(*options, "--sample=40", "--seed=5", stdin=stdin) == lines, options
+    assert permgen(*options, f"--sample={count}", "--seed=5", stdin=stdin) == lines, options
 
 
 def bytes_before(counts: dict[str, int], take: int, rank: int) -> int:
@@ -112,7 +116,7 @@ for i in 1, 2, 3:
 marks = "\u0301\u0323\u0308\u1100\u1161\u11a7\u11a8\uac00\u212b\u0344\u0958aeé"
 words = ["x" + "".join(chance.choices(marks, k=5)) for _ in range(3000)]
 assert permgen("--tokens", stdin="\n".join(words)) == words
-for word in words[:40]:
+for word in words[: 8 if QUICK else 40]:
     form = chance.choice(["NFC", "NFD"])
     assert permgen("--tokens", "-w", word, "--rank", unicodedata.normalize(form, word)) == ["0"], word
 characters = permgen("-k1", "--keep-order", "--keep-duplicates", stdin="\n".join(words))

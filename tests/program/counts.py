@@ -6,12 +6,15 @@ It goes through the units one at a time, with no classes, and never takes one ou
 import itertools
 import json
 import math
+import os
 import random
 import subprocess
 import sys
 from collections import Counter
 
 sys.set_int_max_str_digits(0)
+
+QUICK = bool(os.environ.get("PERMGEN_QUICK_TESTS"))
 
 
 def permgen(units: list[list[str]], *arguments: str) -> list[str]:
@@ -120,7 +123,7 @@ def check_random_job(chance: random.Random) -> bool:
 
 chance = random.Random(1)
 checked = 0
-while checked < 6:
+while checked < (2 if QUICK else 6):
     checked += check_random_job(chance)
 
 # Numbers of thousands of digits, where a formula is known.
@@ -132,7 +135,7 @@ letters = [[letter] for letter in "abcdefghijklmnopqrstuvwxyz"]
 both = 26**1024 - 2 * 25**1024 + 24**1024
 assert permgen(letters, "--repeat", "-k1024", "--require=a", "--require=b", "--count") == [str(both)]
 
-for _ in range(30):
+for _ in range(5 if QUICK else 30):
     word = chance.choices("abcñ語", k=chance.randint(1, 6))
     take = chance.randint(1, len(word))
     done = subprocess.run(

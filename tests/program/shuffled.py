@@ -1,10 +1,13 @@
 """--shuffle against the draw as doc/positions.md spells it out, at any magnitude."""
 
 import math
+import os
 import subprocess
 
 MASK = 2**64 - 1
 GAMMA = 0x9E3779B97F4A7C15
+
+QUICK = bool(os.environ.get("PERMGEN_QUICK_TESTS"))
 
 
 def mix(z):
@@ -52,9 +55,9 @@ def tokens(count):
 
 
 assert math.factorial(33) < 2**126 < math.factorial(34) < 2**128
-for count in 3, 7, 15, 16, 20, 21, 33, 34, 35, 57, 58, 200:
+for count in [3, 21, 35] if QUICK else [3, 7, 15, 16, 20, 21, 33, 34, 35, 57, 58, 200]:
     check("--tokens", "-w", tokens(count))
-for take in 63, 64, 65, 126, 127, 128, 129, 256, 257:
+for take in [64, 129] if QUICK else [63, 64, 65, 126, 127, 128, 129, 256, 257]:
     check("-w", "01", "--repeat", "-k", take)
 for word in "mississippi", "aabbccddeeffggh", "abcdefghijklmno" + "o", "a" * 30 + "bbbcccdé":
     check("-w", word)

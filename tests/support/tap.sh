@@ -10,12 +10,16 @@ scratch=$(mktemp -d "${TMPDIR:-/tmp}/permgen-test.XXXXXX") || exit 1
 trap 'cd / && rm -rf "$scratch"' EXIT
 trap 'exit 1' INT TERM
 mkdir "$scratch/work" && cd "$scratch/work" || exit 1
-tests=0
+tests=0 thinned=
 
 # check DESCRIPTION COMMAND...
 check() {
     description=$1
     shift
+    if [ -n "$thinned" ] && [ $((tests % thinned)) != 0 ]; then
+        skip "$description" 'the suite is quick'
+        return
+    fi
     tests=$((tests + 1))
     if ("$@") >"$scratch/log" 2>&1 </dev/null; then
         printf 'ok %s - %s\n' $tests "$description"
@@ -155,6 +159,11 @@ cannot_mount() {
 
 is_quick() {
     [ -n "${PERMGEN_QUICK_TESTS:-}" ]
+}
+
+# thin N: a quick suite runs only one in N of the checks that follow. With no N, it runs them all again.
+thin() {
+    ! is_quick || thinned=${1:-}
 }
 
 # faulty 'CALL N ACTION' ARGUMENT...: runs permgen under faults.c, and sets $status.

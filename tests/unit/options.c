@@ -223,7 +223,8 @@ static void test_pairs(enum option_id other) {
     unsigned changes_seen = 0;
     bool passed = true;
     for (size_t i = 0; i < LENGTH_OF(inputs); i++)
-        passed &= is_recorded_beside(inputs[i], other, &changes_seen);
+        if (!is_quick() || strcmp(inputs[i].option, "tokens") == 0)
+            passed &= is_recorded_beside(inputs[i], other, &changes_seen);
     ok(passed && changes_seen, "beside --%s, what changes the text changes the identity",
        option_table[other].name);
 }
