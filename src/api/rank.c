@@ -67,6 +67,16 @@ static bool search_section(struct finder *finder, struct matches *matches) {
                                              : matches->printed != PRINTED_FAILED;
 }
 
+/* Where all is ASCII, as in most lists, only equal bytes are equivalent. */
+static bool wants_equivalent(const struct finder *finder) {
+    const struct word *word = finder->sections->word;
+    if (!finder->is_unicode || has_line(&finder->exact))
+        return false;
+    return word->pool || finder->has_affixes || !text_is_ascii(finder->exact.line.text) ||
+           !text_is_ascii(finder->sections->rules->join) ||
+           !text_is_ascii((struct bytes){word->text, kinds_text_bytes(word->kind, word->kinds)});
+}
+
 /* The units may be found in a later section than the text. Once they are, the rest of a plain list
  * is left unread. */
 static bool search(struct finder *finder) {
@@ -76,8 +86,7 @@ static bool search(struct finder *finder) {
         if (pulled != PULL_ITEM)
             return pulled == PULL_END;
         if (!search_section(finder, &finder->exact) ||
-            (finder->is_unicode && !has_line(&finder->exact) &&
-             !search_section(finder, &finder->equivalent)))
+            (wants_equivalent(finder) && !search_section(finder, &finder->equivalent)))
             return false;
     }
     return true;

@@ -20,7 +20,7 @@ bool utf8_is_valid(struct bytes text) {
     return true;
 }
 
-static bool is_ascii(struct bytes text) {
+bool text_is_ascii(struct bytes text) {
     size_t at = 0;
     while (at < text.size && text.data[at] < 0x80)
         at++;
@@ -58,7 +58,7 @@ static size_t add_normalised(struct bytes text, enum normal_form form, int32_t *
 /* utf8proc 2.8 swallows U+11A7 after a Hangul syllable. Nothing composes with that letter, so the
  * text is normalised in segments that start at it. */
 struct bytes unicode_normalise(struct bytes text, enum normal_form form, int32_t *room) {
-    if (is_ascii(text) || has_too_many_marks(text))
+    if (text_is_ascii(text) || has_too_many_marks(text))
         return text;
     size_t size = 0;
     while (text.size) {

@@ -14,6 +14,9 @@ size_t utf8_decode(struct bytes text, size_t at, int32_t *code_point);
 
 bool utf8_is_valid(struct bytes text);
 
+/* Such text is its own normal form. */
+bool text_is_ascii(struct bytes text);
+
 /* The text must be valid. The result is the text itself, or is in `room`, which has NORMAL_ROOM()
  * elements. A run of marks that no word can hold leaves the text as it is. */
 struct bytes unicode_normalise(struct bytes text, enum normal_form form, int32_t *room);
