@@ -9,6 +9,20 @@ CLEANFILES =
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(DEPS_LIBS)
 libinternal_la_SOURCES = \
+    cuda/gpu.h \
+    cuda/kernels.h \
+    cuda/launches.h \
+    src/api/calls.c \
+    src/api/cursor.c src/api/cursor.h \
+    src/api/cursor_calls.c \
+    src/api/device_reading.c src/api/device_reading.h \
+    src/api/handle.c src/api/handle.h \
+    src/api/iterator.c src/api/iterator.h \
+    src/api/questions.c src/api/questions.h \
+    src/api/rank.c src/api/rank.h \
+    src/api/snapshot.c src/api/snapshot.h \
+    src/api/write.c src/api/write.h \
+    src/api/write_split.c src/api/write_split.h \
     src/core/big.c src/core/big.h \
     src/core/both_compilers.h \
     src/core/bounds.h \
@@ -27,59 +41,8 @@ libinternal_la_SOURCES = \
     src/core/table.c src/core/table.h \
     src/core/threads.c src/core/threads.h \
     src/core/unicode.c src/core/unicode.h \
-    src/core/word.c src/core/word.h src/core/xxh64.h \
-    src/tree/children.c src/tree/children.h \
-    src/tree/count.c src/tree/count.h \
-    src/tree/counter.c src/tree/counter.h \
-    src/tree/couples.c src/tree/couples.h \
-    src/tree/few_left.c src/tree/few_left.h \
-    src/tree/groups.c src/tree/groups.h \
-    src/tree/node.c src/tree/node.h \
-    src/tree/piece_reader.c src/tree/piece_reader.h \
-    src/tree/pieces.c src/tree/pieces.h \
-    src/tree/polynomial.c src/tree/polynomial.h \
-    src/tree/rows.c src/tree/rows.h \
-    src/tree/last_places.c src/tree/last_places.h \
-    src/tree/length_bits.c src/tree/length_bits.h \
-    src/tree/length_lists.c src/tree/length_lists.h \
-    src/tree/rules.h \
-    src/tree/series.c src/tree/series.h \
-    src/tree/sieve.c src/tree/sieve.h \
-    src/tree/tree.c src/tree/tree.h \
-    src/os/clock.h \
-    src/os/cores.c src/os/cores.h \
-    src/os/write_signals.c src/os/write_signals.h \
-    src/input/anagrams.c src/input/anagrams.h \
-    src/input/decoder.c src/input/decoder.h \
-    src/input/keys.c src/input/keys.h \
-    src/input/lines.c src/input/lines.h \
-    src/input/list.c src/input/list.h \
-    src/input/oddities.c src/input/oddities.h \
-    src/input/pool.c src/input/pool.h \
-    src/input/reader.c src/input/reader.h \
-    src/input/rules.h \
-    src/input/sort.c src/input/sort.h \
-    src/input/units.c src/input/units.h \
-    src/plan/planner.c src/plan/planner.h \
-    src/plan/widths.c src/plan/widths.h \
-    src/plan/group_shares.c src/plan/group_shares.h \
-    src/plan/proportional.c src/plan/proportional.h \
-    src/plan/split.c src/plan/split.h \
-    src/plan/catalog.c src/plan/catalog.h \
-    src/plan/cutter.c src/plan/cutter.h \
-    src/plan/shuffle.c src/plan/shuffle.h \
-    src/plan/shuffled_text.c src/plan/shuffled_text.h \
-    src/plan/word_store.c src/plan/word_store.h \
-    src/plan/printed.c src/plan/printed.h \
-    src/plan/ranks.c src/plan/ranks.h \
-    src/plan/sampled_pieces.c src/plan/sampled_pieces.h \
-    src/plan/sections.c src/plan/sections.h \
-    src/plan/sample.c src/plan/sample.h \
-    src/plan/selection.c src/plan/selection.h \
-    src/plan/shares.c src/plan/shares.h \
-    src/plan/sizes.c src/plan/sizes.h \
-    src/plan/takes.c src/plan/takes.h \
-    src/plan/unrank.c src/plan/unrank.h \
+    src/core/word.c src/core/word.h \
+    src/core/xxh64.h \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
     src/cpu/row_text.c src/cpu/row_text.h \
@@ -90,20 +53,15 @@ libinternal_la_SOURCES = \
     src/cpu/text_output.h \
     src/encode/bits.h \
     src/encode/blocks.c src/encode/blocks.h \
-    src/encode/choice.c src/encode/choice.h \
     src/encode/common_ends.c src/encode/common_ends.h \
     src/encode/cover.c src/encode/cover.h \
-    src/encode/decoding.c src/encode/decoding.h \
     src/encode/direct.c src/encode/direct.h \
+    src/encode/encoder.c src/encode/encoder.h \
     src/encode/fse.c src/encode/fse.h \
     src/encode/fse_pairs.c src/encode/fse_pairs.h \
-    src/encode/halves.h \
     src/encode/history.c src/encode/history.h \
-    src/encode/lenders.c src/encode/lenders.h \
     src/encode/libzstd.c src/encode/libzstd.h \
-    src/encode/likeness.c src/encode/likeness.h \
     src/encode/line_pairs.c src/encode/line_pairs.h \
-    src/encode/odds.c src/encode/odds.h \
     src/encode/open_block.h \
     src/encode/parse.c src/encode/parse.h \
     src/encode/ragged.c src/encode/ragged.h \
@@ -111,8 +69,8 @@ libinternal_la_SOURCES = \
     src/encode/sequences.c src/encode/sequences.h \
     src/encode/siblings.c src/encode/siblings.h \
     src/encode/stamp.c src/encode/stamp.h \
+    src/encode/stamp_cache.c src/encode/stamp_cache.h \
     src/encode/stream.c src/encode/stream.h \
-    src/encode/thrift.c src/encode/thrift.h \
     src/encode/variant.c src/encode/variant.h \
     src/file/ending.c src/file/ending.h \
     src/file/flusher.c src/file/flusher.h \
@@ -124,6 +82,17 @@ libinternal_la_SOURCES = \
     src/file/part.c src/file/part.h \
     src/file/pipes.c src/file/pipes.h \
     src/file/trailer.c src/file/trailer.h \
+    src/input/anagrams.c src/input/anagrams.h \
+    src/input/decoder.c src/input/decoder.h \
+    src/input/keys.c src/input/keys.h \
+    src/input/lines.c src/input/lines.h \
+    src/input/list.c src/input/list.h \
+    src/input/oddities.c src/input/oddities.h \
+    src/input/pool.c src/input/pool.h \
+    src/input/reader.c src/input/reader.h \
+    src/input/rules.h \
+    src/input/sort.c src/input/sort.h \
+    src/input/units.c src/input/units.h \
     src/job/arguments.c src/job/arguments.h \
     src/job/caller.c src/job/caller.h \
     src/job/job.h \
@@ -132,6 +101,9 @@ libinternal_la_SOURCES = \
     src/job/options.c src/job/options.h \
     src/job/resolve.c src/job/resolve.h \
     src/job/values.c src/job/values.h \
+    src/os/clock.h \
+    src/os/cores.c src/os/cores.h \
+    src/os/write_signals.c src/os/write_signals.h \
     src/pipeline/budget.c src/pipeline/budget.h \
     src/pipeline/drawing.c src/pipeline/drawing.h \
     src/pipeline/gpu_owner.c src/pipeline/gpu_owner.h \
@@ -139,15 +111,28 @@ libinternal_la_SOURCES = \
     src/pipeline/output_buffer.h \
     src/pipeline/pipeline.c src/pipeline/pipeline.h \
     src/pipeline/queue.c src/pipeline/queue.h \
-    src/pipeline/stamp_cache.c src/pipeline/stamp_cache.h \
     src/pipeline/stream_pool.c src/pipeline/stream_pool.h \
     src/pipeline/worker.c src/pipeline/worker.h \
-    src/sink/checkpoints.c src/sink/checkpoints.h \
-    src/sink/description.c src/sink/description.h \
-    src/sink/parts.c src/sink/parts.h \
-    src/sink/single_frame.c src/sink/single_frame.h \
-    src/sink/sink.c src/sink/sink.h \
-    src/sink/survey.c src/sink/survey.h \
+    src/plan/catalog.c src/plan/catalog.h \
+    src/plan/cutter.c src/plan/cutter.h \
+    src/plan/group_shares.c src/plan/group_shares.h \
+    src/plan/planner.c src/plan/planner.h \
+    src/plan/printed.c src/plan/printed.h \
+    src/plan/proportional.c src/plan/proportional.h \
+    src/plan/ranks.c src/plan/ranks.h \
+    src/plan/sample.c src/plan/sample.h \
+    src/plan/sampled_pieces.c src/plan/sampled_pieces.h \
+    src/plan/sections.c src/plan/sections.h \
+    src/plan/selection.c src/plan/selection.h \
+    src/plan/shares.c src/plan/shares.h \
+    src/plan/shuffle.c src/plan/shuffle.h \
+    src/plan/shuffled_text.c src/plan/shuffled_text.h \
+    src/plan/sizes.c src/plan/sizes.h \
+    src/plan/split.c src/plan/split.h \
+    src/plan/takes.c src/plan/takes.h \
+    src/plan/unrank.c src/plan/unrank.h \
+    src/plan/widths.c src/plan/widths.h \
+    src/plan/word_store.c src/plan/word_store.h \
     src/preflight/estimate.c src/preflight/estimate.h \
     src/preflight/memory.h \
     src/preflight/notes.c src/preflight/notes.h \
@@ -155,23 +140,35 @@ libinternal_la_SOURCES = \
     src/preflight/preflight.c src/preflight/preflight.h \
     src/preflight/space.c src/preflight/space.h \
     src/preflight/weight.c src/preflight/weight.h \
-    src/tools/merge.c src/tools/merge.h \
+    src/sink/checkpoints.c src/sink/checkpoints.h \
+    src/sink/description.c src/sink/description.h \
+    src/sink/parts.c src/sink/parts.h \
+    src/sink/single_frame.c src/sink/single_frame.h \
+    src/sink/sink.c src/sink/sink.h \
+    src/sink/survey.c src/sink/survey.h \
     src/tools/decoding.c src/tools/decoding.h \
     src/tools/decompress.c src/tools/decompress.h \
+    src/tools/merge.c src/tools/merge.h \
     src/tools/shards.c src/tools/shards.h \
     src/tools/verify.c src/tools/verify.h \
-    src/api/calls.c \
-    src/api/cursor.c src/api/cursor.h \
-    src/api/cursor_calls.c \
-    src/api/snapshot.c src/api/snapshot.h \
-    src/api/device_reading.c src/api/device_reading.h \
-    src/api/handle.c src/api/handle.h \
-    src/api/iterator.c src/api/iterator.h \
-    src/api/questions.c src/api/questions.h \
-    src/api/rank.c src/api/rank.h \
-    src/api/write.c src/api/write.h \
-    src/api/write_split.c src/api/write_split.h \
-    cuda/gpu.h cuda/kernels.h cuda/launches.h
+    src/tree/children.c src/tree/children.h \
+    src/tree/count.c src/tree/count.h \
+    src/tree/counter.c src/tree/counter.h \
+    src/tree/couples.c src/tree/couples.h \
+    src/tree/few_left.c src/tree/few_left.h \
+    src/tree/groups.c src/tree/groups.h \
+    src/tree/last_places.c src/tree/last_places.h \
+    src/tree/length_bits.c src/tree/length_bits.h \
+    src/tree/length_lists.c src/tree/length_lists.h \
+    src/tree/node.c src/tree/node.h \
+    src/tree/piece_reader.c src/tree/piece_reader.h \
+    src/tree/pieces.c src/tree/pieces.h \
+    src/tree/polynomial.c src/tree/polynomial.h \
+    src/tree/rows.c src/tree/rows.h \
+    src/tree/rules.h \
+    src/tree/series.c src/tree/series.h \
+    src/tree/sieve.c src/tree/sieve.h \
+    src/tree/tree.c src/tree/tree.h
 
 include_HEADERS = src/permgen.h
 pkgconfig_DATA = permgen.pc
@@ -251,7 +248,7 @@ endif
 
 dist_man_MANS = doc/permgen.1
 dist_doc_DATA = COPYING NEWS doc/benchmarks.md doc/code.md doc/direct-encoding.md \
-    doc/encoder-choice.md doc/file-format.md doc/gpu.md \
+    doc/file-format.md doc/gpu.md \
     doc/library.md doc/long-jobs.md doc/passphrases.md doc/permgen.1 doc/positions.md \
     doc/recipes.md doc/speed.svg doc/test-inputs.md
 examplesdir = $(docdir)/examples

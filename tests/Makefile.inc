@@ -12,14 +12,15 @@ AM_CPPFLAGS += -I$(srcdir)/tests
 unit_tests = tests/unit/direct tests/unit/enumerate tests/unit/library tests/unit/limits \
     tests/unit/options tests/unit/plan tests/unit/properties tests/unit/queue \
     tests/unit/cursor tests/unit/parts tests/unit/shuffle tests/unit/stamp_cache \
-    tests/unit/fse tests/unit/couples tests/unit/choice tests/unit/frames tests/unit/costs
+    tests/unit/fse tests/unit/couples tests/unit/encoder tests/unit/frames tests/unit/costs
 gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
 program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
     tests/program/files.test tests/program/input.test tests/program/lines.test \
     tests/program/output.test tests/program/usage.test tests/program/manual.test \
     tests/program/linking.test tests/program/space.test tests/program/stopping.test \
     tests/program/pools.test tests/program/order.test tests/program/split.test \
-    tests/program/decompress.test tests/program/mount.test tests/program/pieces.test
+    tests/program/decompress.test tests/program/mount.test tests/program/pieces.test \
+    tests/program/sizes.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
     tests/program/compare.py tests/program/counts.py tests/program/shuffled.py \
@@ -104,7 +105,7 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/l
 
 # ---- The benchmark
 
-EXTRA_PROGRAMS = tests/ceilings tests/cursor_reads tests/decoding_times tests/device_reads \
+EXTRA_PROGRAMS = tests/ceilings tests/cursor_reads tests/device_reads \
     tests/stopwatch
 if WITH_FUSE
 EXTRA_PROGRAMS += tests/filled_mount
@@ -117,8 +118,6 @@ tests_ceilings_SOURCES = tests/bench/ceilings.c
 tests_ceilings_LDADD = libinternal.la
 tests_cursor_reads_SOURCES = tests/bench/cursor_reads.c
 tests_cursor_reads_LDADD = libinternal.la
-tests_decoding_times_SOURCES = tests/bench/decoding_times.c
-tests_decoding_times_LDADD = libinternal.la
 tests_device_reads_SOURCES = tests/bench/device_reads.c
 tests_filled_mount_SOURCES = tests/bench/filled_mount.c
 tests_filled_mount_LDADD = $(FUSE_LIBS)

@@ -11,7 +11,6 @@ struct chunk {
     uint32_t lines, text_bytes; /* of all its pieces */
     uint32_t pieces, plan_bytes;
     bool ragged;             /* some piece is not plain, or has lines of unequal width */
-    bool has_ragged_shape;   /* some whole piece has lines of unequal width */
     bool is_cut;             /* some piece is ruled or trimmed */
     bool varies_affixes;     /* the job has several prefixes, or several suffixes */
     bool has_sampled_pieces; /* it must be expanded first: see plan/sampled_pieces.h */

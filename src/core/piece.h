@@ -60,27 +60,6 @@ static inline unsigned piece_changes_of_width(const struct piece *piece) {
     return changes;
 }
 
-/* How many of its kinds are one byte wide. */
-static inline unsigned piece_letters(const struct piece *piece) {
-    unsigned letters = 0;
-    for (unsigned k = 0; k < piece->kinds; k++)
-        letters += piece_kinds(piece)[k].width == 1;
-    return letters;
-}
-
-static inline bool is_most_kinds(unsigned kinds, const struct piece *piece) {
-    return 3 * kinds >= 2U * piece->kinds;
-}
-
-static inline bool piece_is_mostly_letters(const struct piece *piece) {
-    return is_most_kinds(piece_letters(piece), piece);
-}
-
-/* The kinds that are sure to be left for a line's last place; 0 or less if it takes them all. */
-static inline int piece_last_choices(const struct piece *piece) {
-    return piece->kinds - piece->take + 1;
-}
-
 /* This casts away const, so it is only for functions that do not change the stock. */
 static inline struct stock piece_stock(const struct piece *piece) {
     return (struct stock){(struct kind *)piece_kinds(piece), piece->kinds, piece->units,
@@ -124,11 +103,6 @@ static inline uint32_t piece_suffix_label(const struct piece *piece) {
 
 static inline uint32_t piece_join_label(const struct piece *piece) {
     return piece_suffix_label(piece) - piece->join_bytes;
-}
-
-/* The bytes of its kinds, each counted once. */
-static inline uint32_t piece_kind_bytes(const struct piece *piece) {
-    return piece_join_label(piece) - piece->prefix_bytes;
 }
 
 /* The bytes in a line, newline included, or their average if the piece is ragged. */

@@ -253,12 +253,11 @@ static bool write_piece(struct enumerator *enumerator, const struct piece *piece
 }
 
 static bool write_chunk(struct enumerator *enumerator, const struct chunk *chunk,
-                        const struct piece *first, struct text_position start,
-                        struct error *error) {
+                        struct text_position start, struct error *error) {
     enumerator->output.at = start;
     enumerator->error = error;
-    for (const struct piece *piece = first; piece && !text_output_is_full(&enumerator->output);
-         piece = chunk_after(chunk, piece))
+    for (const struct piece *piece = chunk_first(chunk);
+         piece && !text_output_is_full(&enumerator->output); piece = chunk_after(chunk, piece))
         if (!write_piece(enumerator, piece))
             return false;
     return true;
@@ -266,16 +265,14 @@ static bool write_chunk(struct enumerator *enumerator, const struct chunk *chunk
 
 bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
                     struct error *error) {
-    const bool written = write_chunk(enumerator, chunk, chunk_first(chunk),
-                                     (struct text_position){.next = out}, error);
+    const bool written = write_chunk(enumerator, chunk, (struct text_position){.next = out}, error);
     assert(!written || enumerator->output.at.next == out + chunk->text_bytes);
     return written;
 }
 
-bool enumerate_from(struct enumerator *enumerator, const struct chunk *chunk,
-                    const struct piece *first, uint8_t *out, size_t size, struct error *error) {
-    return write_chunk(enumerator, chunk, first, (struct text_position){out, .enough = out + size},
-                       error);
+bool enumerate_start(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
+                     size_t size, struct error *error) {
+    return write_chunk(enumerator, chunk, (struct text_position){out, .enough = out + size}, error);
 }
 
 bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,
@@ -283,8 +280,7 @@ bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk
     struct text_output *output = &enumerator->output;
     uint8_t *slice = text_output_slice(output);
     output->hash = text_hash_start(slice);
-    if (!write_chunk(enumerator, chunk, chunk_first(chunk),
-                     (struct text_position){slice, .is_hashing = true}, error))
+    if (!write_chunk(enumerator, chunk, (struct text_position){slice, .is_hashing = true}, error))
         return false;
     text_output_rewind(output);
     *checksum = (uint32_t)text_hash_finish(output->hash, chunk->text_bytes);

@@ -28,10 +28,9 @@ void enumerator_free(struct enumerator *enumerator);
 bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
                     struct error *error);
 
-/* The same from the piece `first` on, but it may stop once it has written `size` bytes. */
-bool enumerate_from(struct enumerator *enumerator, const struct chunk *chunk,
-                    const struct piece *first, uint8_t *out, size_t size, struct error *error);
-
+/* The same, but it may stop once it has written `size` bytes. */
+bool enumerate_start(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,
+                     size_t size, struct error *error);
 /* The text is hashed in slices, and never leaves the cache. */
 bool enumerate_checksum(struct enumerator *enumerator, const struct chunk *chunk,
                         uint32_t *checksum, struct error *error);

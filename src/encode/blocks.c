@@ -9,7 +9,7 @@
 void blocks_start(struct block_writer *writer) {
     writer->out_of_memory = writer->too_large = writer->is_run = writer->has_long_far_matches =
         false;
-    writer->last_header = writer->copied_prefix = writer->closed_text = writer->enough = 0;
+    writer->last_header = 0;
     writer->text_bytes = writer->literals = writer->trailing_literals = 0;
     if (writer->sequence_writer)
         sequence_writer_forget_tables(writer->sequence_writer);
@@ -110,7 +110,6 @@ void blocks_close(struct block_writer *writer) {
         write_block(writer, header);
     writer->sequences.size = writer->lines.size = 0;
     writer->is_run = writer->has_long_far_matches = false;
-    writer->closed_text += writer->text_bytes;
     writer->text_bytes = writer->literals = writer->trailing_literals = 0;
 }
 

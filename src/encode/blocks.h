@@ -26,12 +26,9 @@ struct match {
 /* All zeros is ready for blocks_start(). A failure sticks, and is reported by blocks_finish(). */
 struct block_writer {
     struct buffer blocks;
-    struct buffer gaps;     /* of struct gap */
-    struct buffer labels;   /* of uint32_t, for all the gaps in order */
-    size_t last_header;     /* its offset in `blocks` */
-    uint32_t copied_prefix; /* the bytes of the piece that come before these blocks */
-    uint32_t closed_text;   /* the bytes that the closed ones stand for */
-    uint32_t enough;        /* unless 0, a parse stops once the blocks stand for so many */
+    struct buffer gaps;   /* of struct gap */
+    struct buffer labels; /* of uint32_t, for all the gaps in order */
+    size_t last_header;   /* its offset in `blocks` */
     bool out_of_memory;
     bool too_large; /* some block came out larger than a block may be */
 
@@ -70,10 +67,6 @@ void blocks_close(struct block_writer *writer);
 static inline void blocks_end_run(struct block_writer *writer) {
     if (writer->is_run)
         blocks_close(writer);
-}
-
-static inline bool blocks_have_enough(const struct block_writer *writer) {
-    return writer->enough && writer->closed_text + writer->text_bytes >= writer->enough;
 }
 
 /* The length is at least MIN_MATCH. */

@@ -1,7 +1,12 @@
 #include "encode/common_ends.h"
 
-struct common_ends common_ends_of(const struct piece *piece) {
-    if (piece->is_ruled || piece->kinds < 2)
+/* Each kind has at least one byte more. */
+struct common_ends {
+    uint32_t front, back;
+};
+
+static struct common_ends common_ends_of(const struct piece *piece) {
+    if (!piece_is_whole(piece) || piece->kinds < 2)
         return (struct common_ends){0};
     const struct kind *kind = piece_kinds(piece);
     const uint8_t *const first = piece_labels(piece) + piece->prefix_bytes, *unit = first;
@@ -20,18 +25,10 @@ struct common_ends common_ends_of(const struct piece *piece) {
     return (struct common_ends){front, MIN(back, room - front)};
 }
 
-unsigned count_bare_letters(const struct piece *piece) {
-    const struct common_ends ends = common_ends_of(piece);
-    unsigned letters = 0;
-    for (unsigned k = 0; k < piece->kinds; k++)
-        letters += piece_kinds(piece)[k].width == ends.front + 1 + ends.back;
-    return letters;
-}
-
 /* The ends leave two kinds or more, and come back only twice, so the record does not grow. */
 const struct piece *without_common_ends(const struct piece *piece, struct buffer *scratch) {
     const struct common_ends ends = common_ends_of(piece);
-    if (!piece_is_whole(piece) || (!ends.front && !ends.back))
+    if (!ends.front && !ends.back)
         return piece;
     scratch->size = 0;
     struct piece *bare = buffer_extend(scratch, piece_record(piece).size);

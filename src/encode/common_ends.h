@@ -11,17 +11,6 @@
 
 #include "core/piece.h"
 
-/* Each kind has at least one byte more. */
-struct common_ends {
-    uint32_t front, back;
-};
-
-/* None, if the piece is ruled or has only one kind. */
-struct common_ends common_ends_of(const struct piece *piece);
-
-/* How many kinds are one byte and those ends. */
-unsigned count_bare_letters(const struct piece *piece);
-
 /* A piece in `scratch`, or the piece itself if it has none or is trimmed. NULL if memory ran out.
  */
 const struct piece *without_common_ends(const struct piece *piece, struct buffer *scratch);

@@ -85,44 +85,6 @@ size_t libzstd_frame(ZSTD_CCtx *context, struct libzstd_job job, uint8_t *out,
     return shift + frame.pos;
 }
 
-/* With its header: RFC 8878, section 3.1.1.3.1.1. */
-static size_t literals_section_bytes(const uint8_t *section) {
-    const unsigned type = *section & 3, format = *section >> 2 & 3;
-    if (type > RLE_LITERALS) {
-        const unsigned header = MAX(format, 1U) + 2, size_bits = 4 * header - 2;
-        return header + (get_le(section, header) >> (4 + size_bits));
-    }
-    const unsigned header = format % 2 ? format / 2 + 2 : 1;
-    return header + (type == RLE_LITERALS ? 1 : get_le(section, header) >> (header == 1 ? 3 : 4));
-}
-
-uint32_t libzstd_first_matches(const uint8_t *frame) {
-    const uint8_t *block = frame + FRAME_HEADER_BYTES;
-    if ((*block >> 1 & 3) != COMPRESSED_BLOCK)
-        return 0;
-    const uint8_t *count =
-        block + BLOCK_HEADER_BYTES + literals_section_bytes(block + BLOCK_HEADER_BYTES);
-    if (*count == 255)
-        return THREE_BYTE_COUNT_BASE + (uint32_t)get_le(count + 1, 2);
-    return *count < 128 ? *count : (*count - 128U) << 8 | count[1];
-}
-
-/* Such a text is a frame of one block, whose header gives the size in two bytes. */
-bool libzstd_opening_block(struct bytes text, struct buffer *block, struct error *error) {
-    enum { HEADER_BYTES = 7 };
-    block->size = 0;
-    if (!buffer_extend(block, ZSTD_compressBound(text.size)))
-        return fail_memory(error);
-    const size_t size =
-        ZSTD_compress(block->data, block->size, text.data, text.size, DEFAULT_LEVEL);
-    if (!libzstd_check(size, error))
-        return false;
-    block->size = size - HEADER_BYTES;
-    memmove(block->data, block->data + HEADER_BYTES, block->size);
-    block->data[0] &= (uint8_t)~LAST_BLOCK_FLAG;
-    return true;
-}
-
 /* libzstd writes the same bytes with any number of worker threads, but other bytes with none. So it
  * always gets one at least, unless it was built without threads. */
 bool libzstd_start_single_frame(ZSTD_CCtx *context, uint64_t text_bytes, unsigned threads,

@@ -7,7 +7,11 @@
 
 #include <zstd.h>
 
-enum { DEFAULT_LEVEL = 3, MAX_LEVEL = 22 };
+enum {
+    DEFAULT_LEVEL = 3,
+    SHUFFLE_LEVEL = 1, /* a shuffle has no long matches to search for; this is about as small */
+    MAX_LEVEL = 22,
+};
 
 /* The most that one compressor takes for a chunk. The stable API has no way to ask. */
 size_t libzstd_memory(int level, size_t chunk_size);
@@ -27,14 +31,6 @@ struct libzstd_job {
 /* Writes one data frame, of at most frame_bound(). Returns its size, or 0 on failure. */
 size_t libzstd_frame(ZSTD_CCtx *context, struct libzstd_job job, uint8_t *out,
                      const struct stop *stop, struct error *error);
-
-/* How many matches the first block of such a frame has. The stable API has no way to ask. */
-uint32_t libzstd_first_matches(const uint8_t *frame);
-
-enum { OPENING_LEAST_BYTES = 256, OPENING_MOST_BYTES = 64 << 10 };
-
-/* Replaces `block` with one that can open a frame, for a text within those bounds. */
-bool libzstd_opening_block(struct bytes text, struct buffer *block, struct error *error);
 
 /* The memory that each thread of libzstd_start_single_frame() takes. */
 size_t libzstd_single_frame_memory(int level);

@@ -14,9 +14,10 @@
  * with the first. Two offsets that take turns therefore cost no bits. */
 enum { SWAP_OFFSETS = 1 };
 
+enum { BATCH_PAIRS = 16 };
+
 /* One entry serves for as long as the window stays the same. */
-static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32_t count,
-                            uint32_t last_unit) {
+static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32_t count) {
     struct sequence *entry = last_entry(writer);
     if (!entry || entry->cycle != LINES_ENTRY || writer->window != window) {
         entry = claim(writer, &writer->sequences, sizeof *entry);
@@ -27,7 +28,6 @@ static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32
         writer->window = window;
     }
     entry->repeats = (uint16_t)(entry->repeats + count);
-    entry->phase = unit_spelling(last_unit) % BATCH_PAIRS;
 }
 
 /* The far offset stays the second of the three that repeat, and the near one is the first. Naming
@@ -65,7 +65,7 @@ static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lin
     enum { LEAD = 2 };
     if (!writer->short_matches.is_filled)
         short_matches_fill(&writer->short_matches);
-    add_lines_entry(writer, lines->window, count, unit[count - 1]);
+    add_lines_entry(writer, lines->window, count);
     const uint32_t batches = (count - MIN(count, (uint32_t)LEAD)) / BATCH_PAIRS,
                    singles = count - batches * BATCH_PAIRS;
     uint32_t bytes = pair_lines(writer->repeated_offset[0], lines, unit, singles, line);

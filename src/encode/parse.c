@@ -1,7 +1,6 @@
 #include "encode/parse.h"
 
 #include "encode/bits.h"
-#include "encode/halves.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -336,7 +335,7 @@ static void walk(struct parser *parser, unsigned depth, uint32_t lines, struct s
     struct stock *stock = &parser->units.stock;
     parser->node_lines[depth] = lines;
     parser->node_rank[depth] = parser->rank;
-    if (--parser->effort_left < 0 || blocks_have_enough(parser->writer))
+    if (--parser->effort_left < 0)
         return;
     if (!source.lines_back)
         source = find_source(parser, depth);
@@ -367,22 +366,14 @@ static bool drift_pays(const struct parser *parser) {
     return after * piece->take >= LEAST_UNITS_AFTER_DRIFT * moving;
 }
 
-/* A drift saves too little to be worth a stall. */
-static bool suits_halves(const struct parser *parser) {
-    const uint32_t width = parser->width;
-    return width % 2 ? drift_pays(parser) && !stalls_decoder(width / 2, width)
-                     : takes_equal_halves(parser->piece);
-}
-
 bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
                  struct block_writer *writer) {
     memset(parser, 0, offsetof(struct parser, path));
     parser->writer = writer;
     parser->piece = piece;
-    parser->covered = writer->copied_prefix;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;
-    parser->may_halve = suits_halves(parser);
+    parser->may_halve = parser->width % 2 == 0 || drift_pays(parser);
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);
     assert(!stock_is_ragged(&parser->units.stock));
@@ -398,8 +389,6 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     walk(parser, 0, piece->lines, (struct source){0});
     if (parser->effort_left < 0)
         return false;
-    if (blocks_have_enough(writer))
-        return true;
     if (parser->pending.lines_back)
         add_match_until(parser, piece->text_bytes, parser->pending.lines_back);
     add_literals_until(parser, piece->text_bytes);

@@ -36,7 +36,7 @@ struct parser;
 /* NULL if memory ran out. */
 struct parser *parser_new(void);
 
-/* Feeds the writer a piece that is whole and not ragged, until it has all or enough. Gives up, with
+/* Feeds the writer a piece that is whole and not ragged. Gives up, with
  * false, once the literals and the nodes visited add up to more than `effort`. */
 bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effort,
                  struct block_writer *writer);

@@ -1,6 +1,5 @@
 #include "encode/ragged.h"
 
-#include "encode/halves.h"
 #include "encode/line_pairs.h"
 #include "encode/siblings.h"
 
@@ -15,9 +14,7 @@ enum {
 struct ragged_parser {
     struct row_walker *walker;
     struct block_writer *writer;
-    const struct piece *piece;
-    bool reviews_rows; /* as a probe does, which alone has an `enough` */
-    bool uses_sources; /* for the rows that siblings do not cover */
+    bool refuses_short_rows;
     bool has_given_up;
     uint32_t rows; /* so far */
     uint32_t usual_window;
@@ -35,12 +32,6 @@ struct ragged_parser *ragged_parser_new(struct row_walker *walker) {
 
 uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label) {
     return cover_label(&parser->cover, label);
-}
-
-/* Those of the prefix and the units, which come before the join, if all can be remembered. */
-uint32_t ragged_lasting_labels(const struct ragged_parser *parser) {
-    const struct cover *cover = &parser->cover;
-    return cover->row->node->tree->spellings <= KNOWN_UNITS ? cover->join_label : 0;
 }
 
 /* ---- Lines */
@@ -200,10 +191,8 @@ static uint32_t usual_width(const struct row *row) {
 
 /* The usual width of a near match: enough for two swapped units, or else for one changed unit. It
  * is wider where that saves bits: two halves of a line are one length, and a short far match has no
- * extra bits. Only halves save enough to be worth a decoder's stall, so any other window that would
- * stall is cut short; find_difference() widens it for the rows that need more. */
-static uint32_t choose_window(const struct cover *cover, const struct row *row, unsigned levels,
-                              const struct piece *piece) {
+ * extra bits. */
+static uint32_t choose_window(const struct cover *cover, const struct row *row, unsigned levels) {
     enum { LONGEST_PLAIN_MATCH = LEAST_MATCH_WITH_EXTRA_BITS - 1 };
     const uint32_t widest = row->node->tree->widest,
                    usual = row->has_couples ? 0 : usual_width(row);
@@ -212,31 +201,18 @@ static uint32_t choose_window(const struct cover *cover, const struct row *row, 
     const uint32_t width = cover->prefix_bytes + (units - 1) * cover->join_bytes +
                            units * (usual ? usual : widest) + cover->ending_bytes;
     const uint32_t best = usual ? width / 2 : width - MIN(width, LONGEST_PLAIN_MATCH);
-    const uint32_t window = MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
-    /* `width` may be of the widest units, so a stall is judged by the piece's average line. */
-    const bool is_half = usual && 2 * window == width && allows_equal_halves(piece, width);
-    return !is_half && stalls_decoder(window, piece_width(piece)) ? DECODER_FIRST_COPY_BYTES
-                                                                  : window;
+    return MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
 }
 
 /* ---- Pieces */
 
-/* Their first uses would fill a probe and a trial, which could then tell nothing. */
-static bool has_long_units(const struct row *row) {
-    enum { LONG_UNIT_BYTES = 24 };
-    uint32_t bytes = 0;
-    for (uint32_t i = 0; i < row->lines; i++)
-        bytes += unit_width(row->unit[i]);
-    return !row->has_couples && bytes >= LONG_UNIT_BYTES * row->lines;
-}
-
-/* False if the piece is too deep, or not worth a probe. */
+/* False if the piece is too deep. */
 static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     const unsigned levels = row->node->depth - row->piece_depth;
-    if (levels > HISTORY_MAX_LEVELS || (parser->reviews_rows && has_long_units(row)))
+    if (levels > HISTORY_MAX_LEVELS)
         return false;
     cover_start(&parser->cover, parser->writer, row);
-    parser->usual_window = choose_window(&parser->cover, row, levels, parser->piece);
+    parser->usual_window = choose_window(&parser->cover, row, levels);
     history_start(&parser->history, levels);
     return true;
 }
@@ -249,8 +225,8 @@ static bool has_short_rows(const struct ragged_parser *parser) {
 static bool take_row(void *self, const struct row *row) {
     struct ragged_parser *parser = self;
     struct cover *cover = &parser->cover;
-    parser->has_given_up =
-        parser->rows ? parser->reviews_rows && has_short_rows(parser) : !start_piece(parser, row);
+    parser->has_given_up = parser->rows ? parser->refuses_short_rows && has_short_rows(parser)
+                                        : !start_piece(parser, row);
     if (parser->has_given_up)
         return false;
     const unsigned level = cover_follow(cover, row, parser->history.levels);
@@ -260,33 +236,26 @@ static bool take_row(void *self, const struct row *row) {
         siblings_follow(&parser->siblings, &parser->history, row, level)) {
         siblings_add_row(&parser->siblings, &parser->history, cover, shared);
     } else {
-        /* Within a letter's run, spelling units out would cut its block in two. */
-        const bool is_in_run = siblings_have_letter(&parser->siblings);
-        if (!is_in_run)
+        if (!siblings_have_letter(&parser->siblings))
             blocks_end_run(parser->writer);
-        add_row(parser, parser->uses_sources || is_in_run ? source : (struct row_source){0},
-                shared);
+        add_row(parser, source, shared);
     }
     parser->rows++;
-    return !blocks_have_enough(parser->writer);
+    return true;
 }
 
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               enum thrift thrift, struct block_writer *writer,
+                               bool takes_short_rows, struct block_writer *writer,
                                struct error *error) {
     parser->writer = writer;
-    parser->reviews_rows = piece->is_ruled && writer->enough;
+    parser->refuses_short_rows = piece->is_ruled && !takes_short_rows;
     parser->rows = 0;
-    parser->piece = piece;
-    siblings_start(&parser->siblings, piece, thrift);
-    parser->uses_sources = thrift != ONE_MATCH || !parser->siblings.levels;
+    siblings_start(&parser->siblings, piece);
     if (!row_walk(parser->walker, piece, piece_labels(piece),
                   (struct row_consumer){take_row, parser, .accepts_couples = true}, error))
         return PARSE_FAILED;
     if (parser->has_given_up)
         return PARSE_GAVE_UP;
-    if (blocks_have_enough(writer))
-        return PARSED;
     cover_finish(&parser->cover);
     assert(parser->cover.lines == piece->lines && parser->cover.covered == piece->text_bytes);
     return PARSED;

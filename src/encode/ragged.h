@@ -15,7 +15,6 @@
 #define ENCODE_RAGGED_H
 
 #include "encode/blocks.h"
-#include "encode/thrift.h"
 #include "tree/rows.h"
 
 /* For one thread at a time, and the pieces of one pass. */
@@ -26,15 +25,11 @@ struct ragged_parser *ragged_parser_new(struct row_walker *walker);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
-/* Feeds the writer a piece that has a unit to place, until it has all or enough. It gives up on a
- * piece that is too deep or, where the writer has an `enough`, on ruled rows that are too short to
- * pay, or of very long units. */
+/* Feeds the writer a piece that has a unit to place. It gives up on a piece that is too deep and,
+ * unless it `takes_short_rows`, on a ruled one whose rows are too short to pay. */
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               enum thrift thrift, struct block_writer *writer,
+                               bool takes_short_rows, struct block_writer *writer,
                                struct error *error);
-
-/* How many of the last parse's labels need be literals only once. */
-uint32_t ragged_lasting_labels(const struct ragged_parser *parser);
 
 /* A ruled piece has no labels of its own. This gives the byte for one that the last parse wrote. */
 uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label);

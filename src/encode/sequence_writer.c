@@ -151,13 +151,6 @@ static void add_every_code(struct histogram *histogram) {
         histogram->counts[MATCH_LENGTH][s]++;
 }
 
-static void start_keeping_tables(struct sequence_writer *writer) {
-    if (++writer->memory.tables == 0)
-        writer->memory = (struct batch_memory){.tables = 1};
-    writer->has_kept_tables = true;
-    writer->kept_cost = 0;
-}
-
 /* The widths may drift away from those that the tables were made for. */
 static void review_kept_tables(struct sequence_writer *writer) {
     if (!writer->kept_cost)
@@ -201,7 +194,8 @@ static struct written_tables write_new_tables(struct sequence_writer *writer,
     count_codes(&histogram, block);
     if (style == TABLES_TO_KEEP) {
         add_every_code(&histogram);
-        start_keeping_tables(writer);
+        writer->has_kept_tables = true;
+        writer->kept_cost = 0;
     }
     struct written_tables written = {modes + 1, NULL};
     *modes = 0;
@@ -230,11 +224,6 @@ static struct written_tables name_kept_tables(uint8_t *modes) {
     return (struct written_tables){modes + 2, NULL};
 }
 
-/* If so, batches of lines are likely to come again. */
-static bool has_long_rows(const struct block_sequences *block) {
-    return block->lines >= BATCH_PAIRS * block->entries;
-}
-
 uint8_t *write_sequences_section(struct sequence_writer *writer,
                                  const struct block_sequences *block, uint8_t *out) {
     const struct survey survey = survey_block(block);
@@ -246,9 +235,7 @@ uint8_t *write_sequences_section(struct sequence_writer *writer,
                                              : write_new_tables(writer, block, style, modes);
 
     struct stream_coding coding = {writer->encoder, .has_long_windows = survey.has_long_windows};
-    if (writer->has_kept_tables && has_long_rows(block))
-        coding.memory = &writer->memory;
-    else if (style != BEST_TABLES)
+    if (style != BEST_TABLES)
         coding.line_encoders = &writer->line_encoders;
     out = stream_write(block, &coding, tables.end);
     writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / survey.sequences);

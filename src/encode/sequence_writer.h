@@ -8,8 +8,8 @@
 /* The most that a section of `count` sequences takes, with room for the bit writer. */
 #define SECTION_BOUND(count) (320 + 11 * (size_t)(count))
 
-/* Blocks of many ragged lines keep their tables for offsets and matches. That saves counting codes,
- * and lets batches come again. Those tables have every code. Starts as all zeros. */
+/* Blocks of many ragged lines keep their tables for offsets and matches. That saves counting codes.
+ * Those tables have every code. Starts as all zeros. */
 struct sequence_writer {
     bool has_kept_tables;
     /* Of a sequence, in 256ths of a byte; 0 if there is no such block yet. */
@@ -17,7 +17,6 @@ struct sequence_writer {
     struct fse_distribution distribution[FIELDS];
     struct fse_encoder encoder[FIELDS];
     struct line_encoders line_encoders;
-    struct batch_memory memory;
 };
 
 /* Before each piece, whose bytes must not depend on the pieces before. */

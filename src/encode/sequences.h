@@ -9,9 +9,6 @@ enum { MIN_MATCH = 3, LEAST_MATCH_WITH_EXTRA_BITS = 35 };
 /* A match at a new offset takes about 25 bits, and more of a decoder's time than literals. */
 enum { LEAST_COPIED_BYTES = 5 };
 
-/* From here, the extra bits of its lengths are much of what a line costs. */
-enum { VERY_LONG_LINE_BYTES = 256 };
-
 /* In the order of their tables. */
 enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
 
@@ -20,14 +17,13 @@ enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };
 struct sequence {
     uint64_t extra; /* from the lowest bit: of the literals' length, the match's, and the offset */
     uint8_t code[FIELDS], extra_bits;
-    uint8_t phase;    /* lines to leave after the last batch, so that rows are cut alike */
     uint8_t cycle;    /* this many entries, of which this is the last, */
     uint16_t repeats; /* then follow this many more times */
 };
 
 /* An entry with this `cycle` stands for the block's next `repeats` lines. Each is a far match at
  * the offset before last, and then a near one that has the entry's length. */
-enum { LINES_ENTRY = UINT8_MAX, BATCH_PAIRS = 16 };
+enum { LINES_ENTRY = UINT8_MAX };
 
 struct line_pair {
     uint16_t far_length, near_offset_value;

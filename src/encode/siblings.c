@@ -1,7 +1,5 @@
 #include "encode/siblings.h"
 
-#include "encode/common_ends.h"
-
 #include <assert.h>
 
 enum { LEAST_LINES_A_BLOCK = 120 }; /* to repay its headers and tables */
@@ -16,26 +14,28 @@ static unsigned count_levels(const struct piece *piece) {
     return levels;
 }
 
-static bool has_enough_lines_a_row(const struct piece *piece, enum thrift thrift) {
-    return piece_last_choices(piece) >= (thrift == FEWEST_BITS ? LONG_ROW_LINES : 2) ||
-           piece_never_runs_out(piece);
+/* About one line in each row needs another source. In short rows, that costs more bits than two
+ * matches a line do. */
+static bool has_long_rows(const struct piece *piece) {
+    enum { LEAST_LINES_A_ROW = 15 };
+    return piece->kinds - piece->take + 1 >= LEAST_LINES_A_ROW || piece_never_runs_out(piece);
 }
 
-/* The length of a longer match has extra bits, which two halves of a line avoid. */
-static bool has_short_enough_lines(const struct piece *piece, enum thrift thrift) {
-    return thrift == ONE_MATCH || piece_width(piece) <= LEAST_MATCH_WITH_EXTRA_BITS;
+static bool is_mostly_letters(const struct piece *piece) {
+    unsigned letters = 0;
+    for (unsigned k = 0; k < piece->kinds; k++)
+        letters += piece_kinds(piece)[k].width == 1;
+    return 3 * letters >= 2U * piece->kinds;
 }
 
-unsigned sibling_levels(const struct piece *piece, enum thrift thrift) {
-    const bool suits = piece_is_whole(piece) && has_short_enough_lines(piece, thrift) &&
-                       has_enough_lines_a_row(piece, thrift);
-    const unsigned levels = suits ? count_levels(piece) : 0;
-    return levels && is_most_kinds(count_bare_letters(piece), piece) ? levels : 0;
+unsigned sibling_levels(const struct piece *piece) {
+    const unsigned levels = piece_is_whole(piece) && has_long_rows(piece) ? count_levels(piece) : 0;
+    return levels && is_mostly_letters(piece) ? levels : 0;
 }
 
-void siblings_start(struct siblings *siblings, const struct piece *piece, enum thrift thrift) {
+void siblings_start(struct siblings *siblings, const struct piece *piece) {
     siblings->piece = piece;
-    siblings->level = siblings->levels = sibling_levels(piece, thrift);
+    siblings->level = siblings->levels = sibling_levels(piece);
 }
 
 /* ---- Choosing the letter */

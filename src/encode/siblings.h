@@ -14,13 +14,8 @@
 #define ENCODE_SIBLINGS_H
 
 #include "encode/cover.h"
-#include "encode/thrift.h"
 
 enum { MOST_SIBLINGS = 8, SIBLING_LEVELS = 16 };
-
-/* About one line in each row needs another source. In shorter rows, that costs more bits than two
- * matches a line do. */
-enum { LONG_ROW_LINES = 15 };
 
 /* A letter's rows in the history, and how far the search in them has come. */
 struct sibling {
@@ -48,12 +43,10 @@ struct siblings {
     unsigned sources_at_row; /* most rows need only the first, so the others are moved on demand */
 };
 
-/* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. It is the
- * same with its common ends as without. */
-unsigned sibling_levels(const struct piece *piece, enum thrift thrift);
+/* At so many levels, a letter has enough lines for a block. 0 if the piece does not suit. */
+unsigned sibling_levels(const struct piece *piece);
 
-/* For a piece without common ends. */
-void siblings_start(struct siblings *siblings, const struct piece *piece, enum thrift thrift);
+void siblings_start(struct siblings *siblings, const struct piece *piece);
 
 /* Call it after each history_add(), if there are `levels`. Returns whether every line of the row
  * has a source. */

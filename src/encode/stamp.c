@@ -22,8 +22,6 @@ static struct stamp *pack(const struct block_writer *writer) {
     put_bytes(blocks, (struct bytes){writer->blocks.data, writer->blocks.size});
     *stamp = (struct stamp){
         .memory = memory,
-        .is_unusable = !writer->blocks.size,
-        .likely_bytes = (uint32_t)writer->blocks.size,
         .block_bytes = (uint32_t)writer->blocks.size,
         .last_header = (uint32_t)writer->last_header,
         .gap_count = (uint32_t)(writer->gaps.size / sizeof(struct gap)),
@@ -37,11 +35,10 @@ static struct stamp *pack(const struct block_writer *writer) {
 /* Bands need lines of one width. Where units repeat and some are left over, they have no cousins,
  * so lines must be long enough for nearly all to have a twin. Siblings take fewer bits, as do rows
  * where no unit runs out. */
-static bool suits_bands(struct stamp_request request) {
+static bool suits_bands(const struct piece *piece) {
     enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
-    const struct piece *piece = request.piece;
     const struct stock stock = piece_stock(piece);
-    if (!piece_is_whole(piece) || piece_is_ragged(piece) || sibling_levels(piece, request.thrift))
+    if (!piece_is_whole(piece) || piece_is_ragged(piece) || sibling_levels(piece))
         return false;
     return stock_is_proportional(&stock) ||
            (piece->take >= LEAST_TAKE_FOR_TWINS_ALONE && !piece_never_runs_out(piece));
@@ -52,9 +49,8 @@ static enum parse_result out_of_memory(struct error *error) {
     return PARSE_FAILED;
 }
 
-static enum parse_result parse_bands(struct stamp_builder *builder, struct stamp_request request,
+static enum parse_result parse_bands(struct stamp_builder *builder, const struct piece *piece,
                                      struct error *error) {
-    const struct piece *piece = request.piece;
     if (!builder->parser)
         builder->parser = parser_new();
     if (!builder->parser)
@@ -63,12 +59,10 @@ static enum parse_result parse_bands(struct stamp_builder *builder, struct stamp
     return parse_piece(builder->parser, piece, effort, &builder->writer) ? PARSED : PARSE_GAVE_UP;
 }
 
-static enum parse_result parse(struct stamp_builder *builder, struct stamp_request request,
-                               struct error *error) {
-    const struct piece *piece = request.piece;
-    const struct variant variant = request.borrowing.variant;
-    if (!variant.label_count && suits_bands(request))
-        return parse_bands(builder, request, error);
+static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,
+                               struct variant variant, struct error *error) {
+    if (!variant.label_count && suits_bands(piece))
+        return parse_bands(builder, piece, error);
     if (!builder->walker)
         builder->walker = row_walker_new(builder->stop);
     if (!builder->walker)
@@ -81,7 +75,8 @@ static enum parse_result parse(struct stamp_builder *builder, struct stamp_reque
         builder->ragged_parser = ragged_parser_new(builder->walker);
     if (!builder->ragged_parser)
         return out_of_memory(error);
-    return ragged_parse(builder->ragged_parser, piece, request.thrift, &builder->writer, error);
+    return ragged_parse(builder->ragged_parser, piece, builder->never_gives_up, &builder->writer,
+                        error);
 }
 
 static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *parser) {
@@ -92,38 +87,11 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
     stamp->gap_count = 0;
 }
 
-/* What a piece's later lines cost, beside its first ones. Those of a shape have better sources, and
- * the more places a line has, the longer its bands grow. Neither helps a very long line. */
-static unsigned later_percent(struct stamp_request request) {
-    enum { OF_STEADY = 100, OF_LONG_BANDS = 60, OF_OTHERS = 90, TAKE_FOR_GROWING_BANDS = 4 };
-    if (request.piece->is_ruled || piece_width(request.piece) >= VERY_LONG_LINE_BYTES)
-        return OF_STEADY;
-    return suits_bands(request) && request.piece->take >= TAKE_FOR_GROWING_BANDS ? OF_LONG_BANDS
-                                                                                 : OF_OTHERS;
-}
-
-/* For a parse that stopped early. The literals that spell each unit for the first time will not
- * come again. */
-static uint32_t guess_whole_size(const struct stamp_builder *builder,
-                                 struct stamp_request request) {
-    const struct piece *piece = request.piece;
-    const struct block_writer *writer = &builder->writer;
-    const size_t labels =
-        piece->is_ruled ? ragged_lasting_labels(builder->ragged_parser) : piece->label_count;
-    const size_t first_uses = MIN(labels, writer->labels.size / sizeof(uint32_t));
-    const uint64_t text_left = piece->text_bytes - writer->copied_prefix - writer->closed_text;
-    const uint64_t rest = (writer->blocks.size - first_uses) * text_left / writer->closed_text;
-    return (uint32_t)(writer->blocks.size + rest * later_percent(request) / 100);
-}
-
-struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request request,
-                          struct error *error) {
-    const struct piece *piece = request.piece;
+struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
+                          struct variant variant, struct error *error) {
     struct block_writer *writer = &builder->writer;
     blocks_start(writer);
-    writer->copied_prefix = request.borrowing.prefix_bytes;
-    writer->enough = request.enough;
-    const enum parse_result result = parse(builder, request, error);
+    const enum parse_result result = parse(builder, piece, variant, error);
     if (result == PARSE_FAILED)
         return NULL;
     if (!(result == PARSED && blocks_finish(writer)) && !writer->out_of_memory)
@@ -133,8 +101,6 @@ struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request re
         fail_memory(error);
         return NULL;
     }
-    if (blocks_have_enough(writer))
-        stamp->likely_bytes = guess_whole_size(builder, request);
     if (piece->is_ruled)
         fill_in_literals(stamp, builder->ragged_parser);
     return stamp;

@@ -9,10 +9,8 @@
 
 /* One allocation, to be freed with free(). It never changes, so threads may share it. */
 struct stamp {
-    size_t memory;         /* the size of the allocation */
-    bool is_unusable;      /* the parse would be slow and poor, so there are no blocks */
-    uint32_t likely_bytes; /* for the whole piece: a guess, if the parse stopped early */
-    uint32_t block_bytes;
+    size_t memory;        /* the size of the allocation */
+    uint32_t block_bytes; /* 0 if the parse gave up, since it would be slow and poor */
     uint32_t last_header; /* the offset of the last block's header */
     uint32_t gap_count;
     const struct gap *gaps; /* where the literals go */
@@ -27,27 +25,13 @@ struct stamp_builder {
     struct row_walker *walker;
     struct ragged_parser *ragged_parser;
     struct block_writer writer;
-    bool never_gives_up; /* however long a parse of bands takes; for tests */
+    bool never_gives_up; /* for tests, which force every shape through a parse */
 };
 
-/* What a piece takes from an earlier one of its chunk. With the shape, it settles the stamp. */
-struct borrowing {
-    struct variant variant;
-    uint32_t prefix_bytes; /* that the caller copies, and the stamp leaves out; 0 for a variant */
-};
-
-struct stamp_request {
-    const struct piece *piece;
-    struct borrowing borrowing;
-    enum thrift thrift;
-    uint32_t enough; /* for a probe: the parse may stop after so much text. Otherwise 0 */
-};
-
-/* NULL on failure. A ruled piece's stamp has its literals in it, and serves for that piece alone.
- */
-struct stamp *stamp_build(struct stamp_builder *builder, struct stamp_request request,
-                          struct error *error);
-
+/* The piece's shape and the variant settle the stamp. A ruled piece's stamp has its literals in it,
+ * and serves for that piece alone. NULL on failure. */
+struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
+                          struct variant variant, struct error *error);
 void stamp_builder_free(struct stamp_builder *builder);
 
 /* Writes the piece's blocks: `block_bytes` of them. */

@@ -68,7 +68,7 @@ static ALWAYS_INLINE void put_band_cycles(struct stream *stream,
 
 /* What a block may have. Each member is a constant where it is used. */
 struct features {
-    bool is_general, has_memory, has_long_far_matches;
+    bool is_general, has_long_far_matches;
 };
 
 /* Both sequences of a ragged line. Unless `is_general`, they fit between two flushes: 34 bits of
@@ -129,77 +129,15 @@ static ALWAYS_INLINE void put_usual_lines(struct stream *stream, const struct st
     stream->state[MATCH_LENGTH] = near_length->state; /* no line is left to use that step */
 }
 
-/* Returns the batch's place in the memory, and whether it was there already. */
-static ALWAYS_INLINE struct known_batch *claim_batch(struct batch_memory *memory,
-                                                     const struct line_pair *line, uint64_t context,
-                                                     bool *is_known) {
-    uint64_t word[LENGTH_OF(memory->known->lines)], sum = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < LENGTH_OF(word); i++) {
-        memcpy(&word[i], line + 2 * i, sizeof *word);
-        sum = 7 * sum + word[i];
-    }
-    struct known_batch *known =
-        &memory->known[(sum * 0xC2B2AE3D27D4EB4F + context * 0x9E3779B97F4A7C15) >>
-                       (64 - KNOWN_BATCH_BITS)];
-    uint64_t difference = known->context ^ context;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < LENGTH_OF(word); i++)
-        difference |= known->lines[i] ^ word[i];
-    *is_known = !difference;
-    if (difference) {
-        memcpy(known->lines, line, sizeof known->lines);
-        known->context = context;
-    }
-    return known;
-}
-
-static ALWAYS_INLINE void put_batch(struct stream *stream, const struct stream_coding *coding,
-                                    struct features features, const struct short_matches *matches,
-                                    struct sequence near, const struct line_pair *line) {
-    enum { BYTES_A_FLUSH = 7 };
-    const uint64_t context = (uint64_t)coding->memory->tables << 32 |
-                             (uint64_t)near.code[MATCH_LENGTH] << 24 | stream->state[OFFSET] << 12 |
-                             stream->state[MATCH_LENGTH];
-    bool is_known;
-    struct known_batch *known = claim_batch(coding->memory, line, context, &is_known);
-    if (!is_known) {
-        struct stream own = *stream;
-        own.writer = (struct bit_writer){.out = known->bits};
-        for (size_t i = BATCH_PAIRS; i--;)
-            put_line(&own, coding->encoders, features, matches, near, line[i]);
-        known->offset_state = (uint16_t)own.state[OFFSET];
-        known->match_state = (uint16_t)own.state[MATCH_LENGTH];
-        known->bit_count =
-            (uint16_t)(8 * (size_t)(own.writer.out - known->bits) + own.writer.count);
-    }
-    stream->state[OFFSET] = known->offset_state;
-    stream->state[MATCH_LENGTH] = known->match_state;
-    const uint8_t *bits = known->bits;
-    for (size_t left = known->bit_count, part; left; left -= part, bits += BYTES_A_FLUSH) {
-        uint64_t word;
-        memcpy(&word, bits, sizeof word);
-        part = MIN(left, (size_t)8 * BYTES_A_FLUSH);
-        bits_add(&stream->writer, le64toh(word), part);
-        bits_flush(&stream->writer);
-    }
-}
-
 /* Writes the entry's lines, which end at `line`, and returns their start. */
 static ALWAYS_INLINE const struct line_pair *
 put_lines(struct stream *stream, const struct stream_coding *coding, struct features features,
           const struct short_matches *matches, struct sequence near, const struct line_pair *line) {
     const struct line_pair *const start = line - near.repeats;
-    if (!features.is_general && !features.has_memory && coding->line_encoders &&
+    if (!features.is_general && coding->line_encoders &&
         coding->line_encoders->lengths.second_symbol == near.code[MATCH_LENGTH]) {
         put_usual_lines(stream, coding, features, matches, start, line);
         return start;
-    }
-    if (features.has_memory && near.repeats >= near.phase + BATCH_PAIRS) {
-        for (unsigned i = 0; i < near.phase; i++)
-            put_line(stream, coding->encoders, features, matches, near, *--line);
-        while (line - start >= BATCH_PAIRS)
-            put_batch(stream, coding, features, matches, near, line -= BATCH_PAIRS);
     }
     while (line > start)
         put_line(stream, coding->encoders, features, matches, near, *--line);
@@ -247,16 +185,11 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
 static ALWAYS_INLINE uint8_t *put_any_stream(const struct block_sequences *block,
                                              const struct stream_coding *coding, uint8_t *out) {
     const struct features plain = {0}, general = {.is_general = true, .has_long_far_matches = true};
-    const struct features with_memory = {.has_memory = true},
-                          with_long = {.has_long_far_matches = true};
-    const struct features with_both = {.has_memory = true, .has_long_far_matches = true};
+    const struct features with_long = {.has_long_far_matches = true};
     if (coding->has_long_windows || coding->encoders[LITERALS_LENGTH].accuracy_log)
         return put_stream(block, *coding, general, out);
-    if (block->has_long_far_matches)
-        return coding->memory ? put_stream(block, *coding, with_both, out)
-                              : put_stream(block, *coding, with_long, out);
-    return coding->memory ? put_stream(block, *coding, with_memory, out)
-                          : put_stream(block, *coding, plain, out);
+    return block->has_long_far_matches ? put_stream(block, *coding, with_long, out)
+                                       : put_stream(block, *coding, plain, out);
 }
 
 #if defined(__x86_64__)

@@ -1,5 +1,9 @@
 #include "encode/variant.h"
 
+#include "core/hash.h"
+
+/* ---- Finding an original */
+
 /* Whether a line's units are always long enough for a match. */
 static bool has_room_for_match(const struct piece *piece) {
     uint32_t narrowest = MIN_MATCH;
@@ -16,8 +20,9 @@ static bool has_cheap_lines(const struct piece *piece) {
            piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS;
 }
 
-struct variant variant_of(const struct piece *piece, const struct piece *earlier, uint32_t offset) {
-    if (piece->is_ruled || !(piece->prefix_bytes || piece->suffix_bytes) ||
+static struct variant variant_of(struct placed_piece placed, struct placed_piece original) {
+    const struct piece *piece = placed.piece, *earlier = original.piece;
+    if (!earlier || piece->is_ruled || !(piece->prefix_bytes || piece->suffix_bytes) ||
         !bytes_equal(piece_shape(piece), piece_shape(earlier)))
         return (struct variant){0};
     const uint8_t *label = piece_labels(piece), *other = piece_labels(earlier);
@@ -29,11 +34,51 @@ struct variant variant_of(const struct piece *piece, const struct piece *earlier
     const bool is_in_affix = end <= piece->prefix_bytes || first >= piece_suffix_label(piece);
     const bool pays = end - first == 1 || (first < end && !has_cheap_lines(piece));
     return is_in_affix && pays && has_room_for_match(piece)
-               ? (struct variant){offset, first, end - first}
+               ? (struct variant){placed.position - original.position, first, end - first}
                : (struct variant){0};
 }
 
-/* A window is the bytes of one line that differ from the earlier piece's. Positions are offsets in
+static size_t slot_of_take(const struct originals *originals, const struct piece *piece) {
+    return piece->take % LENGTH_OF(originals->last_with_take);
+}
+
+/* By the shape, and the labels from the first unit up to `end`. */
+static size_t slot_of_labels(const struct originals *originals, const struct piece *piece,
+                             uint32_t end) {
+    const struct bytes shape = piece_shape(piece);
+    return XXH3_64bits_withSeed(piece_labels(piece) + piece->prefix_bytes,
+                                end - piece->prefix_bytes, XXH3_64bits(shape.data, shape.size)) %
+           LENGTH_OF(originals->last_with_labels);
+}
+
+void originals_add(struct originals *originals, struct placed_piece placed) {
+    const struct piece *piece = placed.piece;
+    originals->last_with_take[slot_of_take(originals, piece)] = placed;
+    if (!originals->varies_affixes || piece->is_ruled)
+        return;
+    originals->last_with_labels[slot_of_labels(originals, piece, piece_join_label(piece))] = placed;
+    originals->last_with_labels[slot_of_labels(originals, piece, piece->label_count)] = placed;
+}
+
+struct variant find_variant(const struct originals *originals, struct placed_piece placed) {
+    const struct piece *piece = placed.piece;
+    struct variant best =
+        variant_of(placed, originals->last_with_take[slot_of_take(originals, piece)]);
+    if (!originals->varies_affixes || piece->is_ruled)
+        return best;
+    const uint32_t ends[] = {piece_join_label(piece), piece->label_count};
+    for (size_t i = 0; i < LENGTH_OF(ends); i++) {
+        const struct variant other = variant_of(
+            placed, originals->last_with_labels[slot_of_labels(originals, piece, ends[i])]);
+        if (other.label_count && (!best.label_count || other.label_count < best.label_count))
+            best = other;
+    }
+    return best;
+}
+
+/* ---- The parse */
+
+/* A window is the bytes of one line that differ from the original's. Positions are offsets in
  * the piece's text. */
 struct variant_parser {
     struct variant variant;

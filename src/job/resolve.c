@@ -220,7 +220,9 @@ static bool resolve_output(const struct resolver *resolver) {
         .form = form,
         .allows_direct = form == FORM_FRAMES && !level->is_given,
         .has_checksums = !value[OPTION_NO_CHECK].is_given,
-        .level = level->is_given ? (int)level->number : DEFAULT_LEVEL,
+        .level = level->is_given                  ? (int)level->number
+                 : value[OPTION_SHUFFLE].is_given ? SHUFFLE_LEVEL
+                                                  : DEFAULT_LEVEL,
         .chunk_size = value[OPTION_CHUNK_SIZE].number,
     };
     resolver->job->file = (struct file_rules){

@@ -8,7 +8,7 @@
 #ifndef PIPELINE_GPU_OWNER_H
 #define PIPELINE_GPU_OWNER_H
 
-#include "encode/odds.h"
+#include "encode/encoder.h"
 #include "job/caller.h"
 #include "job/job.h"
 #include "pipeline/drawing.h"
@@ -55,7 +55,7 @@ bool gpu_owner_give_up(struct gpu_owner *owner, struct error *error);
 
 /* Whether the chunk is likely to need a checksum by itself, and is one that the hasher takes. */
 static inline bool gpu_could_hash_chunk(const struct chunk *chunk) {
-    return !chunk->is_cut && may_be_direct(chunk);
+    return !chunk->is_cut && chunk_suits_stamps(chunk);
 }
 
 /* Whether the GPU's thread should be running, now that so much text to hash has been planned. */

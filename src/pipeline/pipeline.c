@@ -55,14 +55,14 @@ static bool fill_task(struct worker_thread *self, struct task *task) {
         if (!may_go_on(pipeline))
             return false;
         switch (worker_add(&self->worker, chunk, &task->buffer, &error)) {
-        case CHUNK_ADDED:
+        case OUTPUT_WRITTEN:
             chunk = chunk->next;
             break;
-        case CHUNK_NEEDS_ROOM:
+        case OUTPUT_NEEDS_ROOM:
             if (!queue_flush(&pipeline->queue, task))
                 return false;
             break;
-        case CHUNK_FAILED:
+        case OUTPUT_FAILED:
             fail_run(pipeline, &error);
             return false;
         }
@@ -151,7 +151,7 @@ static void work_alone(struct pipeline *pipeline, struct chunk_source source, st
         buffer->counts = (struct output_counts){0};
         worker_begin_task(&pipeline->workers->worker);
         going = stop_check(&pipeline->caller->stop, error) &&
-                worker_add(&pipeline->workers->worker, chunk, buffer, error) == CHUNK_ADDED &&
+                worker_add(&pipeline->workers->worker, chunk, buffer, error) == OUTPUT_WRITTEN &&
                 consumer.take(consumer.self, buffer, error);
     }
 }

@@ -1,12 +1,11 @@
-/* Turns chunks into output. This is where each chunk gets its back end and its encoder. */
+/* Turns chunks into output. This is where each chunk gets its back end. */
 #ifndef PIPELINE_WORKER_H
 #define PIPELINE_WORKER_H
 
 #include "cpu/enumerator.h"
-#include "encode/libzstd.h"
+#include "encode/encoder.h"
 #include "job/job.h"
 #include "pipeline/gpu_trip.h"
-#include "pipeline/stamp_cache.h"
 #include "plan/sampled_pieces.h"
 
 /* For one thread. Each part is allocated when it is first needed. */
@@ -22,10 +21,7 @@ struct worker {
 
     uint8_t *text; /* what libzstd is to compress, or the GPU has made to be hashed */
     bool text_is_pinned;
-    ZSTD_CCtx *compressor;
-
-    struct stamp_user stamps;
-    struct direct_encoder direct;
+    struct encoder encoder;
 };
 
 /* Borrows all three. */
@@ -43,10 +39,8 @@ void worker_destroy(struct worker *worker);
 /* The most memory that a worker takes, apart from its buffer. */
 size_t worker_memory(const struct output_rules *output, bool uses_gpu);
 
-enum add_result { CHUNK_ADDED, CHUNK_NEEDS_ROOM, CHUNK_FAILED };
-
 /* An empty buffer of output_bound() always has room. Sampled pieces may be expanded. */
-enum add_result worker_add(struct worker *worker, struct chunk *chunk, struct output_buffer *buffer,
-                           struct error *error);
+enum output_status worker_add(struct worker *worker, struct chunk *chunk,
+                              struct output_buffer *buffer, struct error *error);
 
 #endif

@@ -159,7 +159,7 @@ bool expand_chunk(struct expander *expander, struct chunk *chunk, const struct s
 
     const uint8_t *next = (const uint8_t *)chunk->plan, *const end = next + chunk->plan_bytes;
     chunk->text_bytes = chunk->plan_bytes = chunk->pieces = 0;
-    chunk->has_sampled_pieces = chunk->ragged = chunk->has_ragged_shape = chunk->is_cut = false;
+    chunk->has_sampled_pieces = chunk->ragged = chunk->is_cut = false;
     while (next < end) {
         const struct piece *piece = (const struct piece *)next;
         next += piece_stride(piece);

@@ -156,8 +156,8 @@ static bool try_next_chunk(struct estimator *estimator, struct big *bytes, struc
                        planner_offset(planner)) < 0)
         spots++;
     estimator->buffer.counts = (struct output_counts){0};
-    const bool done =
-        !spots || worker_add(&estimator->worker, chunk, &estimator->buffer, error) == CHUNK_ADDED;
+    const bool done = !spots || worker_add(&estimator->worker, chunk, &estimator->buffer, error) ==
+                                    OUTPUT_WRITTEN;
     free(chunk);
     big_scale(&share, &estimator->total_bits,
               spots * (estimator->buffer.counts.bytes + FRAME_ENTRY_BYTES),
@@ -188,7 +188,7 @@ static bool try_first_chunk(struct estimator *estimator, const struct big *lines
     if (!expect_more(planner_next(estimator->pass.planner, &chunk, error), error))
         return false;
     const bool done =
-        worker_add(&estimator->worker, chunk, &estimator->buffer, error) == CHUNK_ADDED;
+        worker_add(&estimator->worker, chunk, &estimator->buffer, error) == OUTPUT_WRITTEN;
     struct big all;
     big_scale(&all, lines, estimator->buffer.counts.bytes + FRAME_ENTRY_BYTES, chunk->lines);
     big_add(bytes, bytes, &all);

@@ -163,7 +163,7 @@ def any_ruled_job(chance: Random) -> Case:
         rules = [option for option in job.arguments if not option.startswith(("--limit", "--skip"))]
         return Case(job.data, ["list", *rules, "--rank", chance.choice(["a b", "ab", "é", "aé", "19-a", "xa!"])])
     others = options(chance, [(0.1, "--shard=2/3 --sample=9"), (0.3, "-f"), (0.1, "-T3")])
-    in_the_way = chance.choice([[], [], ["out1.zst"], ["out9.zst"]])
+    in_the_way = chance.choice(["", "", "out1.zst", "out9.zst"]).split()
     return Case(
         job.data,
         ["list", *job.arguments, *others, *action.split()],

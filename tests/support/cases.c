@@ -187,7 +187,6 @@ struct chunk *case_append(struct chunk *chunk, const struct piece_case *test,
     grown->lines += piece->lines;
     grown->text_bytes += piece->text_bytes;
     grown->ragged |= stock_is_ragged(&made->stock);
-    grown->has_ragged_shape = grown->ragged;
     grown->varies_affixes = true;
     return grown;
 }

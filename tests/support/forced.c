@@ -9,7 +9,6 @@
 const struct stop never;
 struct error failure;
 struct stamp_cache cache;
-struct stamp_user stamps = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
 struct direct_encoder encoder;
 FILE *archive;
 struct piece_case test;
@@ -19,12 +18,17 @@ struct frame_facts facts;
 void start_forcing(const char *archive_name) {
     archive = archive_name ? fopen(archive_name, "w") : NULL;
     stamp_cache_init(&cache, MIB); /* small, so that it has to start afresh many times */
-    encoder.stamps = stamp_user_source(&stamps);
+    restart_encoder();
+}
+
+void restart_encoder(void) {
+    direct_encoder_free(&encoder);
+    encoder =
+        (struct direct_encoder){.stamps = {&cache, .builder = {&never, .never_gives_up = true}}};
 }
 
 void finish_forcing(void) {
     direct_encoder_free(&encoder);
-    stamp_user_destroy(&stamps);
     stamp_cache_destroy(&cache);
     REQUIRE(!archive || fclose(archive) == 0);
 }
@@ -60,11 +64,4 @@ bool chunk_matches(struct chunk *chunk, struct text *expected) {
 bool case_matches(void) {
     struct text expected = {0};
     return chunk_matches(case_append(NULL, &test, &expected), &expected);
-}
-
-struct chunk *start_ragged_chunk(struct text *expected) {
-    case_of_pattern(&test, 1, 0);
-    case_add(&test, 'b', 2, 1);
-    test.take = 1;
-    return case_append(NULL, &test, expected);
 }

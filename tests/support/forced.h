@@ -6,14 +6,12 @@
 #include "cases.h"
 #include "encode/direct.h"
 #include "lint_frames.h"
-#include "pipeline/stamp_cache.h"
 
 #include <stdio.h>
 
 extern const struct stop never;
 extern struct error failure;
 extern struct stamp_cache cache;
-extern struct stamp_user stamps;
 extern struct direct_encoder encoder;
 extern FILE *archive; /* NULL if there is none */
 
@@ -25,6 +23,8 @@ extern struct frame_facts facts;
 
 /* Unless the name is NULL, all the frames are also written to that file, for other decoders. */
 void start_forcing(const char *archive_name);
+/* An encoder serves the ruled pieces of only one job. */
+void restart_encoder(void);
 void finish_forcing(void);
 
 /* The blocks are in place after the header. */
@@ -37,8 +37,5 @@ bool chunk_matches(struct chunk *chunk, struct text *expected);
 
 /* For a chunk of just the case in hand. */
 bool case_matches(void);
-
-/* A ragged piece, which makes the others of its chunk save matches too. */
-struct chunk *start_ragged_chunk(struct text *expected);
 
 #endif

@@ -79,54 +79,6 @@ static bool pieces_of_many_letters(void) {
     return with_siblings > rounds / 2;
 }
 
-/* Most of a word's letters, some of them wide or doubled. Rows are short, so siblings often run
- * out. */
-static bool pieces_of_short_rows(void) {
-    const int rounds = is_quick() || archive ? 30 : 200;
-    int with_siblings = 0;
-    seed_random(9);
-    for (int round = 0; round < rounds; round++) {
-        const size_t kinds = 7 + random_below(3), wide = random_below(kinds);
-        case_of_pattern(&test, 0, 0);
-        for (size_t k = 0; k < kinds; k++)
-            case_add(&test, (char)('a' + k), k == wide ? 2 + random_below(2) : 1,
-                     random_below(6) ? 1 : 2);
-        test.take = 4 + random_below(3);
-        test.prefix_bytes = random_below(3);
-        test.suffix_bytes = random_below(2);
-        test.join = random_below(4) ? "" : "-";
-        if (!case_matches())
-            return false;
-        with_siblings += facts.rle_literal_blocks != 0;
-    }
-    return with_siblings > rounds / 2;
-}
-
-/* Each has lines of five or six bytes and a newline, after a ragged piece. */
-static bool all_thrifty_patterns(size_t letters) {
-    for (unsigned pattern = 0; pattern < 1U << (letters - 1); pattern++) {
-        for (size_t take = 3; take <= 6; take++) {
-            struct text expected = {0};
-            struct chunk *chunk = start_ragged_chunk(&expected);
-            case_of_pattern(&test, letters - 1, pattern / 2);
-            case_add(&test, pattern % 4 == 1 ? '0' : 'z', 1 + pattern % 2 * (1 + take % 3), 1);
-            test.take = take;
-            test.prefix_bytes = random_below(1 + 5 - MIN(take, 5));
-            test.suffix_bytes = 5 - MIN(take + test.prefix_bytes, 5);
-            if (!chunk_matches(case_append(chunk, &test, &expected), &expected))
-                return false;
-        }
-    }
-    return true;
-}
-
-static void test_thrifty_patterns(void) {
-    seed_random(11);
-    for (size_t letters = 7; letters <= (is_quick() || archive ? 7 : 9); letters++)
-        ok(all_thrifty_patterns(letters), "every pattern of %zu letters, in a ragged chunk",
-           letters);
-}
-
 static bool planned_chunk_matches(const struct chunk *chunk, const struct text *expected) {
     const bool passed = encodes_as(chunk, expected);
     reached.kept_tables += facts.repeated_tables;
@@ -139,13 +91,8 @@ static bool planned_chunk_matches(const struct chunk *chunk, const struct text *
 
 /* Plans a random job, and forces each of its chunks, ruled or plain, through the encoder. */
 static bool job_matches(const struct trial *trial) {
-    struct stamp_user user = {.cache = &cache, .builder = {&never, .never_gives_up = true}};
-    encoder.stamps = stamp_user_source(&user);
-    const bool passed =
-        chunks_match(trial, random_below(2) ? CHUNK_MAX_BYTES : 20000, planned_chunk_matches);
-    encoder.stamps = stamp_user_source(&stamps);
-    stamp_user_destroy(&user);
-    return passed;
+    restart_encoder();
+    return chunks_match(trial, random_below(2) ? CHUNK_MAX_BYTES : 20000, planned_chunk_matches);
 }
 
 static bool random_jobs(void) {
@@ -224,7 +171,10 @@ static bool variant_matches(size_t first, size_t end) {
     test.changed.end = end;
     chunk = case_append(chunk, &test, &expected);
     const struct piece *earlier = chunk_first(chunk);
-    const uint32_t labels = variant_of(chunk_after(chunk, earlier), earlier, 1).label_count;
+    struct originals originals = {0};
+    originals_add(&originals, (struct placed_piece){earlier, 0});
+    const uint32_t labels =
+        find_variant(&originals, (struct placed_piece){chunk_after(chunk, earlier), 1}).label_count;
     reached.variants[MIN(labels, LENGTH_OF(reached.variants) - 1)]++;
     return chunk_matches(chunk, &expected);
 }
@@ -317,14 +267,14 @@ static bool pieces_of_near_copies(void) {
     int with_siblings = 0;
     seed_random(13);
     for (int round = 0; round < rounds; round++) {
-        const size_t kinds = 13 + random_below(12), front = random_below(12),
+        const size_t kinds = 17 + random_below(12), front = random_below(12),
                      back = random_below(12), wide = random_below(3 * kinds);
         case_of_pattern(&test, 0, 0);
         for (size_t k = 0; k < kinds; k++)
             case_add(&test, (char)('a' + k), front + 1 + (k == wide) + back,
                      round % 4 || random_below(6) ? 1 : 2);
         case_share_ends(&test, front, back);
-        test.take = kinds < 17 ? 3 + random_below(2) : 3;
+        test.take = 3;
         test.join = random_below(2) ? "" : ", and then ";
         test.prefix_bytes = random_below(40);
         test.suffix_bytes = random_below(4) ? 0 : random_below(9);
@@ -418,7 +368,7 @@ static size_t decode_from_worker(struct chunk *chunk) {
     struct output_buffer buffer = {.data = frame, .capacity = sizeof frame};
     struct worker worker;
     worker_init(&worker, &rules, &cache, &never);
-    REQUIRE(worker_add(&worker, chunk, &buffer, &failure) == CHUNK_ADDED &&
+    REQUIRE(worker_add(&worker, chunk, &buffer, &failure) == OUTPUT_WRITTEN &&
             buffer.counts.direct_text_bytes);
     worker_destroy(&worker);
     return ZSTD_decompress(text, sizeof text, frame, buffer.counts.bytes);
@@ -431,8 +381,7 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    encoder.stamps.get(&stamps, (struct stamp_request){.piece = chunk_first(chunk)}, &failure)
-        ->labels[100] ^= 1;
+    stamp_for(&encoder.stamps, chunk_first(chunk), (struct variant){0}, &failure)->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
     free(chunk);
@@ -449,8 +398,6 @@ int main(int count, char **arguments) {
     ok(random_chunks(), "random shapes, with wide units, joins, takes and repeated pieces");
     test_ragged();
     ok(pieces_of_many_letters(), "pieces of many letters, most of which copy from siblings");
-    ok(pieces_of_short_rows(), "so do pieces of short rows of unequal width");
-    test_thrifty_patterns();
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
     ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");

@@ -1,11 +1,7 @@
-/* What is read from finished frames: risky constructs, and the number of matches. */
+/* The check that other tests make of each frame, for constructs that some decoder refuses. */
 #include "core/frame.h"
-#include "encode/libzstd.h"
-#include "support/cases.h"
 #include "support/lint_frames.h"
-
-static const struct stop never;
-static struct error error;
+#include "support/tap.h"
 
 static bool lint_finds(const char *blocks, size_t size, const char *fault) {
     uint8_t frame[64] = {0};
@@ -25,38 +21,7 @@ static void test_the_lint(void) {
        "the check for risky constructs finds each of them");
 }
 
-/* Words from a small vocabulary, with some noise between them. */
-static void draw_text(uint8_t *text, size_t size, unsigned alphabet, unsigned noise_percent) {
-    uint8_t word[200][4];
-    for (size_t i = 0; i < sizeof word; i++)
-        word[i / 4][i % 4] = (uint8_t)random_below(alphabet);
-    for (size_t at = 0; at < size; at += 4) {
-        memcpy(text + at, PICK(word), 4);
-        if (random_below(100) < noise_percent)
-            text[at] = (uint8_t)random_below(alphabet);
-    }
-}
-
-static bool counts_matches(void) {
-    static uint8_t text[ZSTD_BLOCKSIZE_MAX], frame[2 * ZSTD_BLOCKSIZE_MAX];
-    static const unsigned alphabets[] = {1, 2, 26, 256}, noises[] = {0, 1, 30, 100};
-    ZSTD_CCtx *context = libzstd_new(DEFAULT_LEVEL, false, &error);
-    bool passed = context;
-    seed_random(2);
-    for (int round = 0; passed && round < 300; round++) {
-        const size_t size = 4 + 4 * random_below((sizeof text >> random_below(12)) / 4 - 1);
-        struct frame_facts facts;
-        draw_text(text, size, PICK(alphabets), PICK(noises));
-        REQUIRE(libzstd_frame(context, (struct libzstd_job){DEFAULT_LEVEL, false, {text, size}},
-                              frame, &never, &error));
-        passed = !lint_frame(frame, &facts) && facts.sequences == libzstd_first_matches(frame);
-    }
-    ZSTD_freeCCtx(context);
-    return passed;
-}
-
 int main(void) {
     test_the_lint();
-    ok(counts_matches(), "a trial's matches are counted rightly, with any form of literals");
     return done_testing();
 }

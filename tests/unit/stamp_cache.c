@@ -1,5 +1,5 @@
-/* What the stamp cache keeps, and what two workers get when they want one shape at once. */
-#include "pipeline/stamp_cache.h"
+/* What two workers get when they want one shape at once. */
+#include "encode/stamp_cache.h"
 #include "support/cases.h"
 
 #include <stdlib.h>
@@ -13,19 +13,12 @@ struct customer {
     const struct stamp *stamp;
 };
 
-static const struct stamp *get_stamp(struct stamp_user *user, uint32_t enough) {
-    struct error error;
-    const struct stamp_source source = stamp_user_source(user);
-    const struct stamp *stamp =
-        source.get(source.self, (struct stamp_request){piece, .enough = enough}, &error);
-    REQUIRE(stamp);
-    return stamp;
-}
-
 static void *race(void *self) {
     struct customer *customer = self;
     pthread_barrier_wait(&start);
-    customer->stamp = get_stamp(&customer->user, 0);
+    struct error error;
+    customer->stamp = stamp_for(&customer->user, piece, (struct variant){0}, &error);
+    REQUIRE(customer->stamp);
     return NULL;
 }
 
@@ -53,18 +46,6 @@ static void test_two_workers(void) {
     pthread_barrier_destroy(&start);
 }
 
-static void test_starts(void) {
-    struct stamp_cache cache;
-    stamp_cache_init(&cache, 16 * MIB);
-    struct stamp_user user = {&cache, .builder.stop = &never};
-    const uint32_t shorter = get_stamp(&user, 1 << 15)->block_bytes;
-    const uint32_t longer = get_stamp(&user, 1 << 17)->block_bytes;
-    ok(shorter < longer && longer < get_stamp(&user, 0)->block_bytes,
-       "the stamps of a shape's starts are kept apart, and from the whole one");
-    stamp_user_destroy(&user);
-    stamp_cache_destroy(&cache);
-}
-
 int main(void) {
     static struct piece_case slow_to_build;
     case_of_pattern(&slow_to_build, 0, 0);
@@ -76,7 +57,6 @@ int main(void) {
     piece = chunk_first(chunk);
 
     test_two_workers();
-    test_starts();
     free(chunk);
     text_free(&text);
     return done_testing();

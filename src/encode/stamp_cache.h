@@ -3,10 +3,11 @@
  * A worker that misses builds the stamp, with no lock held. Neighbouring chunks often share a
  * shape, so it first waits for any worker that is building the same one. When the cache is full it
  * starts afresh, and stamps still in use live on until their users let go. */
-#ifndef PIPELINE_STAMP_CACHE_H
-#define PIPELINE_STAMP_CACHE_H
+#ifndef ENCODE_STAMP_CACHE_H
+#define ENCODE_STAMP_CACHE_H
 
-#include "encode/direct.h"
+#include "core/table.h"
+#include "encode/stamp.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -35,10 +36,12 @@ struct stamp_user {
     struct cached_stamp *recent[RECENT_STAMPS];
     size_t recent_bytes;
     struct stamp *ruled; /* the last ruled piece's, which is not worth keeping */
-    uint8_t key[SHAPE_MAX_BYTES + sizeof(struct stamp_request)];
+    uint8_t key[SHAPE_MAX_BYTES + sizeof(struct variant)];
 };
 
-struct stamp_source stamp_user_source(struct stamp_user *user);
+/* Finds or builds a stamp, as stamp_build() does. It lasts until the next call. */
+const struct stamp *stamp_for(struct stamp_user *user, const struct piece *piece,
+                              struct variant variant, struct error *error);
 void stamp_user_destroy(struct stamp_user *user);
 
 #endif

@@ -1,4 +1,4 @@
-#include "pipeline/stamp_cache.h"
+#include "encode/stamp_cache.h"
 
 #include "core/hash.h"
 
@@ -11,7 +11,7 @@ struct cached_stamp {
     LIST_ENTRY(cached_stamp) among_unfinished;
     struct stamp *stamp;
     size_t key_size;
-    uint8_t key[]; /* the shape, and then the rest of the request, unless that is all zeros */
+    uint8_t key[]; /* the shape, and then the variant if there is one */
 };
 
 static struct cached_stamp *hold(struct cached_stamp *entry) {
@@ -120,8 +120,9 @@ static void finish_build(struct stamp_cache *cache, struct cached_stamp *entry) 
     pthread_mutex_unlock(&cache->lock);
 }
 
-static struct cached_stamp *find_or_build(struct stamp_user *user, struct stamp_request request,
-                                          struct bytes key, struct error *error) {
+static struct cached_stamp *find_or_build(struct stamp_user *user, const struct piece *piece,
+                                          struct variant variant, struct bytes key,
+                                          struct error *error) {
     struct cached_stamp *entry = look_up(user->cache, key);
     if (!entry) {
         fail_memory(error);
@@ -129,7 +130,7 @@ static struct cached_stamp *find_or_build(struct stamp_user *user, struct stamp_
     }
     if (entry->stamp)
         return entry;
-    entry->stamp = stamp_build(&user->builder, request, error);
+    entry->stamp = stamp_build(&user->builder, piece, variant, error);
     finish_build(user->cache, entry);
     if (entry->stamp)
         return entry;
@@ -145,33 +146,28 @@ static void forget_recent(struct stamp_user *user) {
     user->recent_bytes = 0;
 }
 
-/* It lasts until the next call. */
-static struct bytes key_of(struct stamp_user *user, struct stamp_request request) {
-    const struct bytes shape = piece_shape(request.piece);
-    if (!request.borrowing.variant.label_count && !request.borrowing.prefix_bytes &&
-        request.thrift == FEWEST_BITS && !request.enough)
-        return shape;
-    uint8_t *end = put_bytes(user->key, shape);
-    end = put_bytes(end,
-                    (struct bytes){(const uint8_t *)&request.borrowing, sizeof request.borrowing});
-    *end++ = (uint8_t)request.thrift;
-    end = put_le(end, request.enough, sizeof request.enough);
+/* The key lasts until the next call. */
+static struct bytes key_of(struct stamp_user *user, const struct piece *piece,
+                           struct variant variant) {
+    if (!variant.label_count)
+        return piece_shape(piece);
+    uint8_t *end = put_bytes(user->key, piece_shape(piece));
+    end = put_bytes(end, (struct bytes){(const uint8_t *)&variant, sizeof variant});
     return (struct bytes){user->key, (size_t)(end - user->key)};
 }
 
-static const struct stamp *get_stamp(void *self, struct stamp_request request,
-                                     struct error *error) {
-    struct stamp_user *user = self;
-    if (request.piece->is_ruled) {
+const struct stamp *stamp_for(struct stamp_user *user, const struct piece *piece,
+                              struct variant variant, struct error *error) {
+    if (piece->is_ruled) {
         free(user->ruled);
-        return user->ruled = stamp_build(&user->builder, request, error);
+        return user->ruled = stamp_build(&user->builder, piece, variant, error);
     }
-    const struct bytes key = key_of(user, request);
+    const struct bytes key = key_of(user, piece, variant);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
     if (*slot && bytes_equal(key, entry_key(*slot)))
         return (*slot)->stamp;
 
-    struct cached_stamp *entry = find_or_build(user, request, key, error);
+    struct cached_stamp *entry = find_or_build(user, piece, variant, key, error);
     if (!entry)
         return NULL;
     if (user->recent_bytes > STAMP_USER_BYTES / 4)
@@ -180,10 +176,6 @@ static const struct stamp *get_stamp(void *self, struct stamp_request request,
     release(*slot);
     *slot = entry;
     return entry->stamp;
-}
-
-struct stamp_source stamp_user_source(struct stamp_user *user) {
-    return (struct stamp_source){get_stamp, user};
 }
 
 void stamp_user_destroy(struct stamp_user *user) {
