@@ -13,9 +13,7 @@ libinternal_la_SOURCES = \
     cuda/kernels.h \
     cuda/launches.h \
     src/api/calls.c \
-    src/api/cursor.c src/api/cursor.h \
     src/api/cursor_calls.c \
-    src/api/device_reading.c src/api/device_reading.h \
     src/api/handle.c src/api/handle.h \
     src/api/iterator.c src/api/iterator.h \
     src/api/questions.c src/api/questions.h \
@@ -43,6 +41,7 @@ libinternal_la_SOURCES = \
     src/core/unicode.c src/core/unicode.h \
     src/core/word.c src/core/word.h \
     src/core/xxh64.h \
+    src/cpu/cursor.c src/cpu/cursor.h \
     src/cpu/enumerator.c src/cpu/enumerator.h \
     src/cpu/relabel.c src/cpu/relabel.h \
     src/cpu/row_text.c src/cpu/row_text.h \
@@ -105,28 +104,23 @@ libinternal_la_SOURCES = \
     src/os/cores.c src/os/cores.h \
     src/os/write_signals.c src/os/write_signals.h \
     src/pipeline/budget.c src/pipeline/budget.h \
-    src/pipeline/drawing.c src/pipeline/drawing.h \
-    src/pipeline/gpu_owner.c src/pipeline/gpu_owner.h \
-    src/pipeline/gpu_trip.c src/pipeline/gpu_trip.h \
     src/pipeline/output_buffer.h \
     src/pipeline/pipeline.c src/pipeline/pipeline.h \
     src/pipeline/queue.c src/pipeline/queue.h \
-    src/pipeline/stream_pool.c src/pipeline/stream_pool.h \
     src/pipeline/worker.c src/pipeline/worker.h \
     src/plan/catalog.c src/plan/catalog.h \
     src/plan/cutter.c src/plan/cutter.h \
+    src/plan/drawn.c src/plan/drawn.h \
     src/plan/group_shares.c src/plan/group_shares.h \
     src/plan/planner.c src/plan/planner.h \
     src/plan/printed.c src/plan/printed.h \
     src/plan/proportional.c src/plan/proportional.h \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sample.c src/plan/sample.h \
-    src/plan/sampled_pieces.c src/plan/sampled_pieces.h \
     src/plan/sections.c src/plan/sections.h \
     src/plan/selection.c src/plan/selection.h \
     src/plan/shares.c src/plan/shares.h \
     src/plan/shuffle.c src/plan/shuffle.h \
-    src/plan/shuffled_text.c src/plan/shuffled_text.h \
     src/plan/sizes.c src/plan/sizes.h \
     src/plan/split.c src/plan/split.h \
     src/plan/takes.c src/plan/takes.h \
@@ -191,9 +185,9 @@ objdir = .libs
 
 # ---- CUDA. The kernels become a fatbin, which the host code embeds and hands to the driver.
 
-kernel_sources = cuda/kernels.cu cuda/kernels.h cuda/checksum.cuh cuda/common.cuh cuda/draw.cuh \
-    cuda/enumerate.cuh cuda/labels.cuh cuda/relabel.cuh cuda/spell.cuh cuda/tiles.cuh \
-    cuda/unrank.cuh src/core/both_compilers.h src/core/splitmix.h src/core/xxh64.h
+kernel_sources = cuda/kernels/kernels.cu cuda/kernels.h cuda/kernels/checksum.cuh cuda/kernels/common.cuh cuda/kernels/draw.cuh \
+    cuda/kernels/enumerate.cuh cuda/kernels/labels.cuh cuda/kernels/relabel.cuh cuda/kernels/spell.cuh cuda/kernels/tiles.cuh \
+    cuda/kernels/unrank.cuh src/core/both_compilers.h src/core/splitmix.h src/core/xxh64.h
 EXTRA_DIST += $(kernel_sources)
 
 if WITH_CUDA
@@ -202,12 +196,14 @@ libinternal_la_SOURCES += \
     cuda/batch.c cuda/batch.h \
     cuda/device.c cuda/device.h \
     cuda/drawing.c cuda/drawing.h \
-    cuda/drawn_text.c \
-    cuda/hasher.c \
+    cuda/hasher.c cuda/hasher.h \
     cuda/ranges.c cuda/ranges.h \
-    cuda/rows.c cuda/rows.h \
+    cuda/reader.c \
+    cuda/row_sender.c cuda/row_sender.h \
+    cuda/run.c \
     cuda/share_graph.c cuda/share_graph.h \
     cuda/stream.c cuda/stream.h \
+    cuda/trips.c cuda/trips.h \
     cuda/unit_table.c cuda/unit_table.h
 nodist_libinternal_la_SOURCES = kernels_fatbin.c
 CLEANFILES += kernels.fatbin kernels_fatbin.c
@@ -215,7 +211,7 @@ CLEANFILES += kernels.fatbin kernels_fatbin.c
 # The kernels' assertions are checked where the tests run them on the host.
 kernels.fatbin: $(kernel_sources)
 	$(AM_V_GEN)$(NVCC) -fatbin -std=c++17 -DNDEBUG -I$(srcdir) -I$(srcdir)/src $(CUDA_ARCHITECTURES) \
-	    -Wno-deprecated-gpu-targets -Xfatbin -compress-all $(NVCCFLAGS) -o $@ $(srcdir)/cuda/kernels.cu
+	    -Wno-deprecated-gpu-targets -Xfatbin -compress-all $(NVCCFLAGS) -o $@ $(srcdir)/cuda/kernels/kernels.cu
 
 # The toolkit's bin2c writes broken C when it is asked for alignment.
 kernels_fatbin.c: kernels.fatbin

@@ -264,10 +264,6 @@ void gpu_pin(struct gpu *gpu, void *memory, size_t size) {
 
 /* ---- Launches */
 
-uint64_t gpu_launch_count(const struct gpu *gpu) {
-    return gpu->launches;
-}
-
 bool device_launch(struct gpu *gpu, CUstream stream, struct grid grid, uint64_t *params,
                    struct error *error) {
     struct launches launch = launches_of(grid.blocks, gpu->grid_limit, gpu->max_blocks);

@@ -66,6 +66,7 @@ enum kernel {
     KERNELS,
 };
 
+/* One card, for one job. Threads may share it. */
 struct gpu {
     struct driver driver;
     CUdevice device;
@@ -81,6 +82,40 @@ struct gpu {
     struct buffer pinned;   /* of pointers to host memory, to be unpinned at the close */
     CUdeviceptr pool_units; /* the unit table of the job's pool, once a row has needed it */
 };
+
+enum gpu_opening {
+    GPU_OPENED,
+    GPU_ABSENT, /* there is no driver, or no card */
+    GPU_BROKEN,
+};
+
+/* Opens the first card, in a context of its own; or, unless `buffer` is NULL, the card that has
+ * that memory, in its primary context. Unless it is opened, the error says why. */
+enum gpu_opening gpu_open(struct gpu **opened, const struct device_span *buffer,
+                          uint64_t max_blocks, struct error *error);
+
+/* All that was made for it must be freed first. Unpins all that was pinned. */
+void gpu_close(struct gpu *gpu);
+
+/* Fails unless the span is within one allocation on some card, and its last byte is mapped.
+ * `is_its_own` says whether that is this gpu's card and context. */
+bool gpu_check_span(const struct gpu *gpu, struct device_span span, bool *is_its_own,
+                    struct error *error);
+
+/* Lets the device copy straight into page-aligned memory, which must outlast the gpu. If the system
+ * refuses, copies still work, but more slowly. No other thread may be using the memory. */
+void gpu_pin(struct gpu *gpu, void *memory, size_t size);
+
+/* A thread must enter before it gives the card work.
+ * Leaving gives it back the context and the capture mode that it had. */
+bool gpu_enter(struct gpu *gpu, struct error *error);
+void gpu_leave(struct gpu *gpu);
+
+/* Refuses a CUstream of another context, or one that is capturing a graph. */
+bool gpu_check_callers_stream(const struct gpu *gpu, void *stream, struct error *error);
+
+/* 0 if it cannot be told. */
+size_t gpu_free_bytes(const struct gpu *gpu);
 
 bool device_check(const struct gpu *gpu, CUresult result, const char *call, struct error *error);
 

@@ -1,24 +1,23 @@
 #include "cuda/drawing.h"
 
 #include "cuda/share_graph.h"
-#include "cuda/stream.h"
 #include "cuda/unit_table.h"
+#include "plan/catalog.h"
 #include "tree/count.h"
 #include "tree/groups.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-enum {
-    SLAB_BYTES = 2 << 20,
-    POSITIONS_A_WRITE = 1024,
-};
+enum { SLAB_BYTES = 2 << 20 };
 
-static_assert((int)SHUFFLE_KEYS == DRAW_ROUNDS, "the kernel has a key for each round");
+static_assert((int)SHUFFLE_ROUNDS == DRAW_ROUNDS, "the kernel has a key for each round");
 
-struct gpu_drawing {
+struct drawn_tables {
     struct gpu *gpu;
-    struct drawn_tables tables;
+    struct draw_params params; /* all that is the same for every launch */
+    uint64_t first_line;       /* the kernel's number for the selection's first */
+    size_t widest_line;
     struct buffer slabs; /* of CUdeviceptr */
 
     /* While it is filled. */
@@ -28,8 +27,6 @@ struct gpu_drawing {
     uint64_t next, room; /* in the last slab */
     uint64_t lines;      /* of the sections so far */
     struct share_graph graph;
-    size_t position_bytes_sent, position_count;
-    uint64_t position[POSITIONS_A_WRITE];
 
     /* The last unit table, which the next section may use too. */
     uint64_t last_units;
@@ -42,83 +39,41 @@ struct gpu_drawing {
 
 /* ---- Memory on the device */
 
-static enum drawing_status claim(struct gpu_drawing *drawing, uint64_t size, uint64_t *address) {
+static enum drawing_status claim(struct drawn_tables *tables, uint64_t size, uint64_t *address) {
     size = ROUND_UP(size, VECTOR_BYTES);
-    if (size > drawing->room) {
+    if (size > tables->room) {
         const uint64_t slab_bytes = MAX(size, (uint64_t)SLAB_BYTES);
         CUdeviceptr slab;
-        if (slab_bytes > drawing->most_bytes)
+        if (slab_bytes > tables->most_bytes)
             return DRAWING_TOO_LARGE;
-        if (!DEVICE_CALL(drawing->gpu, drawing->error, cuMemAlloc, &slab, slab_bytes))
+        if (!DEVICE_CALL(tables->gpu, tables->error, cuMemAlloc, &slab, slab_bytes))
             return DRAWING_FAILED;
-        if (!buffer_append(&drawing->slabs, &slab, sizeof slab)) {
-            device_free(drawing->gpu, slab);
-            fail_memory(drawing->error);
+        if (!buffer_append(&tables->slabs, &slab, sizeof slab)) {
+            device_free(tables->gpu, slab);
+            fail_memory(tables->error);
             return DRAWING_FAILED;
         }
-        drawing->most_bytes -= slab_bytes;
-        drawing->next = slab;
-        drawing->room = slab_bytes;
+        tables->most_bytes -= slab_bytes;
+        tables->next = slab;
+        tables->room = slab_bytes;
     }
-    *address = drawing->next;
-    drawing->next += size;
-    drawing->room -= size;
+    *address = tables->next;
+    tables->next += size;
+    tables->room -= size;
     return DRAWING_OK;
 }
 
-static enum drawing_status send(struct gpu_drawing *drawing, const void *data, size_t size,
+static enum drawing_status send(struct drawn_tables *tables, const void *data, size_t size,
                                 uint64_t address) {
-    return batch_write(drawing->batch, (struct bytes){data, size}, address, drawing->error)
+    return batch_write(tables->batch, (struct bytes){data, size}, address, tables->error)
                ? DRAWING_OK
                : DRAWING_FAILED;
 }
 
-static enum drawing_status keep(struct gpu_drawing *drawing, const void *data, size_t size,
+static enum drawing_status keep(struct drawn_tables *tables, const void *data, size_t size,
                                 uint64_t *address) {
-    const enum drawing_status status = claim(drawing, size, address);
-    return status ? status : send(drawing, data, size, *address);
-}
-
-enum drawing_status gpu_drawing_new(struct gpu_drawing **made, struct gpu_stream *stream,
-                                    const struct drawing_rules *rules, struct error *error) {
-    struct gpu_drawing *drawing = *made = calloc(1, sizeof *drawing);
-    if (!drawing) {
-        fail_memory(error);
-        return DRAWING_FAILED;
-    }
-    struct draw_params *params = &drawing->tables.params;
-    drawing->batch = &stream->batch;
-    drawing->gpu = stream->batch.gpu;
-    drawing->error = error;
-    drawing->most_bytes = gpu_free_bytes(drawing->gpu) / 2;
-    drawing->tables.widest_line = rules->widest_line;
-    params->line_bytes = rules->line_bytes;
-    params->order = (struct draw_order){rules->lines, {0}, rules->low_bits, rules->high_bits};
-    memcpy(params->order.key, rules->key, sizeof params->order.key);
-    if (rules->sections > UINT32_MAX)
-        return DRAWING_TOO_LARGE;
-    const uint64_t start_bytes = rules->sections * sizeof(uint64_t);
-    const uint64_t record_bytes = rules->sections * sizeof(struct drawn_section);
-    const enum drawing_status status =
-        claim(drawing, start_bytes + record_bytes + rules->sampled_lines * sizeof(uint64_t),
-              &params->starts);
-    params->sections = params->starts + start_bytes;
-    params->positions = rules->sampled_lines ? params->sections + record_bytes : 0;
-    return status;
-}
-
-void gpu_drawing_free(struct gpu_drawing *drawing) {
-    if (!drawing)
-        return;
-    struct gpu *gpu = drawing->gpu;
-    if (gpu_try_enter(gpu)) {
-        for (size_t i = 0; i < drawing->slabs.size / sizeof(CUdeviceptr); i++)
-            device_free(gpu, ((const CUdeviceptr *)drawing->slabs.data)[i]);
-        gpu_leave(gpu);
-    }
-    buffer_free(&drawing->slabs);
-    share_graph_free(&drawing->graph);
-    free(drawing);
+    const enum drawing_status status = claim(tables, size, address);
+    return status ? status : send(tables, data, size, *address);
 }
 
 /* ---- Sections */
@@ -148,71 +103,70 @@ static uint32_t kind_starts(const struct stock *stock) {
 }
 
 /* The sections of one word mostly have one stock, and a pool's table is too large to repeat. */
-static enum drawing_status keep_units(struct gpu_drawing *drawing, const struct node *root,
+static enum drawing_status keep_units(struct drawn_tables *tables, const struct node *root,
                                       uint64_t word, struct drawn_section *section) {
     const bool only_in_stock = section->method != DRAW_COUNTED;
-    uint64_t key[LENGTH_OF(drawing->last_key)], *end = key;
+    uint64_t key[LENGTH_OF(tables->last_key)], *end = key;
     *end++ = word;
     *end++ = only_in_stock;
     for (unsigned i = 0; only_in_stock && i < root->touched_kinds; i++)
         *end++ =
             (uint64_t)root->touched_kind[i] << 16 | root->stock.kind[root->touched_kind[i]].count;
     const size_t key_size = (size_t)(end - key) * sizeof *key;
-    if (key_size != drawing->last_key_size || memcmp(key, drawing->last_key, key_size) != 0) {
+    if (key_size != tables->last_key_size || memcmp(key, tables->last_key, key_size) != 0) {
         const struct node_units units = node_units(root, only_in_stock);
         const enum drawing_status status =
-            claim(drawing, node_table_bytes(units), &drawing->last_units);
+            claim(tables, node_table_bytes(units), &tables->last_units);
         if (status)
             return status;
-        if (!send_node_table(units, drawing->batch, drawing->last_units, drawing->error))
+        if (!send_node_table(units, tables->batch, tables->last_units, tables->error))
             return DRAWING_FAILED;
-        memcpy(drawing->last_key, key, drawing->last_key_size = key_size);
-        drawing->last_kinds = units.count;
+        memcpy(tables->last_key, key, tables->last_key_size = key_size);
+        tables->last_kinds = units.count;
     }
-    section->form.units = drawing->last_units;
-    section->kinds = drawing->last_kinds;
+    section->form.units = tables->last_units;
+    section->kinds = tables->last_kinds;
     return DRAWING_OK;
 }
 
-static enum drawing_status keep_fixed_text(struct gpu_drawing *drawing, const struct node *root,
+static enum drawing_status keep_fixed_text(struct drawn_tables *tables, const struct node *root,
                                            struct line_form *form) {
-    uint8_t *end = put_bytes(drawing->scratch, (struct bytes){root->text, root->text_bytes});
+    uint8_t *end = put_bytes(tables->scratch, (struct bytes){root->text, root->text_bytes});
     end = put_bytes(put_bytes(end, root->tree->rules->join), node_suffix(root));
     *end++ = '\n';
-    return keep(drawing, drawing->scratch, (size_t)(end - drawing->scratch), &form->fixed);
+    return keep(tables, tables->scratch, (size_t)(end - tables->scratch), &form->fixed);
 }
 
-static enum drawing_status keep_given_places(struct gpu_drawing *drawing, const struct node *root,
+static enum drawing_status keep_given_places(struct drawn_tables *tables, const struct node *root,
                                              struct drawn_section *section) {
     if (section->form.take == root->stock.take)
         return DRAWING_OK;
-    uint8_t *end = drawing->scratch + section->form.take * sizeof(struct table_unit);
+    uint8_t *end = tables->scratch + section->form.take * sizeof(struct table_unit);
     for (unsigned place = 0; place < section->form.take; place++) {
         const uint32_t placed = root->placed[root->depth + place];
         const struct bytes text =
             placed ? tree_text(root->tree, first_spelling(root->tree, placed - 1))
                    : (struct bytes){0};
-        const struct table_unit unit = {(uint32_t)(end - drawing->scratch), (uint16_t)text.size, 0};
-        memcpy(drawing->scratch + place * sizeof unit, &unit, sizeof unit);
+        const struct table_unit unit = {(uint32_t)(end - tables->scratch), (uint16_t)text.size, 0};
+        memcpy(tables->scratch + place * sizeof unit, &unit, sizeof unit);
         end = put_bytes(end, text);
     }
-    return keep(drawing, drawing->scratch, (size_t)(end - drawing->scratch), &section->given);
+    return keep(tables, tables->scratch, (size_t)(end - tables->scratch), &section->given);
 }
 
-static enum drawing_status keep_graph(struct gpu_drawing *drawing, struct node *root,
+static enum drawing_status keep_graph(struct drawn_tables *tables, struct node *root,
                                       struct drawn_section *section) {
-    const struct share_graph *graph = &drawing->graph;
-    enum drawing_status status = share_graph_build(&drawing->graph, root, drawing->error);
+    const struct share_graph *graph = &tables->graph;
+    enum drawing_status status = share_graph_build(&tables->graph, root, tables->error);
     section->layout = graph->layout;
     if (!status)
-        status = keep(drawing, graph->children.data, graph->children.size, &section->children);
-    return status ? status
-                  : keep(drawing, graph->states.data, graph->states.size, &section->states);
+        status = keep(tables, graph->children.data, graph->children.size, &section->children);
+    return status ? status : keep(tables, graph->states.data, graph->states.size, &section->states);
 }
 
-enum drawing_status gpu_drawing_add_section(struct gpu_drawing *drawing, struct node *root,
-                                            uint64_t word, uint64_t lines, struct error *error) {
-    struct draw_params *params = &drawing->tables.params;
+static enum drawing_status add_section(struct drawn_tables *tables, struct node *root,
+                                       uint64_t word, uint64_t lines) {
+    struct draw_params *params = &tables->params;
     struct drawn_section section = {
         .form = {.prefix_bytes = (uint32_t)root->text_bytes,
                  .ending_bytes = (uint32_t)node_suffix(root).size + 1,
@@ -224,45 +178,180 @@ enum drawing_status gpu_drawing_add_section(struct gpu_drawing *drawing, struct 
         .method = method_for(root, lines),
         .units = node_weight(root)};
     section.kind_starts = section.method == DRAW_FEW ? kind_starts(&root->stock) : 0;
-    const uint64_t index = params->section_count++, start = drawing->lines;
-    drawing->lines += lines;
-    drawing->error = error;
+    const uint64_t index = params->section_count++, start = tables->lines;
+    tables->lines += lines;
     enum drawing_status status = section.method == DRAW_COUNTED
-                                     ? keep_graph(drawing, root, &section)
-                                     : keep_given_places(drawing, root, &section);
+                                     ? keep_graph(tables, root, &section)
+                                     : keep_given_places(tables, root, &section);
     if (!status)
-        status = keep_units(drawing, root, word, &section);
+        status = keep_units(tables, root, word, &section);
     if (!status)
-        status = keep_fixed_text(drawing, root, &section.form);
+        status = keep_fixed_text(tables, root, &section.form);
     if (!status)
-        status = send(drawing, &start, sizeof start, params->starts + index * sizeof start);
+        status = send(tables, &start, sizeof start, params->starts + index * sizeof start);
     return status
                ? status
-               : send(drawing, &section, sizeof section, params->sections + index * sizeof section);
+               : send(tables, &section, sizeof section, params->sections + index * sizeof section);
 }
 
-/* ---- A sample's positions */
-
-static bool send_positions(struct gpu_drawing *drawing, struct error *error) {
-    const struct bytes slice = {(const uint8_t *)drawing->position,
-                                drawing->position_count * sizeof *drawing->position};
-    const uint64_t address = drawing->tables.params.positions + drawing->position_bytes_sent;
-    drawing->position_bytes_sent += slice.size;
-    drawing->position_count = 0;
-    return batch_write(drawing->batch, slice, address, error);
+static enum drawing_status add_sections(struct drawn_tables *tables, struct sections *sections) {
+    struct error *error = tables->error;
+    enum drawing_status status = DRAWING_OK;
+    enum pull pulled = PULL_END;
+    while (!status && (pulled = sections_next(sections, error)) == PULL_ITEM) {
+        struct big lines;
+        section_lines(sections, &lines);
+        struct node *root = section_root(sections);
+        status = node_check(root, error) && stop_check(sections->stop, error)
+                     ? add_section(tables, root, sections->words, big_clamp(&lines))
+                     : DRAWING_FAILED;
+    }
+    return pulled == PULL_FAILED ? DRAWING_FAILED : status;
 }
 
-bool gpu_drawing_add_position(struct gpu_drawing *drawing, uint64_t position, struct error *error) {
-    drawing->position[drawing->position_count++] = position;
-    return drawing->position_count < POSITIONS_A_WRITE || send_positions(drawing, error);
+/* ---- Making one */
+
+static enum drawing_status add_sample(struct drawn_tables *tables,
+                                      const struct selection *selection, const struct stop *stop) {
+    uint64_t slice[1024];
+    enum drawing_status status = DRAWING_OK;
+    for (size_t done = 0, count; !status && done < selection->sample.count; done += count) {
+        count = MIN(selection->sample.count - done, LENGTH_OF(slice));
+        for (size_t i = 0; i < count; i++) {
+            struct big position;
+            selection_sampled(selection, done + i, &position);
+            slice[i] = big_clamp(&position);
+        }
+        status = stop_check(stop, tables->error)
+                     ? send(tables, slice, count * sizeof *slice,
+                            tables->params.positions + done * sizeof *slice)
+                     : DRAWING_FAILED;
+    }
+    return status;
 }
 
-bool gpu_drawing_finish(struct gpu_drawing *drawing, struct error *error) {
-    assert(drawing->lines == drawing->tables.params.order.lines);
-    share_graph_free(&drawing->graph);
-    return send_positions(drawing, error) && batch_wait(drawing->batch, error);
+static enum drawing_status fill_tables(struct drawn_tables *tables,
+                                       const struct selection *selection,
+                                       struct sections *sections) {
+    const struct catalog *catalog = selection->catalog;
+    const struct shuffle *shuffle = &selection->shuffle;
+    struct draw_params *params = &tables->params;
+    tables->first_line = selection->is_shuffled ? big_clamp(&selection->range.first) : 0;
+    tables->widest_line = catalog->widest_line;
+    params->line_bytes = catalog->line_bytes;
+    params->order = (struct draw_order){
+        big_clamp(&catalog->lines), {0}, (unsigned)shuffle->low_bits, (unsigned)shuffle->high_bits};
+    memcpy(params->order.key, shuffle->key, sizeof params->order.key);
+    if (catalog->sections > UINT32_MAX)
+        return DRAWING_TOO_LARGE;
+
+    const uint64_t start_bytes = catalog->sections * sizeof(uint64_t);
+    const uint64_t record_bytes = catalog->sections * sizeof(struct drawn_section);
+    enum drawing_status status =
+        claim(tables, start_bytes + record_bytes + selection->sample.count * sizeof(uint64_t),
+              &params->starts);
+    params->sections = params->starts + start_bytes;
+    params->positions = selection->is_sampled ? params->sections + record_bytes : 0;
+    if (!status)
+        status = add_sections(tables, sections);
+    assert(status || tables->lines == params->order.lines);
+    share_graph_free(&tables->graph);
+    return status ? status : add_sample(tables, selection, sections->stop);
 }
 
-const struct drawn_tables *gpu_drawing_tables(const struct gpu_drawing *drawing) {
-    return &drawing->tables;
+const char *why_not_drawing(const struct selection *selection) {
+    /* With more than this, it is quicker to find each line than to make a table of each section. */
+    enum { MOST_SECTIONS_A_LINE = 16 };
+    if (selection->catalog->lines.size > 1)
+        return "the job has 2^64 lines or more, which the kernels cannot number";
+    struct big lines;
+    selection_lines(selection, &lines);
+    return big_clamp(&lines) < selection->catalog->sections / MOST_SECTIONS_A_LINE
+               ? "too few lines are wanted to repay the GPU's tables"
+               : NULL;
+}
+
+bool drawing_make(struct drawing *drawing, const struct selection *selection,
+                  struct gpu_stream *stream, struct error *error) {
+    drawing->why_not = why_not_drawing(selection);
+    if (drawing->why_not)
+        return true;
+    struct drawn_tables *tables = drawing->tables = calloc(1, sizeof *tables);
+    struct catalog_reader *reader =
+        tables ? catalog_reader_new(selection->catalog, stream->stop) : NULL;
+    if (tables)
+        tables->gpu = stream->batch.gpu;
+    if (!reader)
+        return fail_memory(error);
+    tables->batch = &stream->batch;
+    tables->error = error;
+    tables->most_bytes = gpu_free_bytes(tables->gpu) / 2;
+    const enum drawing_status status = fill_tables(tables, selection, reader->sections);
+    catalog_reader_free(reader);
+    if (status == DRAWING_FAILED || !batch_wait(&stream->batch, error))
+        return false;
+    if (status == DRAWING_TOO_LARGE) {
+        drawing_free(drawing);
+        drawing->why_not = "the job's tables would be too large for the GPU";
+    }
+    return true;
+}
+
+void drawing_free(struct drawing *drawing) {
+    struct drawn_tables *tables = drawing->tables;
+    if (!tables)
+        return;
+    if (gpu_try_enter(tables->gpu)) {
+        for (size_t i = 0; i < tables->slabs.size / sizeof(CUdeviceptr); i++)
+            device_free(tables->gpu, ((const CUdeviceptr *)tables->slabs.data)[i]);
+        gpu_leave(tables->gpu);
+    }
+    buffer_free(&tables->slabs);
+    free(tables);
+    drawing->tables = NULL;
+}
+
+/* ---- Writing lines */
+
+enum {
+    /* A block adds up the sizes of all earlier tiles, so a launch must not have too many. */
+    LAUNCH_MOST_LINES = 4096 * DRAWN_TILE_LINES,
+    LAUNCH_MOST_BYTES = 1 << 30,
+};
+
+static bool launch_drawn(struct gpu_stream *stream, struct draw_params *params,
+                         struct error *error) {
+    struct batch *batch = &stream->batch;
+    struct grid grid = {MEASURE_DRAWN, DIVIDE_UP(params->lines, DRAWN_TILE_LINES), BLOCK_THREADS,
+                        1};
+    const bool is_measured = params->line_bytes || device_launch(batch->gpu, batch->stream, grid,
+                                                                 &params->first_block, error);
+    grid.kernel = SPELL_DRAWN;
+    const bool is_launched =
+        is_measured && device_launch(batch->gpu, batch->stream, grid, &params->first_block, error);
+    uint64_t *size = &stream->size_on_host;
+    *size = params->lines * params->line_bytes;
+    return batch_mark(batch, error) && is_launched &&
+           (params->line_bytes ||
+            stream_fetch(stream, size, params->text_bytes, sizeof *size, error));
+}
+
+bool drawing_write(const struct drawing *drawing, struct gpu_stream *stream, uint64_t offset,
+                   uint64_t lines, uint64_t address, size_t *size, struct error *error) {
+    const struct drawn_tables *tables = drawing->tables;
+    const uint64_t most_lines =
+        MIN(LAUNCH_MOST_BYTES / tables->widest_line, (size_t)LAUNCH_MOST_LINES);
+    struct draw_params params = tables->params;
+    params.tile_sizes = stream->batch.tile_sizes;
+    params.text_bytes = stream->size_on_device;
+    *size = 0;
+    for (uint64_t done = 0; done < lines; done += params.lines) {
+        params.first_line = tables->first_line + offset + done;
+        params.lines = MIN(lines - done, most_lines);
+        params.text = address + *size;
+        if (!stop_check(stream->stop, error) || !launch_drawn(stream, &params, error))
+            return false;
+        *size += stream->size_on_host;
+    }
+    return true;
 }

@@ -1,5 +1,5 @@
-/* The host side of checksum.cuh. Each shape is enumerated once, with label indices for letters,
- * into an arena in device memory. A frame then costs a few bytes of upload and 4 of download. */
+#include "cuda/hasher.h"
+
 #include "cuda/stream.h"
 
 #include <assert.h>
@@ -110,7 +110,7 @@ static bool launch_round(struct gpu_hasher *hasher, struct error *error) {
     const struct grid grid = {CHECKSUM_FRAMES,
                               DIVIDE_UP(count * HASH_LANES, CHECKSUM_BLOCK_THREADS),
                               CHECKSUM_BLOCK_THREADS, 1};
-    return gpu_launch(stream, error) &&
+    return batch_launch(&stream->batch, error) &&
            upload(hasher, TEXTS, hasher->texts.data, hasher->texts.size, error) &&
            upload(hasher, LABELS, hasher->labels.data, hasher->labels.size, error) &&
            upload(hasher, FRAMES, hasher->frames, count * sizeof *hasher->frames, error) &&

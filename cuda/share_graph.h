@@ -14,8 +14,14 @@
 #define CUDA_SHARE_GRAPH_H
 
 #include "core/table.h"
-#include "cuda/gpu.h"
 #include "cuda/kernels.h"
+#include "tree/node.h"
+
+enum drawing_status {
+    DRAWING_OK,
+    DRAWING_TOO_LARGE, /* for the kernels' tables, or for the card */
+    DRAWING_FAILED,
+};
 
 /* All zeros is ready for use, and it may be built many times. */
 struct share_graph {

@@ -135,11 +135,6 @@ static bool find_orders(struct gpu_stream *stream, const struct piece *piece, ui
     return enumerate_once(stream, &stream->orders, orders, piece_labels(orders), address, error);
 }
 
-static bool is_ragged(const struct piece *piece) {
-    const struct stock stock = piece_stock(piece);
-    return stock_is_ragged(&stock);
-}
-
 static bool spell_piece(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
                         struct error *error) {
     struct batch *batch = &stream->batch;
@@ -147,13 +142,14 @@ static bool spell_piece(struct gpu_stream *stream, const struct piece *piece, ui
     const struct bytes prefix = {labels, piece->prefix_bytes};
     const struct bytes rest = {labels + piece_join_label(piece),
                                piece->label_count - piece_join_label(piece)};
-    struct spell_slot slot = {.text = address,
-                              .lines = piece->lines,
-                              .form = {.prefix_bytes = piece->prefix_bytes,
-                                       .ending_bytes = piece->suffix_bytes + 1,
-                                       .line_bytes = is_ragged(piece) ? 0 : piece_width(piece),
-                                       .join_bytes = piece->join_bytes,
-                                       .take = piece->take}};
+    struct spell_slot slot = {
+        .text = address,
+        .lines = piece->lines,
+        .form = {.prefix_bytes = piece->prefix_bytes,
+                 .ending_bytes = piece->suffix_bytes + 1,
+                 .line_bytes = piece_is_ragged(piece) ? 0 : piece_width(piece),
+                 .join_bytes = piece->join_bytes,
+                 .take = piece->take}};
     const size_t table_bytes = piece_table_bytes(piece);
     if (!find_orders(stream, piece, &slot.orders, error) ||
         !batch_make_room(batch, SPELL_SLOTS, table_bytes + prefix.size + rest.size, error))
@@ -167,7 +163,7 @@ static bool spell_piece(struct gpu_stream *stream, const struct piece *piece, ui
 }
 
 static bool has_indices(const struct piece *piece) {
-    return piece->label_count <= INDEXED_LABELS && !is_ragged(piece);
+    return piece->label_count <= INDEXED_LABELS && !piece_is_ragged(piece);
 }
 
 /* Writes the piece directly, and not by way of its shape's text. */
@@ -217,42 +213,10 @@ bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint6
     return true;
 }
 
-bool gpu_write_line(struct gpu_stream *stream, struct node *line, uint64_t *address,
-                    struct error *error) {
-    return send_line(&stream->rows, line, address, error);
-}
-
-/* ---- The batch, for those outside */
-
-bool gpu_stream_follow(struct gpu_stream *stream, void *callers, struct error *error) {
-    return batch_switch_stream(&stream->batch, callers, error);
-}
-
-uint64_t gpu_stream_text(const struct gpu_stream *stream) {
-    return stream->text;
-}
-
-bool gpu_write_bytes(struct gpu_stream *stream, struct bytes bytes, uint64_t address,
-                     struct error *error) {
-    return batch_write(&stream->batch, bytes, address, error);
-}
-
-bool gpu_launch(struct gpu_stream *stream, struct error *error) {
-    return batch_launch(&stream->batch, error);
-}
-
-bool gpu_wait(struct gpu_stream *stream, struct error *error) {
-    return batch_wait(&stream->batch, error);
-}
-
 bool stream_fetch(struct gpu_stream *stream, void *out, CUdeviceptr from, size_t size,
                   struct error *error) {
     struct batch *batch = &stream->batch;
     return batch_launch(batch, error) &&
            DEVICE_CALL(batch->gpu, error, cuMemcpyDtoHAsync, out, from, size, batch->stream) &&
            batch_wait(batch, error);
-}
-
-bool gpu_fetch(struct gpu_stream *stream, uint8_t *out, size_t size, struct error *error) {
-    return stream_fetch(stream, out, stream->text, size, error);
 }

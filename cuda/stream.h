@@ -9,7 +9,7 @@
 #define CUDA_STREAM_H
 
 #include "core/table.h"
-#include "cuda/rows.h"
+#include "cuda/row_sender.h"
 
 enum {
     INDEXED_LABELS = 256, /* a label's index is one byte */
@@ -18,6 +18,8 @@ enum {
     ARENA_TABLE_BYTES = 1 << 20,
 };
 
+/* For one thread at a time. Work is queued in its batch, and is done in the order given. After a
+ * failure it can only be freed. */
 struct gpu_stream {
     CUdeviceptr memory; /* one allocation, for the batch, the text and the arena */
     CUdeviceptr text, arena;
@@ -31,6 +33,27 @@ struct gpu_stream {
     uint8_t indices[INDEXED_LABELS]; /* 0, 1, 2...: the labels that spell a shape's text */
     struct batch batch;
 };
+
+/* What a stream takes of the device's memory. */
+struct stream_sizes {
+    size_t text_bytes;  /* for text on its way to the host */
+    size_t arena_bytes; /* for what pieces of one shape share; at least least_arena_bytes() */
+};
+
+static inline size_t least_arena_bytes(size_t chunk_size) {
+    return 4 * chunk_text_bound(chunk_size);
+}
+
+/* NULL on failure. */
+struct gpu_stream *gpu_stream_new(struct gpu *gpu, struct stream_sizes sizes,
+                                  const struct stop *stop, struct error *error);
+
+/* Waits for what was launched. Accepts NULL. */
+void gpu_stream_free(struct gpu_stream *stream);
+
+/* The chunk must have pieces. It may be freed at once. */
+bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint64_t address,
+                     struct error *error);
 
 /* Whether the arena can take all that the chunk's pieces may need of it, their own text too. */
 bool arena_has_room(const struct gpu_stream *stream, const struct chunk *chunk);

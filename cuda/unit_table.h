@@ -3,6 +3,7 @@
 #define CUDA_UNIT_TABLE_H
 
 #include "cuda/batch.h"
+#include "tree/node.h"
 
 /* A plain piece's kinds. */
 size_t piece_table_bytes(const struct piece *piece);

@@ -44,7 +44,7 @@ check-threads:
 clean-local:
 	rm -rf tests/cgroups tests/unit/options-* tests/unit/parts-*
 
-check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_chunks tests/gpu_cursor
+check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_cursor
 check_LTLIBRARIES = tests/libsupport.la
 LDADD = tests/libsupport.la libinternal.la
 
@@ -83,6 +83,7 @@ standin_sources = $(standin_c_sources) tests/gpu/driver.h tests/gpu/blocks.h \
 EXTRA_DIST += $(standin_sources)
 CLEANFILES += tests/standin/libcuda.so.1 tests/standin/kernels.o
 if WITH_CUDA
+check_PROGRAMS += tests/gpu_chunks
 check_DATA += tests/standin/libcuda.so.1
 endif
 

@@ -1,14 +1,14 @@
 /* The public calls on cursors. */
-#include "api/device_reading.h"
 #include "api/handle.h"
 #include "api/snapshot.h"
+#include "cuda/gpu.h"
 
 #include <stdlib.h>
 
 struct permgen_cursor {
     struct snapshot *snapshot;
     struct cursor cursor;
-    struct device_reader device;
+    struct gpu_reader *gpu_reader;
     struct stop stop;
     struct error error;
     char line[BIG_TEXT_BYTES];
@@ -26,7 +26,6 @@ static permgen_cursor *cursor_on(struct snapshot *snapshot) {
                                    .stop = &self->stop,
                                    .chunk_size = CURSOR_BATCH_BYTES,
                                    .batch = self->batch};
-    self->device.max_blocks = snapshot->job->resources.max_blocks;
     return self;
 }
 
@@ -52,7 +51,7 @@ permgen_cursor *permgen_cursor_open_another(const permgen_cursor *cursor) {
 void permgen_cursor_free(permgen_cursor *cursor) {
     if (!cursor)
         return;
-    device_reader_close(&cursor->device);
+    gpu_reader_free(cursor->gpu_reader);
     cursor_destroy(&cursor->cursor);
     snapshot_release(cursor->snapshot);
     free(cursor);
@@ -110,7 +109,7 @@ permgen_status permgen_cursor_seek_byte(permgen_cursor *cursor, const char *offs
     } else {
         fail_usage(&cursor->error,
                    "the lines may differ in width, so no byte of a %s has a known place",
-                   snapshot->preflight.selection.shuffled ? "shuffle" : "sample");
+                   snapshot->preflight.selection.is_shuffled ? "shuffle" : "sample");
     }
     return end_call(cursor);
 }
@@ -135,25 +134,27 @@ permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, void *buffer, s
     return read_text(cursor, buffer, capacity, true, size);
 }
 
-static permgen_status read_to_device(permgen_cursor *cursor, const struct device_read *read,
-                                     size_t *size) {
-    if (!read->buffer.size)
-        return read_text(cursor, NULL, 0, read->whole_lines, size);
+static permgen_status read_to_device(permgen_cursor *cursor, void *buffer, size_t capacity,
+                                     void *stream, bool whole_lines, size_t *size) {
+    if (!capacity)
+        return read_text(cursor, NULL, 0, whole_lines, size);
+    const struct device_read read = {{(uintptr_t)buffer, capacity},
+                                     stream,
+                                     whole_lines,
+                                     cursor->snapshot->job->resources.max_blocks};
     error_clear(&cursor->error);
-    cursor_read_to_device(&cursor->cursor, &cursor->device, read, size, &cursor->error);
+    gpu_read(&cursor->gpu_reader, &cursor->cursor, &read, size, &cursor->error);
     return end_call(cursor);
 }
 
 permgen_status permgen_cursor_read_to_device(permgen_cursor *cursor, void *buffer, size_t capacity,
                                              void *stream, size_t *size) {
-    return read_to_device(
-        cursor, &(struct device_read){{(uintptr_t)buffer, capacity}, stream, false}, size);
+    return read_to_device(cursor, buffer, capacity, stream, false, size);
 }
 
 permgen_status permgen_cursor_read_lines_to_device(permgen_cursor *cursor, void *buffer,
                                                    size_t capacity, void *stream, size_t *size) {
-    return read_to_device(cursor,
-                          &(struct device_read){{(uintptr_t)buffer, capacity}, stream, true}, size);
+    return read_to_device(cursor, buffer, capacity, stream, true, size);
 }
 
 void permgen_cursor_cancel(permgen_cursor *cursor) {

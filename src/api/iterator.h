@@ -2,7 +2,7 @@
 #ifndef API_ITERATOR_H
 #define API_ITERATOR_H
 
-#include "api/cursor.h"
+#include "cpu/cursor.h"
 #include "job/caller.h"
 #include "job/job.h"
 

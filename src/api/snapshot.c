@@ -25,7 +25,7 @@ static bool measure(struct snapshot *snapshot, struct caller *caller) {
     struct big lines, bytes;
     selection_lines(selection, &lines);
     big_format(&lines, snapshot->lines);
-    snapshot->is_range = !selection->is_sampled && !selection->shuffled;
+    snapshot->is_range = !selection->is_sampled && !selection->is_shuffled;
     if (catalog->line_bytes || big_is_zero(&lines))
         big_scale(&bytes, &lines, catalog->line_bytes, 1);
     else if (big_compare(&lines, &catalog->lines) == 0)

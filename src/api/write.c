@@ -110,8 +110,7 @@ static bool check_room(const struct writing *writing) {
 static bool open_everything(struct writing *writing) {
     const enum output_form form = writing->job->output.form;
     const struct preflight *preflight = &writing->preflight;
-    writing->pipeline =
-        pipeline_new(&writing->budget, &preflight->selection, preflight->catalog, writing->caller);
+    writing->pipeline = pipeline_new(&writing->budget, &preflight->selection, writing->caller);
     return writing->pipeline &&
            preflight_open_last_pass(preflight, &writing->pass,
                                     form == FORM_TEXT ? PASS_PROMPTLY : PASS_ONCE,
@@ -182,7 +181,6 @@ static bool generate(struct writing *writing) {
     struct big resumed_lines;
     big_set(&resumed_lines, sink->index.totals.lines);
     planner_jump(pass->planner, &resumed_lines);
-    planner_allow_sampled_pieces(pass->planner);
     if (!pipeline_run(writing->pipeline, (struct chunk_source){next_chunk, pass->planner},
                       (struct output_consumer){sink_take, sink})) {
         say_how_to_go_on(writing);

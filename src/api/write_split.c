@@ -45,8 +45,7 @@ static enum pull next_chunk(void *self, struct chunk **chunk, struct error *erro
 static bool write_stretches(struct splitting *splitting, struct caller *caller) {
     for (bool is_first = true;; is_first = false) {
         struct pipeline *pipeline =
-            pipeline_new(&splitting->budget, &splitting->preflight.selection,
-                         splitting->preflight.catalog, caller);
+            pipeline_new(&splitting->budget, &splitting->preflight.selection, caller);
         if (!pipeline)
             return false;
         if (is_first)

@@ -10,15 +10,14 @@ struct chunk {
     uint64_t offset;            /* of its first line, in the selection; clamped */
     uint32_t lines, text_bytes; /* of all its pieces */
     uint32_t pieces, plan_bytes;
-    bool ragged;             /* some piece is not plain, or has lines of unequal width */
-    bool is_cut;             /* some piece is ruled or trimmed */
-    bool varies_affixes;     /* the job has several prefixes, or several suffixes */
-    bool has_sampled_pieces; /* it must be expanded first: see plan/sampled_pieces.h */
-    bool is_shuffled;        /* it has no pieces: see plan/shuffled_text.h */
-    bool ends_part;          /* of a split, so the next chunk goes to another file */
-    bool has_checksum;       /* `checksum` was worked out ahead of time */
-    uint32_t checksum;       /* the low half of the text's XXH64, as in a zstd frame */
-    uint32_t plan[];         /* the pieces, then VECTOR_SLACK */
+    bool ragged;         /* some piece is not plain, or has lines of unequal width */
+    bool is_cut;         /* some piece is ruled or trimmed */
+    bool varies_affixes; /* the job has several prefixes, or several suffixes */
+    bool is_drawn;       /* it has no pieces: see plan/drawn.h */
+    bool ends_part;      /* of a split, so the next chunk goes to another file */
+    bool has_checksum;   /* `checksum` was worked out ahead of time */
+    uint32_t checksum;   /* the low half of the text's XXH64, as in a zstd frame */
+    uint32_t plan[];     /* the pieces, then VECTOR_SLACK */
 };
 
 /* A chunk is never empty. */
@@ -32,6 +31,11 @@ static inline const struct piece *chunk_after(const struct chunk *chunk,
     const uint8_t *next = (const uint8_t *)piece + piece_stride(piece);
     return next < (const uint8_t *)chunk->plan + chunk->plan_bytes ? (const struct piece *)next
                                                                    : NULL;
+}
+
+/* Whether its pieces repay their stamps, on average. */
+static inline bool chunk_has_large_pieces(const struct chunk *chunk) {
+    return !chunk->is_drawn && chunk->lines / LEAST_PLAIN_LINES >= chunk->pieces;
 }
 
 static inline size_t chunk_memory(const struct chunk *chunk) {

@@ -89,7 +89,7 @@ static bool judge_direct_frame(struct encoder *encoder, const struct chunk *chun
 
 enum output_status encode_frame(struct encoder *encoder, const struct chunk *chunk,
                                 struct chunk_output *frame, struct error *error) {
-    const enum direct_status status = encoder->rules.allows_direct && chunk_suits_stamps(chunk)
+    const enum direct_status status = encoder->rules.allows_direct && chunk_has_large_pieces(chunk)
                                           ? encode_directly(encoder, chunk, frame, error)
                                           : DIRECT_GAVE_UP;
     const size_t direct_size = status == DIRECT_OK ? frame->size : SIZE_MAX;

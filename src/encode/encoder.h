@@ -43,12 +43,6 @@ void encoder_init(struct encoder *encoder, struct frame_rules rules, struct text
                   struct stamp_cache *stamps, const struct stop *stop);
 void encoder_destroy(struct encoder *encoder);
 
-/* Step 1: whether the pieces are large enough, on average, to repay their stamps. */
-static inline bool chunk_suits_stamps(const struct chunk *chunk) {
-    return !chunk->is_shuffled && !chunk->has_sampled_pieces &&
-           chunk->lines / LEAST_PLAIN_LINES >= chunk->pieces;
-}
-
 /* Where a chunk's output goes, and what has been put there. */
 struct chunk_output {
     uint8_t *out;

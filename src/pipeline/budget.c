@@ -110,11 +110,12 @@ bool budget_plan(struct budget *budget, const struct job *job, struct held_memor
         .output = output,
         .limits = {.buffers = workers + SPARE_BUFFERS,
                    .buffer_capacity = buffer_bytes,
-                   .chunks = may_hash ? 3 * (size_t)HASHER_BATCH_CHUNKS
+                   .chunks = may_hash ? 3 * (size_t)GPU_HASH_CHUNKS
                                       : 2 * (size_t)BUFFER_MAX_CHUNKS * (workers + 1),
                    .plan_bytes = plan_bytes + part,
                    .needs_checksums = output.has_checksums},
-        .gpu = {resources->gpu_policy, resources->max_blocks, output.chunk_size, workers, may_hash},
+        .may_use_gpu = resources->gpu_policy != GPU_NEVER,
+        .gpu = {gpu_makes_text, resources->max_blocks, output.chunk_size, workers, may_hash},
         .workers = workers,
         .single_frame_threads = threads,
         .stamp_cache_bytes = stamp_cache_bytes,

@@ -2,11 +2,14 @@
 #ifndef PIPELINE_BUDGET_H
 #define PIPELINE_BUDGET_H
 
-#include "pipeline/gpu_owner.h"
+#include "cuda/gpu.h"
+#include "job/job.h"
+#include "pipeline/queue.h"
 
 struct budget {
     struct output_rules output; /* the job's, but chunks of text may be smaller */
     struct queue_limits limits;
+    bool may_use_gpu;
     struct gpu_rules gpu;
     unsigned workers;
     unsigned single_frame_threads; /* libzstd's own */

@@ -22,7 +22,10 @@ struct pipeline {
     struct output_consumer consumer;
     struct work_queue queue;
     struct stamp_cache stamps;
-    struct gpu_owner gpu;
+    struct gpu_run *gpu; /* NULL if there is none */
+    /* Stops a GPU that is not required, and nothing else. It holds the cause if that one fails. */
+    struct stop gpu_stop;
+    struct chunk *to_hash[GPU_HASH_CHUNKS];
     struct thread writer, gpu_thread;
     bool is_out_of_threads; /* one could not be started, so no more are tried */
     struct worker_thread workers[];
@@ -94,7 +97,19 @@ static void *writer_main(void *argument) {
 static void *gpu_main(void *argument) {
     struct pipeline *pipeline = argument;
     struct error error = {0};
-    if (!gpu_owner_work(&pipeline->gpu, &pipeline->queue, &error))
+    struct work_queue *queue = &pipeline->queue;
+    enum gpu_outcome outcome = gpu_prepare(pipeline->gpu, &error);
+    if (outcome == GPU_DONE)
+        queue_set_hasher(queue, true);
+    for (size_t count = 1; count && outcome == GPU_DONE;) {
+        count = queue_take_to_hash(queue, pipeline->to_hash, GPU_HASH_CHUNKS);
+        outcome = gpu_hash(pipeline->gpu, pipeline->to_hash, count, &error);
+        if (outcome == GPU_DONE)
+            queue_hashed(queue, count);
+    }
+    if (outcome == GPU_DECLINED)
+        queue_set_hasher(queue, false);
+    else if (outcome == GPU_FAILED)
         fail_run(pipeline, &error);
     return NULL;
 }
@@ -118,22 +133,21 @@ static void join(const struct thread *thread) {
         pthread_join(thread->id, NULL);
 }
 
-static void start_gpu_thread_if_wanted(struct pipeline *pipeline, uint64_t text_to_hash) {
-    if (pipeline->gpu_thread.is_started || pipeline->is_out_of_threads ||
-        !gpu_owner_wants_thread(&pipeline->gpu, text_to_hash))
+/* A GPU that is required gets every chunk. Otherwise the workers go on until it is ready. */
+static void start_gpu_thread_if_wanted(struct pipeline *pipeline, const struct chunk *planned) {
+    if (!pipeline->gpu || pipeline->gpu_thread.is_started || pipeline->is_out_of_threads ||
+        !gpu_wants_thread(pipeline->gpu, planned))
         return;
-    gpu_owner_prepare_thread(&pipeline->gpu, &pipeline->queue);
+    queue_set_hasher(&pipeline->queue, pipeline->budget->gpu.is_required);
     if (!start(pipeline, &pipeline->gpu_thread, gpu_main, pipeline))
         queue_set_hasher(&pipeline->queue, false);
 }
 
 /* Workers after the first start as chunks come, so that a small job starts few. */
 static void plan(struct pipeline *pipeline, struct chunk_source source, struct error *error) {
-    uint64_t text_to_hash = 0;
     struct chunk *chunk;
     for (size_t count = 0; source.next(source.self, &chunk, error) == PULL_ITEM; count++) {
-        text_to_hash += gpu_could_hash_chunk(chunk) ? chunk->text_bytes : 0;
-        start_gpu_thread_if_wanted(pipeline, text_to_hash);
+        start_gpu_thread_if_wanted(pipeline, chunk);
         if (count && count < pipeline->budget->workers)
             start_worker(pipeline, count);
         if (!queue_push(&pipeline->queue, chunk))
@@ -156,6 +170,19 @@ static void work_alone(struct pipeline *pipeline, struct chunk_source source, st
     }
 }
 
+static void report_back_end(struct pipeline *pipeline) {
+    struct caller *caller = pipeline->caller;
+    const struct gpu_report report =
+        pipeline->gpu ? gpu_run_end(pipeline->gpu) : (struct gpu_report){0};
+    pipeline->gpu = NULL;
+    caller_set_figure(caller, PERMGEN_LAUNCHES, report.launches);
+    caller_set_text_figure(caller, PERMGEN_BACKEND, report.was_used ? "cuda" : "cpu");
+    if (report.why_not)
+        caller_set_text_figure(caller, PERMGEN_WHY_CPU, report.why_not);
+    if (pipeline->gpu_stop.has_failed)
+        caller_note(caller, false, "%s; went on with the CPU", pipeline->gpu_stop.failure.message);
+}
+
 bool pipeline_run(struct pipeline *pipeline, struct chunk_source source,
                   struct output_consumer consumer) {
     struct caller *caller = pipeline->caller;
@@ -169,11 +196,10 @@ bool pipeline_run(struct pipeline *pipeline, struct chunk_source source,
     queue_close(&pipeline->queue);
     for (size_t i = 0; i < pipeline->budget->workers; i++)
         join(&pipeline->workers[i].thread);
-    gpu_owner_dismiss_thread(&pipeline->gpu);
+    pipeline->gpu_stop.is_cancelled = true; /* it may still be making a shuffle's tables */
     join(&pipeline->gpu_thread);
     join(&pipeline->writer);
-    gpu_owner_stop(&pipeline->gpu);
-    gpu_owner_report(&pipeline->gpu, caller);
+    report_back_end(pipeline);
 
     if (pipeline->queue.is_aborted)
         return stop_explain(&caller->stop, &caller->error);
@@ -181,7 +207,7 @@ bool pipeline_run(struct pipeline *pipeline, struct chunk_source source,
 }
 
 struct pipeline *pipeline_new(const struct budget *budget, const struct selection *selection,
-                              const struct catalog *catalog, struct caller *caller) {
+                              struct caller *caller) {
     struct pipeline *pipeline =
         calloc(1, sizeof *pipeline + budget->workers * sizeof *pipeline->workers);
     if (!pipeline) {
@@ -190,18 +216,19 @@ struct pipeline *pipeline_new(const struct budget *budget, const struct selectio
     }
     pipeline->budget = budget;
     pipeline->caller = caller;
-    pipeline->gpu.rules = budget->gpu;
-    pipeline->gpu.selection = selection;
-    pipeline->gpu.catalog = catalog;
     stamp_cache_init(&pipeline->stamps, budget->stamp_cache_bytes);
+    struct stop *gpu_stop = budget->gpu.is_required ? &caller->stop : &pipeline->gpu_stop;
+    const bool is_ready =
+        (queue_init(&pipeline->queue, budget->limits) || fail_memory(&caller->error)) &&
+        (!budget->may_use_gpu ||
+         gpu_run_new(&pipeline->gpu, &budget->gpu, selection, gpu_stop, &caller->error));
     for (size_t i = 0; i < budget->workers; i++) {
         pipeline->workers[i].pipeline = pipeline;
         worker_init(&pipeline->workers[i].worker, &budget->output, &pipeline->stamps,
                     &caller->stop);
-        pipeline->workers[i].worker.gpu = &pipeline->gpu;
+        pipeline->workers[i].worker.gpu = pipeline->gpu;
     }
-    if ((queue_init(&pipeline->queue, budget->limits) || fail_memory(&caller->error)) &&
-        gpu_owner_start(&pipeline->gpu, &caller->stop, &caller->error))
+    if (is_ready)
         return pipeline;
     pipeline_free(pipeline);
     return NULL;
@@ -210,7 +237,8 @@ struct pipeline *pipeline_new(const struct budget *budget, const struct selectio
 void pipeline_free(struct pipeline *pipeline) {
     if (!pipeline)
         return;
-    gpu_owner_stop(&pipeline->gpu); /* first, since it may have pinned the buffers */
+    if (pipeline->gpu) /* first, since it may have pinned the buffers */
+        gpu_run_end(pipeline->gpu);
     for (size_t i = 0; i < pipeline->budget->workers; i++)
         worker_destroy(&pipeline->workers[i].worker);
     queue_destroy(&pipeline->queue);

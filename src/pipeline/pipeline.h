@@ -3,9 +3,10 @@
 #ifndef PIPELINE_PIPELINE_H
 #define PIPELINE_PIPELINE_H
 
+#include "job/caller.h"
 #include "pipeline/budget.h"
 
-/* Called on the calling thread, as planner_next() is. Its chunks may have sampled pieces. */
+/* Called on the calling thread, as planner_next() is. */
 struct chunk_source {
     enum pull (*next)(void *self, struct chunk **chunk, struct error *error);
     void *self;
@@ -19,10 +20,10 @@ struct output_consumer {
 
 struct pipeline;
 
-/* Borrows them all; the catalog may be NULL. Starts no thread, but opens the GPU if that is
+/* Borrows them all. Starts no thread, but opens the GPU if that is
  * required. NULL on failure. */
 struct pipeline *pipeline_new(const struct budget *budget, const struct selection *selection,
-                              const struct catalog *catalog, struct caller *caller);
+                              struct caller *caller);
 
 /* Accepts NULL. */
 void pipeline_free(struct pipeline *pipeline);

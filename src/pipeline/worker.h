@@ -3,10 +3,11 @@
 #define PIPELINE_WORKER_H
 
 #include "cpu/enumerator.h"
+#include "cuda/gpu.h"
 #include "encode/encoder.h"
 #include "job/job.h"
-#include "pipeline/gpu_trip.h"
-#include "plan/sampled_pieces.h"
+#include "pipeline/output_buffer.h"
+#include "plan/catalog.h"
 
 /* For one thread. Each part is allocated when it is first needed. */
 struct worker {
@@ -15,8 +16,7 @@ struct worker {
 
     struct enumerator *enumerator;
     struct catalog_reader *catalog_reader; /* for drawn lines */
-    struct expander expander;              /* for a sample */
-    struct gpu_owner *gpu;                 /* NULL, unless the caller sets it */
+    struct gpu_run *gpu;                   /* NULL, unless the caller sets it */
     struct gpu_trip trip;
 
     uint8_t *text; /* what libzstd is to compress, or the GPU has made to be hashed */
@@ -39,8 +39,8 @@ void worker_destroy(struct worker *worker);
 /* The most memory that a worker takes, apart from its buffer. */
 size_t worker_memory(const struct output_rules *output, bool uses_gpu);
 
-/* An empty buffer of output_bound() always has room. Sampled pieces may be expanded. */
-enum output_status worker_add(struct worker *worker, struct chunk *chunk,
+/* An empty buffer of output_bound() always has room. */
+enum output_status worker_add(struct worker *worker, const struct chunk *chunk,
                               struct output_buffer *buffer, struct error *error);
 
 #endif

@@ -1,15 +1,10 @@
 #include "plan/planner.h"
 
 #include "plan/cutter.h"
+#include "plan/drawn.h"
 #include "plan/ranks.h"
-#include "plan/sampled_pieces.h"
-#include "plan/shuffled_text.h"
-#include "plan/unrank.h"
 
 #include <stdlib.h>
-
-/* With fewer sampled lines in a section, finding them here is quicker than telling a worker. */
-enum { LEAST_SAMPLED_LINES = 16 };
 
 /* Where the sections' node stands. */
 enum standing {
@@ -22,7 +17,6 @@ struct planner {
     struct sections *sections;
     const struct selection *selection;
     size_t chunk_size;
-    bool may_write_sampled_pieces;
     enum standing standing;
     struct tally offset;  /* of the next line, within the selection */
     uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
@@ -44,10 +38,6 @@ struct planner *planner_new(struct sections *sections, const struct selection *s
                                 .draft = (struct chunk *)(planner + 1)};
     planner_jump(planner, &(struct big){0});
     return planner;
-}
-
-void planner_allow_sampled_pieces(struct planner *planner) {
-    planner->may_write_sampled_pieces = true;
 }
 
 void planner_jump(struct planner *planner, const struct big *offset) {
@@ -95,7 +85,7 @@ static struct cutter cutter_of(struct planner *planner) {
 
 void planner_jump_near(struct planner *planner, const struct big *offset) {
     planner_jump(planner, offset);
-    if (planner->selection->is_sampled || planner->ending != PULL_ITEM)
+    if (planner->ending != PULL_ITEM)
         return;
     struct big rank, start;
     planner->ending = seek(planner, &rank);
@@ -191,67 +181,13 @@ static void fill_draft(struct planner *planner) {
     }
 }
 
-/* ---- Samples */
-
-/* How many more lines of this size fit the draft, if each is a piece. */
-static size_t room_for_lines(const struct planner *planner, size_t line_bytes) {
-    const struct chunk *draft = planner->draft;
-    const size_t plan_limit = chunk_plan_limit(planner->chunk_size);
-    if (draft->text_bytes > planner->chunk_size || draft->plan_bytes > plan_limit)
-        return 0;
-    return MIN((planner->chunk_size - draft->text_bytes) / line_bytes,
-               (plan_limit - draft->plan_bytes) / line_piece_stride(line_bytes) + 1);
-}
-
-/* False if the planner had better find the next line itself. */
-static bool add_sampled_piece(struct planner *planner, size_t first) {
-    struct sections *sections = planner->sections;
-    if (!planner->may_write_sampled_pieces)
-        return false;
-    struct big end;
-    section_end(sections, &end);
-    size_t lines = selection_sampled_until(planner->selection, first, &end);
-    if (lines < LEAST_SAMPLED_LINES || !section_may_be_sampled_piece(sections))
-        return false;
-    const size_t room = room_for_lines(planner, section_most_line_bytes(sections));
-    lines = MIN(lines, room);
-    if (lines < LEAST_SAMPLED_LINES)
-        return false;
-    section_to_sampled_piece(sections, planner->selection, first, lines, next_piece(planner));
-    keep_piece(planner, true);
-    planner->draft->has_sampled_pieces = true;
-    return true;
-}
-
-static void fill_draft_with_sample(struct planner *planner) {
-    struct sections *sections = planner->sections;
-    while (planner->lines_left && planner->ending == PULL_ITEM) {
-        const size_t index = big_clamp(planner_offset(planner));
-        struct big position, rank;
-        selection_sampled(planner->selection, index, &position);
-        planner->ending = sections_seek(sections, &position, &rank, &planner->failure);
-        if (planner->ending != PULL_ITEM || add_sampled_piece(planner, index))
-            continue;
-        struct bytes line;
-        if (!stop_check(sections->stop, &planner->failure) ||
-            !section_line_at(sections, &rank, &line, &planner->failure)) {
-            planner->ending = PULL_FAILED;
-            return;
-        }
-        if (planner->draft->pieces && !room_for_lines(planner, line.size + 1))
-            return;
-        line_to_piece(line, next_piece(planner));
-        keep_piece(planner, false);
-    }
-}
-
 /* ---- Chunks */
 
-static void fill_draft_with_shuffle(struct planner *planner) {
+static void fill_drawn_draft(struct planner *planner) {
     if (!planner->lines_left)
         return;
-    plan_shuffled_chunk(planner->draft, planner->selection, planner_offset(planner),
-                        planner->lines_left, planner->chunk_size);
+    plan_drawn_chunk(planner->draft, planner->selection, planner_offset(planner),
+                     planner->lines_left, planner->chunk_size);
     tally_add(&planner->offset, planner->draft->lines);
     planner->lines_left -= planner->draft->lines;
 }
@@ -260,10 +196,8 @@ enum pull planner_next(struct planner *planner, struct chunk **chunk, struct err
     struct chunk *draft = planner->draft;
     memset(draft, 0, sizeof *draft);
     draft->offset = big_clamp(planner_offset(planner));
-    if (planner->selection->shuffled)
-        fill_draft_with_shuffle(planner);
-    else if (planner->selection->is_sampled)
-        fill_draft_with_sample(planner);
+    if (selection_is_drawn(planner->selection))
+        fill_drawn_draft(planner);
     else
         fill_draft(planner);
     if (!draft->lines) {

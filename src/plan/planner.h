@@ -4,7 +4,7 @@
  * ends within the selection; where rules are still cutting lines, its next siblings join it in a
  * span. The ends of a range thus need no pieces of a special sort, and chunks depend on nothing but
  * the job and the position at which they start, which is what lets a resumed run repeat an unbroken
- * one. A sample has a piece for each line, and a shuffle has none. */
+ * one. A shuffle and a sample have no pieces: see plan/drawn.h. */
 #ifndef PLAN_PLANNER_H
 #define PLAN_PLANNER_H
 
@@ -17,9 +17,6 @@ struct planner;
 /* Borrows `sections` and `selection`. NULL if memory ran out. Free it with free(). */
 struct planner *planner_new(struct sections *sections, const struct selection *selection,
                             size_t chunk_size);
-
-/* For a caller that will expand each chunk, as plan/sampled_pieces.h says. */
-void planner_allow_sampled_pieces(struct planner *planner);
 
 /* Has the next chunk start `offset` lines into the selection, which must not be behind the word
  * that the planner has reached. */
@@ -34,8 +31,9 @@ bool planner_is_done(const struct planner *planner);
 /* For the chunks to come. It must not be above the size that the planner was made for. */
 void planner_set_chunk_size(struct planner *planner, size_t chunk_size);
 
-/* As planner_jump(), but back at the start of the piece that holds that line. A jump into a piece
- * cuts it into small ones, and would make the next chunk unlike those of an unbroken run. */
+/* For lines in order: as planner_jump(), but back at the start of the piece that holds that line. A
+ * jump into a piece cuts it into small ones, and would make the next chunk unlike those of an
+ * unbroken run. */
 void planner_jump_near(struct planner *planner, const struct big *offset);
 
 /* How many lines into the selection the next chunk starts. */

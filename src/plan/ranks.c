@@ -29,10 +29,6 @@ bool section_go_to(struct sections *sections, const struct big *rank, struct err
     return descend(sections, rank, NULL, error);
 }
 
-bool section_go_to_line(struct sections *sections, const struct big *rank, struct error *error) {
-    return unrank_to_node(start_at_root(sections), rank, error);
-}
-
 bool section_line_at(struct sections *sections, const struct big *rank, struct bytes *line,
                      struct error *error) {
     return unrank(start_at_root(sections), rank, line, error);

@@ -8,9 +8,6 @@
 /* Takes the node down to the largest subtree that starts with the line at `rank`. */
 bool section_go_to(struct sections *sections, const struct big *rank, struct error *error);
 
-/* Takes it down to that line itself. */
-bool section_go_to_line(struct sections *sections, const struct big *rank, struct error *error);
-
 /* The line at `rank`, without its newline. It lasts until the node moves. */
 bool section_line_at(struct sections *sections, const struct big *rank, struct bytes *line,
                      struct error *error);

@@ -1,6 +1,7 @@
 #include "plan/selection.h"
 
 #include "core/bounds.h"
+#include "plan/catalog.h"
 
 void range_fit(struct range *range, const struct big *total) {
     struct big available;
@@ -27,6 +28,38 @@ void selection_sampled(const struct selection *selection, size_t index, struct b
     big_add(position, position, &selection->range.first);
 }
 
+void selection_position(const struct selection *selection, const struct big *offset,
+                        struct big *position) {
+    struct big in_range;
+    if (selection->is_sampled) {
+        selection_sampled(selection, big_clamp(offset), position);
+    } else if (selection->is_shuffled) {
+        big_add(&in_range, &selection->range.first, offset);
+        shuffle_position(&selection->shuffle, &in_range, position);
+    } else {
+        big_add(position, &selection->range.first, offset);
+    }
+}
+
+bool selection_is_narrow(const struct selection *selection) {
+    return selection->is_shuffled ? shuffle_is_narrow(&selection->shuffle)
+                                  : selection->catalog->lines.size <= 2;
+}
+
+void selection_positions(const struct selection *selection, __uint128_t first, size_t count,
+                         __uint128_t *position) {
+    if (selection->is_shuffled) {
+        shuffle_positions(&selection->shuffle, big_to_wide(&selection->range.first) + first, count,
+                          position);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct big sampled;
+        selection_sampled(selection, (size_t)first + i, &sampled);
+        position[i] = big_to_wide(&sampled);
+    }
+}
+
 static bool is_before(const struct selection *selection, size_t index, const struct big *position) {
     struct big sampled;
     selection_sampled(selection, index, &sampled);
@@ -48,13 +81,9 @@ static size_t sampled_before(const struct selection *selection, const struct big
 
 void selection_lines_before(const struct selection *selection, const struct big *position,
                             struct big *lines) {
-    if (!selection->is_sampled) {
-        big_subtract(lines, position, &selection->range.first);
-        if (selection->range.bounded && big_compare(lines, &selection->range.lines) > 0)
-            big_copy(lines, &selection->range.lines);
-        return;
-    }
-    big_set(lines, sampled_before(selection, position, 0, selection->sample.count));
+    big_subtract(lines, position, &selection->range.first);
+    if (selection->range.bounded && big_compare(lines, &selection->range.lines) > 0)
+        big_copy(lines, &selection->range.lines);
 }
 
 /* The search widens from `first`, since most sections of a long list have few lines or none. */

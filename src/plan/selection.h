@@ -21,8 +21,9 @@ struct selection {
     struct range range;
     bool is_sampled; /* only the sample is selected, and not the whole range */
     struct sample sample;
-    const struct catalog *shuffled; /* unless NULL, the range is of its lines in this order: */
+    bool is_shuffled; /* the range is of the job's lines in the shuffle's order */
     struct shuffle shuffle;
+    const struct catalog *catalog; /* for finding the lines of those two */
 };
 
 /* For a range that is bounded. */
@@ -35,8 +36,18 @@ static inline void selection_lines(const struct selection *selection, struct big
 
 /* Whether each line has to be found by itself. */
 static inline bool selection_is_drawn(const struct selection *selection) {
-    return selection->shuffled || selection->is_sampled;
+    return selection->is_shuffled || selection->is_sampled;
 }
+
+/* The position in the job of the line that is `offset` lines into the selection. */
+void selection_position(const struct selection *selection, const struct big *offset,
+                        struct big *position);
+
+/* Whether a drawn selection's positions can be had in batches, as 128-bit numbers. */
+bool selection_is_narrow(const struct selection *selection);
+/* For such a selection: the positions of up to POSITION_BATCH lines, from offset `first`. */
+void selection_positions(const struct selection *selection, __uint128_t first, size_t count,
+                         __uint128_t *position);
 
 /* The position of the sample's line number `index`. */
 void selection_sampled(const struct selection *selection, size_t index, struct big *position);
@@ -45,7 +56,7 @@ void selection_sampled(const struct selection *selection, size_t index, struct b
 size_t selection_sampled_until(const struct selection *selection, size_t first,
                                const struct big *end);
 
-/* How many of the selected lines come before a position of the job. */
+/* For lines in order: how many of the selected ones come before a position of the job. */
 void selection_lines_before(const struct selection *selection, const struct big *position,
                             struct big *lines);
 

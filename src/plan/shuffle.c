@@ -64,14 +64,14 @@ void shuffle_position(const struct shuffle *shuffle, const struct big *offset,
 
 /* Those that are still to be mixed. */
 struct halves {
-    uint64_t low[SHUFFLE_BATCH], high[SHUFFLE_BATCH];
+    uint64_t low[POSITION_BATCH], high[POSITION_BATCH];
 };
 
 /* It goes in whole groups, so that the compiler can use vectors. */
 static ALWAYS_INLINE void mix_groups(const struct shuffle *shuffle, struct halves *halves,
                                      size_t count) {
     enum { GROUP = 4 };
-    _Static_assert(SHUFFLE_BATCH % GROUP == 0, "a batch is whole groups");
+    _Static_assert(POSITION_BATCH % GROUP == 0, "a batch is whole groups");
     const uint64_t low_mask = ((uint64_t)1 << shuffle->low_bits) - 1;
     const uint64_t high_mask = ((uint64_t)1 << shuffle->high_bits) - 1;
     const size_t end = ROUND_UP(count, GROUP);
@@ -107,8 +107,8 @@ void shuffle_positions(const struct shuffle *shuffle, __uint128_t first, size_t 
     const uint64_t low_mask = ((uint64_t)1 << low_bits) - 1;
     const __uint128_t lines = big_to_wide(&shuffle->lines);
     struct halves halves;
-    size_t index[SHUFFLE_BATCH];
-    for (size_t i = 0; i < SHUFFLE_BATCH; i++) {
+    size_t index[POSITION_BATCH];
+    for (size_t i = 0; i < POSITION_BATCH; i++) {
         halves.low[i] = (uint64_t)(first + i) & low_mask;
         halves.high[i] = (uint64_t)((first + i) >> low_bits);
         index[i] = i;

@@ -8,7 +8,7 @@
 
 #include "core/big.h"
 
-enum { SHUFFLE_ROUNDS = 8, SHUFFLE_BATCH = 64 };
+enum { SHUFFLE_ROUNDS = 8, POSITION_BATCH = 64 };
 
 struct shuffle {
     struct big lines;
@@ -27,7 +27,7 @@ static inline bool shuffle_is_narrow(const struct shuffle *shuffle) {
     return shuffle->high_bits < 64;
 }
 
-/* For such a shuffle: the same for up to SHUFFLE_BATCH consecutive offsets. */
+/* For such a shuffle: the same for up to POSITION_BATCH consecutive offsets. */
 void shuffle_positions(const struct shuffle *shuffle, __uint128_t first, size_t count,
                        __uint128_t *position);
 

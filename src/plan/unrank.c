@@ -23,21 +23,14 @@ static bool step_to_rank(struct descent *descent, struct big *rank, struct error
 }
 
 /* `left` is the rank within the node, all the way. */
-static bool go_down(struct descent *descent, struct big *left, bool to_the_line,
-                    struct error *error) {
-    while (!big_is_zero(left) && (to_the_line || !may_spell_rest(descent)))
+static bool go_down(struct descent *descent, struct big *left, struct error *error) {
+    while (!big_is_zero(left) && !may_spell_rest(descent))
         if (!step_to_rank(descent, left, error))
             return false;
     while (big_is_zero(left) && !node_is_line(descent->node))
         if (!node_enter_first(descent->node, error))
             return false;
     return true;
-}
-
-bool unrank_to_node(struct descent *descent, const struct big *rank, struct error *error) {
-    struct big left;
-    big_copy(&left, rank);
-    return go_down(descent, &left, true, error);
 }
 
 static uint8_t *spell_rest(const struct descent *descent, __uint128_t rank, uint8_t *out) {
@@ -52,7 +45,7 @@ bool unrank(struct descent *descent, const struct big *rank, struct bytes *line,
     struct node *node = descent->node;
     struct big left;
     big_copy(&left, rank);
-    if (!go_down(descent, &left, false, error))
+    if (!go_down(descent, &left, error))
         return false;
     uint8_t *end = node->text + node->text_bytes; /* there is room after the node's own text */
     end = node_is_line(node) ? put_bytes(end, node_suffix(node))

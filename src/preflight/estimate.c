@@ -122,6 +122,17 @@ static bool expect_more(enum pull pulled, struct error *error) {
     return pulled == PULL_ITEM || (pulled != PULL_FAILED && fail_input_changed(error));
 }
 
+/* Adds the size of the chunk's frame, and of its entry in the index. */
+static bool encode_and_free(struct estimator *estimator, struct chunk *chunk, uint64_t *bytes,
+                            struct error *error) {
+    estimator->buffer.counts = (struct output_counts){0};
+    const bool done =
+        worker_add(&estimator->worker, chunk, &estimator->buffer, error) == OUTPUT_WRITTEN;
+    *bytes += estimator->buffer.counts.bytes + FRAME_ENTRY_BYTES;
+    free(chunk);
+    return done;
+}
+
 /* The guessed bits before the planner's next line, which is in the current section or just
  * after. */
 static void bits_before_planner(struct estimator *estimator, struct big *bits) {
@@ -155,16 +166,15 @@ static bool try_next_chunk(struct estimator *estimator, struct big *bytes, struc
            big_compare(&estimator->in_order[estimator->tried + spots]->offset,
                        planner_offset(planner)) < 0)
         spots++;
-    estimator->buffer.counts = (struct output_counts){0};
-    const bool done = !spots || worker_add(&estimator->worker, chunk, &estimator->buffer, error) ==
-                                    OUTPUT_WRITTEN;
-    free(chunk);
-    big_scale(&share, &estimator->total_bits,
-              spots * (estimator->buffer.counts.bytes + FRAME_ENTRY_BYTES),
-              MAX(big_clamp(&guessed), 1) * SPOTS);
+    uint64_t size = 0;
+    if (!spots)
+        free(chunk);
+    else if (!encode_and_free(estimator, chunk, &size, error))
+        return false;
+    big_scale(&share, &estimator->total_bits, spots * size, MAX(big_clamp(&guessed), 1) * SPOTS);
     big_add(bytes, bytes, &share);
     estimator->tried += spots;
-    return done && stop_check(estimator->worker.stop, error);
+    return stop_check(estimator->worker.stop, error);
 }
 
 static bool try_spots(struct estimator *estimator, const struct job *job, const struct sizes *sizes,
@@ -181,19 +191,29 @@ static bool try_spots(struct estimator *estimator, const struct job *job, const 
     return true;
 }
 
-/* Any chunk of a shuffle is like any other, so the first will do. */
-static bool try_first_chunk(struct estimator *estimator, const struct big *lines, struct big *bytes,
+/* Drawn lines are slow to find, and are all much alike, so each spot takes only some of a chunk. */
+static bool try_drawn_lines(struct estimator *estimator, const struct big *lines, struct big *bytes,
                             struct error *error) {
-    struct chunk *chunk;
-    if (!expect_more(planner_next(estimator->pass.planner, &chunk, error), error))
-        return false;
-    const bool done =
-        worker_add(&estimator->worker, chunk, &estimator->buffer, error) == OUTPUT_WRITTEN;
+    enum { LINES_A_SPOT = 8192 };
+    struct planner *planner = estimator->pass.planner;
+    uint64_t tried_lines = 0, tried_bytes = 0;
+    caller_begin_phase(estimator->pass.caller, PERMGEN_ESTIMATING, &estimator->tried, SPOTS);
+    for (; estimator->tried < SPOTS && tried_lines < big_clamp(lines); estimator->tried++) {
+        struct big offset;
+        struct chunk *chunk;
+        big_scale(&offset, lines, estimator->tried, SPOTS);
+        planner_jump(planner, &offset);
+        planner_limit(planner, LINES_A_SPOT);
+        if (!expect_more(planner_next(planner, &chunk, error), error))
+            return false;
+        tried_lines += chunk->lines;
+        if (!encode_and_free(estimator, chunk, &tried_bytes, error))
+            return false;
+    }
     struct big all;
-    big_scale(&all, lines, estimator->buffer.counts.bytes + FRAME_ENTRY_BYTES, chunk->lines);
+    big_scale(&all, lines, tried_bytes, MAX(tried_lines, 1));
     big_add(bytes, bytes, &all);
-    free(chunk);
-    return done;
+    return true;
 }
 
 /* A single frame does not start afresh at each chunk. */
@@ -225,8 +245,8 @@ bool estimate_file_bytes(const struct job *job, const struct preflight *prefligh
     }
     const size_t chunk_size = MAX(trial_chunk_size(job, sizes), 1);
     /* Where a chunk starts can decide its encoder. That matters if there are few, so then they are
-     * all planned as in a real run, unless each line takes a jump of its own. */
-    const bool jumps = big_clamp(bytes) / chunk_size > FEW_CHUNKS || selection->is_sampled;
+     * all planned as in a real run. */
+    const bool jumps = big_clamp(bytes) / chunk_size > FEW_CHUNKS;
     big_set(bytes, ENDING_BYTES * MAX(preflight->split.parts, 1));
 
     struct estimator *estimator = calloc(1, sizeof *estimator);
@@ -240,11 +260,11 @@ bool estimate_file_bytes(const struct job *job, const struct preflight *prefligh
     estimator->buffer.capacity = output_bound(chunk_text_bound(chunk_size));
     stamp_cache_init(&estimator->stamps, SPOT_STAMP_BYTES);
     worker_init(&estimator->worker, &trial, &estimator->stamps, &caller->stop);
-    const bool done =
-        pass_open(&estimator->pass, job, caller, PASS_AGAIN) &&
-        pass_plan(&estimator->pass, selection, chunk_size, &caller->error) &&
-        (selection->shuffled ? try_first_chunk(estimator, &sizes->lines, bytes, &caller->error)
-                             : try_spots(estimator, job, sizes, jumps, bytes, &caller->error));
+    const bool done = pass_open(&estimator->pass, job, caller, PASS_AGAIN) &&
+                      pass_plan(&estimator->pass, selection, chunk_size, &caller->error) &&
+                      (selection_is_drawn(selection)
+                           ? try_drawn_lines(estimator, &sizes->lines, bytes, &caller->error)
+                           : try_spots(estimator, job, sizes, jumps, bytes, &caller->error));
     pass_close(&estimator->pass);
     worker_destroy(&estimator->worker);
     stamp_cache_destroy(&estimator->stamps);

@@ -6,13 +6,12 @@
 #include <stdlib.h>
 
 void preflight_init(struct preflight *preflight, const struct job *job, struct caller *caller) {
-    const bool gpu_draws_sample =
-        job->selection.is_sampled && job->resources.gpu_policy == GPU_REQUIRED;
-    *preflight = (struct preflight){.job = job,
-                                    .caller = caller,
-                                    .selection.range = job->selection.range,
-                                    .wants_catalog = job->selection.is_shuffled ||
-                                                     job_is_split(job) || gpu_draws_sample};
+    *preflight =
+        (struct preflight){.job = job,
+                           .caller = caller,
+                           .selection.range = job->selection.range,
+                           .wants_catalog = job->selection.is_shuffled ||
+                                            job->selection.is_sampled || job_is_split(job)};
 }
 
 void preflight_free(struct preflight *preflight) {
@@ -80,7 +79,7 @@ static bool settle_shuffle(struct preflight *preflight) {
             "--%s cannot go with --shuffle unless the lines are known to have one width; use --%s",
             rules->limits_bytes ? "limit-bytes" : "split-bytes",
             rules->limits_bytes ? "limit" : "split-lines");
-    preflight->selection.shuffled = catalog;
+    preflight->selection.is_shuffled = true;
     shuffle_init(&preflight->selection.shuffle, &catalog->lines, rules->seed);
     if (rules->limits_bytes) {
         struct big lines = rules->most_bytes;
@@ -111,6 +110,7 @@ bool preflight_count(struct preflight *preflight, enum pass_kind kind) {
          !catalog_finish(preflight->catalog, &caller->stop, &caller->error)) ||
         !settle_shuffle(preflight))
         return false;
+    preflight->selection.catalog = preflight->catalog;
     range_shard(&preflight->selection.range, rules->shard, rules->shards);
     return true;
 }
@@ -170,10 +170,10 @@ static bool measure_selection(struct preflight *preflight) {
                            selection->sample.count);
     measured = measured &&
                sizes_measure(preflight->sizes, pass.sections,
-                             selection->shuffled ? &all : selection, error) &&
+                             selection->is_shuffled ? &all : selection, error) &&
                record_pass(preflight, &pass);
     pass_close(&pass);
-    if (measured && selection->shuffled)
+    if (measured && selection->is_shuffled)
         sizes_scale(preflight->sizes, &selection->range.lines);
     return measured;
 }

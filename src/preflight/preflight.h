@@ -12,7 +12,7 @@ struct preflight {
 
     bool first_line_is_too_large; /* for --limit-bytes */
 
-    bool wants_catalog; /* a shuffle, a split and a sample on the GPU do; counting then makes one */
+    bool wants_catalog; /* a shuffle, a sample and a split do; counting then makes one */
     struct catalog *catalog;
 
     bool has_read_input; /* a pass has gone through it all, and set the next two */

@@ -1,12 +1,14 @@
 /* Measures the costs that bound permgen's speed, in bytes a second: "ceilings xxh64|pcie". */
 #include "core/hash.h"
 #include "core/pages.h"
-#include "cuda/gpu.h"
 #include "os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef WITH_CUDA
+#include "cuda/stream.h"
 
 static double copy_from_device(void) {
     enum { BYTES = 256 << 20, ROUNDS = 20 };
@@ -22,7 +24,7 @@ static double copy_from_device(void) {
         gpu_pin(gpu, memory, BYTES);
     const double start = seconds_now();
     for (int i = 0; copied && i < ROUNDS; i++)
-        copied = gpu_fetch(stream, memory, BYTES, &error);
+        copied = stream_fetch(stream, memory, stream->text, BYTES, &error);
     const double seconds = seconds_now() - start;
     gpu_stream_free(stream);
     gpu_leave(gpu);
@@ -30,6 +32,11 @@ static double copy_from_device(void) {
     free(memory);
     return copied ? (double)BYTES * ROUNDS / seconds : 0;
 }
+#else
+static double copy_from_device(void) {
+    return 0;
+}
+#endif
 
 static double hash_in_cache(void) {
     enum { ROUNDS = 200000 };

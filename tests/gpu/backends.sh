@@ -31,10 +31,9 @@ long_words_agree() {
     done
 }
 
-# With files of direct frames, whose checksums are all that is left to do. A job this small gets a
-# probe only with a small chunk size.
+# With files of direct frames, whose checksums are all that is left to do.
 agree_directly() {
-    agree_in_every_form "$@" --chunk-size=2M && said '^libzstd: 0 '
+    agree_in_every_form "$@" && ! said '^direct: 0 ' >/dev/null
 }
 
 unchecked_frames_agree() {
@@ -87,7 +86,7 @@ check_drawn_lines() {
     check 'of as many, mostly alike' drawn_lines_agree -w "abcd$(repeat 28 e)" -w "$(repeat 29 a)bccd"
     check 'of a list' drawn_lines_agree mixed.txt
     check 'of some letters of each word' drawn_lines_agree mixed.txt -k 2-6
-    check 'of a few lines of that, which need no tables' agree mixed.txt -k 2-6 --sample=20 --seed=1
+    check 'a few lines of that stay on the CPU' stays_on_cpu 'too few' mixed.txt -k 2-6 --sample=20 --seed=1
     check 'of given places' drawn_lines_agree mixed.txt --place=-2:e --join=-
     check 'of a long word' drawn_lines_agree -w "$(repeat 1000 a)bcé"
     check 'of a large pool' drawn_lines_agree --pool large.txt -k 1-5 --join=' '

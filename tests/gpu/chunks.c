@@ -1,7 +1,8 @@
 /* The CUDA back end against the reference, chunk by chunk: text and checksums of random shapes.
  * The argument, from 1 to 10, scales the work. */
 #include "core/hash.h"
-#include "cuda/gpu.h"
+#include "cuda/hasher.h"
+#include "cuda/stream.h"
 #include "support/cases.h"
 
 #include <stdlib.h>
@@ -42,8 +43,8 @@ static bool texts_match(struct gpu *gpu, struct error *error) {
     struct gpu_stream *stream = gpu_stream_new(gpu, sizes, NULL, error);
     bool passed = stream != NULL;
     for (size_t i = 0; passed && i < CHUNKS; i++)
-        passed = gpu_write_chunk(stream, chunks[i], gpu_stream_text(stream), error) &&
-                 gpu_fetch(stream, text, chunks[i]->text_bytes, error) &&
+        passed = gpu_write_chunk(stream, chunks[i], stream->text, error) &&
+                 stream_fetch(stream, text, stream->text, chunks[i]->text_bytes, error) &&
                  same_text(text, chunks[i]->text_bytes, &expected[i]);
     gpu_stream_free(stream);
     return passed;

@@ -1,7 +1,7 @@
 /* The real kernels, compiled for the host. */
 #include "cuda_builtins.cuh"
 
-#include "cuda/kernels.cu" /* NOLINT(bugprone-suspicious-include) */
+#include "cuda/kernels/kernels.cu" /* NOLINT(bugprone-suspicious-include) */
 
 template <class Params, void (*KERNEL)(Params)>
 static void call(const void *params) {

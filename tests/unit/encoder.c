@@ -56,7 +56,7 @@ static void test_random_chunks(void) {
         struct chunk *chunk = case_append(NULL, &test, &text);
         const size_t of_libzstd = encode(chunk, false, sizeof frame).size;
         const struct chunk_output chosen = encode(chunk, true, sizeof frame);
-        const bool was_compared = chunk_suits_stamps(chunk) && text_asked_for >= text.size;
+        const bool was_compared = chunk_has_large_pieces(chunk) && text_asked_for >= text.size;
         untried += !text_asked_for;
         tried += text_asked_for && text_asked_for < text.size;
         direct_by_comparing += was_compared && chosen.is_direct;

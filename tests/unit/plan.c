@@ -3,7 +3,6 @@
 #include "input/sort.h"
 #include "plan/planner.h"
 #include "plan/ranks.h"
-#include "plan/sampled_pieces.h"
 #include "plan/sizes.h"
 #include "support/cases.h"
 
@@ -200,60 +199,6 @@ static bool chunks_tile(size_t lines) {
     return passed && same_text(text, size, &wanted);
 }
 
-static struct text sampled_text(const struct selection *selection) {
-    struct text text = {0};
-    const char *line = expected.data;
-    for (size_t i = 0, at = 0; i < selection->sample.count; i++) {
-        struct big position;
-        for (selection_sampled(selection, i, &position); at < big_clamp(&position); at++)
-            line = (const char *)rawmemchr(line, '\n') + 1;
-        text_add(&text, line, (size_t)((const char *)rawmemchr(line, '\n') + 1 - line));
-    }
-    return text;
-}
-
-static size_t expanded_chunks;
-
-static bool expands_in_place(struct expander *expander, struct chunk *chunk) {
-    const uint32_t text_bytes = chunk->text_bytes, plan_bytes = chunk->plan_bytes;
-    expanded_chunks += chunk->has_sampled_pieces;
-    return expand_chunk(expander, chunk, &never, &(struct error){0}) &&
-           chunk->pieces == chunk->lines && chunk->text_bytes <= text_bytes &&
-           chunk->plan_bytes <= plan_bytes;
-}
-
-static bool sampled_chunks_tile(size_t lines) {
-    struct selection selection = draw_range(lines);
-    const size_t chunk_size = 1 + random_below(20000);
-    const size_t count = 1 + random_below(big_clamp(&selection.range.lines));
-    struct error error = {0};
-    selection.is_sampled = true;
-    REQUIRE(sample_draw(&selection.sample, count, &selection.range.lines, count, &never, &error));
-    struct sections *sections = open_sections();
-    struct planner *planner = planner_new(sections, &selection, chunk_size);
-    REQUIRE(planner);
-    planner_allow_sampled_pieces(planner);
-    struct expander expander = {0};
-    struct text got = {0}, wanted = sampled_text(&selection);
-    bool passed = true;
-    for (struct chunk *chunk; passed && planner_next(planner, &chunk, &error) == PULL_ITEM;
-         free(chunk)) {
-        passed = (chunk->text_bytes <= chunk_size || chunk->lines == 1) &&
-                 expands_in_place(&expander, chunk);
-        for (const struct piece *piece = chunk_first(chunk); passed && piece;
-             piece = chunk_after(chunk, piece))
-            text_add(&got, piece_labels(piece), piece->label_count);
-    }
-    passed = passed && same_text(got.data, got.size, &wanted);
-    text_free(&got);
-    text_free(&wanted);
-    expander_destroy(&expander);
-    free(planner);
-    sections_free(sections);
-    sample_free(&selection.sample);
-    return passed;
-}
-
 static bool sample_is_sorted(const char *total, size_t count, uint64_t seed) {
     struct selection selection = {.is_sampled = true};
     struct big lines, last, position;
@@ -297,8 +242,6 @@ int main(void) {
     ok(holds(sizes_agree), "a range's lines and bytes are exact");
     ok(holds(chunks_tile),
        "chunks tile a range, keep to their size, and depend only on their start");
-    ok(holds(sampled_chunks_tile) && expanded_chunks,
-       "a sample's lines are left to the workers, and expand within their chunk");
     ok(large_sample_is_sorted("100001") && large_sample_is_sorted("131072") &&
            large_sample_is_sorted("18446744073709551616") && large_sample_is_sorted("1e40"),
        "a large sample is in order, with no position twice");

@@ -26,9 +26,9 @@ static bool is_one_to_one(const char *total) {
     bool *is_seen = calloc(lines, 1), passed = true;
     REQUIRE(is_seen);
     start(total, lines);
-    for (size_t first = 0; first < lines; first += SHUFFLE_BATCH) {
-        __uint128_t position[SHUFFLE_BATCH];
-        const size_t count = MIN(lines - first, (size_t)SHUFFLE_BATCH);
+    for (size_t first = 0; first < lines; first += POSITION_BATCH) {
+        __uint128_t position[POSITION_BATCH];
+        const size_t count = MIN(lines - first, (size_t)POSITION_BATCH);
         shuffle_positions(&shuffle, first, count, position);
         for (size_t i = 0; passed && i < count; i++) {
             passed = position[i] < lines && !is_seen[position[i]];

@@ -1,8 +1,8 @@
 /* Spells lines whose units have been chosen already: by the enumerator, or by the host. */
-#ifndef CUDA_SPELL_CUH
-#define CUDA_SPELL_CUH
+#ifndef CUDA_KERNELS_SPELL_CUH
+#define CUDA_KERNELS_SPELL_CUH
 
-#include "cuda/tiles.cuh"
+#include "cuda/kernels/tiles.cuh"
 
 /* ---- A plain piece, from its orders */
 

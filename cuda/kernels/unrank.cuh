@@ -1,8 +1,8 @@
 /* From a rank in a section to the line's units, on one thread. */
-#ifndef CUDA_UNRANK_CUH
-#define CUDA_UNRANK_CUH
+#ifndef CUDA_KERNELS_UNRANK_CUH
+#define CUDA_KERNELS_UNRANK_CUH
 
-#include "cuda/tiles.cuh"
+#include "cuda/kernels/tiles.cuh"
 
 /* ---- Where shares are in proportion to counts. Each step returns the next free place's unit. */
 

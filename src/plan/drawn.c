@@ -1,4 +1,4 @@
-#include "plan/shuffled_text.h"
+#include "plan/drawn.h"
 
 #include "plan/proportional.h"
 #include "plan/ranks.h"
@@ -8,35 +8,33 @@
 enum { MOST_LINES = 1 << 17 };
 
 /* The plan, which the limbs of the first line's offset follow. */
-struct shuffled_plan {
+struct drawn_plan {
     const struct selection *selection;
     size_t limbs;
 };
 
-void plan_shuffled_chunk(struct chunk *draft, const struct selection *selection,
-                         const struct big *offset, uint64_t most_lines, size_t chunk_size) {
-    const struct catalog *catalog = selection->shuffled;
+void plan_drawn_chunk(struct chunk *draft, const struct selection *selection,
+                      const struct big *offset, uint64_t most_lines, size_t chunk_size) {
+    const struct catalog *catalog = selection->catalog;
     const size_t limbs = catalog->lines.size;
     const size_t room = MIN(chunk_size / catalog->widest_line, MOST_LINES / (limbs * limbs));
-    struct big first;
-    big_add(&first, &selection->range.first, offset);
-    const struct shuffled_plan plan = {selection, first.size};
+    const struct drawn_plan plan = {selection, offset->size};
     memcpy(draft->plan, &plan, sizeof plan);
-    memcpy((uint8_t *)draft->plan + sizeof plan, first.limb, first.size * sizeof *first.limb);
-    draft->plan_bytes = (uint32_t)(sizeof plan + first.size * sizeof *first.limb);
+    memcpy((uint8_t *)draft->plan + sizeof plan, offset->limb, offset->size * sizeof *offset->limb);
+    draft->plan_bytes = (uint32_t)(sizeof plan + offset->size * sizeof *offset->limb);
     draft->lines = (uint32_t)MIN(most_lines, MAX(room, 1));
     draft->text_bytes = (uint32_t)(draft->lines * catalog->widest_line);
-    draft->is_shuffled = draft->ragged = true;
+    draft->is_drawn = draft->ragged = true;
 }
 
-static struct shuffled_plan plan_of(const struct chunk *chunk) {
-    struct shuffled_plan plan;
+static struct drawn_plan plan_of(const struct chunk *chunk) {
+    struct drawn_plan plan;
     memcpy(&plan, chunk->plan, sizeof plan);
     return plan;
 }
 
-const struct catalog *shuffled_catalog(const struct chunk *chunk) {
-    return plan_of(chunk).selection->shuffled;
+const struct catalog *drawn_catalog(const struct chunk *chunk) {
+    return plan_of(chunk).selection->catalog;
 }
 
 /* The rank is within the reader's section. Returns the end, or NULL on failure. */
@@ -60,12 +58,12 @@ static uint8_t *write_counted_lines(struct catalog_reader *reader, const __uint1
     return out;
 }
 
-static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
+static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct selection *selection,
                                  const struct big *first, size_t lines, uint8_t *out,
                                  struct error *error) {
     struct big offset, position, rank;
     for (big_copy(&offset, first); out && lines--; big_add_small(&offset, 1)) {
-        shuffle_position(shuffle, &offset, &position);
+        selection_position(selection, &offset, &position);
         out = catalog_go_to(reader, &position, &rank, error) ? write_line(reader, &rank, out, error)
                                                              : NULL;
     }
@@ -97,11 +95,11 @@ static size_t rank_within(__uint128_t start, __uint128_t section_size, __uint128
 
 /* While positions fit 128 bits, lines of a proportional section need no descent, and those that
  * follow each other need one search. */
-static uint8_t *write_narrow_batch(struct catalog_reader *reader, const struct shuffle *shuffle,
+static uint8_t *write_narrow_batch(struct catalog_reader *reader, const struct selection *selection,
                                    const struct big *first, size_t lines, uint8_t *out,
                                    struct error *error) {
-    __uint128_t positions[SHUFFLE_BATCH];
-    shuffle_positions(shuffle, big_to_wide(first), lines, positions);
+    __uint128_t positions[POSITION_BATCH];
+    selection_positions(selection, big_to_wide(first), lines, positions);
     for (size_t done = 0, count; out && done < lines; done += count) {
         __uint128_t *next = positions + done;
         struct big position, rank, size;
@@ -118,19 +116,19 @@ static uint8_t *write_narrow_batch(struct catalog_reader *reader, const struct s
     return out;
 }
 
-bool write_shuffled_text(struct catalog_reader *reader, const struct chunk *chunk, uint8_t *out,
-                         size_t *size, struct error *error) {
-    const struct shuffled_plan plan = plan_of(chunk);
+bool write_drawn_text(struct catalog_reader *reader, const struct chunk *chunk, uint8_t *out,
+                      size_t *size, struct error *error) {
+    const struct drawn_plan plan = plan_of(chunk);
     struct big offset;
     offset.size = plan.limbs;
     memcpy(offset.limb, (const uint8_t *)chunk->plan + sizeof plan,
            plan.limbs * sizeof *offset.limb);
     uint8_t *end = out;
-    for (size_t done = 0; done < chunk->lines; done += SHUFFLE_BATCH) {
-        const struct shuffle *shuffle = &plan.selection->shuffle;
-        end = (shuffle_is_narrow(shuffle) ? write_narrow_batch : write_wide_batch)(
-            reader, shuffle, &offset, MIN(chunk->lines - done, (size_t)SHUFFLE_BATCH), end, error);
-        big_add_small(&offset, SHUFFLE_BATCH);
+    for (size_t done = 0; done < chunk->lines; done += POSITION_BATCH) {
+        end = (selection_is_narrow(plan.selection) ? write_narrow_batch : write_wide_batch)(
+            reader, plan.selection, &offset, MIN(chunk->lines - done, (size_t)POSITION_BATCH), end,
+            error);
+        big_add_small(&offset, POSITION_BATCH);
         if (!end || !stop_check(reader->sections->stop, error))
             return false;
     }

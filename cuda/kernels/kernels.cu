@@ -1,9 +1,9 @@
 /* The entry points. This is built to a fatbin, which the host embeds and loads by these names. */
-#include "cuda/checksum.cuh"
-#include "cuda/draw.cuh"
-#include "cuda/enumerate.cuh"
-#include "cuda/relabel.cuh"
-#include "cuda/spell.cuh"
+#include "cuda/kernels/checksum.cuh"
+#include "cuda/kernels/draw.cuh"
+#include "cuda/kernels/enumerate.cuh"
+#include "cuda/kernels/relabel.cuh"
+#include "cuda/kernels/spell.cuh"
 
 extern "C" __global__ void __launch_bounds__(NARROW_BLOCK_THREADS)
     enumerate_narrow(const list_params params) {

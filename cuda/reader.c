@@ -1,4 +1,6 @@
-#include "api/device_reading.h"
+/* Has a GPU write a cursor's text into the caller's memory on that GPU. */
+#include "cpu/cursor.h"
+#include "cuda/drawing.h"
 
 #include <stdlib.h>
 
@@ -6,28 +8,42 @@
 #define ARENA_MAX_BYTES (1024 * MIB)
 enum { ARENA_DIVISOR = 4 };
 
-void device_reader_close(struct device_reader *reader) {
+struct gpu_reader {
+    struct gpu *gpu;
+    struct gpu_stream *stream;
+    size_t wanted_arena_bytes; /* when the stream was made; the card may have had less */
+    struct drawing drawing;
+};
+
+static void close_reader(struct gpu_reader *reader) {
     gpu_stream_free(reader->stream);
-    gpu_drawing_free(reader->drawing.on_gpu);
+    drawing_free(&reader->drawing);
     if (reader->gpu)
         gpu_close(reader->gpu);
-    *reader = (struct device_reader){.max_blocks = reader->max_blocks};
+    *reader = (struct gpu_reader){0};
+}
+
+void gpu_reader_free(struct gpu_reader *reader) {
+    if (reader)
+        close_reader(reader);
+    free(reader);
 }
 
 /* ---- Getting ready */
 
 /* A buffer on another card takes the reader there. */
-static bool need_gpu(struct device_reader *reader, struct device_span buffer, struct error *error) {
+static bool need_gpu(struct gpu_reader *reader, const struct device_read *read,
+                     struct error *error) {
     bool is_its_own = false;
-    if (reader->gpu && !gpu_check_span(reader->gpu, buffer, &is_its_own, error))
+    if (reader->gpu && !gpu_check_span(reader->gpu, read->buffer, &is_its_own, error))
         return false;
     if (is_its_own)
         return true;
-    device_reader_close(reader);
-    return gpu_open(&reader->gpu, &buffer, reader->max_blocks, error) == GPU_OPENED;
+    close_reader(reader);
+    return gpu_open(&reader->gpu, &read->buffer, read->max_blocks, error) == GPU_OPENED;
 }
 
-static bool need_stream(struct device_reader *reader, const struct device_read *read,
+static bool need_stream(struct gpu_reader *reader, const struct device_read *read,
                         const struct stop *stop, struct error *error) {
     const size_t least = least_arena_bytes(CHUNK_MAX_BYTES);
     const size_t wanted = MAX(MIN(read->buffer.size / ARENA_DIVISOR, ARENA_MAX_BYTES), least);
@@ -38,33 +54,31 @@ static bool need_stream(struct device_reader *reader, const struct device_read *
         reader->stream = gpu_stream_new(reader->gpu, sizes, stop, error);
         reader->wanted_arena_bytes = wanted;
     }
-    return reader->stream && gpu_stream_follow(reader->stream, read->stream, error);
+    return reader->stream && batch_switch_stream(&reader->stream->batch, read->stream, error);
 }
 
-static bool need_drawing(struct device_reader *reader, const struct cursor *cursor,
+static bool need_drawing(struct gpu_reader *reader, const struct cursor *cursor,
                          struct error *error) {
     struct drawing *drawing = &reader->drawing;
-    return !selection_is_drawn(cursor->selection) || drawing->on_gpu || drawing->why_not ||
-           drawing_make(drawing, cursor->selection, cursor->catalog, reader->stream, cursor->stop,
-                        error);
+    return !selection_is_drawn(cursor->selection) || drawing->tables || drawing->why_not ||
+           drawing_make(drawing, cursor->selection, reader->stream, error);
 }
 
 /* ---- Reading. Each step fills the start of `rest`, and sets `size` to 0 only if no more fits. */
 
-static bool write_drawn_lines(struct cursor *cursor, const struct device_reader *reader,
+static bool write_drawn_lines(struct cursor *cursor, const struct gpu_reader *reader,
                               struct device_span rest, size_t *size, struct error *error) {
     struct big left;
     selection_lines(cursor->selection, &left);
     big_subtract(&left, &left, &cursor->next_line);
     const uint64_t lines = MIN(big_clamp(&left), rest.size / cursor->catalog->widest_line);
-    const uint64_t first = drawn_line_number(cursor->selection, big_clamp(&cursor->next_line));
+    const uint64_t first = big_clamp(&cursor->next_line);
     big_add_small(&cursor->next_line, lines);
     cursor->planner_is_placed = false;
-    return gpu_write_drawn(reader->stream, reader->drawing.on_gpu, first, lines, rest.address, size,
-                           error);
+    return drawing_write(&reader->drawing, reader->stream, first, lines, rest.address, size, error);
 }
 
-static bool write_next_chunk(struct cursor *cursor, const struct device_reader *reader,
+static bool write_next_chunk(struct cursor *cursor, const struct gpu_reader *reader,
                              struct device_span rest, size_t *size, struct error *error) {
     struct chunk *chunk;
     const enum pull pulled = cursor_take_chunk(cursor, rest.size, &chunk, error);
@@ -79,35 +93,38 @@ static bool write_next_chunk(struct cursor *cursor, const struct device_reader *
 
 /* Kernels write whole lines. One that an end of the buffer may cut is made on the CPU, as are those
  * of a drawing that the GPU could not take. */
-static bool take_step(struct cursor *cursor, const struct device_reader *reader,
+static bool take_step(struct cursor *cursor, const struct gpu_reader *reader,
                       struct device_span rest, bool whole_lines, size_t *size,
                       struct error *error) {
     const struct drawing *drawing = &reader->drawing;
     if (!cursor->unread.size && !cursor->column && !drawing->why_not &&
         rest.size >= cursor->catalog->widest_line)
-        return (drawing->on_gpu ? write_drawn_lines : write_next_chunk)(cursor, reader, rest, size,
+        return (drawing->tables ? write_drawn_lines : write_next_chunk)(cursor, reader, rest, size,
                                                                         error);
     struct bytes text = {0};
     const bool taken = cursor_take_text(cursor, rest.size, whole_lines,
                                         drawing->why_not ? rest.size : 1, &text, error);
     *size = text.size;
-    return taken && gpu_write_bytes(reader->stream, text, rest.address, error);
+    return taken && batch_write(&reader->stream->batch, text, rest.address, error);
 }
 
-static bool fill_buffer(struct cursor *cursor, const struct device_reader *reader,
+static bool fill_buffer(struct cursor *cursor, const struct gpu_reader *reader,
                         const struct device_read *read, size_t *size, struct error *error) {
     struct device_span rest = read->buffer;
     for (size_t step = 1; step && rest.size; rest.address += step, rest.size -= step)
         if (!take_step(cursor, reader, rest, read->whole_lines, &step, error))
             return false;
     *size = read->buffer.size - rest.size;
-    return gpu_launch(reader->stream, error);
+    return batch_launch(&reader->stream->batch, error);
 }
 
-bool cursor_read_to_device(struct cursor *cursor, struct device_reader *reader,
-                           const struct device_read *read, size_t *size, struct error *error) {
+bool gpu_read(struct gpu_reader **kept, struct cursor *cursor, const struct device_read *read,
+              size_t *size, struct error *error) {
     *size = 0;
-    if (!need_gpu(reader, read->buffer, error) || !gpu_enter(reader->gpu, error))
+    if (!*kept && !(*kept = calloc(1, sizeof **kept)))
+        return fail_memory(error);
+    struct gpu_reader *reader = *kept;
+    if (!need_gpu(reader, read, error) || !gpu_enter(reader->gpu, error))
         return false;
     if (!gpu_check_callers_stream(reader->gpu, read->stream, error)) {
         gpu_leave(reader->gpu);
@@ -123,7 +140,7 @@ bool cursor_read_to_device(struct cursor *cursor, struct device_reader *reader,
     if (filled)
         return *size || !read->whole_lines || cursor_check_end(cursor, error);
     *size = 0;
-    device_reader_close(reader);
+    close_reader(reader);
     cursor_destroy(cursor);
     cursor_seek_line(cursor, &line, column);
     return false;

@@ -3,10 +3,10 @@
  * A team of threads holds one line, a unit each. It writes the line, and steps to the next with a
  * few votes and one exchange. A team is part of a warp where the units fit, and a block where they
  * do not; the steps are the same. */
-#ifndef CUDA_ENUMERATE_CUH
-#define CUDA_ENUMERATE_CUH
+#ifndef CUDA_KERNELS_ENUMERATE_CUH
+#define CUDA_KERNELS_ENUMERATE_CUH
 
-#include "cuda/common.cuh"
+#include "cuda/kernels/common.cuh"
 
 /* blockDim.x is a power of two up to 32. All teams of a warp must make the same calls. */
 struct WarpTeam {

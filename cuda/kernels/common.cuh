@@ -1,6 +1,6 @@
 /* Small steps that several kernels take. */
-#ifndef CUDA_COMMON_CUH
-#define CUDA_COMMON_CUH
+#ifndef CUDA_KERNELS_COMMON_CUH
+#define CUDA_KERNELS_COMMON_CUH
 
 #include "cuda/kernels.h"
 

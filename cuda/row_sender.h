@@ -1,7 +1,7 @@
 /* For lines that only the host can find, such as those of a piece that a rule cuts: it sends their
  * rows, and a kernel spells them. */
-#ifndef CUDA_ROWS_H
-#define CUDA_ROWS_H
+#ifndef CUDA_ROW_SENDER_H
+#define CUDA_ROW_SENDER_H
 
 #include "cuda/batch.h"
 #include "tree/rows.h"
@@ -23,8 +23,5 @@ void row_sender_destroy(struct row_sender *sender);
 
 bool send_rows(struct row_sender *sender, const struct piece *piece, uint64_t text,
                struct error *error);
-
-/* Sends the line that the node is at, as a row of one, and moves `text` past it. */
-bool send_line(struct row_sender *sender, struct node *line, uint64_t *text, struct error *error);
 
 #endif

@@ -1,11 +1,11 @@
 /* Finds each line of a shuffle or a sample by itself, on a thread of its own: from its number to
  * its position, from there to a section and a rank, and from the rank to its units. */
-#ifndef CUDA_DRAW_CUH
-#define CUDA_DRAW_CUH
+#ifndef CUDA_KERNELS_DRAW_CUH
+#define CUDA_KERNELS_DRAW_CUH
 
 #include "core/splitmix.h"
-#include "cuda/tiles.cuh"
-#include "cuda/unrank.cuh"
+#include "cuda/kernels/tiles.cuh"
+#include "cuda/kernels/unrank.cuh"
 
 /* The draw of doc/positions.md. */
 __device__ inline uint64_t shuffled_position(const draw_order &order, uint64_t number) {

@@ -1,4 +1,4 @@
-#include "cuda/rows.h"
+#include "cuda/row_sender.h"
 
 #include "cuda/unit_table.h"
 
@@ -68,32 +68,16 @@ static bool send_row(void *self, const struct row *row) {
     return true;
 }
 
-static void start_rows(struct row_sender *sender, uint64_t text, struct error *error) {
-    sender->text = text;
-    sender->form_batch = 0;
-    sender->error = error;
-}
-
 bool send_rows(struct row_sender *sender, const struct piece *piece, uint64_t text,
                struct error *error) {
     if (!sender->walker)
         sender->walker = row_walker_new(sender->stop);
     if (!sender->walker)
         return fail_memory(error);
-    start_rows(sender, text, error);
+    sender->text = text;
+    sender->form_batch = 0;
+    sender->error = error;
     return row_walk(sender->walker, piece, piece_labels(piece),
                     (struct row_consumer){send_row, sender, .accepts_couples = false}, error) &&
            !sender->has_failed;
-}
-
-bool send_line(struct row_sender *sender, struct node *line, uint64_t *text, struct error *error) {
-    uint8_t ending[LINE_MAX_BYTES], *end = put_bytes(ending, node_suffix(line));
-    *end++ = '\n';
-    const uint32_t last = node_leave(line), unit = row_unit(last, line->tree->spelling[last].width);
-    const struct row row = {line, .ending = {ending, (size_t)(end - ending)}, 1, &unit};
-    start_rows(sender, *text, error);
-    const bool sent = send_row(sender, &row);
-    node_enter(line, last);
-    *text = sender->text;
-    return sent;
 }

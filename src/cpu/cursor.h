@@ -1,6 +1,6 @@
 /* Makes a selection's text on the calling thread, a batch at a time, from any line on. */
-#ifndef API_CURSOR_H
-#define API_CURSOR_H
+#ifndef CPU_CURSOR_H
+#define CPU_CURSOR_H
 
 #include "cpu/enumerator.h"
 #include "plan/catalog.h"

@@ -1,10 +1,10 @@
 /* Writes a piece's text from that of its shape, by looking each byte up among the piece's labels.
  * A thread does 16 bytes at a time, which is enough to keep up with the card's memory. */
-#ifndef CUDA_RELABEL_CUH
-#define CUDA_RELABEL_CUH
+#ifndef CUDA_KERNELS_RELABEL_CUH
+#define CUDA_KERNELS_RELABEL_CUH
 
-#include "cuda/common.cuh"
-#include "cuda/labels.cuh"
+#include "cuda/kernels/common.cuh"
+#include "cuda/kernels/labels.cuh"
 
 /* The 16 bytes that start `WORDS` words and `bits` bits into `from`. */
 template <unsigned WORDS>

@@ -3,11 +3,11 @@
  * Device memory holds one enumerated text for each shape, made of label indices. A frame is hashed
  * by reading those texts and looking its own labels up on the way. XXH64 is serial within a frame,
  * so the speed comes from thousands of frames at once. */
-#ifndef CUDA_CHECKSUM_CUH
-#define CUDA_CHECKSUM_CUH
+#ifndef CUDA_KERNELS_CHECKSUM_CUH
+#define CUDA_KERNELS_CHECKSUM_CUH
 
 #include "core/xxh64.h"
-#include "cuda/labels.cuh"
+#include "cuda/kernels/labels.cuh"
 
 constexpr uint32_t BURST_STRIPES = 16; /* loads in flight, to hide the latency of memory */
 

@@ -1,8 +1,8 @@
 /* Three ways to turn four label indices into four bytes of text. */
-#ifndef CUDA_LABELS_CUH
-#define CUDA_LABELS_CUH
+#ifndef CUDA_KERNELS_LABELS_CUH
+#define CUDA_KERNELS_LABELS_CUH
 
-#include "cuda/common.cuh"
+#include "cuda/kernels/common.cuh"
 
 struct LabelsInRegisters {
     uint4 table;

@@ -1,6 +1,6 @@
-#include "api/cursor.h"
+#include "cpu/cursor.h"
 
-#include "plan/shuffled_text.h"
+#include "plan/drawn.h"
 
 #include <stdlib.h>
 
@@ -43,13 +43,10 @@ static bool place_planner(struct cursor *cursor, struct error *error) {
     planner_jump(cursor->planner, &cursor->next_line);
     cursor->planner_is_placed = true;
     cursor->batch_bytes = 0;
-    if (!cursor->catalog || selection->shuffled || planner_is_done(cursor->planner))
+    if (!cursor->catalog || selection_is_drawn(selection) || planner_is_done(cursor->planner))
         return true;
     struct big position, rank;
-    if (selection->is_sampled)
-        selection_sampled(selection, big_clamp(&cursor->next_line), &position);
-    else
-        big_add(&position, &selection->range.first, &cursor->next_line);
+    selection_position(selection, &cursor->next_line, &position);
     return catalog_go_to(cursor->reader, &position, &rank, error);
 }
 
@@ -94,9 +91,8 @@ static bool make_batch(struct cursor *cursor, uint8_t *out, size_t room, struct 
     size_t size = chunk->text_bytes;
     if (!out || cursor->column || size + VECTOR_SLACK > room)
         out = cursor->batch;
-    const bool made = chunk->is_shuffled
-                          ? write_shuffled_text(cursor->reader, chunk, out, &size, error)
-                          : enumerate_text(cursor->enumerator, chunk, out, error);
+    const bool made = chunk->is_drawn ? write_drawn_text(cursor->reader, chunk, out, &size, error)
+                                      : enumerate_text(cursor->enumerator, chunk, out, error);
     if (made) {
         cursor->unread = (struct bytes){out + cursor->column, size - cursor->column};
         cursor->column = 0;

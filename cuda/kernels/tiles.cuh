@@ -6,10 +6,10 @@
  * `Lines` has `count`; `line_bytes`, as in a line_form; `tile_lines`; the block's `tile`;
  * `tile_sizes`, with room for all; and `at(index)`, which gives a `Line`. That has a `form`, and
  * `each_unit(visit)`, which calls `visit(bytes, width)` for each in turn. */
-#ifndef CUDA_TILES_CUH
-#define CUDA_TILES_CUH
+#ifndef CUDA_KERNELS_TILES_CUH
+#define CUDA_KERNELS_TILES_CUH
 
-#include "cuda/common.cuh"
+#include "cuda/kernels/common.cuh"
 
 /* Threads write their lines a byte at a time, which shared memory does far better than the card's.
  * The block then copies them out in vectors. */

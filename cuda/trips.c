@@ -1,0 +1,137 @@
+#include "cuda/trips.h"
+
+/* ---- Streams */
+
+/* What any stream but the first leaves free on the card: enough for the largest pool's units. */
+#define SPARE_DEVICE_BYTES (64 * MIB)
+
+void stream_pool_init(struct stream_pool *pool, struct gpu *gpu, size_t chunk_size,
+                      const struct stop *stop) {
+    *pool = (struct stream_pool){gpu,
+                                 {chunk_text_bound(chunk_size), least_arena_bytes(chunk_size)},
+                                 stop,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .wake = PTHREAD_COND_INITIALIZER};
+}
+
+static struct gpu_stream *take_idle(struct stream_pool *pool) {
+    void *stream;
+    pool->idle.size -= sizeof stream;
+    memcpy(&stream, pool->idle.data + pool->idle.size, sizeof stream);
+    return stream;
+}
+
+void stream_pool_destroy(struct stream_pool *pool) {
+    while (pool->idle.size)
+        gpu_stream_free(take_idle(pool));
+    buffer_free(&pool->idle);
+}
+
+static bool has_room_for_another(const struct stream_pool *pool) {
+    return !pool->count || gpu_free_bytes(pool->gpu) > pool->sizes.text_bytes +
+                                                           pool->sizes.arena_bytes +
+                                                           SPARE_DEVICE_BYTES;
+}
+
+/* A stream is made under the lock, so that two do not count on the same memory. */
+struct gpu_stream *stream_pool_borrow(struct stream_pool *pool, struct error *error) {
+    if (!gpu_enter(pool->gpu, error))
+        return NULL;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->idle.size && !has_room_for_another(pool))
+        pthread_cond_wait(&pool->wake, &pool->lock);
+    const bool is_new = !pool->idle.size;
+    struct gpu_stream *stream =
+        is_new ? gpu_stream_new(pool->gpu, pool->sizes, pool->stop, error) : take_idle(pool);
+    pool->count += is_new && stream;
+    pthread_mutex_unlock(&pool->lock);
+    if (!stream)
+        gpu_leave(pool->gpu);
+    return stream;
+}
+
+void stream_pool_return(struct stream_pool *pool, struct gpu_stream *stream, bool has_failed) {
+    pthread_mutex_lock(&pool->lock);
+    if (has_failed || !buffer_append(&pool->idle, &stream, sizeof(void *))) {
+        gpu_stream_free(stream);
+        pool->count--;
+        pthread_cond_broadcast(&pool->wake);
+    }
+    pthread_cond_signal(&pool->wake);
+    pthread_mutex_unlock(&pool->lock);
+    gpu_leave(pool->gpu);
+}
+
+/* ---- Trips */
+
+/* Past this size, the wait for a trip is little beside the time that its copy takes. */
+enum { TRIP_ENOUGH_BYTES = 1 << 20 };
+
+/* Each chunk is left the room that it would have needed by itself. Returns the most text. */
+static size_t gather_chunks(struct gpu_trip *trip, const struct chunk *chunk, size_t room) {
+    size_t bytes = 0;
+    uint64_t end;
+    trip->count = 0;
+    do {
+        trip->of[trip->count++].chunk = chunk;
+        bytes += chunk->text_bytes;
+        end = chunk->offset + chunk->lines;
+        chunk = chunk->next;
+    } while (chunk && trip->count < LENGTH_OF(trip->of) && chunk->offset == end &&
+             bytes + chunk->text_bytes <= TRIP_ENOUGH_BYTES &&
+             bytes + chunk->text_bytes + VECTOR_SLACK <= room);
+    return bytes;
+}
+
+static bool write_chunks(const struct gpu_trip *trip, struct gpu_stream *stream,
+                         const struct drawing *drawing, size_t *size, struct error *error) {
+    const struct chunk *first = trip->of[0].chunk, *last = trip->of[trip->count - 1].chunk;
+    if (first->is_drawn)
+        return drawing_write(drawing, stream, first->offset,
+                             last->offset + last->lines - first->offset, stream->text, size, error);
+    *size = 0;
+    for (size_t i = 0; i < trip->count; *size += trip->of[i++].chunk->text_bytes)
+        if (!gpu_write_chunk(stream, trip->of[i].chunk, stream->text + *size, error))
+            return false;
+    return true;
+}
+
+static size_t bytes_of_lines(const uint8_t *text, size_t lines) {
+    const uint8_t *end = text;
+    while (lines--)
+        end = (const uint8_t *)rawmemchr(end, '\n') + 1;
+    return (size_t)(end - text);
+}
+
+/* A drawn chunk's size is only a bound. Unless all have reached theirs, lines are counted. */
+static void share_out(struct gpu_trip *trip, struct bytes text, bool sizes_are_exact) {
+    for (size_t i = 0; i < trip->count; i++) {
+        const struct chunk *chunk = trip->of[i].chunk;
+        const size_t size = sizes_are_exact        ? chunk->text_bytes
+                            : i + 1 == trip->count ? text.size
+                                                   : bytes_of_lines(text.data, chunk->lines);
+        trip->of[i].text = (struct bytes){text.data, size};
+        text = (struct bytes){text.data + size, text.size - size};
+    }
+}
+
+bool make_trip(struct gpu_trip *trip, struct stream_pool *pool, const struct drawing *drawing,
+               const struct chunk *chunk, struct text_buffer buffer, struct error *error) {
+    if (!*buffer.is_pinned)
+        gpu_pin(pool->gpu, buffer.data, buffer.capacity);
+    *buffer.is_pinned = true;
+    uint8_t *out = buffer.data + buffer.used;
+    const size_t most_bytes =
+        gather_chunks(trip, chunk, MIN(buffer.capacity - buffer.used, pool->sizes.text_bytes));
+    size_t size;
+    struct gpu_stream *stream = stream_pool_borrow(pool, error);
+    const bool made = stream && write_chunks(trip, stream, drawing, &size, error) &&
+                      stream_fetch(stream, out, stream->text, size, error);
+    if (stream)
+        stream_pool_return(pool, stream, !made);
+    if (made)
+        share_out(trip, (struct bytes){out, size}, size == most_bytes);
+    else
+        trip->count = 0;
+    return made;
+}
