@@ -20,7 +20,6 @@ libinternal_la_SOURCES = \
     src/api/rank.c src/api/rank.h \
     src/api/snapshot.c src/api/snapshot.h \
     src/api/write.c src/api/write.h \
-    src/api/write_split.c src/api/write_split.h \
     src/core/big.c src/core/big.h \
     src/core/both_compilers.h \
     src/core/bounds.h \
@@ -128,12 +127,10 @@ libinternal_la_SOURCES = \
     src/plan/widths.c src/plan/widths.h \
     src/plan/word_store.c src/plan/word_store.h \
     src/preflight/estimate.c src/preflight/estimate.h \
-    src/preflight/memory.h \
     src/preflight/notes.c src/preflight/notes.h \
     src/preflight/pass.c src/preflight/pass.h \
     src/preflight/preflight.c src/preflight/preflight.h \
-    src/preflight/space.c src/preflight/space.h \
-    src/preflight/weight.c src/preflight/weight.h \
+    src/preflight/space.c \
     src/sink/checkpoints.c src/sink/checkpoints.h \
     src/sink/description.c src/sink/description.h \
     src/sink/parts.c src/sink/parts.h \
@@ -230,7 +227,6 @@ permgen_SOURCES = \
     src/cli/answers.c src/cli/answers.h \
     src/cli/arguments.c src/cli/arguments.h \
     src/cli/file_server.h \
-    src/cli/help.c src/cli/help.h \
     src/cli/main.c \
     src/cli/messages.c src/cli/messages.h \
     src/cli/mount.c src/cli/mount.h \

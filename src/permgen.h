@@ -75,17 +75,9 @@ PERMGEN_API const char *permgen_message(const permgen_job *job);
 
 /* Sets an option of permgen(1) by its long name, without dashes: ("take", "2-4"). A switch takes
  * NULL: ("tokens", NULL). A later value replaces an earlier one, but for "comment", "prefix",
- * "suffix", "require" and "place", where they add up. The options are:
- *
- *   input      bytes tokens separator encoding verbatim min-word-length max-word-length
- *              skip-anagrams skip-bad-lines comment pool
- *   lines      take join keep-duplicates starts-with repeat keep-order prefix suffix
- *              require place min-length max-length
- *   selection  skip limit limit-bytes shard sample shuffle seed
- *   output     format level no-check single-frame resume force no-space-check
- *              split-lines split-bytes
- *   verifying  quick
- *   resources  backend threads memory chunk-size max-blocks
+ * "suffix", "require" and "place", where they add up. These are the program's own, and are not
+ * set: "word", "output", the actions such as "count", "json", and those about messages. A call
+ * passes over the options that have no bearing on it.
  *
  * A wrong name or value gives PERMGEN_BAD_USAGE and changes nothing. Options that cannot go
  * together are reported by the call that uses them. */

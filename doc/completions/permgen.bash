@@ -15,14 +15,8 @@ _permgen() {
     --format) words='text zstd' ;;
     --encoding) words=$(iconv -l | tr -d /) ;;
     *)
-        [[ $current != -* ]] || words='--word --bytes --tokens --separator --encoding --verbatim
-            --min-word-length --max-word-length --skip-anagrams --skip-bad-lines --comment --take
-            --join --pool --repeat --keep-order --prefix --suffix --require --place --min-length
-            --max-length --shuffle --limit-bytes --split-lines --split-bytes --decompress --mount
-            --keep-duplicates --starts-with --skip --limit --shard --sample --seed --output --format
-            --level --no-check --single-frame --resume --force --no-space-check --count --keyspace
-            --dry-run --rank --verify --quick --merge --json --backend --threads --memory --chunk-size
-            --max-blocks --progress --no-progress --quiet --verbose --help --version'
+        [[ $current != -* ]] ||
+            words=$("${COMP_WORDS[0]}" --help | sed -En 's/^  (-., )?(--[a-z-]+).*/\2/p')
         ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

@@ -3,7 +3,6 @@
 #include "api/questions.h"
 #include "api/rank.h"
 #include "api/write.h"
-#include "api/write_split.h"
 #include "os/write_signals.h"
 #include "tools/decompress.h"
 #include "tools/merge.h"
@@ -47,8 +46,7 @@ static permgen_status write_to(permgen_job *job, struct destination destination)
     struct write_signals signals;
     write_signals_block(&signals);
     if (call_begin(job, CALL_WRITE, path_of(destination)))
-        (job_is_split(job->resolved) ? write_split : write_job)(job->resolved, &job->caller,
-                                                                destination);
+        write_job(job->resolved, &job->caller, destination);
     write_signals_restore(&signals);
     return call_end(job);
 }

@@ -31,24 +31,14 @@ static struct error *forget_last_call(permgen_job *job) {
 
 bool call_begin(permgen_job *job, enum call call, const char *output_path) {
     struct error *error = forget_last_call(job);
-    struct request request = {call, output_path, lists_of(job), list_count(job), false};
+    const struct request request = {call, output_path, lists_of(job), list_count(job)};
     for (size_t i = 0; i < request.list_count; i++)
         list_allow_change(&request.lists[i]);
     job->resolved = job_resolve(&job->options, request, error);
     if (!job->resolved || !stop_check(&job->caller.stop, error))
         return false;
     note_options(&job->caller, job->resolved);
-    /* --starts-with is split at the join only if splitting it as a word gives no line at all. */
-    bool has_lines = true;
-    if (job->resolved->start_may_be_joined &&
-        !preflight_any_line(job->resolved, &job->caller, &has_lines))
-        return false;
-    if (has_lines)
-        return true;
-    request.start_is_joined = true;
-    job_free(job->resolved);
-    job->resolved = job_resolve(&job->options, request, error);
-    return job->resolved != NULL;
+    return true;
 }
 
 permgen_status call_publish(permgen_job *job) {

@@ -1,10 +1,8 @@
 #include "api/write.h"
 
 #include "pipeline/pipeline.h"
-#include "preflight/memory.h"
-#include "preflight/space.h"
-#include "sink/description.h"
-#include "sink/survey.h"
+#include "preflight/preflight.h"
+#include "sink/parts.h"
 
 #include <inttypes.h>
 
@@ -12,42 +10,27 @@
 struct writing {
     const struct job *job;
     struct caller *caller;
-    struct sink *sink;
     struct budget budget;
+    struct parts *parts;
     struct preflight preflight;
-    struct pipeline *pipeline;
-    struct pass pass; /* the last one, which makes the lines */
+    double total_text_bytes; /* 0 if not known */
+    struct pass pass;        /* the last one, which makes the lines */
+    struct stretch stretch;  /* what is left of it to plan */
 };
 
-static bool find_output(struct writing *writing, struct destination destination) {
-    const struct job *job = writing->job;
-    struct error *error = &writing->caller->error;
-    const char *pattern = destination.name;
-    const struct selection_rules *rules = &job->selection;
-    char name[PATH_MAX];
-    if (rules->is_sharded) {
-        if (!number_name(pattern, rules->shard, rules->shards, name, error))
-            return false;
-        destination.name = name;
-    }
-    writing->sink = sink_new(job, writing->caller, destination, true);
-    if (!writing->sink)
-        return false;
-    const bool is_atomic = writing->sink->output.type == OUTPUT_ATOMIC;
-    if (job->file.resume && !is_atomic)
-        return fail_usage(error, "--resume needs -o with the name of a regular file");
-    if (rules->is_sharded && is_atomic && !strstr(pattern, "{n}"))
-        return fail_usage(error, "--shard: the output's name must hold {n}, as in out-{n}.zst");
-    /* Each shard is a run of its own, which must not stop the others for what it does not own. */
-    struct error left_over = {0};
-    if (rules->is_sharded && is_atomic &&
-        !refuse_left_over_parts(pattern, rules->shards, &left_over))
-        caller_note(writing->caller, true, "%s", left_over.message);
-    return true;
-}
+/* ---- Before anything is written */
 
+/* Shares out the memory, less what the preflight holds so far. */
 static bool plan_budget(struct writing *writing) {
-    return share_out_memory(&writing->budget, &writing->preflight);
+    const struct preflight *preflight = &writing->preflight;
+    const struct selection *selection = &preflight->selection;
+    const struct catalog *catalog = preflight->catalog;
+    const struct held_memory held = {
+        sample_bytes(&selection->sample) + (catalog ? catalog_memory(catalog) : 0) +
+            preflight->split.lines.size,
+        selection_is_drawn(selection) ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes)
+                                      : 0};
+    return budget_plan(&writing->budget, writing->job, held, &writing->caller->error);
 }
 
 /* A pool takes memory too, but how much is known only once it is read. */
@@ -65,7 +48,7 @@ static bool lists_are_at_rest(const struct job *job) {
 
 /* A progress bar is better with a total, if that is quick to find. Nothing else comes of this pass:
  * a fault in the input is met again later, after the lines that come before it. */
-static void measure_for_progress(const struct writing *writing) {
+static void measure_for_progress(struct writing *writing) {
     const struct job *job = writing->job;
     struct caller *caller = writing->caller;
     if (!caller->on_progress || !(job->pool || lists_are_at_rest(job)))
@@ -74,7 +57,7 @@ static void measure_for_progress(const struct writing *writing) {
     preflight_init(&preflight, job, caller);
     caller_begin_attempt(caller);
     if (preflight_measure(&preflight))
-        writing->sink->total_text_bytes = big_to_double(&preflight.sizes->text_bytes);
+        writing->total_text_bytes = big_to_double(&preflight.sizes->text_bytes);
     caller_end_attempt(caller);
     preflight_free(&preflight);
     for (size_t i = 0; i < job->list_count; i++)
@@ -85,52 +68,27 @@ static void measure_for_progress(const struct writing *writing) {
 static bool measure_if_needed(struct writing *writing) {
     const struct job *job = writing->job;
     struct preflight *preflight = &writing->preflight;
-    struct sink *sink = writing->sink;
-    if (!sink->output.is_regular && job->output.form != FORM_SINGLE_FRAME &&
-        !job_needs_total(job)) {
+    if (!job_needs_total(job) && !parts_only_sink(writing->parts)->output.is_regular &&
+        job->output.form != FORM_SINGLE_FRAME) {
         measure_for_progress(writing);
         return preflight_select(preflight);
     }
     if (!preflight_measure(preflight))
         return false;
     preflight_notes(preflight);
-    describe_job(&sink->trailer, job, &preflight->selection.range, preflight->words);
-    sink->total_text_bytes = big_to_double(&preflight->sizes->text_bytes);
+    writing->total_text_bytes = big_to_double(&preflight->sizes->text_bytes);
     return plan_budget(writing); /* again, since a sample or a catalog takes memory */
 }
 
-static bool check_room(const struct writing *writing) {
-    const struct file_rules *file = &writing->job->file;
-    const struct output *output = &writing->sink->output;
-    return check_space(&writing->preflight, output->name,
-                       output_free_bytes(output, file->replace || file->resume));
-}
-
-/* The output is opened last, so that a failure of the rest leaves no trace on the disk. */
-static bool open_everything(struct writing *writing) {
-    const enum output_form form = writing->job->output.form;
-    const struct preflight *preflight = &writing->preflight;
-    writing->pipeline = pipeline_new(&writing->budget, &preflight->selection, writing->caller);
-    return writing->pipeline &&
-           preflight_open_last_pass(preflight, &writing->pass,
-                                    form == FORM_TEXT ? PASS_PROMPTLY : PASS_ONCE,
-                                    writing->budget.output.chunk_size) &&
-           (form != FORM_SINGLE_FRAME ||
-            sink_start_single_frame(writing->sink,
-                                    preflight_estimates_text(preflight)
-                                        ? ZSTD_CONTENTSIZE_UNKNOWN
-                                        : big_clamp(&preflight->sizes->text_bytes),
-                                    writing->budget.single_frame_threads)) &&
-           sink_open(writing->sink);
-}
+/* ---- After a failure */
 
 /* --rank knows no shuffle and no selection, so the message gives the positions that it lacks. */
-static void say_how_to_find_reader(const struct writing *writing) {
+static void say_how_to_find_reader(const struct writing *writing, const struct sink *sink) {
     const struct selection_rules *rules = &writing->job->selection;
     const struct range *range = &writing->preflight.selection.range;
     struct error *error = &writing->caller->error;
     char digits[BIG_TEXT_BYTES];
-    sink_say_reader_is_behind(writing->sink);
+    sink_say_reader_is_behind(sink);
     if (rules->is_shuffled)
         error_append(error,
                      "add the number of lines that it has tried to %s, and start there with -s and "
@@ -150,15 +108,16 @@ static void say_how_to_find_reader(const struct writing *writing) {
 static void say_how_to_go_on(const struct writing *writing) {
     const struct selection_rules *rules = &writing->job->selection;
     struct error *error = &writing->caller->error;
-    const enum cut_off cut_off = rules->is_sampled ? NOT_CUT_OFF : sink_cut_off(writing->sink);
+    const struct sink *sink = parts_only_sink(writing->parts);
+    const enum cut_off cut_off = !sink || rules->is_sampled ? NOT_CUT_OFF : sink_cut_off(sink);
     if (cut_off == CUT_OFF_FROM_READER)
-        say_how_to_find_reader(writing);
+        say_how_to_find_reader(writing, sink);
     if (cut_off != CUT_OFF_IN_FILE)
         return;
     struct range rest = writing->preflight.selection.range;
     struct big written;
     char digits[BIG_TEXT_BYTES];
-    big_set(&written, writing->sink->index.totals.lines);
+    big_set(&written, sink->index.totals.lines);
     big_add(&rest.first, &rest.first, &written);
     big_subtract(&rest.lines, &rest.lines, &written);
     error_append(error, "; to go on after the last whole line, use --skip=%s",
@@ -170,61 +129,110 @@ static void say_how_to_go_on(const struct writing *writing) {
                      rules->is_sharded ? " in place of --shard" : "");
 }
 
-static enum pull next_chunk(void *planner, struct chunk **chunk, struct error *error) {
-    return planner_next(planner, chunk, error);
+/* ---- Writing. One pipeline makes all of a stretch, so that no worker waits where a part ends. */
+
+static void plan_first_part(struct writing *writing) {
+    const struct stretch *stretch = &writing->stretch;
+    struct big offset = stretch->offset;
+    big_add_small(&offset, stretch->resumed_lines);
+    planner_jump(writing->pass.planner, &offset);
+    planner_limit(writing->pass.planner,
+                  split_lines(&writing->preflight.split, stretch->first) - stretch->resumed_lines);
 }
 
-static bool generate(struct writing *writing) {
-    const struct job *job = writing->job;
-    struct sink *sink = writing->sink;
-    struct pass *pass = &writing->pass;
-    struct big resumed_lines;
-    big_set(&resumed_lines, sink->index.totals.lines);
-    planner_jump(pass->planner, &resumed_lines);
-    if (!pipeline_run(writing->pipeline, (struct chunk_source){next_chunk, pass->planner},
-                      (struct output_consumer){sink_take, sink})) {
-        say_how_to_go_on(writing);
-        return false;
+static enum pull next_chunk(void *self, struct chunk **chunk, struct error *error) {
+    struct writing *writing = self;
+    struct stretch *stretch = &writing->stretch;
+    struct planner *planner = writing->pass.planner;
+    if (planner_is_done(planner)) {
+        big_add_small(&stretch->offset, split_lines(&writing->preflight.split, stretch->first));
+        stretch->resumed_lines = 0;
+        if (++stretch->first == stretch->end)
+            return PULL_END;
+        plan_first_part(writing);
     }
+    const enum pull pulled = planner_next(planner, chunk, error);
+    if (pulled == PULL_ITEM)
+        (*chunk)->ends_part = planner_is_done(planner);
+    return pulled;
+}
 
+static bool start_single_frame(const struct writing *writing) {
+    const struct preflight *preflight = &writing->preflight;
+    return writing->job->output.form != FORM_SINGLE_FRAME ||
+           sink_start_single_frame(parts_only_sink(writing->parts),
+                                   preflight_estimates_text(preflight)
+                                       ? ZSTD_CONTENTSIZE_UNKNOWN
+                                       : big_clamp(&preflight->sizes->text_bytes),
+                                   writing->budget.single_frame_threads);
+}
+
+/* The pipeline is made before the file, so that the lack of a GPU leaves no trace on the disk. */
+static bool write_stretch(struct writing *writing) {
+    struct pipeline *pipeline =
+        pipeline_new(&writing->budget, &writing->preflight.selection, writing->caller);
+    enum pull pulled = pipeline && start_single_frame(writing)
+                           ? parts_next_stretch(writing->parts, &writing->stretch)
+                           : PULL_FAILED;
+    if (pulled == PULL_ITEM) {
+        plan_first_part(writing);
+        if (!pipeline_run(pipeline, (struct chunk_source){next_chunk, writing},
+                          (struct output_consumer){parts_take, writing->parts})) {
+            say_how_to_go_on(writing);
+            pulled = PULL_FAILED;
+        }
+    }
+    pipeline_free(pipeline);
+    return pulled != PULL_FAILED;
+}
+
+/* A split's parts end as they fill. An only output ends here, once the input is known to be sound.
+ */
+static bool end_only_output(struct writing *writing, struct sink *sink) {
+    const struct job *job = writing->job;
     /* The trailer needs the hash of all the words, and no earlier pass has worked it out. */
     if (job->output.form == FORM_FRAMES && !writing->preflight.has_read_input) {
         struct words_hash words;
-        if (!pass_hash_words(pass, &words))
+        if (!pass_hash_words(&writing->pass, &words))
             return false;
         describe_job(&sink->trailer, job, &job->selection.range, words);
     }
-    return preflight_conclude(&writing->preflight, pass, sink->index.totals.lines) &&
-           sink_finish(sink);
+    return preflight_conclude(&writing->preflight, &writing->pass, sink->index.totals.lines) &&
+           parts_end_only_output(writing->parts);
 }
 
-static bool write_unless_finished(struct writing *writing) {
-    struct sink *sink = writing->sink;
-    bool finished = false;
-    if (writing->job->file.resume &&
-        !resume_find_finished(&sink->output, &sink->trailer, &finished, &writing->caller->error))
-        return false;
-    if (!finished)
-        return check_room(writing) && open_everything(writing) && generate(writing);
-    caller_note(writing->caller, false, "%s: is already complete", sink->output.name);
-    const struct totals *totals = &sink->trailer.totals;
-    report_figures(writing->caller, writing->job,
-                   &(struct sink_figures){totals->lines, totals->text_bytes,
-                                          .file_bytes = (uint64_t)sink->output.status.st_size});
-    caller_set_text_figure(writing->caller, PERMGEN_PATH, sink->output.name);
-    return true;
+static bool write_missing_parts(struct writing *writing) {
+    const struct preflight *preflight = &writing->preflight;
+    struct parts *parts = writing->parts;
+    struct sink *only = parts_only_sink(parts);
+    if (parts_are_complete(parts))
+        return true;
+    const bool is_prompt = only && writing->job->output.form == FORM_TEXT;
+    bool going =
+        check_space(preflight, parts_name(parts), parts_free_bytes(parts)) &&
+        preflight_open_last_pass(preflight, &writing->pass, is_prompt ? PASS_PROMPTLY : PASS_ONCE,
+                                 writing->budget.output.chunk_size);
+    while (going && !parts_are_complete(parts))
+        going = write_stretch(writing) && (!only || end_only_output(writing, only));
+    return going;
 }
 
 bool write_job(const struct job *job, struct caller *caller, struct destination destination) {
     struct writing writing = {.job = job, .caller = caller};
+    const struct preflight *preflight = &writing.preflight;
     preflight_init(&writing.preflight, job, caller);
     /* The quick checks come first, so that a usage error does not wait for a long list. */
-    const bool written = find_output(&writing, destination) && plan_budget(&writing) &&
-                         sink_add_lists(writing.sink) && sink_check_name(writing.sink) &&
-                         read_pool(&writing) && measure_if_needed(&writing) &&
-                         write_unless_finished(&writing);
-    pipeline_free(writing.pipeline);
-    sink_free(writing.sink);
+    if (plan_budget(&writing))
+        writing.parts = parts_new(job, caller, destination);
+    const bool written =
+        writing.parts && read_pool(&writing) && measure_if_needed(&writing) &&
+        parts_survey(writing.parts,
+                     (struct parts_layout){&preflight->split, &preflight->selection.range,
+                                           preflight->words, writing.total_text_bytes}) &&
+        write_missing_parts(&writing);
+    if (written)
+        parts_report(writing.parts);
+    parts_free(writing.parts);
     pass_close(&writing.pass);
     preflight_free(&writing.preflight);
     return written;

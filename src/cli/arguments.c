@@ -3,168 +3,51 @@
 
 #include "cli/messages.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-enum effect {
-    FOR_JOB,    /* goes to the library, and describes words, lines or their encoding */
-    FOR_TOOL,   /* goes to the library, and suits --merge too */
-    FOR_VERIFY, /* goes to the library, and suits --verify alone */
-    ADD_WORD,
-    SET_OUTPUT,
-    SET_ACTION,
-    SET_JSON,
-    SET_QUIET,
-    SET_VERBOSE,
-    SET_PROGRESS,
-};
-
-/* The actions under which check_bearing() objects to an option that has no bearing on them. */
-enum {
-    ON_VERIFY = 1 << VERIFY,
-    ON_DECOMPRESS = 1 << DECOMPRESS,
-    ON_MOUNT = 1 << MOUNT,
-    ON_ALL = ON_VERIFY | ON_DECOMPRESS | ON_MOUNT,
-};
-
-struct option {
-    const char *name;
-    char letter;
-    bool has_value;
-    enum effect effect;
-    int choice;     /* the action, or the choice of progress */
-    unsigned bears; /* on which of those actions */
-};
-
-static const struct option options[] = {
-    {"word", 'w', true, ADD_WORD, 0, ON_MOUNT},
-    {"bytes", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"tokens", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"separator", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"encoding", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"verbatim", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"min-word-length", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"max-word-length", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"skip-anagrams", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"skip-bad-lines", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"pool", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"comment", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"take", 'k', true, FOR_JOB, 0, ON_MOUNT},
-    {"join", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"keep-duplicates", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"starts-with", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"repeat", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"keep-order", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"prefix", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"suffix", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"require", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"place", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"min-length", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"max-length", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"skip", 's', true, FOR_JOB, 0, ON_DECOMPRESS | ON_MOUNT},
-    {"limit", 'l', true, FOR_JOB, 0, ON_DECOMPRESS | ON_MOUNT},
-    {"shard", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"sample", 0, true, FOR_JOB, 0, 0},
-    {"seed", 0, true, FOR_JOB, 0, ON_MOUNT},
-    {"shuffle", 0, false, FOR_JOB, 0, ON_MOUNT},
-    {"limit-bytes", 0, true, FOR_JOB, 0, ON_DECOMPRESS | ON_MOUNT},
-    {"split-lines", 0, true, FOR_JOB, 0, 0},
-    {"split-bytes", 0, true, FOR_JOB, 0, 0},
-    {"output", 'o', true, SET_OUTPUT, 0, ON_DECOMPRESS},
-    {"format", 0, true, FOR_TOOL, 0, ON_DECOMPRESS},
-    {"level", 0, true, FOR_JOB, 0, 0},
-    {"no-check", 0, false, FOR_JOB, 0, 0},
-    {"single-frame", 0, false, FOR_JOB, 0, 0},
-    {"resume", 0, false, FOR_JOB, 0, 0},
-    {"force", 'f', false, FOR_TOOL, 0, ON_DECOMPRESS},
-    {"no-space-check", 0, false, FOR_TOOL, 0, ON_DECOMPRESS},
-    {"count", 0, false, SET_ACTION, COUNT, ON_ALL},
-    {"keyspace", 0, false, SET_ACTION, COUNT, ON_ALL},
-    {"dry-run", 'n', false, SET_ACTION, DRY_RUN, ON_ALL},
-    {"rank", 0, true, SET_ACTION, RANK, ON_ALL},
-    {"verify", 0, false, SET_ACTION, VERIFY, ON_ALL},
-    {"quick", 0, false, FOR_VERIFY, 0, ON_VERIFY},
-    {"merge", 0, false, SET_ACTION, MERGE, ON_ALL},
-    {"decompress", 'd', false, SET_ACTION, DECOMPRESS, ON_ALL},
-    {"mount", 0, true, SET_ACTION, MOUNT, ON_ALL},
-    {"json", 0, false, SET_JSON, 0, ON_VERIFY},
-    {"backend", 0, true, FOR_TOOL, 0, 0},
-    {"threads", 'T', true, FOR_TOOL, 0, ON_VERIFY | ON_DECOMPRESS},
-    {"memory", 0, true, FOR_TOOL, 0, ON_ALL},
-    {"chunk-size", 0, true, FOR_JOB, 0, 0},
-    {"max-blocks", 0, true, FOR_TOOL, 0, 0},
-    {"progress", 0, false, SET_PROGRESS, PROGRESS_ALWAYS, ON_ALL},
-    {"no-progress", 0, false, SET_PROGRESS, PROGRESS_NEVER, ON_ALL},
-    {"quiet", 'q', false, SET_QUIET, 0, ON_ALL},
-    {"verbose", 'v', false, SET_VERBOSE, 0, ON_ALL},
-    {"help", 'h', false, SET_ACTION, HELP, ON_ALL},
-    {"version", 'V', false, SET_ACTION, VERSION, ON_ALL},
-    {0},
-};
 
 struct parser {
     struct command *command;
     permgen_job *job;
     char **next;
-    bool is_given[sizeof options / sizeof *options];
 };
-
-static bool ends_parsing(enum action action) {
-    return action == HELP || action == VERSION;
-}
 
 static permgen_status set_action(struct command *command, const struct option *option,
                                  const char *value) {
-    const enum action action = (enum action)option->choice;
-    if (command->action != WRITE && command->action != action && !ends_parsing(action))
+    if (command->action_name && command->action != option->calls)
         return complain("--%s cannot go with --%s", option->name, command->action_name);
-    command->action = action;
+    command->action = option->calls;
     command->action_name = option->name;
     command->action_value = value;
     return PERMGEN_OK;
 }
 
-static permgen_status apply(struct parser *parser, const struct option *option, const char *value) {
+static permgen_status apply(struct parser *parser, enum option_id id, const char *value) {
+    const struct option *option = &option_table[id];
     struct command *command = parser->command;
-    if (option->has_value && !value) {
+    if (option->value_name && !value) {
         if (!*parser->next)
             return complain("--%s: needs a value", option->name);
         value = *parser->next++;
     }
-    if (!option->has_value && value)
+    if (!option->value_name && value)
         return complain("--%s: takes no value", option->name);
-    if (!command->job_option && (option->effect == FOR_JOB || option->effect == ADD_WORD))
-        command->job_option = option->name;
+    command->is_given[id] = true;
 
-    parser->is_given[option - options] = true;
-    command->is_pool |= strcmp(option->name, "pool") == 0;
-    if (option->effect == FOR_VERIFY)
-        command->verify_option = option->name;
-
-    switch (option->effect) {
-    case FOR_VERIFY:
-    case FOR_JOB:
-    case FOR_TOOL:
+    if (id < JOB_OPTIONS)
         return report(parser->job, permgen_set(parser->job, option->name, value));
-    case ADD_WORD:
-        command->has_words = true;
+    if (id == OPTION_WORD)
         return report(parser->job, permgen_add_word(parser->job, value));
-    case SET_ACTION:
+    if (option->is_action)
         return set_action(command, option, value);
-    case SET_OUTPUT:
+    if (id == OPTION_OUTPUT)
         command->output = value;
-        break;
-    case SET_JSON:
-        command->json = true;
-        break;
-    case SET_QUIET:
-    case SET_VERBOSE:
-        command->quiet = option->effect == SET_QUIET;
-        command->verbose = option->effect == SET_VERBOSE;
-        break;
-    case SET_PROGRESS:
-        command->progress = (enum progress_choice)option->choice;
-        break;
+    if (id == OPTION_PROGRESS || id == OPTION_NO_PROGRESS)
+        command->progress = id == OPTION_PROGRESS ? PROGRESS_ALWAYS : PROGRESS_NEVER;
+    if (id == OPTION_QUIET || id == OPTION_VERBOSE) {
+        command->quiet = id == OPTION_QUIET;
+        command->verbose = id == OPTION_VERBOSE;
     }
     return PERMGEN_OK;
 }
@@ -191,9 +74,9 @@ static bool may_be_meant(const char *typed, size_t length, const char *name) {
 static permgen_status refuse_unknown(const char *typed, size_t length) {
     const char *meant = NULL;
     size_t candidates = 0;
-    for (const struct option *option = options; option->name; option++) {
-        if (may_be_meant(typed, length, option->name)) {
-            meant = option->name;
+    for (enum option_id id = 0; id < ALL_OPTIONS; id++) {
+        if (may_be_meant(typed, length, option_table[id].name)) {
+            meant = option_table[id].name;
             candidates++;
         }
     }
@@ -204,22 +87,24 @@ static permgen_status refuse_unknown(const char *typed, size_t length) {
 
 static permgen_status parse_long(struct parser *parser, const char *typed) {
     const size_t length = strcspn(typed, "=");
-    for (const struct option *option = options; option->name; option++)
-        if (strlen(option->name) == length && strncmp(option->name, typed, length) == 0)
-            return apply(parser, option, typed[length] ? typed + length + 1 : NULL);
+    for (enum option_id id = 0; id < ALL_OPTIONS; id++)
+        if (strlen(option_table[id].name) == length &&
+            strncmp(option_table[id].name, typed, length) == 0)
+            return apply(parser, id, typed[length] ? typed + length + 1 : NULL);
     return refuse_unknown(typed, length);
 }
 
 static permgen_status parse_letters(struct parser *parser, const char *letters) {
     for (; *letters; letters++) {
-        const struct option *option = options;
-        while (option->name && option->letter != *letters)
-            option++;
-        if (!option->name)
+        enum option_id id = 0;
+        while (id < ALL_OPTIONS && option_table[id].letter != *letters)
+            id++;
+        if (id == ALL_OPTIONS)
             return complain("unknown option '-%c'", *letters);
+        const bool has_value = option_table[id].value_name;
         const permgen_status status =
-            apply(parser, option, option->has_value && letters[1] ? letters + 1 : NULL);
-        if (status || option->has_value)
+            apply(parser, id, has_value && letters[1] ? letters + 1 : NULL);
+        if (status || has_value)
             return status;
     }
     return PERMGEN_OK;
@@ -230,18 +115,28 @@ static permgen_status add_list(permgen_job *job, const char *name) {
                                               : permgen_add_file(job, name));
 }
 
-/* Refuses an option that has no bearing on the action. --verify only gives a note, since scripts
- * may rely on that. */
-static permgen_status check_bearing(const struct parser *parser) {
-    const struct command *command = parser->command;
-    const unsigned action = 1U << command->action & ON_ALL;
-    for (const struct option *option = options; action && option->name; option++) {
-        if (!parser->is_given[option - options] || option->bears & action)
+static permgen_status refuse_without_action(const struct option *option) {
+    char actions[200] = "";
+    size_t size = 0;
+    for (enum option_id id = 0; id < ALL_OPTIONS; id++)
+        if (option_table[id].is_action && option_table[id].calls & option->calls)
+            size += (size_t)snprintf(actions + size, sizeof actions - size, "%s--%s",
+                                     size ? " or " : "", option_table[id].name);
+    return complain("--%s needs %s", option->name, actions);
+}
+
+/* An option that has no bearing on the action is a usage error, unless it is about resources or
+ * messages. A question is about the command as a write, so it takes a write's options too. */
+static permgen_status check_bearing(const struct command *command) {
+    const bool is_question = command->action & (CALL_COUNT | CALL_MEASURE | CALL_RANK);
+    const unsigned calls = command->action | (is_question ? CALL_WRITE : 0);
+    for (enum option_id id = 0; id < ALL_OPTIONS; id++) {
+        const struct option *option = &option_table[id];
+        if (!command->is_given[id] || option->calls & calls || option->topic >= ON_RESOURCES)
             continue;
-        if (command->action != VERIFY)
-            return complain("--%s cannot go with --%s", command->action_name, option->name);
-        if (!command->quiet)
-            say("--%s has no bearing on --verify, and is ignored", option->name);
+        return command->action_name
+                   ? complain("--%s cannot go with --%s", command->action_name, option->name)
+                   : refuse_without_action(option);
     }
     return PERMGEN_OK;
 }
@@ -254,21 +149,14 @@ static bool names_standard_input(const struct command *command) {
 }
 
 static permgen_status check_command(const struct command *command, permgen_job *job) {
-    const enum action action = command->action;
-    const bool is_file_tool = action == VERIFY || action == MERGE;
-    if (command->json && action != DRY_RUN && action != VERIFY)
-        return complain("--json needs --dry-run or --verify");
-    if (command->verify_option && action != VERIFY)
-        return complain("--%s needs --verify", command->verify_option);
-    if (is_file_tool && !command->file_count)
+    const enum call action = command->action;
+    if (action & (CALL_VERIFY | CALL_MERGE) && !command->file_count)
         return complain("--%s needs the files that permgen wrote", command->action_name);
-    if (action == DECOMPRESS && (!command->file_count || names_standard_input(command)))
+    if (action == CALL_DECOMPRESS && (!command->file_count || names_standard_input(command)))
         return complain("--decompress needs the files that permgen wrote; for a pipe, use zstd -d");
-    if (action == MERGE && command->job_option)
-        return complain("--merge cannot go with --%s", command->job_option);
-    if (action == MERGE && !command->output)
+    if (action == CALL_MERGE && !command->output)
         return complain("--merge needs -o NAME");
-    if (command->file_count || command->has_words)
+    if (command->file_count || command->is_given[OPTION_WORD])
         return PERMGEN_OK;
     if (!isatty(STDIN_FILENO))
         return add_list(job, "-");
@@ -277,7 +165,8 @@ static permgen_status check_command(const struct command *command, permgen_job *
 }
 
 permgen_status parse_arguments(struct command *command, permgen_job *job, char **arguments) {
-    struct parser parser = {command, job, arguments, {0}};
+    struct parser parser = {command, job, arguments};
+    command->action = CALL_WRITE;
     bool only_files = false;
     while (*parser.next) {
         const char *argument = *parser.next++;
@@ -292,9 +181,9 @@ permgen_status parse_arguments(struct command *command, permgen_job *job, char *
         } else {
             only_files = true;
         }
-        if (status || ends_parsing(command->action))
+        if (status || command->is_given[OPTION_HELP] || command->is_given[OPTION_VERSION])
             return status;
     }
-    const permgen_status status = check_bearing(&parser);
+    const permgen_status status = check_bearing(command);
     return status ? status : check_command(command, job);
 }

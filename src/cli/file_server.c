@@ -6,6 +6,7 @@
 #define FUSE_USE_VERSION 35
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fuse_lowlevel.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -225,7 +226,13 @@ static int mount_session(struct fuse_session *session, const struct served_file 
                   "which then holds " SERVED_FILE_NAME);
         return -1;
     }
+    /* After a kill, fusermount3 wakes when its socket closes, and unmounts only if the device has
+     * closed by then. Linux releases the highest descriptors first, so a high copy sees to that. */
+    enum { ABOVE_THE_SOCKET = 100 };
+    const int high_copy = fcntl(fuse_session_fd(session), F_DUPFD_CLOEXEC, ABOVE_THE_SOCKET);
     const int ending = run_session(session, file);
+    if (high_copy >= 0)
+        close(high_copy);
     fuse_session_unmount(session);
     return ending;
 }

@@ -1,6 +1,5 @@
 #include "cli/answers.h"
 #include "cli/arguments.h"
-#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/mount.h"
 #include "cli/progress.h"
@@ -34,9 +33,8 @@ static bool wants_progress(const struct command *command) {
         return command->progress == PROGRESS_ALWAYS;
     /* A bar would garble the lines on a terminal, and whatever a reader of the pipe prints. */
     struct stat output;
-    const bool writes =
-        command->action == WRITE || command->action == MERGE || command->action == DECOMPRESS;
-    const bool has_the_screen = command->action == VERIFY || command->action == MOUNT ||
+    const bool writes = command->action & CALLS_THAT_WRITE;
+    const bool has_the_screen = command->action & (CALL_VERIFY | CALL_ITERATE) ||
                                 (writes && output_path(command)) ||
                                 (fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode) &&
                                  !(writes && isatty(STDOUT_FILENO)));
@@ -48,11 +46,11 @@ static permgen_status write_output(const struct command *command, permgen_job *j
     const char *path = output_path(command);
     signals_catch(job);
     permgen_status status;
-    if (command->action == WRITE)
+    if (command->action == CALL_WRITE)
         status = path ? permgen_write_file(job, path)
                       : permgen_write_fd(job, STDOUT_FILENO, stdout_name);
     else
-        status = (command->action == MERGE ? permgen_merge : permgen_decompress)(
+        status = (command->action == CALL_MERGE ? permgen_merge : permgen_decompress)(
             job, command->files, command->file_count, path ? path : stdout_name,
             path ? -1 : STDOUT_FILENO);
     progress_erase();
@@ -66,35 +64,27 @@ static permgen_status write_output(const struct command *command, permgen_job *j
 static permgen_status act(const struct command *command, permgen_job *job) {
     permgen_status status = PERMGEN_OK;
     const char *answer = NULL;
+    const bool json = command->is_given[OPTION_JSON];
     switch (command->action) {
-    case WRITE:
-    case MERGE:
-    case DECOMPRESS:
-        status = write_output(command, job);
-        break;
-    case MOUNT:
+    case CALL_ITERATE:
         return mount_job(job, command->action_value, command->quiet);
-    case DRY_RUN:
-        status = print_dry_run(job, output_path(command), command->json, command->is_pool);
+    case CALL_MEASURE:
+        status = print_dry_run(job, output_path(command), json, command->is_given[OPTION_POOL]);
         break;
-    case COUNT:
+    case CALL_COUNT:
         status = permgen_count(job, &answer);
         break;
-    case RANK:
+    case CALL_RANK:
         status = permgen_rank(job, command->action_value, &answer);
         break;
-    case VERIFY:
+    case CALL_VERIFY:
         status = permgen_verify(job, command->files, command->file_count);
         progress_erase();
-        if (!status && (command->json || !command->quiet))
-            print_verified(job, command->file_count, command->json);
+        if (!status && (json || !command->quiet))
+            print_verified(job, command->file_count, json);
         break;
-    case HELP:
-        print_help();
-        break;
-    case VERSION:
-        print_version();
-        break;
+    default:
+        status = write_output(command, job);
     }
     progress_erase();
     if (answer)
@@ -109,7 +99,12 @@ static permgen_status carry_out(struct command *command, permgen_job *job, char 
     permgen_on_note(job, show_note, command);
     if (wants_progress(command))
         permgen_on_progress(job, progress_show, NULL);
-    status = act(command, job);
+    if (command->is_given[OPTION_HELP])
+        print_help();
+    else if (command->is_given[OPTION_VERSION])
+        print_version();
+    else
+        status = act(command, job);
     /* Ctrl-C ends the reader of a pipe too, and that may be noticed first. */
     if (status == PERMGEN_CLOSED_PIPE && signals_have_come())
         say("%s", permgen_message(job));

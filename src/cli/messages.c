@@ -2,6 +2,8 @@
 
 #include "cli/progress.h"
 
+#include "cli/file_server.h"
+#include "job/options.h"
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -86,4 +88,48 @@ void print_short_usage(void) {
           "  permgen -w banana\n"
           "Try 'permgen --help'.\n",
           stderr);
+}
+
+static void print_option(const struct option *option) {
+    enum { HELP_COLUMN = 23 };
+    int width = option->letter ? printf("  -%c, --%s", option->letter, option->name)
+                               : printf("  --%s", option->name);
+    if (option->value_name)
+        width += printf("=%s", option->value_name);
+    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+/* No line is over 60 columns, and the first screen of 24 has the common cases. */
+void print_help(void) {
+    static const char *const heading[TOPICS] = {
+        [ON_UNITS] = "Which units (with no FILE, or with -, standard input)",
+        [ON_LINES] = "Which lines",
+        [ON_ORDER] = "Which orders",
+        [ON_SELECTION] = "Which part (counts may be written as 2e9)",
+        [ON_OUTPUT] = "Output",
+        [ON_ACTIONS] = "Questions and file tools",
+        [ON_LISTS] = "Reading lists",
+        [ON_RESOURCES] = "Resources",
+        [ON_MESSAGES] = "Messages",
+    };
+    puts("Usage: permgen [OPTION]... [FILE]...\n"
+         "Write every permutation of each input line, in order.\n"
+         "\n"
+         "  permgen words.txt -o out.zst     to a zstd file\n"
+         "  permgen -w banana | head         as text\n"
+         "  permgen --pool pieces.txt -k 2-  arrange the lines\n"
+         "  permgen words.txt -n             how big would it be?");
+    for (enum topic topic = 0; topic < TOPICS; topic++) {
+        printf("\n%s\n", heading[topic]);
+        for (size_t id = JOB_OPTIONS; id < JOB_OPTIONS + ALL_OPTIONS; id++)
+            if (option_table[id % ALL_OPTIONS].topic == topic) /* the program's own come first */
+                print_option(&option_table[id % ALL_OPTIONS]);
+    }
+    puts("\nFor details, see 'man permgen'.");
+}
+
+void print_version(void) {
+    printf("permgen %s\nCUDA: %s\nUnicode: %s\nFUSE: %s\n", permgen_version(),
+           permgen_has_cuda() ? "built in" : "not built in", permgen_unicode_version(),
+           fuse_is_built_in ? "built in" : "not built in");
 }

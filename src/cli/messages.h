@@ -1,4 +1,4 @@
-/* Errors, notes and hints on usage, all on standard error. */
+/* Errors, notes and hints on usage, on standard error; and help, on standard output. */
 #ifndef CLI_MESSAGES_H
 #define CLI_MESSAGES_H
 
@@ -14,5 +14,7 @@ permgen_status complain(const char *format, ...) __attribute__((format(printf, 1
 permgen_status report(const permgen_job *job, permgen_status status);
 
 void print_short_usage(void);
+void print_help(void);
+void print_version(void);
 
 #endif

@@ -64,8 +64,8 @@ static bool check_device(void) {
 
 static permgen_status find_size(permgen_cursor *cursor, int64_t *size) {
     if (permgen_cursor_seek_byte(cursor, "0") == PERMGEN_BAD_USAGE)
-        return complain(
-            "--mount cannot go with --shuffle unless the lines are known to have one width");
+        return complain("--mount cannot go with --shuffle or --sample unless the lines are known "
+                        "to have one width");
     const char *digits = permgen_cursor_text_bytes(cursor);
     char text[32];
     errno = 0;

@@ -154,7 +154,8 @@ static ALWAYS_INLINE uint8_t *put_stream(const struct block_sequences *block,
     struct stream stream = {.writer.out = out};
     const struct sequence *const first = block->entry, *entry = first + block->entries - 1;
     const struct short_matches *matches = block->short_matches;
-    const struct line_pair *line = block->lines ? block->line + block->lines : NULL;
+    static const struct line_pair none; /* C allows no arithmetic on NULL */
+    const struct line_pair *line = block->lines ? block->line + block->lines : &none;
     for (enum field field = 0; field < FIELDS; field++)
         stream.state[field] = encoders[field].first_state[entry->code[field]];
     put_extra_bits(&stream, entry);

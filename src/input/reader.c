@@ -8,7 +8,7 @@
 
 enum { KEY_BATCH_BYTES = 4096 }; /* hashing one short key at a time would be slow */
 
-struct reader {
+struct reader { /* NOLINT(clang-analyzer-optin.performance.Padding): the hash is aligned to 64 */
     XXH3_state_t hash;
     struct reader_setup setup;
     size_t next_list;

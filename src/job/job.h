@@ -68,7 +68,6 @@ struct job {
     struct input_rules input;
     struct line_rules lines;
     struct selection_rules selection;
-    bool start_may_be_joined; /* --starts-with has another reading; see resolve.h */
     struct split_rules split;
     struct output_rules output;
     struct file_rules file;
@@ -81,7 +80,7 @@ struct job {
     char separator[WORD_MAX_BYTES + 1];
     char comments[3 * COMMENTS_MAX_BYTES + 1]; /* NFC can make a text three times as long */
     char join[JOIN_MAX_BYTES + 1];
-    struct phrase starts_with;
+    struct phrase start[2];
     struct affix_storage prefixes, suffixes;
     struct buffer demands, demanded_text;
 };

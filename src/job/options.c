@@ -9,100 +9,150 @@
 #define AT_LEAST(low) BETWEEN(low, UINT64_MAX)
 
 /* clang-format off */
-const struct option option_table[OPTION_COUNT] = {
-    [OPTION_BYTES] = {"bytes", &switch_type, CALLS_THAT_READ, .recorded = IN_JOB},
-    [OPTION_TOKENS] = {"tokens", &switch_type, CALLS_THAT_READ, .recorded = IN_WORDS},
-    [OPTION_SEPARATOR] = {"separator", &text_type, CALLS_THAT_READ, .recorded = IN_WORDS,
-        BETWEEN(1, WORD_MAX_BYTES)},
-    [OPTION_ENCODING] = {"encoding", &encoding_type, CALLS_THAT_READ, .recorded = IN_WORDS,
-        BETWEEN(1, ENCODING_NAME_MAX_BYTES)},
-    [OPTION_VERBATIM] = {"verbatim", &switch_type, CALLS_THAT_READ, .recorded = IN_WORDS},
-    [OPTION_MIN_WORD_LENGTH] = {"min-word-length", &number_type, CALLS_THAT_READ,
-        .recorded = IN_WORDS, AT_LEAST(0)},
-    [OPTION_MAX_WORD_LENGTH] = {"max-word-length", &number_type, CALLS_THAT_READ,
-        .recorded = IN_WORDS, AT_LEAST(0), .default_number = UINT64_MAX},
-    [OPTION_SKIP_ANAGRAMS] = {"skip-anagrams", &switch_type, CALLS_THAT_READ, .recorded = IN_WORDS},
-    [OPTION_SKIP_BAD_LINES] = {"skip-bad-lines", &switch_type, CALLS_THAT_READ,
-        .recorded = IN_WORDS},
-    [OPTION_COMMENT] = {"comment", &texts_type, CALLS_THAT_READ, .recorded = IN_WORDS,
-        BETWEEN(1, COMMENTS_MAX_BYTES)},
+const struct option option_table[ALL_OPTIONS] = {
+    [OPTION_BYTES] = {"bytes", NULL, "move bytes, not characters",
+        ON_LISTS, &switch_type, CALLS_THAT_READ, IN_JOB},
+    [OPTION_TOKENS] = {"tokens", NULL, "move words; in a pool, spellings",
+        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_WORDS},
+    [OPTION_SEPARATOR] = {"separator", "SEP", "split tokens at SEP, not at blanks",
+        ON_LISTS, &text_type, CALLS_THAT_READ, IN_WORDS, BETWEEN(1, WORD_MAX_BYTES)},
+    [OPTION_ENCODING] = {"encoding", "NAME", "convert the lists from NAME",
+        ON_LISTS, &encoding_type, CALLS_THAT_READ, IN_WORDS, BETWEEN(1, ENCODING_NAME_MAX_BYTES)},
+    [OPTION_VERBATIM] = {"verbatim", NULL, "no trimming, NFC or $HEX[...]",
+        ON_LISTS, &switch_type, CALLS_THAT_READ, IN_WORDS},
+    [OPTION_MIN_WORD_LENGTH] = {"min-word-length", "N", "leave out words of fewer units",
+        ON_LISTS, &number_type, CALLS_THAT_READ, IN_WORDS, AT_LEAST(0)},
+    [OPTION_MAX_WORD_LENGTH] = {"max-word-length", "N", "leave out words of more units",
+        ON_LISTS, &number_type, CALLS_THAT_READ, IN_WORDS, AT_LEAST(0),
+        .default_number = UINT64_MAX},
+    [OPTION_SKIP_ANAGRAMS] = {"skip-anagrams", NULL, "leave out anagrams of earlier words",
+        ON_LISTS, &switch_type, CALLS_THAT_READ, IN_WORDS},
+    [OPTION_SKIP_BAD_LINES] = {"skip-bad-lines", NULL, "leave out lines that would be refused",
+        ON_LISTS, &switch_type, CALLS_THAT_READ, IN_WORDS},
+    [OPTION_COMMENT] = {"comment", "TEXT", "pass over lines that start so",
+        ON_LISTS, &texts_type, CALLS_THAT_READ, IN_WORDS, BETWEEN(1, COMMENTS_MAX_BYTES)},
+    [OPTION_TAKE] = {"take", "K[-M]", "use K units of each word, or K to M",
+        ON_UNITS, &take_type, CALLS_THAT_READ, IN_JOB, .letter = 'k'},
+    [OPTION_JOIN] = {"join", "TEXT", "put TEXT between the units",
+        ON_LINES, &text_type, CALLS_THAT_READ, IN_JOB, BETWEEN(0, JOIN_MAX_BYTES)},
+    [OPTION_KEEP_DUPLICATES] = {"keep-duplicates", NULL, "tell equal units apart",
+        ON_ORDER, &switch_type, CALLS_THAT_READ, IN_JOB},
+    [OPTION_STARTS_WITH] = {"starts-with", "TEXT", "only the lines that start so",
+        ON_ORDER, &phrase_type, CALLS_THAT_READ, IN_JOB, AT_LEAST(0)},
+    [OPTION_POOL] = {"pool", NULL, "each line is a unit of one word",
+        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_JOB},
+    [OPTION_REPEAT] = {"repeat", NULL, "use a unit any number of times",
+        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_JOB},
+    [OPTION_KEEP_ORDER] = {"keep-order", NULL, "rank units as given, not sorted",
+        ON_ORDER, &switch_type, CALLS_THAT_READ, IN_WORDS},
+    [OPTION_PREFIX] = {"prefix", "TEXT", "put TEXT before each line; repeatable",
+        ON_LINES, &text_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(0, AFFIX_MAX_BYTES)},
+    [OPTION_SUFFIX] = {"suffix", "TEXT", "put TEXT after each line; repeatable",
+        ON_LINES, &text_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(0, AFFIX_MAX_BYTES)},
+    [OPTION_REQUIRE] = {"require", "UNIT", "only lines that hold UNIT",
+        ON_LINES, &text_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(1,
+        3 * (uint64_t)WORD_MAX_BYTES)},
+    [OPTION_PLACE] = {"place", "P:UNIT", "only with UNIT P-th; -1 is last",
+        ON_LINES, &place_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(1,
+        3 * (uint64_t)WORD_MAX_BYTES)},
+    [OPTION_MIN_LENGTH] = {"min-length", "N", "only lines of N characters or more",
+        ON_LINES, &number_type, CALLS_THAT_READ, IN_JOB, AT_LEAST(0)},
+    [OPTION_MAX_LENGTH] = {"max-length", "N", "only lines of N characters or fewer",
+        ON_LINES, &number_type, CALLS_THAT_READ, IN_JOB, AT_LEAST(0), .default_number = UINT64_MAX},
+    [OPTION_SKIP] = {"skip", "N", "start at position N, from 0",
+        ON_SELECTION, &position_type, CALLS_THAT_SLICE, IN_JOB, .letter = 's'},
+    [OPTION_LIMIT] = {"limit", "N", "write at most N lines",
+        ON_SELECTION, &count_type, CALLS_THAT_SLICE, IN_JOB, .letter = 'l'},
+    [OPTION_SHARD] = {"shard", "I/N", "part I of N, from 1; needs {n} in -o",
+        ON_SELECTION, &shard_type, CALLS_THAT_SELECT, IN_SHARD},
+    [OPTION_SAMPLE] = {"sample", "N", "N random lines, in order",
+        ON_SELECTION, &count_type, CALLS_THAT_SELECT, IN_JOB},
+    [OPTION_SEED] = {"seed", "N", "repeat a sample or a shuffle",
+        ON_SELECTION, &seed_type, CALLS_THAT_PLAN, IN_JOB},
+    [OPTION_SHUFFLE] = {"shuffle", NULL, "all the lines, in a random order",
+        ON_SELECTION, &switch_type, CALLS_THAT_SELECT, IN_JOB},
+    [OPTION_LIMIT_BYTES] = {"limit-bytes", "SIZE", "write as many lines as fit in SIZE",
+        ON_SELECTION, &any_size_type, CALLS_THAT_SLICE, IN_JOB, AT_LEAST(0)},
+    [OPTION_SPLIT_LINES] = {"split-lines", "N", "files of N lines; needs {n} in -o",
+        ON_OUTPUT, &number_type, CALL_MEASURE | CALL_WRITE, IN_JOB, AT_LEAST(1)},
+    [OPTION_SPLIT_BYTES] = {"split-bytes", "SIZE", "files of SIZE of text; the same",
+        ON_OUTPUT, &size_type, CALL_MEASURE | CALL_WRITE, IN_JOB, AT_LEAST(1)},
+    [OPTION_FORMAT] = {"format", "text|zstd", "whatever the name",
+        ON_OUTPUT, &format_type, CALL_MEASURE | CALLS_THAT_WRITE, NOT_RECORDED},
+    [OPTION_LEVEL] = {"level", "N", "compress with libzstd, at 1 to 22",
+        ON_OUTPUT, &number_type, CALL_MEASURE | CALL_WRITE, IN_ENCODING, BETWEEN(1, MAX_LEVEL),
+        .needs_zstd = true},
+    [OPTION_NO_CHECK] = {"no-check", NULL, "leave out the text's checksums",
+        ON_OUTPUT, &switch_type, CALL_WRITE, IN_ENCODING, .needs_zstd = true},
+    [OPTION_SINGLE_FRAME] = {"single-frame", NULL, "for readers that stop after a frame",
+        ON_OUTPUT, &switch_type, CALL_MEASURE | CALL_WRITE, NOT_RECORDED, .needs_zstd = true},
+    [OPTION_RESUME] = {"resume", NULL, "continue an unfinished file",
+        ON_OUTPUT, &switch_type, CALL_WRITE, NOT_RECORDED, .needs_zstd = true},
+    [OPTION_FORCE] = {"force", NULL, "replace an existing file",
+        ON_OUTPUT, &switch_type, CALLS_THAT_WRITE, NOT_RECORDED, .letter = 'f'},
+    [OPTION_NO_SPACE_CHECK] = {"no-space-check", NULL, "start even if it cannot fit",
+        ON_OUTPUT, &switch_type, CALLS_THAT_WRITE, NOT_RECORDED},
+    [OPTION_QUICK] = {"quick", NULL, "verify by hashes, with no decoding",
+        ON_ACTIONS, &switch_type, CALL_VERIFY, NOT_RECORDED},
+    [OPTION_BACKEND] = {"backend", "NAME", "auto (default), cpu or cuda",
+        ON_RESOURCES, &backend_type, CALL_WRITE, NOT_RECORDED, .default_number = BACKEND_AUTO},
+    [OPTION_THREADS] = {"threads", "N", "default: all usable cores",
+        ON_RESOURCES, &number_type, CALL_WRITE | CALLS_THAT_DECODE, NOT_RECORDED, AT_LEAST(0),
+        .letter = 'T'},
+    [OPTION_MEMORY] = {"memory", "SIZE", "default: 512M",
+        ON_RESOURCES, &size_type, CALLS_THAT_READ | CALLS_THAT_DECODE, NOT_RECORDED, AT_LEAST(1),
+        .default_number = 512 * MIB},
+    [OPTION_CHUNK_SIZE] = {"chunk-size", "SIZE", "the most text in a frame",
+        ON_RESOURCES, &size_type, CALLS_THAT_PLAN, IN_ENCODING, BETWEEN(1, CHUNK_MAX_BYTES),
+        .default_number = CHUNK_MAX_BYTES},
+    [OPTION_MAX_BLOCKS] = {"max-blocks", "N", "the most blocks in a GPU launch",
+        ON_RESOURCES, &number_type, CALL_ITERATE | CALL_WRITE, NOT_RECORDED, AT_LEAST(1),
+        .default_number = UINT64_MAX},
 
-    [OPTION_TAKE] = {"take", &take_type, CALLS_THAT_READ, .recorded = IN_JOB},
-    [OPTION_JOIN] = {"join", &text_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        BETWEEN(0, JOIN_MAX_BYTES)},
-    [OPTION_KEEP_DUPLICATES] = {"keep-duplicates", &switch_type, CALLS_THAT_READ,
-        .recorded = IN_JOB},
-    [OPTION_STARTS_WITH] = {"starts-with", &phrase_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        AT_LEAST(0)},
-    [OPTION_POOL] = {"pool", &switch_type, CALLS_THAT_READ, .recorded = IN_JOB},
-    [OPTION_REPEAT] = {"repeat", &switch_type, CALLS_THAT_READ, .recorded = IN_JOB},
-    [OPTION_KEEP_ORDER] = {"keep-order", &switch_type, CALLS_THAT_READ, .recorded = IN_WORDS},
-    [OPTION_PREFIX] = {"prefix", &text_set_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        BETWEEN(0, AFFIX_MAX_BYTES)},
-    [OPTION_SUFFIX] = {"suffix", &text_set_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        BETWEEN(0, AFFIX_MAX_BYTES)},
-    [OPTION_REQUIRE] = {"require", &text_set_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        BETWEEN(1, 3 * (uint64_t)WORD_MAX_BYTES)},
-    [OPTION_PLACE] = {"place", &place_set_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        BETWEEN(1, 3 * (uint64_t)WORD_MAX_BYTES)},
-    [OPTION_MIN_LENGTH] = {"min-length", &number_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        AT_LEAST(0)},
-    [OPTION_MAX_LENGTH] = {"max-length", &number_type, CALLS_THAT_READ, .recorded = IN_JOB,
-        AT_LEAST(0), .default_number = UINT64_MAX},
-
-    [OPTION_SKIP] = {"skip", &position_type, CALLS_THAT_SLICE, .recorded = IN_JOB,
-        .refused_by = CALL_RANK},
-    [OPTION_LIMIT] = {"limit", &count_type, CALLS_THAT_SLICE, .recorded = IN_JOB,
-        .refused_by = CALL_RANK},
-    [OPTION_SHARD] = {"shard", &shard_type, CALLS_THAT_SELECT, .recorded = IN_SHARD,
-        .refused_by = CALL_RANK},
-    [OPTION_SAMPLE] = {"sample", &count_type, CALLS_THAT_SELECT, .recorded = IN_JOB,
-        .refused_by = CALL_RANK},
-    [OPTION_SEED] = {"seed", &seed_type, CALLS_THAT_PLAN, .recorded = IN_JOB},
-    [OPTION_SHUFFLE] = {"shuffle", &switch_type, CALLS_THAT_SELECT, .recorded = IN_JOB,
-        .refused_by = CALL_RANK},
-    [OPTION_LIMIT_BYTES] = {"limit-bytes", &any_size_type, CALLS_THAT_SLICE, .recorded = IN_JOB,
-        AT_LEAST(0), .refused_by = CALL_RANK},
-    [OPTION_SPLIT_LINES] = {"split-lines", &number_type, CALL_MEASURE | CALL_WRITE,
-        .recorded = IN_JOB, AT_LEAST(1)},
-    [OPTION_SPLIT_BYTES] = {"split-bytes", &size_type, CALL_MEASURE | CALL_WRITE,
-        .recorded = IN_JOB, AT_LEAST(1)},
-
-    [OPTION_FORMAT] = {"format", &format_type, CALL_MEASURE | CALLS_THAT_WRITE,
-        .recorded = NOT_RECORDED},
-    [OPTION_LEVEL] = {"level", &number_type, CALL_MEASURE | CALL_WRITE, .recorded = IN_ENCODING,
-        BETWEEN(1, MAX_LEVEL), .needs_zstd = true},
-    [OPTION_NO_CHECK] = {"no-check", &switch_type, CALL_WRITE | CALL_MERGE,
-        .recorded = IN_ENCODING, .needs_zstd = true},
-    [OPTION_SINGLE_FRAME] = {"single-frame", &switch_type, CALL_MEASURE | CALL_WRITE,
-        .recorded = NOT_RECORDED, .needs_zstd = true},
-    [OPTION_RESUME] = {"resume", &switch_type, CALL_WRITE, .recorded = NOT_RECORDED,
-        .refused_by = CALL_MERGE, .needs_zstd = true},
-    [OPTION_FORCE] = {"force", &switch_type, CALLS_THAT_WRITE, .recorded = NOT_RECORDED},
-    [OPTION_NO_SPACE_CHECK] = {"no-space-check", &switch_type, CALLS_THAT_WRITE,
-        .recorded = NOT_RECORDED},
-    [OPTION_QUICK] = {"quick", &switch_type, CALL_VERIFY, .recorded = NOT_RECORDED},
-
-    [OPTION_BACKEND] = {"backend", &backend_type, CALL_WRITE, .recorded = NOT_RECORDED,
-        .default_number = BACKEND_AUTO},
-    [OPTION_THREADS] = {"threads", &number_type, CALL_WRITE | CALLS_THAT_DECODE,
-        .recorded = NOT_RECORDED, AT_LEAST(0)},
-    [OPTION_MEMORY] = {"memory", &size_type, CALLS_THAT_READ | CALLS_THAT_DECODE,
-        .recorded = NOT_RECORDED, AT_LEAST(1), .default_number = 512 * MIB},
-    [OPTION_CHUNK_SIZE] = {"chunk-size", &size_type, CALLS_THAT_PLAN, .recorded = IN_ENCODING,
-        BETWEEN(1, CHUNK_MAX_BYTES), .default_number = CHUNK_MAX_BYTES},
-    [OPTION_MAX_BLOCKS] = {"max-blocks", &number_type, CALL_ITERATE | CALL_WRITE,
-        .recorded = NOT_RECORDED, AT_LEAST(1), .default_number = UINT64_MAX},
+    [OPTION_WORD] = {"word", "WORD", "take WORD as a line; repeatable",
+        ON_UNITS, .calls = CALLS_THAT_READ, .letter = 'w'},
+    [OPTION_OUTPUT] = {"output", "FILE", "zstd if FILE ends in .zst",
+        ON_OUTPUT, .calls = CALLS_THAT_WRITE, .letter = 'o'},
+    [OPTION_MOUNT] = {"mount", "PATH", "show the text as a file, made as read",
+        ON_OUTPUT, .calls = CALL_ITERATE, .is_action = true},
+    [OPTION_COUNT] = {"count", NULL, "print the number of lines",
+        ON_ACTIONS, .calls = CALL_COUNT, .is_action = true},
+    [OPTION_KEYSPACE] = {"keyspace", NULL, "the same, by hashcat's name",
+        ON_ACTIONS, .calls = CALL_COUNT, .is_action = true},
+    [OPTION_DRY_RUN] = {"dry-run", NULL, "print sizes by word length",
+        ON_ACTIONS, .calls = CALL_MEASURE, .is_action = true, .letter = 'n'},
+    [OPTION_RANK] = {"rank", "LINE", "print the position of LINE",
+        ON_ACTIONS, .calls = CALL_RANK, .is_action = true},
+    [OPTION_DECOMPRESS] = {"decompress", NULL, "write the text of FILEs, or a slice",
+        ON_ACTIONS, .calls = CALL_DECOMPRESS, .is_action = true, .letter = 'd'},
+    [OPTION_VERIFY] = {"verify", NULL, "check FILEs that permgen wrote",
+        ON_ACTIONS, .calls = CALL_VERIFY, .is_action = true},
+    [OPTION_MERGE] = {"merge", NULL, "join the shard FILEs into -o FILE",
+        ON_ACTIONS, .calls = CALL_MERGE, .is_action = true},
+    [OPTION_JSON] = {"json", NULL, "answer -n or --verify in JSON",
+        ON_ACTIONS, .calls = CALL_MEASURE | CALL_VERIFY},
+    [OPTION_PROGRESS] = {"progress", NULL, "show progress, even with no terminal",
+        ON_MESSAGES},
+    [OPTION_NO_PROGRESS] = {"no-progress", NULL, "show none",
+        ON_MESSAGES},
+    [OPTION_QUIET] = {"quiet", NULL, "print only errors and vital notes",
+        ON_MESSAGES, .letter = 'q'},
+    [OPTION_VERBOSE] = {"verbose", NULL, "print details of the run",
+        ON_MESSAGES, .letter = 'v'},
+    [OPTION_HELP] = {"help", NULL, "print this",
+        ON_MESSAGES, .letter = 'h'},
+    [OPTION_VERSION] = {"version", NULL, "print the version",
+        ON_MESSAGES, .letter = 'V'},
 };
 /* clang-format on */
 
 void options_free(struct options *options) {
-    for (size_t id = 0; id < OPTION_COUNT; id++)
+    for (size_t id = 0; id < JOB_OPTIONS; id++)
         free(options->value[id].text);
 }
 
 static bool find_option(const char *name, size_t *id, struct error *error) {
-    for (*id = 0; *id < OPTION_COUNT; ++*id)
+    for (*id = 0; *id < JOB_OPTIONS; ++*id)
         if (strcmp(name, option_table[*id].name) == 0)
             return true;
     return fail_usage(error, "unknown option '%.200s'", name);
@@ -122,7 +172,7 @@ bool options_set(struct options *options, const char *name, const char *text, st
     if (!find_option(name, &id, error))
         return false;
     const struct option *option = &option_table[id];
-    if (option->type->takes_text != (text != NULL))
+    if (!option->value_name != !text)
         return fail_usage(error, "--%s: %s", name, text ? "takes no value" : "needs a value");
 
     const struct setting setting = {option->name,  text,         &options->value[id],
@@ -200,21 +250,15 @@ bool options_check_pairs(const struct options *options, struct error *error) {
     return true;
 }
 
-/* The program's option for it. Only these two calls refuse any options. */
-static const char *call_name(enum call call) {
-    return call == CALL_RANK ? "rank" : "merge";
-}
-
-bool options_check_call(const struct options *options, enum call call, struct error *error) {
-    for (size_t id = 0; id < OPTION_COUNT; id++)
-        if (options->value[id].is_given && option_table[id].refused_by & call)
-            return fail_usage(error, "--%s cannot go with --%s", call_name(call),
-                              option_table[id].name);
+bool options_check_for_rank(const struct options *options, struct error *error) {
+    for (size_t id = 0; id < JOB_OPTIONS; id++)
+        if (options->value[id].is_given && option_table[id].topic == ON_SELECTION)
+            return fail_usage(error, "--rank cannot go with --%s", option_table[id].name);
     return true;
 }
 
 bool options_check_for_text(const struct options *options, struct error *error) {
-    for (size_t id = 0; id < OPTION_COUNT; id++)
+    for (size_t id = 0; id < JOB_OPTIONS; id++)
         if (options->value[id].is_given && option_table[id].needs_zstd)
             return fail_usage(error, "--%s needs zstd output: use -o NAME.zst, or --format=zstd",
                               option_table[id].name);
@@ -222,7 +266,7 @@ bool options_check_for_text(const struct options *options, struct error *error) 
 }
 
 void options_for_call(struct options *out, const struct options *options, enum call call) {
-    for (size_t id = 0; id < OPTION_COUNT; id++) {
+    for (size_t id = 0; id < JOB_OPTIONS; id++) {
         if (options->value[id].is_given && option_table[id].calls & call)
             out->value[id] = options->value[id];
         else

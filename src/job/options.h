@@ -1,11 +1,11 @@
-/* The table of options, and their values as given. Only the resolver reads those: everything else
- * gets a resolved job (job.h). */
+/* The one table of options, which the library, the command line and --help all read; and a job's
+ * values as given. Only the resolver reads those: everything else gets a resolved job (job.h). */
 #ifndef JOB_OPTIONS_H
 #define JOB_OPTIONS_H
 
 #include "job/values.h"
 
-/* In the order in which a job's identity lists them, which files rely on. */
+/* A job's identity lists its options in this order. Files rely on that, so move none. */
 enum option_id {
     OPTION_BYTES,
     OPTION_TOKENS,
@@ -52,7 +52,27 @@ enum option_id {
     OPTION_MEMORY,
     OPTION_CHUNK_SIZE,
     OPTION_MAX_BLOCKS,
+    JOB_OPTIONS,
+
+    /* The rest are the program's own, and permgen_set() does not know them. */
+    OPTION_WORD = JOB_OPTIONS,
+    OPTION_OUTPUT,
+    OPTION_MOUNT,
     OPTION_COUNT,
+    OPTION_KEYSPACE,
+    OPTION_DRY_RUN,
+    OPTION_RANK,
+    OPTION_DECOMPRESS,
+    OPTION_VERIFY,
+    OPTION_MERGE,
+    OPTION_JSON,
+    OPTION_PROGRESS,
+    OPTION_NO_PROGRESS,
+    OPTION_QUIET,
+    OPTION_VERBOSE,
+    OPTION_HELP,
+    OPTION_VERSION,
+    ALL_OPTIONS,
 };
 
 /* The public calls that do work, as bits. */
@@ -74,32 +94,49 @@ enum call {
     CALLS_THAT_DECODE = CALL_VERIFY | CALL_DECOMPRESS,
 };
 
-/* Where a file records an option, so that --resume and --merge can tell two jobs apart.
- * None of these is 0, so that a test can see a row that leaves it out. */
+/* Where a file records an option, so that --resume and --merge can tell two jobs apart. */
 enum recorded {
-    NOT_RECORDED = 1, /* it changes no byte of a file that has a trailer */
-    IN_WORDS,         /* it acts on the words alone, so their hash covers it */
-    IN_JOB,           /* it changes the text */
-    IN_ENCODING,      /* it changes the bytes, and not the text */
-    IN_SHARD,         /* in the trailer's own fields */
+    NOT_RECORDED, /* it changes no byte of a file that has a trailer */
+    IN_WORDS,     /* it acts on the words alone, so their hash covers it */
+    IN_JOB,       /* it changes the text */
+    IN_ENCODING,  /* it changes the bytes, and not the text */
+    IN_SHARD,     /* in the trailer's own fields */
+};
+
+/* The sections of --help, in order. The last two go with any action of the program. */
+enum topic {
+    ON_UNITS,
+    ON_LINES,
+    ON_ORDER,
+    ON_SELECTION,
+    ON_OUTPUT,
+    ON_ACTIONS,
+    ON_LISTS,
+    ON_RESOURCES,
+    ON_MESSAGES,
+    TOPICS,
 };
 
 struct option {
     const char *name;
-    const struct value_type *type;
-    unsigned calls; /* that it bears on; the others do not see it */
+    const char *value_name; /* for --help; NULL for a switch */
+    const char *help;       /* up to 37 characters */
+    enum topic topic;
+    const struct value_type *type; /* NULL for the program's own */
+    unsigned calls;                /* that it bears on; the others do not see it */
     enum recorded recorded;
     uint64_t least, most; /* of a number or a size, or of a text's bytes */
     uint64_t default_number;
-    unsigned refused_by; /* calls for which it is a usage error */
+    char letter;
     bool needs_zstd;
+    bool is_action; /* it chooses the program's call, which is its `calls` */
 };
 
-extern const struct option option_table[OPTION_COUNT];
+extern const struct option option_table[ALL_OPTIONS];
 
 /* All zeros has none given. */
 struct options {
-    struct value value[OPTION_COUNT];
+    struct value value[JOB_OPTIONS];
 };
 
 void options_free(struct options *options);
@@ -113,8 +150,8 @@ bool options_set_range(struct options *options, const char *first, const char *e
 /* Refuses options that cannot go together. */
 bool options_check_pairs(const struct options *options, struct error *error);
 
-/* Refuses options that the call cannot take. */
-bool options_check_call(const struct options *options, enum call call, struct error *error);
+/* Refuses options that select lines, since a rank is a position in the whole job. */
+bool options_check_for_rank(const struct options *options, struct error *error);
 
 /* Refuses options that need zstd. */
 bool options_check_for_text(const struct options *options, struct error *error);

@@ -78,28 +78,28 @@ static bool resolve_join(struct resolver *resolver) {
     return argument_check(&job->input, "join", job->lines.join, resolver->error);
 }
 
+/* --starts-with is split as a word is and, if it holds a join that was asked for, at that too. */
 static bool resolve_start(struct resolver *resolver) {
-    struct value *start = &resolver->options.value[OPTION_STARTS_WITH];
+    struct value *value = &resolver->options.value[OPTION_STARTS_WITH];
     struct job *job = resolver->job;
-    struct phrase *phrase = &job->starts_with;
-    if (!start->is_given)
+    struct error *error = resolver->error;
+    unsigned *starts = &job->lines.starts;
+    if (!value->is_given)
         return true;
     const bool holds_join =
-        *job->join && strcmp(job->join, default_join(job)) != 0 && strstr(start->text, job->join);
-    if (!argument_split(&job->input, "starts-with", bytes_of(start->text), phrase,
-                        resolver->error)) {
-        if (!holds_join || resolver->error->status != PERMGEN_BAD_USAGE)
-            return false;
-        error_clear(resolver->error); /* it may be too long only with its joins */
-        resolver->request.start_is_joined = true;
-    }
-    job->start_may_be_joined = holds_join && !resolver->request.start_is_joined;
-    if (resolver->request.start_is_joined &&
-        !argument_split_at(&job->input, "starts-with", start->text, job->join, phrase,
-                           resolver->error))
+        *job->join && strcmp(job->join, default_join(job)) != 0 && strstr(value->text, job->join);
+    if (argument_split(&job->input, "starts-with", bytes_of(value->text), job->start, error))
+        ++*starts;
+    else if (holds_join && error->status == PERMGEN_BAD_USAGE)
+        error_clear(error); /* it may be too long only with its joins */
+    else
         return false;
-    for (unsigned i = 0; i < phrase->units; i++) /* the hash for the identity */
-        start->number = XXH64(phrase->unit[i].data, phrase->unit[i].size, start->number);
+    if (holds_join && !argument_split_at(&job->input, "starts-with", value->text, job->join,
+                                         &job->start[(*starts)++], error))
+        return false;
+    for (const struct phrase *start = job->start; start < job->start + *starts; start++)
+        for (unsigned i = 0; i < start->units; i++) /* the hash for the identity */
+            value->number = XXH64(start->unit[i].data, start->unit[i].size, value->number);
     return true;
 }
 
@@ -110,7 +110,7 @@ static bool resolve_lines(struct resolver *resolver) {
     *lines = (struct line_rules){
         .take_min = (unsigned)value[OPTION_TAKE].number,
         .take_max = (unsigned)value[OPTION_TAKE].second_number,
-        .starts_with = &job->starts_with,
+        .start = job->start,
         .repeat = value[OPTION_REPEAT].is_given,
         .may_have_equivalents =
             !job->input.bytes && (rules_make_pieces(&job->input) || job->input.verbatim),
@@ -250,13 +250,13 @@ static void resolve_resources(const struct resolver *resolver) {
  * error. */
 static bool bytes_bear_on_lines(const struct job *job) {
     const bool names_tokens =
-        job->input.tokens && !job->pool && (job->lines.demands || job->starts_with.units);
+        job->input.tokens && !job->pool && (job->lines.demands || job->start->units);
     return job->lines.limits_length || names_tokens;
 }
 
 static void resolve_identity(const struct resolver *resolver) {
     struct identity *identity = &resolver->job->identity;
-    for (size_t id = 0; id < OPTION_COUNT; id++) {
+    for (size_t id = 0; id < JOB_OPTIONS; id++) {
         const struct option *option = &option_table[id];
         if ((option->recorded != IN_JOB && option->recorded != IN_ENCODING) ||
             (id == OPTION_BYTES && !bytes_bear_on_lines(resolver->job)))
@@ -280,8 +280,8 @@ static bool resolve(struct resolver *resolver, const struct options *given) {
         !(options_check_pairs(given, resolver->error) && resolve_input(resolver) &&
           resolve_lines(resolver) && resolve_lists(resolver)))
         return false;
-    if (!options_check_call(given, call, resolver->error) || !resolve_selection(resolver) ||
-        !resolve_output(resolver))
+    if ((call == CALL_RANK && !options_check_for_rank(given, resolver->error)) ||
+        !resolve_selection(resolver) || !resolve_output(resolver))
         return false;
     resolver->job->verifies_quickly = resolver->options.value[OPTION_QUICK].is_given;
     resolve_resources(resolver);

@@ -10,8 +10,6 @@ struct request {
     const char *output_path; /* its ending may choose the format; NULL if there is none */
     struct list *lists;
     size_t list_count;
-    /* --starts-with is split as a word is, unless this says to split it at the join. */
-    bool start_is_joined;
 };
 
 /* NULL on failure. The job borrows the lists alone. */

@@ -231,20 +231,20 @@ static void spell_text(const struct value *value, char *out, size_t capacity) {
     put_hex(out, capacity, bytes_of(value->text ? value->text : ""));
 }
 
-const struct value_type switch_type = {false, parse_switch, spell_switch};
-const struct value_type number_type = {true, parse_number, spell_number};
-const struct value_type size_type = {true, parse_size, spell_number};
-const struct value_type seed_type = {true, parse_seed, spell_number};
-const struct value_type format_type = {true, parse_format, spell_number};
-const struct value_type backend_type = {true, parse_backend, spell_number};
-const struct value_type take_type = {true, parse_take, spell_pair};
-const struct value_type shard_type = {true, parse_shard, spell_pair};
-const struct value_type position_type = {true, parse_count, spell_position};
-const struct value_type count_type = {true, parse_count, spell_count};
-const struct value_type any_size_type = {true, parse_size, spell_any_size};
-const struct value_type text_type = {true, parse_text, spell_text};
-const struct value_type texts_type = {true, parse_one_more_text, spell_text};
-const struct value_type text_set_type = {true, parse_into_set, spell_hash};
-const struct value_type place_set_type = {true, parse_place, spell_hash};
-const struct value_type encoding_type = {true, parse_encoding, spell_text};
-const struct value_type phrase_type = {true, parse_text, spell_hash};
+const struct value_type switch_type = {parse_switch, spell_switch};
+const struct value_type number_type = {parse_number, spell_number};
+const struct value_type size_type = {parse_size, spell_number};
+const struct value_type seed_type = {parse_seed, spell_number};
+const struct value_type format_type = {parse_format, spell_number};
+const struct value_type backend_type = {parse_backend, spell_number};
+const struct value_type take_type = {parse_take, spell_pair};
+const struct value_type shard_type = {parse_shard, spell_pair};
+const struct value_type position_type = {parse_count, spell_position};
+const struct value_type count_type = {parse_count, spell_count};
+const struct value_type any_size_type = {parse_size, spell_any_size};
+const struct value_type text_type = {parse_text, spell_text};
+const struct value_type texts_type = {parse_one_more_text, spell_text};
+const struct value_type text_set_type = {parse_into_set, spell_hash};
+const struct value_type place_set_type = {parse_place, spell_hash};
+const struct value_type encoding_type = {parse_encoding, spell_text};
+const struct value_type phrase_type = {parse_text, spell_hash};

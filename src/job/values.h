@@ -23,7 +23,6 @@ struct setting {
 };
 
 struct value_type {
-    bool takes_text;
     /* Fills a zeroed value. Text is allocated, and is then the caller's to free. */
     bool (*parse)(const struct setting *setting, struct value *value);
     /* Writes printable ASCII with no spaces. Files hold the result, so it can never change. */

@@ -12,10 +12,9 @@ struct sections *sections_new(const struct line_rules *rules, struct word_source
     sections->rules = rules;
     sections->source = source;
     sections->stop = stop;
-    sections->has_rules = rules->repeat || rules_filter(rules) || rules->starts_with->units;
+    sections->has_rules = rules->repeat || rules_filter(rules) || rules->starts;
     sections->descent.node = &sections->node;
     node_init(&sections->node, stop);
-    sections->node.root_depth = rules->starts_with->units;
     return sections;
 }
 
@@ -119,7 +118,8 @@ static enum cut count_with_rules(struct sections *sections) {
     const enum cut cut = node_open(node, &sections->section);
     if (cut)
         return cut;
-    if (!follow(node, sections->rules->starts_with, BY_EQUIVALENCE))
+    const struct phrase *start = sections->start_phrase;
+    if (start && (start->units > node->section.take || !follow(node, start, BY_EQUIVALENCE)))
         return CUT_BY_START;
     sections->lines = node_lines(node);
     return sections->lines ? CUT_NONE : CUT_BY_LENGTH;
@@ -142,6 +142,42 @@ static bool try_section(struct sections *sections, struct error *error) {
     sections->affixes_matter |= cut == CUT_NONE || sections->rules->limits_length;
     return node_check(&sections->node, error) &&
            (++sections->tried % SECTIONS_A_CHECK || stop_check(sections->stop, error));
+}
+
+/* False after the word's last section. */
+static bool advance(struct sections *sections) {
+    struct section *section = &sections->section;
+    const struct line_rules *rules = sections->rules;
+    if (section->take++ < sections->takes.last)
+        return true;
+    section->take = sections->takes.first;
+    if (!sections->affixes_matter)
+        return false;
+    if (++section->suffix < rules->suffixes.count)
+        return true;
+    section->suffix = 0;
+    return ++section->prefix < rules->prefixes.count;
+}
+
+static bool has_any_line(struct sections *sections) {
+    sections->section = (struct section){.take = sections->takes.first};
+    sections->affixes_matter = sections->rules->limits_length;
+    bool has_line;
+    do
+        has_line = count_with_rules(sections) == CUT_NONE;
+    while (!has_line && advance(sections));
+    sections->lines = 0;
+    return has_line;
+}
+
+static void choose_start(struct sections *sections) {
+    const struct line_rules *rules = sections->rules;
+    for (unsigned i = 0; i < rules->starts; i++) {
+        sections->start_phrase = &rules->start[i];
+        sections->node.root_depth = rules->start[i].units;
+        if (i + 1 == rules->starts || has_any_line(sections))
+            return;
+    }
 }
 
 /* Leaves `word` NULL if it has no sections. */
@@ -170,22 +206,9 @@ static bool open_word(struct sections *sections, const struct word *word, struct
           (load_node(sections) || fail_memory(error))))
         return false;
     sections->word = takes->first <= takes->last ? word : NULL;
+    if (sections->word && sections->rules->starts)
+        choose_start(sections);
     return true;
-}
-
-/* False after the word's last section. */
-static bool advance(struct sections *sections) {
-    struct section *section = &sections->section;
-    const struct line_rules *rules = sections->rules;
-    if (section->take++ < sections->takes.last)
-        return true;
-    section->take = sections->takes.first;
-    if (!sections->affixes_matter)
-        return false;
-    if (++section->suffix < rules->suffixes.count)
-        return true;
-    section->suffix = 0;
-    return ++section->prefix < rules->prefixes.count;
 }
 
 static void close_section(struct sections *sections) {

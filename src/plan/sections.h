@@ -27,8 +27,9 @@ struct sections {
     void (*on_section)(void *context, struct sections *sections);
     void *section_context;
 
-    /* The current word. Takes are of whole lines, with the units of `starts_with`. */
-    const struct word *word; /* NULL between words */
+    /* The current word. Takes are of whole lines, with the units of --starts-with. */
+    const struct word *word;           /* NULL between words */
+    const struct phrase *start_phrase; /* its reading of --starts-with, or NULL */
     struct takes takes;
     bool affixes_matter; /* other affixes may give lines: these did, or lengths are limited */
 

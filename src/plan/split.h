@@ -24,9 +24,9 @@ bool split_plan(struct split_parts *split, struct split_rules rules, const struc
                 const struct range *range, const struct big *text_bytes, const struct stop *stop,
                 struct error *error);
 
-/* Parts count from 0 here. */
+/* Parts count from 0 here. With no split there is one, which is never full. */
 static inline uint64_t split_lines(const struct split_parts *split, size_t part) {
-    return ((const uint64_t *)split->lines.data)[part];
+    return !split->parts ? UINT64_MAX : ((const uint64_t *)split->lines.data)[part];
 }
 
 #endif

@@ -44,11 +44,6 @@ bool takes_narrow(struct takes *takes, const struct tree *tree, unsigned *cuts,
     const struct line_rules *rules = tree->rules;
     if (!check_units(tree, takes->first, error))
         return false;
-    takes->first = MAX(takes->first, rules->starts_with->units);
-    if (takes->first > takes->last) {
-        *cuts |= CUT_BY_START;
-        return true;
-    }
     if (rules->limits_length)
         takes->last = (unsigned)MIN(takes->last, most_units_in_length(tree));
     if (takes->first > takes->last) {

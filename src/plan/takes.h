@@ -19,7 +19,7 @@ static inline struct takes takes_of(const struct line_rules *rules, unsigned uni
                           rules->repeat ? rules->take_max : MIN(rules->take_max, units)};
 }
 
-/* Leaves out the takes that --starts-with or --max-length rule out, and adds to `cuts` if that is
+/* Leaves out the takes that --max-length rules out, and adds to `cuts` if that is
  * all of them. Refuses a word that could then make a line of over WORD_MAX_UNITS or WORD_MAX_BYTES,
  * as a pool or --repeat can. */
 bool takes_narrow(struct takes *takes, const struct tree *tree, unsigned *cuts,

@@ -224,13 +224,3 @@ bool preflight_conclude(const struct preflight *preflight, struct pass *pass, ui
     give_notes(preflight, &findings, !lines);
     return true;
 }
-
-bool preflight_any_line(const struct job *job, struct caller *caller, bool *has_lines) {
-    struct pass pass;
-    const enum pull pulled = pass_open(&pass, job, caller, PASS_AGAIN)
-                                 ? sections_next(pass.sections, &caller->error)
-                                 : PULL_FAILED;
-    pass_close(&pass);
-    *has_lines = pulled == PULL_ITEM;
-    return pulled != PULL_FAILED;
-}

@@ -44,6 +44,10 @@ static inline bool preflight_estimates_text(const struct preflight *preflight) {
            !big_is_zero(&preflight->sizes->lines);
 }
 
+/* After that: refuses a job that cannot fit the disk, and says what would. `name` is the output's.
+ * `free_bytes` is UINT64_MAX if not known. */
+bool check_space(const struct preflight *preflight, const char *name, uint64_t free_bytes);
+
 /* Opens the pass that makes the lines, with a planner. It reads the catalog, if there is one. */
 bool preflight_open_last_pass(const struct preflight *preflight, struct pass *pass,
                               enum pass_kind kind, size_t chunk_size);
@@ -54,8 +58,5 @@ void preflight_notes(const struct preflight *preflight);
 /* After the pass that made `lines` lines. If the input was read before, checks that this pass met
  * the same words; if not, gives the notes now. */
 bool preflight_conclude(const struct preflight *preflight, struct pass *pass, uint64_t lines);
-
-/* Reads only as far as the first line of the whole job. Another pass may follow. */
-bool preflight_any_line(const struct job *job, struct caller *caller, bool *has_lines);
 
 #endif

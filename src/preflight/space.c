@@ -1,11 +1,76 @@
-#include "preflight/space.h"
-
+/* Refuses a job that cannot fit the disk, and says what would. */
 #include "encode/libzstd.h"
-#include "preflight/weight.h"
+#include "preflight/estimate.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-enum { BLOCK_BYTES = 4096 }; /* of a disk; each part of a split may waste nearly one */
+enum {
+    BLOCK_BYTES = 4096,            /* of a disk; each part of a split may waste nearly one */
+    BEST_POSSIBLE_RATIO = 1 << 15, /* a block of zstd is at least 4 bytes, for 128 KiB */
+};
+
+/* What a job, or the same with fewer words, would take. */
+struct weight {
+    struct big text_bytes;
+    bool is_estimated; /* if not, the text fits, or nothing could make it fit */
+    struct big file_bytes;
+};
+
+/* Whether `bytes` * `times` / `over` would fit. */
+static bool is_within(const struct big *bytes, uint64_t times, uint64_t over, uint64_t free_bytes) {
+    struct big scaled;
+    big_scale(&scaled, bytes, times, over);
+    return big_clamp(&scaled) <= free_bytes;
+}
+
+/* `job` is the preflight's, or that with a lower limit on length. */
+static bool weigh(const struct job *job, const struct preflight *preflight, uint64_t free_bytes,
+                  struct weight *weight) {
+    text_bytes_up_to(preflight->sizes, last_row(job), &weight->text_bytes);
+    weight->file_bytes = weight->text_bytes;
+    weight->is_estimated = job->output.form != FORM_TEXT &&
+                           !is_within(&weight->text_bytes, 1, 1, free_bytes) &&
+                           is_within(&weight->text_bytes, 1, BEST_POSSIBLE_RATIO, free_bytes);
+    return !weight->is_estimated || estimate_file_bytes(job, preflight, &weight->file_bytes);
+}
+
+static bool selects_all(const struct job *job) {
+    const struct selection_rules *rules = &job->selection;
+    return big_is_zero(&rules->range.first) && !rules->range.bounded && !rules->limits_bytes &&
+           !rules->is_sharded && !rules->is_sampled && !rules->is_shuffled;
+}
+
+/* Sets `length` to a --max-word-length that fits, or for a pool a --take. It is 0 if none does, or
+ * if the job selects lines, since leaving out words would change which. Weighing zstd takes a pass,
+ * so the rough guess says which lengths are worth that, and each failure corrects the guess. */
+static bool find_fitting_length(const struct preflight *preflight, uint64_t free_bytes,
+                                unsigned *length) {
+    const struct sizes *sizes = preflight->sizes;
+    struct job shorter = *preflight->job;
+    double most_bits = shorter.output.form == FORM_TEXT ? INFINITY : 8.0 * (double)free_bytes;
+    double doubt = 4; /* the guess may be so many times too high */
+    for (*length = selects_all(&shorter) ? sizes->longest_word : 0; *length && --*length;) {
+        struct big guess;
+        struct weight weight;
+        guess_bits_up_to(&shorter, sizes, *length, &guess);
+        if (!sizes->row[*length].words || big_to_double(&guess) > doubt * most_bits)
+            continue;
+        if (shorter.pool)
+            shorter.lines.take_max = *length;
+        else
+            shorter.input.max_units = *length;
+        if (!weigh(&shorter, preflight, free_bytes, &weight))
+            return false;
+        if (is_within(&weight.file_bytes, 1, 1, free_bytes))
+            break;
+        doubt = MAX(doubt / 2, 1);
+        if (weight.is_estimated)
+            most_bits =
+                big_to_double(&guess) * (double)free_bytes / big_to_double(&weight.file_bytes);
+    }
+    return true;
+}
 
 /* One word if it makes a quarter of the text, and otherwise the length that makes the most. */
 static void blame(const struct sizes *sizes, struct error *error) {

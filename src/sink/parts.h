@@ -1,4 +1,5 @@
-/* Takes a split's output in order, and sees each part through to a file, with a sink of its own.
+/* Takes a write's output in order, and sees each part through to a file, with a sink of its own.
+ * With no split, there is one part: the *only* output.
  *
  * A part that is full is synced in the background while the next ones are written, and gets its
  * name once that is done. A *stretch* is consecutive parts that are still to be written, of which
@@ -6,34 +7,38 @@
 #ifndef SINK_PARTS_H
 #define SINK_PARTS_H
 
+#include "sink/description.h"
 #include "sink/sink.h"
 
-struct parts_sink;
+struct parts;
 
-struct parts_setup {
-    const struct job *job;
-    struct caller *caller;
-    const char *pattern; /* of the names, with {n} */
+/* Makes the checks that need no input. NULL on failure. */
+struct parts *parts_new(const struct job *job, struct caller *caller,
+                        struct destination destination);
+/* Accepts NULL. Parts that are full still get their names. After a failure, the message says how to
+ * go on. */
+void parts_free(struct parts *parts);
+
+/* NULL for a split. */
+struct sink *parts_only_sink(const struct parts *parts);
+/* That sink's name, or the pattern of a split's names. */
+const char *parts_name(const struct parts *parts);
+
+/* What the preflight has found. */
+struct parts_layout {
     const struct split_parts *split;
     const struct range *range;
     struct words_hash words;
+    double total_text_bytes; /* 0 if not known */
 };
 
-/* Borrows what the setup points to. It checks every part's name and, for --resume, finds the parts
- * that are complete. NULL on failure. */
-struct parts_sink *parts_sink_new(const struct parts_setup *setup);
+/* Borrows what the layout points to. It checks every part's name and, for --resume, finds the parts
+ * that are complete. */
+bool parts_survey(struct parts *parts, struct parts_layout layout);
 
-/* Accepts NULL. Parts that are full still get their names. After a failure, the message says how to
- * go on. */
-void parts_sink_free(struct parts_sink *parts);
-
-bool parts_are_complete(const struct parts_sink *parts);
-
+bool parts_are_complete(const struct parts *parts);
 /* The room for the parts, with what earlier runs have filled. UINT64_MAX if there is no telling. */
-uint64_t parts_free_bytes(const struct parts_sink *parts);
-
-/* Begins the progress. */
-void parts_begin(struct parts_sink *parts, double total_text_bytes);
+uint64_t parts_free_bytes(const struct parts *parts);
 
 /* Parts count from 0 here. */
 struct stretch {
@@ -43,12 +48,15 @@ struct stretch {
 };
 
 /* Opens the first part of the next stretch. */
-enum pull parts_next_stretch(struct parts_sink *parts, struct stretch *stretch);
+enum pull parts_next_stretch(struct parts *parts, struct stretch *stretch);
 
-/* `self` is the parts' sink. A buffer must not go on from one part into the next. */
+/* `self` is the parts. A buffer must not go on from one part into the next. */
 bool parts_take(void *self, const struct output_buffer *buffer, struct error *error);
 
+/* Gives the only output its ending and its name. */
+bool parts_end_only_output(struct parts *parts);
+
 /* Sets the figures, after the last stretch. */
-void parts_report(struct parts_sink *parts);
+void parts_report(struct parts *parts);
 
 #endif

@@ -28,34 +28,19 @@ struct sink *sink_new(const struct job *job, struct caller *caller, struct desti
     return sink;
 }
 
-void say_how_to_resume(const struct job *job, struct error *error) {
-    error_append(error, ": to go on, run the same command with ");
-    if (job->selection.seed_was_drawn)
-        error_append(error, "--seed=%" PRIu64 " and ", job->selection.seed);
-    error_append(error, "--resume%s", job->file.replace ? " in place of -f" : "");
-}
-
-static bool keep_for_resume(struct sink *sink) {
-    struct error *error = &sink->caller->error, ignored = {0};
-    if (!sink->checkpoints.has_work_to_keep || !part_is_held(&sink->output.part))
-        return false;
-    if (!sink->is_open)
-        return true;
-    /* The input was checked before, so it has changed, and what was written may be wrong. */
-    if (error->status == PERMGEN_BAD_INPUT)
-        return false;
-    checkpoint_now(&sink->checkpoints, &sink->output, &sink->index, &ignored);
-    if (!sink->is_part) {
-        error_append(error, "; %s is kept", sink->output.part.name);
-        say_how_to_resume(sink->job, error);
-    }
-    return true;
+bool sink_keeps_part(const struct sink *sink) {
+    /* The input was checked before, so if it is bad it has changed, and the part may be wrong. */
+    const bool may_be_wrong = sink->is_open && sink->caller->error.status == PERMGEN_BAD_INPUT;
+    return sink->checkpoints.has_work_to_keep && part_is_held(&sink->output.part) && !may_be_wrong;
 }
 
 void sink_free(struct sink *sink) {
     if (!sink)
         return;
-    output_close(&sink->output, keep_for_resume(sink));
+    const bool keeps_part = sink_keeps_part(sink);
+    if (keeps_part && sink->is_open)
+        checkpoint_now(&sink->checkpoints, &sink->output, &sink->index, &(struct error){0});
+    output_close(&sink->output, keeps_part);
     buffer_free(&sink->index.entries);
     single_frame_close(&sink->single_frame);
     free(sink);
@@ -128,8 +113,6 @@ bool sink_open(struct sink *sink) {
         return fail_usage(error, "zstd is not written to a terminal; use -o NAME.zst, or a pipe");
     sink->file_bytes = sink->index.totals.frame_bytes;
     sink->is_open = true;
-    if (!sink->is_part)
-        caller_begin_work(sink->caller, sink->index.totals.text_bytes, sink->total_text_bytes);
     return true;
 }
 
@@ -238,16 +221,9 @@ static bool write_empty_frame(struct sink *sink, struct error *error) {
 }
 
 static bool end_frames(struct sink *sink, struct error *error) {
-    struct ending ending;
-    if ((!sink->index.totals.frames && !write_empty_frame(sink, error)) ||
-        !ending_write(&sink->trailer, &sink->index, (struct byte_writer){write_bytes, sink},
-                      &ending, error))
-        return false;
-    if (!ending.seek_table_bytes && !sink->is_part) /* a part may end on another thread */
-        caller_note(sink->caller, false,
-                    "%s: has more frames than a seek table may list, so it has none",
-                    sink->output.name);
-    return true;
+    return (sink->index.totals.frames || write_empty_frame(sink, error)) &&
+           ending_write(&sink->trailer, &sink->index, (struct byte_writer){write_bytes, sink},
+                        &sink->ending, error);
 }
 
 bool sink_end(struct sink *sink) {
@@ -263,6 +239,10 @@ bool sink_finish(struct sink *sink) {
     if (!sink_end(sink) || !output_commit(&sink->output, sink->replaces, error) ||
         !output_sync_directory(&sink->output, error))
         return false;
+    if (sink->job->output.form == FORM_FRAMES && !sink->ending.seek_table_bytes)
+        caller_note(sink->caller, false,
+                    "%s: has more frames than a seek table may list, so it has none",
+                    sink->output.name);
     struct sink_figures figures = {0};
     sink_add_figures(sink, &figures);
     report_figures(sink->caller, sink->job, &figures);

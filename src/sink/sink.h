@@ -16,17 +16,16 @@ struct sink {
     bool is_open;     /* sink_open() has succeeded, so this run may have written something */
     bool replaces;    /* a file that has the final name may go; a resumed run inherits this */
     bool resumes;     /* a .part that is there is continued */
-    bool is_part;     /* of a split; parts.c then sees to the progress and the messages */
 
     struct trailer trailer;           /* describes the job; gets its totals at the end */
     struct frame_index index;         /* all that is written, by earlier runs too */
+    struct ending ending;             /* once it is written */
     struct checkpoints checkpoints;   /* with a journal */
     struct single_frame single_frame; /* for that form */
 
     /* For progress and figures. */
     struct output_counts taken; /* by this run */
     uint64_t file_bytes;
-    double total_text_bytes;     /* 0 if not known */
     uint64_t earlier_text_bytes; /* in the parts before this one */
 };
 
@@ -35,7 +34,9 @@ struct sink {
 struct sink *sink_new(const struct job *job, struct caller *caller, struct destination destination,
                       bool may_resume);
 
-/* Closes the output. An unfinished file is kept if it can be resumed, and the message says so. */
+/* Whether there is an unfinished file that can be resumed. */
+bool sink_keeps_part(const struct sink *sink);
+/* Closes the output, and removes any other unfinished file. Accepts NULL. */
 void sink_free(struct sink *sink);
 
 /* Refuse an output that is this input, or one of the job's lists, and otherwise keep it as private
@@ -71,9 +72,6 @@ enum cut_off sink_cut_off(const struct sink *sink);
 
 /* Adds that to the message, which then wants the way to go on. */
 void sink_say_reader_is_behind(const struct sink *sink);
-
-/* Adds to the message of a failure that left files to resume. */
-void say_how_to_resume(const struct job *job, struct error *error);
 
 /* Of one file or several. */
 struct sink_figures {

@@ -125,6 +125,8 @@ static void say_how_to_go_on(const struct decompressor *decompressor, uint64_t s
 
 /* Any files may be read, so this is no failure. But a pattern such as out-*.zst hides a loss. */
 static bool note_unless_whole(const struct shard *files, size_t count, struct caller *caller) {
+    if (!count)
+        return true;
     struct shard *sorted = malloc(count * sizeof *sorted);
     if (!sorted)
         return fail_memory(&caller->error);
@@ -142,13 +144,13 @@ static bool decompress(struct decompressor *decompressor, const struct shard *fi
     struct sink *sink = decompressor->sink;
     const struct slice whole = decompressor->unwritten;
     const uint64_t text_bytes = estimate_bytes(&whole, sum);
-    sink->total_text_bytes = (double)text_bytes;
     for (size_t i = 0; i < count; i++)
         if (!sink_add_file(sink, files[i].path))
             return false;
     if (!sink_check_name(sink) || !sink_check_room(sink, text_bytes) ||
         !note_unless_whole(files, count, decompressor->caller) || !sink_open(sink))
         return false;
+    caller_begin_work(decompressor->caller, 0, (double)text_bytes);
     if (whole.skip && whole.skip >= sum->lines)
         caller_note(decompressor->caller, false, "no lines: --skip is past the last one");
     for (size_t i = 0; i < count && !is_empty(&decompressor->unwritten); i++) {

@@ -84,12 +84,12 @@ static bool merge(struct merger *merger, struct shard *shards, size_t count,
                   const struct totals *sum) {
     merger->buffer.capacity = frame_bound(CHUNK_MAX_BYTES);
     merger->buffer.data = malloc(merger->buffer.capacity);
-    merger->sink->total_text_bytes = (double)sum->text_bytes;
     if (!merger->buffer.data)
         return fail_memory(&merger->caller->error);
     if (!check_shards(merger, shards, count) || !sink_check_name(merger->sink) ||
         !sink_check_room(merger->sink, sum->frame_bytes) || !sink_open(merger->sink))
         return false;
+    caller_begin_work(merger->caller, 0, (double)sum->text_bytes);
     for (size_t i = 0; i < count; i++)
         if (!copy_shard(merger, &shards[i]))
             return false;

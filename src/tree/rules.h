@@ -35,8 +35,10 @@ struct affixes {
 struct line_rules {
     unsigned take_min, take_max; /* 0: all of each word's units */
     struct bytes join;
-    const struct phrase *starts_with; /* never NULL, but may have no units */
-    bool repeat;                      /* no unit runs out */
+    /* The readings of --starts-with. A word takes the first that gives it a line. */
+    const struct phrase *start;
+    unsigned starts;
+    bool repeat; /* no unit runs out */
     struct affixes prefixes, suffixes;
 
     const struct demand *demand;

@@ -96,10 +96,11 @@ check_drawn_lines() {
     check 'of spellings' drawn_lines_agree --pool --tokens spelled.txt -k 3-7 --place=-1:fox
     printf 'cat horse\nbird fish\nb ddddddd\nee ffffff\nggg hhhhh\n' >alike.txt
     check 'of spellings whose widths differ, and add up alike' drawn_lines_agree --pool --tokens alike.txt
-    check 'of words whose tables would be too large' \
-        drawn_lines_agree -w "$(repeat 60 a)bcé" -w "$(repeat 40 z)a" -k 40 --join=- --suffix=! --place=-1:a
+    check 'words whose tables would be too large stay on the CPU' stays_on_cpu 'too large' --shuffle --seed=1 -l 1e3 \
+        -w "$(repeat 60 a)bcé" -w "$(repeat 40 z)a" -k 40 --join=- --suffix=! --place=-1:a
     awk '{ print $0, toupper($0) NR, $0 "!" }' pool.txt >varied.txt
-    check 'of such a pool' drawn_lines_agree --pool --tokens varied.txt -k 8 --max-length=40 --prefix=Rex
+    check 'so does such a pool' stays_on_cpu 'too large' --sample=1e3 --seed=1 \
+        --pool --tokens varied.txt -k 8 --max-length=40 --prefix=Rex
     check 'a shuffle of more lines stays on the CPU, and says so' \
         stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --shuffle --seed=1 -l 100
     check 'so does such a sample' stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --sample=100 --seed=1

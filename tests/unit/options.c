@@ -20,7 +20,7 @@ struct change {
 
 #define SWITCH_ON NULL, ""
 
-static const struct change changes[OPTION_COUNT] = {
+static const struct change changes[JOB_OPTIONS] = {
     [OPTION_BYTES] = {SWITCH_ON},
     [OPTION_TOKENS] = {SWITCH_ON},
     [OPTION_VERBATIM] = {SWITCH_ON},
@@ -89,7 +89,7 @@ static void write_with(enum option_id id, bool is_changed, struct result *result
         set(job, change->other_option, change->other_value);
     const char *value = is_changed ? change->after : change->before;
     if (value)
-        set(job, option_table[id].name, option_table[id].type->takes_text ? value : NULL);
+        set(job, option_table[id].name, option_table[id].value_name ? value : NULL);
     REQUIRE(permgen_write_file(job, "tests/unit/options-{n}.zst") == PERMGEN_OK);
     const uint64_t parts = permgen_figure(job, PERMGEN_PARTS) ? figure(job, PERMGEN_PARTS) : 0;
     const char *first = parts ? "tests/unit/options-1.zst" : permgen_figure(job, PERMGEN_PATH);
@@ -141,7 +141,7 @@ static bool is_recorded_as_it_acts(enum option_id id) {
 
 /* A value for each option that may change the text, or NULL. They are such that most pairs give
  * lines from the words below, and that the accent is named in the form that those do not have. */
-static const char *const paired_value[OPTION_COUNT] = {
+static const char *const paired_value[JOB_OPTIONS] = {
     [OPTION_BYTES] = "",
     [OPTION_TOKENS] = "",
     [OPTION_SEPARATOR] = "a",
@@ -184,7 +184,7 @@ static bool write_pair(struct input input, enum option_id id, enum option_id oth
     permgen_job *job = job_on(input.list);
     set(job, input.option, NULL);
     set(job, "format", "zstd");
-    for (enum option_id each = 0; each < OPTION_COUNT; each++)
+    for (enum option_id each = 0; each < JOB_OPTIONS; each++)
         if (each == id || each == other)
             set(job, option_table[each].name, *paired_value[each] ? paired_value[each] : NULL);
     FILE *file = tmpfile();
@@ -203,7 +203,7 @@ static bool is_recorded_beside(struct input input, enum option_id other, unsigne
     if (!write_pair(input, other, other, &before))
         return true;
     bool passed = true;
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+    for (enum option_id id = 0; id < JOB_OPTIONS; id++) {
         if (!paired_value[id] || !write_pair(input, id, other, &after))
             continue;
         const bool other_text = differ(&before.text, &after.text);
@@ -223,7 +223,7 @@ static void test_pairs(enum option_id other) {
     unsigned changes_seen = 0;
     bool passed = true;
     for (size_t i = 0; i < LENGTH_OF(inputs); i++)
-        if (!is_quick() || strcmp(inputs[i].option, "tokens") == 0)
+        if (!is_quick() || !changes_seen || strcmp(inputs[i].option, "tokens") == 0)
             passed &= is_recorded_beside(inputs[i], other, &changes_seen);
     ok(passed && changes_seen, "beside --%s, what changes the text changes the identity",
        option_table[other].name);
@@ -240,9 +240,9 @@ static bool calls_see_only_their_own(void) {
 }
 
 int main(void) {
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+    for (enum option_id id = 0; id < JOB_OPTIONS; id++) {
         const struct option *option = &option_table[id];
-        REQUIRE(option->name && option->calls && option->recorded);
+        REQUIRE(option->name && option->calls);
         REQUIRE(changes[id].after); /* a new option needs a row */
         if (!changes[id].writes_no_trailer)
             ok(is_recorded_as_it_acts(id), "--%s changes the identity just as it does the file",
