@@ -9,7 +9,7 @@
 void blocks_start(struct block_writer *writer) {
     writer->out_of_memory = writer->too_large = writer->is_run = writer->has_long_far_matches =
         false;
-    writer->last_header = 0;
+    writer->last_header = writer->earlier_bytes = 0;
     writer->text_bytes = writer->literals = writer->trailing_literals = 0;
     if (writer->sequence_writer)
         sequence_writer_forget_tables(writer->sequence_writer);

@@ -26,9 +26,10 @@ struct match {
 /* All zeros is ready for blocks_start(). A failure sticks, and is reported by blocks_finish(). */
 struct block_writer {
     struct buffer blocks;
-    struct buffer gaps;   /* of struct gap */
-    struct buffer labels; /* of uint32_t, for all the gaps in order */
-    size_t last_header;   /* its offset in `blocks` */
+    struct buffer gaps;     /* of struct gap */
+    struct buffer labels;   /* of uint32_t, for all the gaps in order */
+    size_t last_header;     /* its offset in `blocks` */
+    uint32_t earlier_bytes; /* of the text, that come before these blocks; the caller may set it */
     bool out_of_memory;
     bool too_large; /* some block came out larger than a block may be */
 

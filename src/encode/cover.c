@@ -7,7 +7,8 @@ void cover_start(struct cover *cover, struct block_writer *writer, const struct 
     const struct tree *tree = node->tree;
     const struct spelling *last = &tree->spelling[tree->spellings - 1];
     cover->writer = writer;
-    cover->lines = cover->position = cover->far_offset = cover->last_join = cover->covered = 0;
+    cover->lines = cover->position = cover->far_offset = cover->last_join = 0;
+    cover->covered = writer->earlier_bytes;
     cover->join_bytes = (uint32_t)tree->rules->join.size;
     cover->ending_bytes = (uint32_t)row->ending.size;
     cover->prefix_bytes = (uint32_t)node->text_bytes;

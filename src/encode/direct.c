@@ -8,6 +8,7 @@ struct frame_draft {
     size_t size, room;   /* of the blocks so far, and for all of them */
     size_t last_header;  /* the offset of the last block's header */
     struct match repeat; /* text that repeats earlier pieces, not yet written */
+    struct placed_piece last_piece;
     struct originals originals;
     struct error *error;
 };
@@ -31,13 +32,14 @@ static uint8_t *claim_blocks(struct frame_draft *draft, size_t size, size_t last
     return draft->size <= draft->room ? draft->out + draft->size - size : NULL;
 }
 
-static enum direct_status flush_repeat(struct direct_encoder *encoder, struct frame_draft *draft) {
+/* As blocks of its own, unless its length is 0. */
+static enum direct_status add_match(struct direct_encoder *encoder, struct frame_draft *draft,
+                                    struct match match) {
     struct block_writer *writer = &encoder->repeats;
-    if (!draft->repeat.length)
+    if (!match.length)
         return DIRECT_OK;
     blocks_start(writer);
-    blocks_add_match(writer, draft->repeat);
-    draft->repeat.length = 0;
+    blocks_add_match(writer, match);
     if (!blocks_finish(writer))
         return out_of_memory(draft);
     uint8_t *out = claim_blocks(draft, writer->blocks.size, writer->last_header);
@@ -47,15 +49,36 @@ static enum direct_status flush_repeat(struct direct_encoder *encoder, struct fr
     return DIRECT_OK;
 }
 
+/* A long prefix can be most of a piece's literals, so what the last piece's has too is copied. That
+ * goes in steps, since a copy takes a block, and each length another stamp. */
+static uint32_t bytes_to_copy(const struct piece *piece, const struct piece *last) {
+    enum { STEP = 64 };
+    if (!last || piece->is_ruled || last->is_ruled)
+        return 0;
+    uint32_t bytes = 0;
+    while (bytes + STEP <= MIN(piece->prefix_bytes, last->prefix_bytes) &&
+           memcmp(piece_labels(piece) + bytes, piece_labels(last) + bytes, STEP) == 0)
+        bytes += STEP;
+    return bytes;
+}
+
 static enum direct_status add_stamped_piece(struct direct_encoder *encoder,
                                             struct frame_draft *draft, struct placed_piece placed) {
-    const struct variant variant = find_variant(&draft->originals, placed);
-    const struct piece *piece = variant.label_count
+    struct reuse reuse = {find_variant(&draft->originals, placed), 0};
+    if (!reuse.variant.label_count)
+        reuse.copied_bytes = bytes_to_copy(placed.piece, draft->last_piece.piece);
+    const uint32_t distance = placed.position - draft->last_piece.position;
+    const enum direct_status status =
+        add_match(encoder, draft, (struct match){reuse.copied_bytes, distance});
+    if (status != DIRECT_OK)
+        return status;
+
+    const struct piece *piece = reuse.variant.label_count
                                     ? placed.piece
                                     : without_common_ends(placed.piece, &encoder->bare_piece);
     if (!piece)
         return out_of_memory(draft);
-    const struct stamp *stamp = stamp_for(&encoder->stamps, piece, variant, draft->error);
+    const struct stamp *stamp = stamp_for(&encoder->stamps, piece, reuse, draft->error);
     if (!stamp)
         return DIRECT_FAILED;
     uint8_t *out = claim_blocks(draft, stamp->block_bytes, stamp->last_header);
@@ -77,11 +100,11 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
     *earlier_end = end;
 
     if (offset != draft->repeat.offset) {
-        const enum direct_status status = flush_repeat(encoder, draft);
+        const enum direct_status status = add_match(encoder, draft, draft->repeat);
         if (status != DIRECT_OK)
             return status;
+        draft->repeat = (struct match){0, offset};
     }
-    draft->repeat.offset = offset;
     if (!repeats)
         return add_stamped_piece(encoder, draft, placed);
     draft->repeat.length += piece->text_bytes;
@@ -100,9 +123,10 @@ enum direct_status direct_encode(struct direct_encoder *encoder, const struct ch
          placed.piece = chunk_after(chunk, placed.piece)) {
         status = add_piece(encoder, &draft, placed);
         originals_add(&draft.originals, placed);
+        draft.last_piece = placed;
         placed.position += placed.piece->text_bytes;
     }
-    if (status || (status = flush_repeat(encoder, &draft)))
+    if (status || (status = add_match(encoder, &draft, draft.repeat)))
         return status;
     out[draft.last_header] |= LAST_BLOCK_FLAG;
     *size = draft.size;

@@ -11,7 +11,7 @@ struct direct_encoder {
     /* Scratch. */
     struct table piece_ends;     /* by record: where in the chunk's text the piece last ended */
     struct buffer bare_piece;    /* a piece without its common ends */
-    struct block_writer repeats; /* the match that stands for repeated pieces */
+    struct block_writer repeats; /* a match of earlier pieces */
 };
 
 void direct_encoder_free(struct direct_encoder *encoder);

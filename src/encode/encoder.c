@@ -2,15 +2,14 @@
 
 #include "core/frame.h"
 
-#include <stdlib.h>
-
 enum {
     /* libzstd needs a match for nearly every line, and seldom codes one in fewer bits. */
     SURE_BITS_A_LINE = 4,
-    /* Enough text to judge by, in under a hundredth of the time that a full chunk takes. */
+    /* Enough text to judge by, in a few percent of the time that a full chunk takes. */
     TRIAL_BYTES = 32 << 10,
+    TRIAL_PARTS = 8, /* of a small chunk, the trial takes one */
     /* libzstd starts with nothing to copy from, so it does worse in a trial than in a chunk. */
-    TRIAL_MARGIN_PERCENT = 20,
+    TRIAL_MARGIN_PERCENT = 25,
 };
 
 void encoder_init(struct encoder *encoder, struct frame_rules rules, struct text_source source,
@@ -22,7 +21,7 @@ void encoder_init(struct encoder *encoder, struct frame_rules rules, struct text
 void encoder_destroy(struct encoder *encoder) {
     direct_encoder_free(&encoder->direct);
     ZSTD_freeCCtx(encoder->compressor);
-    free(encoder->trial_frame);
+    buffer_free(&encoder->spare);
 }
 
 /* Has libzstd make a frame of the chunk's first `most_bytes`. */
@@ -71,20 +70,45 @@ static enum output_status add_checksum(struct encoder *encoder, const struct chu
     return OUTPUT_WRITTEN;
 }
 
+/* NULL on failure. */
+static uint8_t *spare_room(struct encoder *encoder, size_t size, struct error *error) {
+    encoder->spare.size = 0;
+    uint8_t *room = buffer_extend(&encoder->spare, size);
+    if (!room)
+        fail_memory(error);
+    return room;
+}
+
 /* Steps 2 and 3. */
 static bool judge_direct_frame(struct encoder *encoder, const struct chunk *chunk, size_t size,
                                bool *surely_wins, struct error *error) {
     *surely_wins = 8 * size <= (size_t)SURE_BITS_A_LINE * chunk->lines;
-    if (*surely_wins || chunk->text_bytes <= TRIAL_BYTES)
+    const size_t trial_bytes = MIN(DIVIDE_UP(chunk->text_bytes, TRIAL_PARTS), (size_t)TRIAL_BYTES);
+    if (*surely_wins)
         return true;
-    if (!encoder->trial_frame && !(encoder->trial_frame = malloc(frame_bound(TRIAL_BYTES))))
-        return fail_memory(error);
-    struct chunk_output trial = {.out = encoder->trial_frame};
-    if (!compress(encoder, chunk, TRIAL_BYTES, &trial, error))
+    struct chunk_output trial = {.out = spare_room(encoder, frame_bound(trial_bytes), error)};
+    if (!trial.out || !compress(encoder, chunk, trial_bytes, &trial, error))
         return false;
-    const uint64_t likely_size = (uint64_t)trial.size * chunk->text_bytes / TRIAL_BYTES;
+    const uint64_t likely_size = (uint64_t)trial.size * chunk->text_bytes / trial_bytes;
     *surely_wins = size <= likely_size * (100 - TRIAL_MARGIN_PERCENT) / 100;
     return true;
+}
+
+/* Step 4, for a direct frame that has been written. */
+static enum output_status keep_smaller(struct encoder *encoder, const struct chunk *chunk,
+                                       struct chunk_output *frame, struct error *error) {
+    const struct chunk_output direct = *frame;
+    uint8_t *copy = spare_room(encoder, direct.size, error);
+    if (!copy)
+        return OUTPUT_FAILED;
+    memcpy(copy, direct.out, direct.size);
+    if (!compress(encoder, chunk, chunk->text_bytes, frame, error))
+        return OUTPUT_FAILED;
+    if (frame->size <= direct.size)
+        return OUTPUT_WRITTEN;
+    memcpy(direct.out, copy, direct.size);
+    *frame = direct;
+    return add_checksum(encoder, chunk, frame, error);
 }
 
 enum output_status encode_frame(struct encoder *encoder, const struct chunk *chunk,
@@ -92,11 +116,10 @@ enum output_status encode_frame(struct encoder *encoder, const struct chunk *chu
     const enum direct_status status = encoder->rules.allows_direct && chunk_has_large_pieces(chunk)
                                           ? encode_directly(encoder, chunk, frame, error)
                                           : DIRECT_GAVE_UP;
-    const size_t direct_size = status == DIRECT_OK ? frame->size : SIZE_MAX;
     bool surely_wins = false;
     if (status == DIRECT_FAILED ||
         (status == DIRECT_OK &&
-         !judge_direct_frame(encoder, chunk, direct_size, &surely_wins, error)))
+         !judge_direct_frame(encoder, chunk, frame->size, &surely_wins, error)))
         return OUTPUT_FAILED;
     if (surely_wins)
         return add_checksum(encoder, chunk, frame, error);
@@ -104,12 +127,8 @@ enum output_status encode_frame(struct encoder *encoder, const struct chunk *chu
     /* The room that happens to be left must not sway the choice. */
     if (frame->room < frame_bound(chunk->text_bytes))
         return OUTPUT_NEEDS_ROOM;
-    if (!compress(encoder, chunk, chunk->text_bytes, frame, error))
-        return OUTPUT_FAILED;
-    if (frame->size <= direct_size)
-        return OUTPUT_WRITTEN;
-    /* libzstd has overwritten the winner. That is rare, and stamps are quick to apply again. */
-    return encode_directly(encoder, chunk, frame, error) == DIRECT_OK
-               ? add_checksum(encoder, chunk, frame, error)
-               : OUTPUT_FAILED;
+    if (status == DIRECT_OK)
+        return keep_smaller(encoder, chunk, frame, error);
+    return compress(encoder, chunk, chunk->text_bytes, frame, error) ? OUTPUT_WRITTEN
+                                                                     : OUTPUT_FAILED;
 }

@@ -34,8 +34,8 @@ struct encoder {
     struct text_source source;
     const struct stop *stop;
     struct direct_encoder direct;
-    ZSTD_CCtx *compressor; /* made when it is first needed, as is the next */
-    uint8_t *trial_frame;
+    ZSTD_CCtx *compressor; /* made when it is first needed */
+    struct buffer spare;   /* for a trial's frame, or a direct one that waits to be compared */
 };
 
 /* Borrows the source, the stamps and the stop. */

@@ -12,7 +12,7 @@
 
 /* With no literals before it, this offset value means the second most recent offset, and swaps it
  * with the first. Two offsets that take turns therefore cost no bits. */
-enum { SWAP_OFFSETS = 1 };
+enum { SWAP_OFFSETS = 1, THIRD_OFFSET = 2 };
 
 enum { BATCH_PAIRS = 16 };
 
@@ -30,18 +30,20 @@ static void add_lines_entry(struct block_writer *writer, uint32_t window, uint32
     entry->repeats = (uint16_t)(entry->repeats + count);
 }
 
-/* The far offset stays the second of the three that repeat, and the near one is the first. Naming
- * the third too would save up to 3% of the bits, but a decoder could not predict that branch. */
-static inline uint32_t pair_lines(uint32_t near_offset, const struct ragged_lines *lines,
+/* The far offset stays the second of the three that repeat, and the near ones are the others. */
+static inline uint32_t pair_lines(uint32_t *repeated, const struct ragged_lines *lines,
                                   const uint32_t *unit, uint32_t count, struct line_pair *line) {
     const uint32_t fixed_bytes = lines->fixed_bytes, window = lines->window;
-    uint32_t width = lines->width_before, bytes = 0;
+    uint32_t width = lines->width_before, bytes = 0, latest = repeated[0], third = repeated[2];
     for (uint32_t i = 0; i < count; width = fixed_bytes + unit_width(unit[i++])) {
-        const uint32_t value = UNPREDICTABLE(width == near_offset) ? SWAP_OFFSETS : width + 3;
+        const uint32_t other = UNPREDICTABLE(width == third) ? THIRD_OFFSET : width + 3;
+        const uint32_t value = UNPREDICTABLE(width == latest) ? SWAP_OFFSETS : other;
         line[i] = (struct line_pair){(uint16_t)(width - window), (uint16_t)value};
-        near_offset = width;
+        third = UNPREDICTABLE(width == latest) ? third : latest;
+        latest = width;
         bytes += width;
     }
+    repeated[2] = third;
     return bytes;
 }
 
@@ -68,11 +70,12 @@ static uint32_t add_lines_in_step(struct block_writer *writer, struct ragged_lin
     add_lines_entry(writer, lines->window, count);
     const uint32_t batches = (count - MIN(count, (uint32_t)LEAD)) / BATCH_PAIRS,
                    singles = count - batches * BATCH_PAIRS;
-    uint32_t bytes = pair_lines(writer->repeated_offset[0], lines, unit, singles, line);
-    if (batches)
+    uint32_t bytes = pair_lines(writer->repeated_offset, lines, unit, singles, line);
+    if (batches) {
         bytes += pair_batches(lines, unit + singles, batches, line + singles);
+        writer->repeated_offset[2] = 0; /* unknown, which is cheaper than keeping track */
+    }
     writer->repeated_offset[0] = line[count - 1].far_length + lines->window;
-    writer->repeated_offset[2] = 0; /* unknown, which is cheaper than keeping track */
     lines->width_before = lines->fixed_bytes + unit_width(unit[count - 1]);
     writer->text_bytes += bytes;
     return bytes;

@@ -371,6 +371,7 @@ bool parse_piece(struct parser *parser, const struct piece *piece, uint64_t effo
     memset(parser, 0, offsetof(struct parser, path));
     parser->writer = writer;
     parser->piece = piece;
+    parser->covered = writer->earlier_bytes;
     parser->width = piece_width(piece);
     parser->ending_bytes = piece->suffix_bytes + 1U;
     parser->may_halve = parser->width % 2 == 0 || drift_pays(parser);

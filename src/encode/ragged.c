@@ -6,17 +6,10 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum {
-    ROWS_A_REVIEW = 128,
-    LEAST_LINES_A_ROW = 12, /* for a parse that serves only once to be quicker than libzstd */
-};
-
 struct ragged_parser {
     struct row_walker *walker;
     struct block_writer *writer;
-    bool refuses_short_rows;
     bool has_given_up;
-    uint32_t rows; /* so far */
     uint32_t usual_window;
     struct cover cover;
     struct siblings siblings;
@@ -217,16 +210,10 @@ static bool start_piece(struct ragged_parser *parser, const struct row *row) {
     return true;
 }
 
-static bool has_short_rows(const struct ragged_parser *parser) {
-    return parser->rows % ROWS_A_REVIEW == 0 &&
-           parser->cover.lines < LEAST_LINES_A_ROW * parser->rows;
-}
-
 static bool take_row(void *self, const struct row *row) {
     struct ragged_parser *parser = self;
     struct cover *cover = &parser->cover;
-    parser->has_given_up = parser->rows ? parser->refuses_short_rows && has_short_rows(parser)
-                                        : !start_piece(parser, row);
+    parser->has_given_up = !parser->cover.lines && !start_piece(parser, row);
     if (parser->has_given_up)
         return false;
     const unsigned level = cover_follow(cover, row, parser->history.levels);
@@ -240,16 +227,13 @@ static bool take_row(void *self, const struct row *row) {
             blocks_end_run(parser->writer);
         add_row(parser, source, shared);
     }
-    parser->rows++;
     return true;
 }
 
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               bool takes_short_rows, struct block_writer *writer,
-                               struct error *error) {
+                               struct block_writer *writer, struct error *error) {
     parser->writer = writer;
-    parser->refuses_short_rows = piece->is_ruled && !takes_short_rows;
-    parser->rows = 0;
+    parser->cover.lines = 0;
     siblings_start(&parser->siblings, piece);
     if (!row_walk(parser->walker, piece, piece_labels(piece),
                   (struct row_consumer){take_row, parser, .accepts_couples = true}, error))

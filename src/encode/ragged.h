@@ -25,11 +25,9 @@ struct ragged_parser *ragged_parser_new(struct row_walker *walker);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
-/* Feeds the writer a piece that has a unit to place. It gives up on a piece that is too deep and,
- * unless it `takes_short_rows`, on a ruled one whose rows are too short to pay. */
+/* Feeds the writer a piece that has a unit to place. It gives up on a piece that is too deep. */
 enum parse_result ragged_parse(struct ragged_parser *parser, const struct piece *piece,
-                               bool takes_short_rows, struct block_writer *writer,
-                               struct error *error);
+                               struct block_writer *writer, struct error *error);
 
 /* A ruled piece has no labels of its own. This gives the byte for one that the last parse wrote. */
 uint8_t ragged_label(const struct ragged_parser *parser, uint32_t label);

@@ -10,7 +10,7 @@ enum mode { PREDEFINED_MODE, RLE_MODE, FSE_COMPRESSED_MODE, REPEAT_MODE };
 /* libzstd up to 1.4 refuses a block that ends under this many bytes after its last table starts. */
 enum { LEAST_TAIL_BYTES = 4 };
 
-enum { MANY_LINES = 500, MANY_SEQUENCES = 1000, QUICK_ACCURACY_LOG = 8 };
+enum { MANY_LINES = 2000, MANY_SEQUENCES = 1000, QUICK_ACCURACY_LOG = 8 };
 
 enum table_style {
     BEST_TABLES,
@@ -81,13 +81,6 @@ static void count_codes(struct histogram *histogram, const struct block_sequence
     histogram->counts[OFFSET][0] += (uint32_t)block->lines;
 }
 
-/* A decoder has to fill each of a table's cells, so a finer one must save more than a bit or two.
- * In the units of fse_cost(). */
-static uint64_t building_cost(uint64_t accuracy_log) {
-    enum { CELLS_A_BIT = 32 };
-    return ((uint64_t)1 << 16 << accuracy_log) / CELLS_A_BIT;
-}
-
 /* Picks the cheapest way to code one field, its description included. */
 static enum mode choose_table(enum field field, const uint32_t *counts, enum table_style style,
                               struct fse_distribution *best) {
@@ -118,7 +111,7 @@ static enum mode choose_table(enum field field, const uint32_t *counts, enum tab
         uint8_t description[FSE_DESCRIPTION_MAX_BYTES];
         fse_normalise(&trial, counts, (unsigned)log);
         const uint64_t described = (uint64_t)(fse_describe(&trial, description) - description);
-        const uint64_t cost = fse_cost(&trial, counts) + (described * 8 << 16) + building_cost(log);
+        const uint64_t cost = fse_cost(&trial, counts) + (described * 8 << 16);
         if (cost > last_cost)
             break;
         last_cost = cost;

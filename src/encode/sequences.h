@@ -6,8 +6,8 @@
 
 enum { MIN_MATCH = 3, LEAST_MATCH_WITH_EXTRA_BITS = 35 };
 
-/* A match at a new offset takes about 25 bits, and more of a decoder's time than literals. */
-enum { LEAST_COPIED_BYTES = 5 };
+/* A match at a new offset takes about 25 bits, so fewer bytes are better as literals. */
+enum { LEAST_COPIED_BYTES = 4 };
 
 /* In the order of their tables. */
 enum field { LITERALS_LENGTH, OFFSET, MATCH_LENGTH, FIELDS };

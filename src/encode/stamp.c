@@ -75,8 +75,7 @@ static enum parse_result parse(struct stamp_builder *builder, const struct piece
         builder->ragged_parser = ragged_parser_new(builder->walker);
     if (!builder->ragged_parser)
         return out_of_memory(error);
-    return ragged_parse(builder->ragged_parser, piece, builder->never_gives_up, &builder->writer,
-                        error);
+    return ragged_parse(builder->ragged_parser, piece, &builder->writer, error);
 }
 
 static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *parser) {
@@ -88,10 +87,11 @@ static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *pa
 }
 
 struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
-                          struct variant variant, struct error *error) {
+                          struct reuse reuse, struct error *error) {
     struct block_writer *writer = &builder->writer;
     blocks_start(writer);
-    const enum parse_result result = parse(builder, piece, variant, error);
+    writer->earlier_bytes = reuse.copied_bytes;
+    const enum parse_result result = parse(builder, piece, reuse.variant, error);
     if (result == PARSE_FAILED)
         return NULL;
     if (!(result == PARSED && blocks_finish(writer)) && !writer->out_of_memory)

@@ -25,13 +25,19 @@ struct stamp_builder {
     struct row_walker *walker;
     struct ragged_parser *ragged_parser;
     struct block_writer writer;
-    bool never_gives_up; /* for tests, which force every shape through a parse */
+    bool never_gives_up; /* however long a parse of bands takes; for tests */
 };
 
-/* The piece's shape and the variant settle the stamp. A ruled piece's stamp has its literals in it,
+/* What a piece takes from earlier ones of its chunk. With its shape, this settles its stamp. */
+struct reuse {
+    struct variant variant;
+    uint32_t copied_bytes; /* of its prefix, which the stamp leaves out; 0 for a variant */
+};
+
+/* A ruled piece's stamp has its literals in it,
  * and serves for that piece alone. NULL on failure. */
 struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
-                          struct variant variant, struct error *error);
+                          struct reuse reuse, struct error *error);
 void stamp_builder_free(struct stamp_builder *builder);
 
 /* Writes the piece's blocks: `block_bytes` of them. */

@@ -11,7 +11,7 @@ struct cached_stamp {
     LIST_ENTRY(cached_stamp) among_unfinished;
     struct stamp *stamp;
     size_t key_size;
-    uint8_t key[]; /* the shape, and then the variant if there is one */
+    uint8_t key[]; /* the shape, and then the reuse unless that is all zeros */
 };
 
 static struct cached_stamp *hold(struct cached_stamp *entry) {
@@ -121,7 +121,7 @@ static void finish_build(struct stamp_cache *cache, struct cached_stamp *entry) 
 }
 
 static struct cached_stamp *find_or_build(struct stamp_user *user, const struct piece *piece,
-                                          struct variant variant, struct bytes key,
+                                          struct reuse reuse, struct bytes key,
                                           struct error *error) {
     struct cached_stamp *entry = look_up(user->cache, key);
     if (!entry) {
@@ -130,7 +130,7 @@ static struct cached_stamp *find_or_build(struct stamp_user *user, const struct 
     }
     if (entry->stamp)
         return entry;
-    entry->stamp = stamp_build(&user->builder, piece, variant, error);
+    entry->stamp = stamp_build(&user->builder, piece, reuse, error);
     finish_build(user->cache, entry);
     if (entry->stamp)
         return entry;
@@ -147,27 +147,26 @@ static void forget_recent(struct stamp_user *user) {
 }
 
 /* The key lasts until the next call. */
-static struct bytes key_of(struct stamp_user *user, const struct piece *piece,
-                           struct variant variant) {
-    if (!variant.label_count)
+static struct bytes key_of(struct stamp_user *user, const struct piece *piece, struct reuse reuse) {
+    if (!reuse.variant.label_count && !reuse.copied_bytes)
         return piece_shape(piece);
     uint8_t *end = put_bytes(user->key, piece_shape(piece));
-    end = put_bytes(end, (struct bytes){(const uint8_t *)&variant, sizeof variant});
+    end = put_bytes(end, (struct bytes){(const uint8_t *)&reuse, sizeof reuse});
     return (struct bytes){user->key, (size_t)(end - user->key)};
 }
 
 const struct stamp *stamp_for(struct stamp_user *user, const struct piece *piece,
-                              struct variant variant, struct error *error) {
+                              struct reuse reuse, struct error *error) {
     if (piece->is_ruled) {
         free(user->ruled);
-        return user->ruled = stamp_build(&user->builder, piece, variant, error);
+        return user->ruled = stamp_build(&user->builder, piece, reuse, error);
     }
-    const struct bytes key = key_of(user, piece, variant);
+    const struct bytes key = key_of(user, piece, reuse);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
     if (*slot && bytes_equal(key, entry_key(*slot)))
         return (*slot)->stamp;
 
-    struct cached_stamp *entry = find_or_build(user, piece, variant, key, error);
+    struct cached_stamp *entry = find_or_build(user, piece, reuse, key, error);
     if (!entry)
         return NULL;
     if (user->recent_bytes > STAMP_USER_BYTES / 4)

@@ -36,12 +36,12 @@ struct stamp_user {
     struct cached_stamp *recent[RECENT_STAMPS];
     size_t recent_bytes;
     struct stamp *ruled; /* the last ruled piece's, which is not worth keeping */
-    uint8_t key[SHAPE_MAX_BYTES + sizeof(struct variant)];
+    uint8_t key[SHAPE_MAX_BYTES + sizeof(struct reuse)];
 };
 
 /* Finds or builds a stamp, as stamp_build() does. It lasts until the next call. */
 const struct stamp *stamp_for(struct stamp_user *user, const struct piece *piece,
-                              struct variant variant, struct error *error);
+                              struct reuse reuse, struct error *error);
 void stamp_user_destroy(struct stamp_user *user);
 
 #endif

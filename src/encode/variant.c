@@ -15,7 +15,7 @@ static bool has_room_for_match(const struct piece *piece) {
 /* Whether its own parse takes no more than a variant's two matches a line would: its bands are
  * long, and half a line is a length with no extra bits. */
 static bool has_cheap_lines(const struct piece *piece) {
-    enum { LINES_FOR_LONG_BANDS = 5000 };
+    enum { LINES_FOR_LONG_BANDS = 20000 };
     return !piece_is_ragged(piece) && piece->lines >= LINES_FOR_LONG_BANDS &&
            piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS;
 }

@@ -381,7 +381,7 @@ static void test_damaged_parse(void) {
     struct chunk *chunk = case_append(NULL, &test, &expected);
     ok(same_text(text, decode_from_worker(chunk), &expected), "a worker's frame is right");
 
-    stamp_for(&encoder.stamps, chunk_first(chunk), (struct variant){0}, &failure)->labels[100] ^= 1;
+    stamp_for(&encoder.stamps, chunk_first(chunk), (struct reuse){0}, &failure)->labels[100] ^= 1;
     ok(ZSTD_getErrorCode(decode_from_worker(chunk)) == ZSTD_error_checksum_wrong,
        "the checksum catches a parse with one wrong literal");
     free(chunk);

@@ -17,7 +17,7 @@ static void *race(void *self) {
     struct customer *customer = self;
     pthread_barrier_wait(&start);
     struct error error;
-    customer->stamp = stamp_for(&customer->user, piece, (struct variant){0}, &error);
+    customer->stamp = stamp_for(&customer->user, piece, (struct reuse){0}, &error);
     REQUIRE(customer->stamp);
     return NULL;
 }
