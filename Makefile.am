@@ -13,104 +13,69 @@ libinternal_la_SOURCES = \
     cuda/kernels.h \
     cuda/launches.h \
     src/api/calls.c \
-    src/api/cursor_calls.c \
+    src/api/cursors.c \
     src/api/handle.c src/api/handle.h \
     src/api/iterator.c src/api/iterator.h \
-    src/api/questions.c src/api/questions.h \
-    src/api/rank.c src/api/rank.h \
-    src/api/snapshot.c src/api/snapshot.h \
-    src/api/write.c src/api/write.h \
+    src/api/rank.c \
     src/core/big.c src/core/big.h \
-    src/core/both_compilers.h \
     src/core/bounds.h \
     src/core/bytes.c src/core/bytes.h \
     src/core/chunk.h \
     src/core/error.c src/core/error.h \
-    src/core/frame.h \
     src/core/hash.h \
     src/core/io.c src/core/io.h \
-    src/core/pages.c src/core/pages.h \
     src/core/piece.c src/core/piece.h \
-    src/core/size_text.c src/core/size_text.h \
-    src/core/splitmix.h \
+    src/core/portable_hash.h \
     src/core/stock.c src/core/stock.h \
     src/core/stop.h \
+    src/core/system.c src/core/system.h \
     src/core/table.c src/core/table.h \
-    src/core/threads.c src/core/threads.h \
     src/core/unicode.c src/core/unicode.h \
     src/core/word.c src/core/word.h \
-    src/core/xxh64.h \
-    src/cpu/cursor.c src/cpu/cursor.h \
-    src/cpu/enumerator.c src/cpu/enumerator.h \
-    src/cpu/relabel.c src/cpu/relabel.h \
-    src/cpu/row_text.c src/cpu/row_text.h \
-    src/cpu/shelf.c src/cpu/shelf.h \
-    src/cpu/subtree.c src/cpu/subtree.h \
-    src/cpu/tails.c src/cpu/tails.h \
-    src/cpu/text_hash.c src/cpu/text_hash.h \
-    src/cpu/text_output.h \
-    src/encode/bits.h \
-    src/encode/blocks.c src/encode/blocks.h \
-    src/encode/common_ends.c src/encode/common_ends.h \
+    src/encode/bands.c src/encode/bands.h \
     src/encode/cover.c src/encode/cover.h \
     src/encode/direct.c src/encode/direct.h \
     src/encode/encoder.c src/encode/encoder.h \
-    src/encode/fse.c src/encode/fse.h \
-    src/encode/fse_pairs.c src/encode/fse_pairs.h \
     src/encode/history.c src/encode/history.h \
-    src/encode/libzstd.c src/encode/libzstd.h \
-    src/encode/line_pairs.c src/encode/line_pairs.h \
-    src/encode/open_block.h \
-    src/encode/parse.c src/encode/parse.h \
-    src/encode/ragged.c src/encode/ragged.h \
-    src/encode/sequence_writer.c src/encode/sequence_writer.h \
-    src/encode/sequences.c src/encode/sequences.h \
+    src/encode/row_parse.c src/encode/row_parse.h \
     src/encode/siblings.c src/encode/siblings.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stamp_cache.c src/encode/stamp_cache.h \
-    src/encode/stream.c src/encode/stream.h \
     src/encode/variant.c src/encode/variant.h \
-    src/file/ending.c src/file/ending.h \
-    src/file/flusher.c src/file/flusher.h \
-    src/file/frame_reader.c src/file/frame_reader.h \
-    src/file/identity.c src/file/identity.h \
-    src/file/index.c src/file/index.h \
-    src/file/journal.c src/file/journal.h \
-    src/file/output.c src/file/output.h \
-    src/file/part.c src/file/part.h \
-    src/file/pipes.c src/file/pipes.h \
-    src/file/trailer.c src/file/trailer.h \
+    src/format/ending.c src/format/ending.h \
+    src/format/frame_reader.c src/format/frame_reader.h \
+    src/format/index.c src/format/index.h \
+    src/format/trailer.c src/format/trailer.h \
     src/input/anagrams.c src/input/anagrams.h \
     src/input/decoder.c src/input/decoder.h \
-    src/input/keys.c src/input/keys.h \
+    src/input/input_rules.h \
     src/input/lines.c src/input/lines.h \
     src/input/list.c src/input/list.h \
     src/input/oddities.c src/input/oddities.h \
     src/input/pool.c src/input/pool.h \
     src/input/reader.c src/input/reader.h \
-    src/input/rules.h \
     src/input/sort.c src/input/sort.h \
     src/input/units.c src/input/units.h \
-    src/job/arguments.c src/job/arguments.h \
     src/job/caller.c src/job/caller.h \
     src/job/job.h \
-    src/job/kept_pool.h \
-    src/job/line_options.c src/job/line_options.h \
+    src/job/option_text.c src/job/option_text.h \
     src/job/options.c src/job/options.h \
     src/job/resolve.c src/job/resolve.h \
     src/job/values.c src/job/values.h \
-    src/os/clock.h \
-    src/os/cores.c src/os/cores.h \
-    src/os/write_signals.c src/os/write_signals.h \
-    src/pipeline/budget.c src/pipeline/budget.h \
-    src/pipeline/output_buffer.h \
-    src/pipeline/pipeline.c src/pipeline/pipeline.h \
-    src/pipeline/queue.c src/pipeline/queue.h \
-    src/pipeline/worker.c src/pipeline/worker.h \
+    src/output/checkpoints.c src/output/checkpoints.h \
+    src/output/description.c src/output/description.h \
+    src/output/journal.c src/output/journal.h \
+    src/output/output.c src/output/output.h \
+    src/output/output_buffer.h \
+    src/output/parts.c src/output/parts.h \
+    src/output/pipes.c src/output/pipes.h \
+    src/output/single_frame.c src/output/single_frame.h \
+    src/output/sink.c src/output/sink.h \
+    src/output/survey.c src/output/survey.h \
+    src/output/unfinished.c src/output/unfinished.h \
     src/plan/catalog.c src/plan/catalog.h \
     src/plan/cutter.c src/plan/cutter.h \
     src/plan/drawn.c src/plan/drawn.h \
-    src/plan/group_shares.c src/plan/group_shares.h \
     src/plan/planner.c src/plan/planner.h \
     src/plan/printed.c src/plan/printed.h \
     src/plan/proportional.c src/plan/proportional.h \
@@ -122,26 +87,30 @@ libinternal_la_SOURCES = \
     src/plan/shuffle.c src/plan/shuffle.h \
     src/plan/sizes.c src/plan/sizes.h \
     src/plan/split.c src/plan/split.h \
-    src/plan/takes.c src/plan/takes.h \
-    src/plan/unrank.c src/plan/unrank.h \
-    src/plan/widths.c src/plan/widths.h \
     src/plan/word_store.c src/plan/word_store.h \
-    src/preflight/estimate.c src/preflight/estimate.h \
-    src/preflight/notes.c src/preflight/notes.h \
-    src/preflight/pass.c src/preflight/pass.h \
-    src/preflight/preflight.c src/preflight/preflight.h \
-    src/preflight/space.c \
-    src/sink/checkpoints.c src/sink/checkpoints.h \
-    src/sink/description.c src/sink/description.h \
-    src/sink/parts.c src/sink/parts.h \
-    src/sink/single_frame.c src/sink/single_frame.h \
-    src/sink/sink.c src/sink/sink.h \
-    src/sink/survey.c src/sink/survey.h \
+    src/run/budget.c src/run/budget.h \
+    src/run/estimate.c src/run/estimate.h \
+    src/run/notes.c src/run/notes.h \
+    src/run/pass.c src/run/pass.h \
+    src/run/pipeline.c src/run/pipeline.h \
+    src/run/preflight.c src/run/preflight.h \
+    src/run/queue.c src/run/queue.h \
+    src/run/space.c \
+    src/run/worker.c src/run/worker.h \
+    src/run/write.c src/run/write.h \
+    src/text/cursor.c src/text/cursor.h \
+    src/text/enumerator.c src/text/enumerator.h \
+    src/text/relabel.c src/text/relabel.h \
+    src/text/row_text.c src/text/row_text.h \
+    src/text/tails.c src/text/tails.h \
+    src/text/text_hash.c src/text/text_hash.h \
+    src/text/text_output.h \
     src/tools/decoding.c src/tools/decoding.h \
-    src/tools/decompress.c src/tools/decompress.h \
-    src/tools/merge.c src/tools/merge.h \
+    src/tools/decompress.c \
+    src/tools/merge.c \
     src/tools/shards.c src/tools/shards.h \
-    src/tools/verify.c src/tools/verify.h \
+    src/tools/tools.h \
+    src/tools/verify.c \
     src/tree/children.c src/tree/children.h \
     src/tree/count.c src/tree/count.h \
     src/tree/counter.c src/tree/counter.h \
@@ -149,17 +118,21 @@ libinternal_la_SOURCES = \
     src/tree/few_left.c src/tree/few_left.h \
     src/tree/groups.c src/tree/groups.h \
     src/tree/last_places.c src/tree/last_places.h \
-    src/tree/length_bits.c src/tree/length_bits.h \
     src/tree/length_lists.c src/tree/length_lists.h \
+    src/tree/line_rules.h \
     src/tree/node.c src/tree/node.h \
-    src/tree/piece_reader.c src/tree/piece_reader.h \
+    src/tree/open_tree.c src/tree/open_tree.h \
     src/tree/pieces.c src/tree/pieces.h \
-    src/tree/polynomial.c src/tree/polynomial.h \
-    src/tree/rows.c src/tree/rows.h \
-    src/tree/rules.h \
+    src/tree/row.h \
     src/tree/series.c src/tree/series.h \
-    src/tree/sieve.c src/tree/sieve.h \
-    src/tree/tree.c src/tree/tree.h
+    src/tree/tree.h \
+    src/tree/walker.c src/tree/walker.h \
+    src/zstd/bitstream.c \
+    src/zstd/blocks.c src/zstd/blocks.h \
+    src/zstd/frame.h \
+    src/zstd/fse.c src/zstd/fse.h \
+    src/zstd/libzstd.c src/zstd/libzstd.h \
+    src/zstd/sequences.c src/zstd/sequences.h
 
 include_HEADERS = src/permgen.h
 pkgconfig_DATA = permgen.pc
@@ -182,9 +155,10 @@ objdir = .libs
 
 # ---- CUDA. The kernels become a fatbin, which the host code embeds and hands to the driver.
 
-kernel_sources = cuda/kernels/kernels.cu cuda/kernels.h cuda/kernels/checksum.cuh cuda/kernels/common.cuh cuda/kernels/draw.cuh \
-    cuda/kernels/enumerate.cuh cuda/kernels/labels.cuh cuda/kernels/relabel.cuh cuda/kernels/spell.cuh cuda/kernels/tiles.cuh \
-    cuda/kernels/unrank.cuh src/core/both_compilers.h src/core/splitmix.h src/core/xxh64.h
+kernel_sources = cuda/kernels.h src/core/portable_hash.h cuda/kernels/kernels.cu \
+    cuda/kernels/checksum.cuh cuda/kernels/common.cuh cuda/kernels/draw.cuh \
+    cuda/kernels/enumerate.cuh cuda/kernels/relabel.cuh cuda/kernels/spell.cuh \
+    cuda/kernels/tiles.cuh cuda/kernels/unrank.cuh
 EXTRA_DIST += $(kernel_sources)
 
 if WITH_CUDA
@@ -194,7 +168,6 @@ libinternal_la_SOURCES += \
     cuda/device.c cuda/device.h \
     cuda/drawing.c cuda/drawing.h \
     cuda/hasher.c cuda/hasher.h \
-    cuda/ranges.c cuda/ranges.h \
     cuda/reader.c \
     cuda/row_sender.c cuda/row_sender.h \
     cuda/run.c \

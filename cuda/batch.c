@@ -1,6 +1,6 @@
 #include "cuda/batch.h"
 
-#include "core/pages.h"
+#include "core/system.h"
 
 #include <assert.h>
 #include <stdlib.h>

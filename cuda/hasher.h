@@ -13,7 +13,7 @@ struct gpu_hasher *gpu_hasher_new(struct gpu *gpu, struct error *error);
 /* With the gpu entered. Accepts NULL. */
 void gpu_hasher_free(struct gpu_hasher *hasher);
 
-/* Sets the checksums of chunks that have only whole pieces. It takes thousands at once to keep the
+/* Sets the checksums of chunks that have only plain pieces. It takes thousands at once to keep the
  * device busy. */
 bool gpu_checksums(struct gpu_hasher *hasher, struct chunk *const *chunks, size_t count,
                    struct error *error);

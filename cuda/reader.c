@@ -1,6 +1,6 @@
 /* Has a GPU write a cursor's text into the caller's memory on that GPU. */
-#include "cpu/cursor.h"
 #include "cuda/drawing.h"
+#include "text/cursor.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define CUDA_ROW_SENDER_H
 
 #include "cuda/batch.h"
-#include "tree/rows.h"
+#include "tree/walker.h"
 
 /* Set the first two fields, and leave the rest as zeros. */
 struct row_sender {

@@ -61,7 +61,7 @@ bool arena_has_room(const struct gpu_stream *stream, const struct chunk *chunk);
 /* Launches what is queued, and has later work use the arena afresh. */
 bool arena_clear(struct gpu_stream *stream, struct error *error);
 
-/* Queues a whole piece's text for the arena, unless its shape's is there. Sets all but `labels`. */
+/* Queues a plain piece's text for the arena, unless its shape's is there. Sets all but `labels`. */
 bool stream_keep_piece(struct gpu_stream *stream, const struct piece *piece,
                        struct labelled_text *text, struct error *error);
 

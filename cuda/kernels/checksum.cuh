@@ -6,8 +6,8 @@
 #ifndef CUDA_KERNELS_CHECKSUM_CUH
 #define CUDA_KERNELS_CHECKSUM_CUH
 
-#include "core/xxh64.h"
-#include "cuda/kernels/labels.cuh"
+#include "core/portable_hash.h"
+#include "cuda/kernels/common.cuh"
 
 constexpr uint32_t BURST_STRIPES = 16; /* loads in flight, to hide the latency of memory */
 

@@ -3,7 +3,7 @@
 #ifndef CUDA_KERNELS_DRAW_CUH
 #define CUDA_KERNELS_DRAW_CUH
 
-#include "core/splitmix.h"
+#include "core/portable_hash.h"
 #include "cuda/kernels/tiles.cuh"
 #include "cuda/kernels/unrank.cuh"
 

@@ -4,7 +4,6 @@
 #define CUDA_KERNELS_RELABEL_CUH
 
 #include "cuda/kernels/common.cuh"
-#include "cuda/kernels/labels.cuh"
 
 /* The 16 bytes that start `WORDS` words and `bits` bits into `from`. */
 template <unsigned WORDS>

@@ -2,7 +2,7 @@
 #include "api/handle.h"
 
 #include "cuda/gpu.h"
-#include "preflight/preflight.h"
+#include "run/preflight.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "api/iterator.h"
 
-#include "preflight/preflight.h"
+#include "run/preflight.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef API_ITERATOR_H
 #define API_ITERATOR_H
 
-#include "cpu/cursor.h"
 #include "job/caller.h"
 #include "job/job.h"
+#include "text/cursor.h"
 
 struct line_iterator;
 

@@ -1,11 +1,11 @@
-/* A line has two readings: as units, split as a word is, and as printed. Each is looked for by its
- * bytes and, in case no line of the whole job has those, by canonical equivalence. */
-#include "api/rank.h"
-
-#include "job/arguments.h"
+/* Finds a line's first position. A line has two readings: as units, split as a word is, and as
+ * printed. Each is looked for by its bytes and, in case no line of the whole job has those, by
+ * canonical equivalence. */
+#include "api/handle.h"
+#include "job/option_text.h"
 #include "plan/printed.h"
 #include "plan/ranks.h"
-#include "preflight/notes.h"
+#include "run/notes.h"
 
 #include <stdlib.h>
 
@@ -156,8 +156,8 @@ static bool read_printed(struct finder *finder, const struct job *job, struct by
     return true;
 }
 
-bool rank_line(const struct job *job, struct caller *caller, const char *line,
-               struct big *position) {
+static bool rank_line(const struct job *job, struct caller *caller, const char *line,
+                      struct big *position) {
     struct finder finder = {.error = &caller->error,
                             .has_affixes = has_affixes(&job->lines),
                             .is_pool = job->pool != NULL,
@@ -179,4 +179,12 @@ bool rank_line(const struct job *job, struct caller *caller, const char *line,
     free(finder.in_nfd);
     free(finder.search_room);
     return searched && conclude(&finder, caller, position);
+}
+
+permgen_status permgen_rank(permgen_job *job, const char *line, const char **position) {
+    struct big found;
+    const bool ranked =
+        call_begin(job, CALL_RANK, NULL) && rank_line(job->resolved, &job->caller, line, &found);
+    *position = ranked ? big_format(&found, job->position) : NULL;
+    return call_end(job);
 }

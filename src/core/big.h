@@ -6,8 +6,6 @@
 #ifndef CORE_BIG_H
 #define CORE_BIG_H
 
-#include "core/size_text.h"
-
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -114,9 +112,6 @@ bool big_parse(struct big *out, const char *text);
 /* Writes the decimal digits and returns `out`, which needs BIG_TEXT_BYTES. */
 char *big_format(const struct big *a, char *out);
 
-/* As size_text(). */
-const char *big_size_text(const struct big *bytes, char out[SIZE_TEXT_BYTES]);
-
 /* A sum of mostly small numbers, which stays in 64 bits while it can. All zeros is 0. */
 struct tally {
     uint64_t recent;
@@ -142,5 +137,16 @@ static inline struct big *tally_total(struct tally *tally) {
     tally->recent = 0;
     return &tally->carried;
 }
+
+/* ---- Sizes as messages show them, such as "6.23 GB". */
+
+enum { SIZE_TEXT_BYTES = 32 };
+
+/* `bytes` is a decimal number of any size. Returns `out`. */
+const char *size_text(const char *bytes, char out[SIZE_TEXT_BYTES]);
+
+const char *size_text_of(uint64_t bytes, char out[SIZE_TEXT_BYTES]);
+/* As size_text(). */
+const char *big_size_text(const struct big *bytes, char out[SIZE_TEXT_BYTES]);
 
 #endif

@@ -18,21 +18,31 @@
 /* A plain piece with so many lines, in all and for each kind, repays its own stamp or table. */
 enum { LEAST_PLAIN_LINES = 160, LEAST_LINES_A_KIND = 24 };
 
-enum { TRIM_BITS = 15, TRIM_MAX_SIZE = (1 << TRIM_BITS) - 1 };
+enum { TRIM_BITS = 14, TRIM_MAX_SIZE = (1 << TRIM_BITS) - 1 };
+
+enum piece_form {
+    PLAIN_PIECE,
+    TRIMMED_PIECE, /* a plain one, less the lines that are too short or too long */
+    RULED_PIECE,   /* some rule cuts its lines; it has only `lines`, `text_bytes` and `kinds` */
+};
 
 struct piece {
     uint32_t lines, text_bytes;
     uint32_t prefix_bytes; /* with the join that follows it, if any */
     uint32_t suffix_bytes; /* without the newline */
-    uint32_t label_count;
+    union {
+        uint32_t label_count;
+        uint32_t
+            data_bytes; /* after the shape; a ruled piece has its ruling there, and no labels */
+    };
     uint16_t take;  /* the units in each line, after the prefix */
-    uint16_t units; /* that there are to take from; if it is ruled, spellings, up to UINT16_MAX */
+    uint16_t units; /* that there are to take from */
     uint16_t kinds, join_bytes;
-    /* Unless both are 0, the piece is trimmed: lines of other sizes are left out. A size is the
+    /* The limits of a trimmed piece. A size is the
      * units' lengths, and the bytes of all else but the newline. */
     uint32_t least_line_size : TRIM_BITS, most_line_size : TRIM_BITS;
     uint32_t has_lengths : 1; /* unlike the widths, so a uint32_t for each follows the kinds */
-    uint32_t is_ruled : 1;    /* tree/pieces.h says what follows; it has no take or affixes */
+    uint32_t form : 2;
 };
 
 enum {
@@ -46,9 +56,12 @@ static inline const struct kind *piece_kinds(const struct piece *piece) {
     return (const struct kind *)(piece + 1);
 }
 
-/* Whether it has each arrangement of its units, so that its size can be told from its stock. */
-static inline bool piece_is_whole(const struct piece *piece) {
-    return !piece->is_ruled && !piece->most_line_size;
+static inline bool piece_is_plain(const struct piece *piece) {
+    return piece->form == PLAIN_PIECE;
+}
+
+static inline bool piece_is_ruled(const struct piece *piece) {
+    return piece->form == RULED_PIECE;
 }
 
 /* From one kind to the next. */
@@ -88,7 +101,7 @@ static inline const uint8_t *piece_labels(const struct piece *piece) {
 
 /* Pieces whose records are equal have equal text. */
 static inline struct bytes piece_record(const struct piece *piece) {
-    return (struct bytes){(const uint8_t *)piece, piece_shape(piece).size + piece->label_count};
+    return (struct bytes){(const uint8_t *)piece, piece_shape(piece).size + piece->data_bytes};
 }
 
 /* The distance to the next piece of a plan. */

@@ -6,8 +6,8 @@
 #ifndef ENCODE_COVER_H
 #define ENCODE_COVER_H
 
-#include "encode/blocks.h"
 #include "encode/history.h"
+#include "zstd/blocks.h"
 
 enum { KNOWN_UNITS = 1 << 12 };
 

@@ -1,6 +1,6 @@
 #include "encode/encoder.h"
 
-#include "core/frame.h"
+#include "zstd/frame.h"
 
 enum {
     /* libzstd needs a match for nearly every line, and seldom codes one in fewer bits. */

@@ -10,7 +10,7 @@
 #define ENCODE_ENCODER_H
 
 #include "encode/direct.h"
-#include "encode/libzstd.h"
+#include "zstd/libzstd.h"
 
 /* Makes a chunk's text, which lasts until the next call. */
 struct text_source {

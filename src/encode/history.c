@@ -100,7 +100,7 @@ static struct row_source find_source(struct history *history, const struct row *
         source = find_below_sibling(history, row, path, fork_level);
     if (source.row)
         return source;
-    /* A band and its twin are alike row for row, as tree/rows.h promises. */
+    /* A band and its twin are alike row for row, as tree/row.h promises. */
     source = history->last_source;
     if (source.is_twin && fork_level > source.last_level) {
         source.row++;

@@ -7,7 +7,7 @@
 #ifndef ENCODE_HISTORY_H
 #define ENCODE_HISTORY_H
 
-#include "tree/rows.h"
+#include "tree/row.h"
 
 enum {
     HISTORY_MAX_LEVELS = 64,

@@ -29,7 +29,7 @@ static bool is_mostly_letters(const struct piece *piece) {
 }
 
 unsigned sibling_levels(const struct piece *piece) {
-    const unsigned levels = piece_is_whole(piece) && has_long_rows(piece) ? count_levels(piece) : 0;
+    const unsigned levels = piece_is_plain(piece) && has_long_rows(piece) ? count_levels(piece) : 0;
     return levels && is_mostly_letters(piece) ? levels : 0;
 }
 

@@ -38,7 +38,7 @@ static struct stamp *pack(const struct block_writer *writer) {
 static bool suits_bands(const struct piece *piece) {
     enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
     const struct stock stock = piece_stock(piece);
-    if (!piece_is_whole(piece) || piece_is_ragged(piece) || sibling_levels(piece))
+    if (!piece_is_plain(piece) || piece_is_ragged(piece) || sibling_levels(piece))
         return false;
     return stock_is_proportional(&stock) ||
            (piece->take >= LEAST_TAKE_FOR_TWINS_ALONE && !piece_never_runs_out(piece));
@@ -49,20 +49,21 @@ static enum parse_result out_of_memory(struct error *error) {
     return PARSE_FAILED;
 }
 
-static enum parse_result parse_bands(struct stamp_builder *builder, const struct piece *piece,
-                                     struct error *error) {
-    if (!builder->parser)
-        builder->parser = parser_new();
-    if (!builder->parser)
+static enum parse_result try_bands(struct stamp_builder *builder, const struct piece *piece,
+                                   struct error *error) {
+    if (!builder->band_parser)
+        builder->band_parser = band_parser_new();
+    if (!builder->band_parser)
         return out_of_memory(error);
     const uint64_t effort = builder->never_gives_up ? UINT64_MAX : reasonable_effort(piece);
-    return parse_piece(builder->parser, piece, effort, &builder->writer) ? PARSED : PARSE_GAVE_UP;
+    return parse_bands(builder->band_parser, piece, effort, &builder->writer) ? PARSED
+                                                                              : PARSE_GAVE_UP;
 }
 
 static enum parse_result parse(struct stamp_builder *builder, const struct piece *piece,
                                struct variant variant, struct error *error) {
     if (!variant.label_count && suits_bands(piece))
-        return parse_bands(builder, piece, error);
+        return try_bands(builder, piece, error);
     if (!builder->walker)
         builder->walker = row_walker_new(builder->stop);
     if (!builder->walker)
@@ -71,18 +72,18 @@ static enum parse_result parse(struct stamp_builder *builder, const struct piece
         return variant_parse(variant, piece, builder->walker, &builder->writer, error)
                    ? PARSED
                    : PARSE_FAILED;
-    if (!builder->ragged_parser)
-        builder->ragged_parser = ragged_parser_new(builder->walker);
-    if (!builder->ragged_parser)
+    if (!builder->row_parser)
+        builder->row_parser = row_parser_new(builder->walker);
+    if (!builder->row_parser)
         return out_of_memory(error);
-    return ragged_parse(builder->ragged_parser, piece, &builder->writer, error);
+    return parse_rows(builder->row_parser, piece, &builder->writer, error);
 }
 
-static void fill_in_literals(struct stamp *stamp, const struct ragged_parser *parser) {
+static void fill_in_literals(struct stamp *stamp, const struct row_parser *parser) {
     const uint32_t *label = stamp->labels;
     for (uint32_t i = 0; i < stamp->gap_count; i++)
         for (uint32_t at = 0; at < stamp->gaps[i].size; at++)
-            stamp->blocks[stamp->gaps[i].offset + at] = ragged_label(parser, *label++);
+            stamp->blocks[stamp->gaps[i].offset + at] = row_parser_label(parser, *label++);
     stamp->gap_count = 0;
 }
 
@@ -101,14 +102,14 @@ struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *pie
         fail_memory(error);
         return NULL;
     }
-    if (piece->is_ruled)
-        fill_in_literals(stamp, builder->ragged_parser);
+    if (piece_is_ruled(piece))
+        fill_in_literals(stamp, builder->row_parser);
     return stamp;
 }
 
 void stamp_builder_free(struct stamp_builder *builder) {
-    free(builder->parser);
-    free(builder->ragged_parser);
+    free(builder->band_parser);
+    free(builder->row_parser);
     row_walker_free(builder->walker);
     blocks_free(&builder->writer);
 }

@@ -3,8 +3,8 @@
 #ifndef ENCODE_STAMP_H
 #define ENCODE_STAMP_H
 
-#include "encode/parse.h"
-#include "encode/ragged.h"
+#include "encode/bands.h"
+#include "encode/row_parse.h"
 #include "encode/variant.h"
 
 /* One allocation, to be freed with free(). It never changes, so threads may share it. */
@@ -21,9 +21,9 @@ struct stamp {
 /* One thread's space for building stamps. Set `stop`, and leave the rest as zeros. */
 struct stamp_builder {
     const struct stop *stop;
-    struct parser *parser;
+    struct band_parser *band_parser;
     struct row_walker *walker;
-    struct ragged_parser *ragged_parser;
+    struct row_parser *row_parser;
     struct block_writer writer;
     bool never_gives_up; /* however long a parse of bands takes; for tests */
 };

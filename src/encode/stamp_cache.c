@@ -157,7 +157,7 @@ static struct bytes key_of(struct stamp_user *user, const struct piece *piece, s
 
 const struct stamp *stamp_for(struct stamp_user *user, const struct piece *piece,
                               struct reuse reuse, struct error *error) {
-    if (piece->is_ruled) {
+    if (piece_is_ruled(piece)) {
         free(user->ruled);
         return user->ruled = stamp_build(&user->builder, piece, reuse, error);
     }

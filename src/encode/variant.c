@@ -22,7 +22,7 @@ static bool has_cheap_lines(const struct piece *piece) {
 
 static struct variant variant_of(struct placed_piece placed, struct placed_piece original) {
     const struct piece *piece = placed.piece, *earlier = original.piece;
-    if (!earlier || piece->is_ruled || !(piece->prefix_bytes || piece->suffix_bytes) ||
+    if (!earlier || piece_is_ruled(piece) || !(piece->prefix_bytes || piece->suffix_bytes) ||
         !bytes_equal(piece_shape(piece), piece_shape(earlier)))
         return (struct variant){0};
     const uint8_t *label = piece_labels(piece), *other = piece_labels(earlier);
@@ -54,7 +54,7 @@ static size_t slot_of_labels(const struct originals *originals, const struct pie
 void originals_add(struct originals *originals, struct placed_piece placed) {
     const struct piece *piece = placed.piece;
     originals->last_with_take[slot_of_take(originals, piece)] = placed;
-    if (!originals->varies_affixes || piece->is_ruled)
+    if (!originals->varies_affixes || piece_is_ruled(piece))
         return;
     originals->last_with_labels[slot_of_labels(originals, piece, piece_join_label(piece))] = placed;
     originals->last_with_labels[slot_of_labels(originals, piece, piece->label_count)] = placed;
@@ -64,7 +64,7 @@ struct variant find_variant(const struct originals *originals, struct placed_pie
     const struct piece *piece = placed.piece;
     struct variant best =
         variant_of(placed, originals->last_with_take[slot_of_take(originals, piece)]);
-    if (!originals->varies_affixes || piece->is_ruled)
+    if (!originals->varies_affixes || piece_is_ruled(piece))
         return best;
     const uint32_t ends[] = {piece_join_label(piece), piece->label_count};
     for (size_t i = 0; i < LENGTH_OF(ends); i++) {

@@ -9,8 +9,8 @@
 #ifndef ENCODE_VARIANT_H
 #define ENCODE_VARIANT_H
 
-#include "encode/blocks.h"
-#include "tree/rows.h"
+#include "tree/walker.h"
+#include "zstd/blocks.h"
 
 /* All zeros for a piece that is no variant. */
 struct variant {

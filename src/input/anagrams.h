@@ -1,5 +1,5 @@
 /* The words met so far, for --skip-anagrams. A list may have tens of millions, so each takes only
- * its units and about 16 bytes, where core/table.h would take 100.
+ * its units and about 16 bytes, with no value or size beside it.
  *
  * A set of that size is in no cache, and waiting for memory would take most of the time. So a
  * word's hash is the sum of its units' hashes: as their order does not matter, a line that has not
@@ -8,13 +8,12 @@
 #define INPUT_ANAGRAMS_H
 
 #include "core/stop.h"
+#include "core/table.h"
 #include "core/word.h"
 
 /* All zeros has none. */
 struct anagrams {
-    /* Each has the top bits of a key's hash, and its place in `keys`, from 1. A free one is 0. */
-    uint64_t *slot;
-    size_t slots, count;
+    struct hash_index index; /* of places in `keys`, from 1 */
     struct buffer keys;
     uint64_t byte_hash[256]; /* of the units of one byte; set with the first slots */
 };

@@ -1,6 +1,6 @@
 #include "input/decoder.h"
 
-#include "core/frame.h"
+#include "zstd/frame.h"
 
 #include <errno.h>
 #include <zstd_errors.h>

@@ -5,8 +5,8 @@
 #define INPUT_DECODER_H
 
 #include "core/bounds.h"
+#include "input/input_rules.h"
 #include "input/list.h"
-#include "input/rules.h"
 
 #include <iconv.h>
 #include <zlib.h>

@@ -18,7 +18,7 @@ static const struct {
          "blanks were dropped here, and perhaps on later lines; write such a piece in hexadecimal, "
          "as $HEX[20] for one space, or else keep all text as it is with --verbatim"},
     [ODDITY_BLANK_PIECE] =
-        {true, "blanks were dropped, and with them a whole piece; write one space as $HEX[20], or "
+        {true, "blanks were dropped, and with them a plain piece; write one space as $HEX[20], or "
                "else keep all text as it is with --verbatim (and --separator, for tokens)"},
     [ODDITY_EMPTY_HEX] = {true, "$HEX[] is dropped, since a piece cannot be empty; for lines that "
                                 "leave pieces out, give --take a range"},

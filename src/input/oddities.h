@@ -4,7 +4,7 @@
 #define INPUT_ODDITIES_H
 
 #include "core/word.h"
-#include "input/rules.h"
+#include "input/input_rules.h"
 
 enum oddity {
     /* Of a word that is split into characters. */

@@ -1,6 +1,7 @@
 #include "input/pool.h"
 
 #include "core/hash.h"
+#include "core/table.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -22,10 +23,7 @@ struct pool_builder {
     struct buffer text, spellings, kind_list;
     struct buffer sources; /* by kind, if the lines have tokens */
 
-    /* A hash table of spellings, by their numbers from 1. core/table.h would take eight times the
-     * memory. */
-    uint32_t *slot;
-    size_t slots;
+    struct hash_index index; /* of the spellings, by their numbers from 1 */
 };
 
 struct pool_builder *pool_builder_new(const struct input_rules *rules) {
@@ -43,7 +41,7 @@ void pool_builder_free(struct pool_builder *builder) {
     buffer_free(&builder->spellings);
     buffer_free(&builder->kind_list);
     buffer_free(&builder->sources);
-    free(builder->slot);
+    hash_index_free(&builder->index);
     free(builder);
 }
 
@@ -92,31 +90,26 @@ void pool_clear_line(struct pool_builder *builder) {
     builder->line.size = 0;
 }
 
-static uint32_t *find_slot(const struct pool_builder *builder, struct bytes text) {
-    for (size_t at = XXH3_64bits(text.data, text.size);; at++) {
-        uint32_t *slot = &builder->slot[at & (builder->slots - 1)];
-        if (!*slot || bytes_equal(text, text_of(builder, &spellings_of(builder)[*slot - 1])))
-            return slot;
-    }
-}
-
 /* NULL if the pool has no such spelling yet. With --keep-duplicates, none is ever found. */
 static struct spelling *find(const struct pool_builder *builder, struct bytes text) {
-    const uint32_t number = builder->slots ? *find_slot(builder, text) : 0;
-    return number ? &spellings_of(builder)[number - 1] : NULL;
+    const uint64_t hash = XXH3_64bits(text.data, text.size);
+    struct hash_search search = {hash, hash};
+    for (uint64_t number;
+         builder->index.count && (number = hash_index_next(&builder->index, &search));)
+        if (bytes_equal(text, text_of(builder, &spellings_of(builder)[number - 1])))
+            return &spellings_of(builder)[number - 1];
+    return NULL;
 }
 
 static bool index_last_spelling(struct pool_builder *builder) {
-    uint32_t first = builder->spelling_count - 1;
-    if (2 * (size_t)builder->spelling_count > builder->slots) {
-        free(builder->slot);
-        builder->slots = MAX(2 * builder->slots, 64);
-        builder->slot = calloc(builder->slots, sizeof *builder->slot);
-        first = 0;
+    struct hash_index *index = &builder->index;
+    if (hash_index_is_full(index) && !hash_index_grow(index))
+        return false;
+    while (index->count < builder->spelling_count) {
+        const struct bytes text = text_of(builder, &spellings_of(builder)[index->count]);
+        hash_index_add(index, XXH3_64bits(text.data, text.size), index->count + 1);
     }
-    for (uint32_t s = first; builder->slot && s < builder->spelling_count; s++)
-        *find_slot(builder, text_of(builder, &spellings_of(builder)[s])) = s + 1;
-    return builder->slot != NULL;
+    return true;
 }
 
 static bool add_spelling(struct pool_builder *builder, struct bytes text, struct origin origin,
@@ -226,8 +219,7 @@ bool pool_finish(struct pool_builder *builder, struct pool *pool, struct word *w
     *word = (struct word){builder->units, builder->kinds, builder->first_line, .pool = pool};
     if (!builder->kinds)
         return true;
-    free(builder->slot);
-    builder->slot = NULL;
+    hash_index_free(&builder->index);
     if (!builder->rules->keep_order)
         qsort_r(builder->spellings.data, builder->spelling_count, sizeof(struct spelling),
                 compare_spellings, builder);

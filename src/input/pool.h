@@ -3,7 +3,7 @@
 #define INPUT_POOL_H
 
 #include "core/word.h"
-#include "input/rules.h"
+#include "input/input_rules.h"
 
 struct pool_builder;
 

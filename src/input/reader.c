@@ -6,7 +6,38 @@
 #include <limits.h>
 #include <stdlib.h>
 
+struct words_hash keys_digest(const XXH3_state_t *state) {
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(state));
+    struct words_hash hash;
+    memcpy(hash.bytes, canonical.digest, sizeof hash.bytes);
+    return hash;
+}
+
+struct words_hash keys_hash_pool(const struct pool *pool) {
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_128bits_reset(&state);
+    for (uint32_t s = 0; s < pool->spellings; s++) {
+        const struct spelling spelling = pool->spelling[s];
+        uint8_t numbers[8];
+        put_le(put_le(put_le(numbers, spelling.kind, 4), pool->kind[spelling.kind].count, 2),
+               spelling.width, 2);
+        XXH3_128bits_update(&state, numbers, sizeof numbers);
+        XXH3_128bits_update(&state, pool->text + spelling.start, spelling.width);
+    }
+    return keys_digest(&state);
+}
+
 enum { KEY_BATCH_BYTES = 4096 }; /* hashing one short key at a time would be slow */
+
+/* A line that is too long to hold comes in parts. */
+enum line_state {
+    AT_LINE_START,
+    IN_COMMENT,
+    IN_SPELLINGS, /* of a pool, which has taken the earlier parts */
+    IN_BAD_LINE,  /* which is read on only to be left out */
+};
 
 struct reader { /* NOLINT(clang-analyzer-optin.performance.Padding): the hash is aligned to 64 */
     XXH3_state_t hash;
@@ -14,11 +45,9 @@ struct reader { /* NOLINT(clang-analyzer-optin.performance.Padding): the hash is
     size_t next_list;
     struct list *list; /* NULL between lists */
     uint64_t line_number;
-    struct line_units long_line; /* the parts so far of a line that is too long to hold */
-    size_t pool_line_units;      /* the same, if a pool has taken its spellings */
+    enum line_state state;
+    struct line_units so_far; /* in the earlier parts of the line */
     struct origin first_word;
-    bool inside_comment; /* that is too long to hold */
-    bool inside_pool_line;
     bool may_be_plain;  /* the rules allow the quick way for plain words */
     bool has_long_word; /* one of more than one unit */
     bool has_separator; /* in any line */
@@ -218,29 +247,25 @@ static struct line_units add_part(struct line_units so_far, struct line_units pa
     return so_far;
 }
 
-/* Whether what comes next starts a line, and is not a later part of a long one. */
-static bool starts_line(const struct reader *reader) {
-    return reader->long_line.fault == FAULT_NONE && !reader->inside_comment &&
-           !reader->inside_pool_line;
-}
-
 /* A line of spellings may be as long as a pool, so it comes in parts, which are cut between tokens.
  * After the last part, `split` is of them all. */
 static bool split_for_pool(struct reader *reader, struct line *line, struct line_units *split,
                            struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
-    const bool may_cut = line->goes_on && rules->tokens && !reader->long_line.fault;
+    const bool may_cut = line->goes_on && rules->tokens && reader->state != IN_BAD_LINE;
     const size_t cut = may_cut ? units_last_break(rules, line->text) : 0;
     if (cut)
         lines_cut_part(&reader->lines, line, cut);
     struct bytes spellings;
     *split = units_to_spellings(&reader->splitter, *line, &spellings);
-    if (reader->inside_pool_line)
-        split->units += reader->pool_line_units;
+    if (reader->state == IN_SPELLINGS)
+        split->units += reader->so_far.units;
     else
         pool_clear_line(reader->setup.pool);
-    reader->inside_pool_line = cut && !split->fault;
-    reader->pool_line_units = split->units;
+    if (reader->state != IN_BAD_LINE) {
+        reader->state = cut && !split->fault ? IN_SPELLINGS : AT_LINE_START;
+        reader->so_far = (struct line_units){.units = reader->state ? split->units : 0};
+    }
     return pool_extend_line(reader->setup.pool, spellings, current_origin(reader), error);
 }
 
@@ -248,14 +273,14 @@ static bool split_for_pool(struct reader *reader, struct line *line, struct line
 __attribute__((noinline)) static enum verdict take_any_line(struct reader *reader, struct line line,
                                                             struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
-    const bool starts = starts_line(reader);
+    const bool starts = reader->state == AT_LINE_START;
 
     while (starts && !line.is_ascii && bytes_start_with(line.text, bytes_of("\xEF\xBB\xBF")))
         line.text = bytes_after(line.text, 3);
 
-    if (reader->inside_comment ||
+    if (reader->state == IN_COMMENT ||
         (starts && rules->comments.size && units_are_comment(&reader->splitter, line))) {
-        reader->inside_comment = line.goes_on;
+        reader->state = line.goes_on ? IN_COMMENT : AT_LINE_START;
         reader->report.comments += starts;
         return PASSED_OVER;
     }
@@ -270,14 +295,15 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
         split = units_to_phrase(&reader->splitter, line, &reader->phrase);
     else if (!split_for_pool(reader, &line, &split, error))
         return REFUSED;
-    if (reader->inside_pool_line)
+    if (reader->state == IN_SPELLINGS)
         return PASSED_OVER;
-    if (line.goes_on || reader->long_line.fault) {
-        split = add_part(reader->long_line, split);
+    if (line.goes_on || reader->state == IN_BAD_LINE) {
+        split = add_part(reader->so_far, split);
         /* A line with no end, such as /dev/zero's, must not be read for ever. */
         const bool may_be_left_out = rules->skip_bad_lines || (split.fault == FAULT_TOO_LONG &&
                                                                rules->max_units < UINT64_MAX);
-        reader->long_line = line.goes_on ? split : (struct line_units){0};
+        reader->state = line.goes_on ? IN_BAD_LINE : AT_LINE_START;
+        reader->so_far = line.goes_on ? split : (struct line_units){0};
         if (line.goes_on && may_be_left_out)
             return PASSED_OVER;
     }
@@ -292,7 +318,7 @@ __attribute__((noinline)) static enum verdict take_any_line(struct reader *reade
 
 static enum verdict take_line(struct reader *reader, const struct line *line, struct error *error) {
     const struct input_rules *rules = reader->setup.rules;
-    const bool starts = starts_line(reader);
+    const bool starts = reader->state == AT_LINE_START;
     if (!reader->line_number && reader->lines.decoder.is_permgen_file)
         note_at(reader, current_origin(reader), ODDITY_OWN_FILE);
     reader->line_number += starts;

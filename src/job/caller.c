@@ -1,6 +1,6 @@
 #include "job/caller.h"
 
-#include "os/clock.h"
+#include "core/system.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

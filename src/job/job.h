@@ -3,10 +3,21 @@
 #ifndef JOB_JOB_H
 #define JOB_JOB_H
 
-#include "file/identity.h"
-#include "job/kept_pool.h"
+#include "format/trailer.h"
+#include "input/reader.h"
 #include "plan/split.h"
-#include "tree/rules.h"
+#include "tree/line_rules.h"
+
+/* ---- A pool is read once in a call, however many passes go over it. */
+
+/* All zeros until the first pass. */
+struct kept_pool {
+    bool is_read;
+    struct word word; /* with no kinds, if the input had no lines */
+    struct pool pool;
+    struct input_report report;
+    struct words_hash hash;
+};
 
 /* Which positions are wanted, before the total is known. */
 struct selection_rules {
@@ -24,7 +35,7 @@ struct selection_rules {
 
 enum output_form {
     FORM_TEXT,
-    FORM_FRAMES,       /* a zstd frame for each chunk, then the ending: see file/ending.h */
+    FORM_FRAMES,       /* a zstd frame for each chunk, then the ending: see format/ending.h */
     FORM_SINGLE_FRAME, /* text, which the sink puts through one libzstd stream */
 };
 

@@ -1,7 +1,7 @@
 #include "job/options.h"
 
 #include "core/bounds.h"
-#include "encode/libzstd.h"
+#include "zstd/libzstd.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "core/bounds.h"
 #include "core/hash.h"
 #include "input/decoder.h"
-#include "tree/rules.h"
+#include "tree/line_rules.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "tree/children.h"
 #include "tree/pieces.h"
-#include "tree/rows.h"
+#include "tree/row.h"
 
 enum {
     LEAST_TRIMMED_LINES = 2000,

@@ -14,8 +14,6 @@ struct cutter {
     struct error *error;
 };
 
-enum piece_form { PLAIN_PIECE, TRIMMED_PIECE, RULED_PIECE };
-
 struct planned_piece {
     struct extent extent;
     enum piece_form form;

@@ -116,7 +116,7 @@ static void keep_piece(struct planner *planner, bool is_ragged) {
     draft->lines += piece->lines;
     draft->text_bytes += piece->text_bytes;
     draft->ragged |= is_ragged;
-    draft->is_cut |= !piece_is_whole(piece);
+    draft->is_cut |= !piece_is_plain(piece);
     tally_add(&planner->offset, piece->lines);
     planner->lines_left -= piece->lines;
 }

@@ -1,8 +1,8 @@
 #include "plan/sample.h"
 
 #include "core/bounds.h"
-#include "core/pages.h"
-#include "core/splitmix.h"
+#include "core/portable_hash.h"
+#include "core/system.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,11 @@
 
 #include "core/piece.h"
 #include "plan/shares.h"
-#include "plan/takes.h"
+
+/* How many units a word's lines may have. There are none if `first` is above `last`. */
+struct takes {
+    unsigned first, last;
+};
 
 /* What gave no lines, for notes. */
 struct unused_words {

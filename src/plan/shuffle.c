@@ -1,7 +1,7 @@
 #include "plan/shuffle.h"
 
 #include "core/bounds.h"
-#include "core/splitmix.h"
+#include "core/portable_hash.h"
 
 /* A narrower network reaches too few orders, and reaches them unevenly. */
 enum { LEAST_BITS = 12 };

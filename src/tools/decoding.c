@@ -1,8 +1,8 @@
 #include "tools/decoding.h"
 
-#include "core/frame.h"
-#include "core/threads.h"
-#include "pipeline/budget.h"
+#include "core/system.h"
+#include "run/budget.h"
+#include "zstd/frame.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef TOOLS_DECODING_H
 #define TOOLS_DECODING_H
 
-#include "file/frame_reader.h"
+#include "format/frame_reader.h"
 #include "job/caller.h"
 #include "job/job.h"
 

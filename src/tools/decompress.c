@@ -1,6 +1,6 @@
-#include "tools/decompress.h"
+#include "tools/tools.h"
 
-#include "sink/sink.h"
+#include "output/sink.h"
 #include "tools/decoding.h"
 #include "tools/shards.h"
 

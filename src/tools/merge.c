@@ -1,7 +1,7 @@
-#include "tools/merge.h"
+#include "tools/tools.h"
 
-#include "file/frame_reader.h"
-#include "sink/sink.h"
+#include "format/frame_reader.h"
+#include "output/sink.h"
 #include "tools/shards.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "tools/shards.h"
 
 #include "core/hash.h"
-#include "file/frame_reader.h"
+#include "format/frame_reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

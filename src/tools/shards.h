@@ -2,7 +2,7 @@
 #ifndef TOOLS_SHARDS_H
 #define TOOLS_SHARDS_H
 
-#include "file/trailer.h"
+#include "format/trailer.h"
 #include "job/caller.h"
 
 struct shard {

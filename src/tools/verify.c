@@ -1,8 +1,8 @@
-#include "tools/verify.h"
+#include "tools/tools.h"
 
-#include "core/frame.h"
 #include "tools/decoding.h"
 #include "tools/shards.h"
+#include "zstd/frame.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
 
 #include "tree/count.h"
 #include "tree/groups.h"
-#include "tree/length_bits.h"
 
 #include <assert.h>
 

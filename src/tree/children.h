@@ -2,8 +2,8 @@
 #ifndef TREE_CHILDREN_H
 #define TREE_CHILDREN_H
 
+#include "tree/groups.h"
 #include "tree/node.h"
-#include "tree/sieve.h"
 
 /* Valid while the node is where it was at children_start(). It may go down and back meanwhile. */
 struct children {

@@ -15,17 +15,19 @@ struct counts {
     } key;
 };
 
-void counts_forget(struct counts *counts) {
+static void counts_forget(struct counts *counts) {
     for (size_t i = 0; i < 4; i++)
         if (counts->counter[i / 2][i % 2])
             counter_forget(counts->counter[i / 2][i % 2]);
     /* Clearing a large table for each of a million small words would take long. */
-    if (counts->memo.capacity > 64)
+    if (counts->memo.index.slots > 64)
         table_free(&counts->memo);
     table_clear(&counts->memo);
 }
 
-void counts_free(struct counts *counts) {
+void node_destroy(struct node *node) {
+    struct counts *counts = node->counts;
+    free(node->many_kinds);
     if (!counts)
         return;
     for (size_t i = 0; i < 4; i++)
@@ -40,6 +42,9 @@ static bool run_out_of_memory(struct node *node) {
 }
 
 static bool need_counts(struct node *node) {
+    if (node->counts && node->counts_are_stale)
+        counts_forget(node->counts);
+    node->counts_are_stale = false;
     if (!node->counts)
         node->counts = calloc(1, sizeof *node->counts);
     return node->counts || run_out_of_memory(node);

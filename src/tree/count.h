@@ -8,14 +8,10 @@
 
 #include "tree/counter.h"
 
-/* A node's memory of its counts. */
-struct counts;
-
 enum { COUNTS_MEMO_BYTES = 1 << 20 };
 
-/* Accepts NULL. */
-void counts_free(struct counts *counts);
-void counts_forget(struct counts *counts);
+/* Frees what the node holds, which is mostly its counts. */
+void node_destroy(struct node *node);
 
 /* Up to COUNT_HUGE. */
 uint64_t node_lines(struct node *node);

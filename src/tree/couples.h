@@ -13,7 +13,7 @@
 #ifndef TREE_COUPLES_H
 #define TREE_COUPLES_H
 
-#include "tree/rows.h"
+#include "tree/row.h"
 
 enum {
     MOST_COUPLES = FEW_SPELLINGS * FEW_SPELLINGS,

@@ -7,7 +7,7 @@
 #ifndef TREE_FEW_LEFT_H
 #define TREE_FEW_LEFT_H
 
-#include "tree/rows.h"
+#include "tree/row.h"
 
 /* A set has a bit for each of the spellings that are left, in order. */
 struct few_left {

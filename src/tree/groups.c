@@ -1,10 +1,71 @@
 #include "tree/groups.h"
 
+#include "core/bounds.h"
 #include "core/table.h"
-#include "tree/length_bits.h"
-#include "tree/sieve.h"
 
 #include <stdlib.h>
+
+enum { BLOCK_SPELLINGS = 32 };
+
+struct sieve {
+    const uint32_t *group_of;
+    uint32_t spellings;
+    uint32_t blocks; /* a power of two */
+    /* The root is at 1, the children of i at 2i and 2i + 1, and so block b at `blocks` + b. */
+    struct group_set below[];
+};
+
+struct sieve *sieve_new(const uint32_t *group_of, uint32_t spellings) {
+    uint32_t blocks = 1;
+    while (blocks * BLOCK_SPELLINGS < spellings)
+        blocks *= 2;
+    struct sieve *sieve = calloc(1, sizeof *sieve + 2 * sizeof *sieve->below * blocks);
+    if (!sieve)
+        return NULL;
+    sieve->group_of = group_of;
+    sieve->spellings = spellings;
+    sieve->blocks = blocks;
+    for (uint32_t s = 0; s < spellings; s++)
+        group_set_add(&sieve->below[blocks + s / BLOCK_SPELLINGS], group_of[s]);
+    for (uint32_t i = 2 * blocks; --i > 1;)
+        for (size_t word = 0; word < GROUP_SET_WORDS; word++)
+            sieve->below[i / 2].bits[word] |= sieve->below[i].bits[word];
+    return sieve;
+}
+
+static bool overlap(const struct group_set *a, const struct group_set *b) {
+    uint64_t shared = 0;
+    for (size_t word = 0; word < GROUP_SET_WORDS; word++)
+        shared |= a->bits[word] & b->bits[word];
+    return shared != 0;
+}
+
+/* The first block after `block` that has a wanted spelling, or `blocks`. */
+static uint32_t next_block(const struct sieve *sieve, const struct group_set *wanted,
+                           uint32_t block) {
+    uint32_t at = sieve->blocks + block;
+    while (at > 1 && (at % 2 || !overlap(&sieve->below[at + 1], wanted)))
+        at /= 2;
+    if (at == 1)
+        return sieve->blocks;
+    for (at++; at < sieve->blocks;) {
+        at *= 2;
+        at += !overlap(&sieve->below[at], wanted);
+    }
+    return at - sieve->blocks;
+}
+
+uint32_t sieve_next(const struct sieve *sieve, const struct group_set *wanted, uint32_t from) {
+    while (from < sieve->spellings) {
+        const uint32_t block = from / BLOCK_SPELLINGS;
+        const uint32_t end = MIN((block + 1) * BLOCK_SPELLINGS, sieve->spellings);
+        for (; from < end; from++)
+            if (group_set_has(wanted, sieve->group_of[from]))
+                return from;
+        from = next_block(sieve, wanted, block) * BLOCK_SPELLINGS;
+    }
+    return sieve->spellings;
+}
 
 enum {
     /* A kind that the path has drawn from is an exception to its class, and each of its spellings
@@ -79,7 +140,7 @@ static bool number_key(struct sorter *sorter, struct bytes key, size_t item, uin
     if (!value)
         return fail_memory(sorter->error);
     if (!*value)
-        *value = sorter->numbers.count;
+        *value = sorter->numbers.index.count;
     *number = (uint32_t)*value - 1;
     return true;
 }
@@ -224,4 +285,44 @@ struct tiers tiers_of(const struct tree *tree, uint32_t kind, struct tier *stora
     }
     *storage = (struct tier){tree->spelling[kind].length, 1, tree->spelling[kind].width};
     return (struct tiers){storage, 1};
+}
+
+struct length_bits {
+    unsigned digits; /* in base 2: enough for a number above every length */
+    /* For each 64 spellings, and each digit from the lowest: those that have a 1 there. */
+    uint64_t ones[];
+};
+
+struct length_bits *length_bits_new(const struct tree *tree) {
+    const unsigned digits = floor_log2(tree->longest + 1) + 1;
+    const size_t sets = (size_t)(tree->spellings / LENGTHS_AT_ONCE + 1) * digits;
+    struct length_bits *bits = calloc(1, sizeof *bits + sets * sizeof *bits->ones);
+    if (!bits)
+        return NULL;
+    bits->digits = digits;
+    for (uint32_t s = 0; s < tree->spellings; s++) {
+        uint64_t *ones = bits->ones + (size_t)(s / LENGTHS_AT_ONCE) * digits;
+        for (unsigned digit = 0; digit < digits; digit++)
+            ones[digit] |= (uint64_t)(tree->spelling[s].length >> digit & 1) << s % LENGTHS_AT_ONCE;
+    }
+    return bits;
+}
+
+/* One digit of subtracting a limit from 64 lengths. What borrows at the last one is shorter. */
+static uint64_t borrows(uint64_t ones, unsigned limit_digit, uint64_t borrowed) {
+    const uint64_t subtracted = -(uint64_t)limit_digit;
+    return (~ones & subtracted) | (borrowed & (~ones | subtracted));
+}
+
+uint64_t length_bits_within(const struct length_bits *bits, uint32_t first, unsigned least,
+                            unsigned most) {
+    const uint64_t *ones = bits->ones + (size_t)(first / LENGTHS_AT_ONCE) * bits->digits;
+    const unsigned beyond = (1U << bits->digits) - 1;
+    const unsigned start = MIN(least, beyond), end = MIN(most + 1, beyond);
+    uint64_t before_start = 0, before_end = 0;
+    for (unsigned digit = 0; digit < bits->digits; digit++) {
+        before_start = borrows(ones[digit], start >> digit & 1, before_start);
+        before_end = borrows(ones[digit], end >> digit & 1, before_end);
+    }
+    return before_end & ~before_start;
 }

@@ -11,6 +11,37 @@
 
 #include "tree/tree.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+
+/* ---- Finds the next of a pool's spellings that is in any of some groups, without looking at those
+ * on the way. It is a binary tree over blocks of spellings, with the groups below each node. */
+
+enum { GROUP_SET_WORDS = 4 };
+
+/* Groups whose numbers are 256 apart share a bit, so a set may seem to hold more than was added. */
+struct group_set {
+    uint64_t bits[GROUP_SET_WORDS];
+};
+
+static inline void group_set_add(struct group_set *set, uint32_t group) {
+    set->bits[group / 64 % GROUP_SET_WORDS] |= (uint64_t)1 << group % 64;
+}
+
+static inline bool group_set_has(const struct group_set *set, uint32_t group) {
+    return set->bits[group / 64 % GROUP_SET_WORDS] >> group % 64 & 1;
+}
+
+struct sieve;
+
+/* Borrows `group_of`. NULL if memory ran out. Free it with free(). */
+struct sieve *sieve_new(const uint32_t *group_of, uint32_t spellings);
+
+/* The first such spelling from `from` on, or the number of spellings if there is none. */
+uint32_t sieve_next(const struct sieve *sieve, const struct group_set *wanted, uint32_t from);
+
+/* ---- Groups */
+
 /* A kind's spellings of one length. If the rules limit no length, that is all of them. */
 struct tier {
     uint32_t length, spellings;
@@ -78,5 +109,20 @@ uint64_t class_key(const struct tree *tree, uint32_t kind);
 
 /* The result may point to `storage`. */
 struct tiers tiers_of(const struct tree *tree, uint32_t kind, struct tier *storage);
+
+/* ---- The lengths of a pool's spellings, laid out so that 64 are compared with a limit at once: a
+ * number holds the same bit of each of 64 lengths. */
+
+enum { LENGTHS_AT_ONCE = 64 };
+
+struct length_bits;
+
+/* NULL if memory ran out. Free it with free(). */
+struct length_bits *length_bits_new(const struct tree *tree);
+
+/* Which of the 64 spellings from `first` on have a length from `least` to `most`, as a bit for
+ * each. `first` is a multiple of 64. Bits past the last spelling mean nothing. */
+uint64_t length_bits_within(const struct length_bits *bits, uint32_t first, unsigned least,
+                            unsigned most);
 
 #endif

@@ -4,7 +4,7 @@
 #define TREE_LENGTH_LISTS_H
 
 #include "tree/children.h"
-#include "tree/rows.h"
+#include "tree/row.h"
 
 /* A list's slot follows from the sum of its limits. That moves in steps of 2, so this is odd. */
 enum { LENGTH_LISTS = 31 };

@@ -1,6 +1,5 @@
 #include "tree/node.h"
 
-#include "tree/count.h"
 #include "tree/groups.h"
 
 #include <stdlib.h>
@@ -9,11 +8,6 @@ void node_init(struct node *node, const struct stop *stop) {
     memset(node, 0, offsetof(struct node, path));
     node->stop = stop;
     error_clear(&node->failure);
-}
-
-void node_destroy(struct node *node) {
-    counts_free(node->counts);
-    free(node->many_kinds);
 }
 
 static bool load_stock(struct node *node, const struct tree *tree) {
@@ -33,8 +27,7 @@ static bool load_stock(struct node *node, const struct tree *tree) {
 bool node_load(struct node *node, const struct tree *tree) {
     if (node->has_places)
         memset(node->placed, 0, node->section.take * sizeof *node->placed);
-    if (node->counts)
-        counts_forget(node->counts);
+    node->counts_are_stale = true;
     node->tree = tree;
     node->has_places = tree->rules->demands;
     node->section.take = 0;

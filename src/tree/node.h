@@ -10,7 +10,7 @@
 #define TREE_NODE_H
 
 #include "core/stock.h"
-#include "tree/tree.h"
+#include "tree/open_tree.h"
 
 enum { FREE_PLACE = 0 };
 
@@ -19,7 +19,8 @@ struct span {
     uint32_t first, end;
 };
 
-/* For one thread. It is large: allocate it, and call node_init(). */
+/* For one thread. It is large: allocate it, and call node_init(). count.h has
+ * node_destroy(). */
 struct node {
     const struct tree *tree;
     struct section section;
@@ -44,6 +45,7 @@ struct node {
     const struct stop *stop;
     bool has_failed;
     struct counts *counts;   /* made when it is first needed */
+    bool counts_are_stale;   /* they are of another tree */
     struct kind *many_kinds; /* the stock's, if there are more than fit the array below */
 
     uint32_t placed[WORD_MAX_UNITS];       /* by depth: 1 more than the kind, or FREE_PLACE */
@@ -57,7 +59,6 @@ struct node {
 };
 
 void node_init(struct node *node, const struct stop *stop);
-void node_destroy(struct node *node);
 
 /* Turns to another tree, or to the same one opened anew. False if memory ran out. */
 bool node_load(struct node *node, const struct tree *tree);

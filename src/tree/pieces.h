@@ -1,4 +1,4 @@
-/* Writes a node as a piece, for a worker. piece_reader.h is the way back.
+/* Writes a node as a piece, for a worker, and reads it back.
  *
  * Where no rule can cut anything, the piece is plain, as core/piece.h draws it. A trimmed piece is
  * a plain one with limits on the size of a line. Any other is ruled: it says where some of a node's
@@ -40,5 +40,21 @@ void node_to_ruled_piece(const struct node *node, struct span span, struct exten
 
 /* About the most that a piece_reader touches, apart from its copy of a pool's counts. */
 enum { PIECE_READER_BYTES = 3 << 20 };
+
+/* ---- Takes a worker's own node to a piece, so that it can walk the lines. */
+
+/* For one thread, and the pieces of one pass. */
+struct piece_reader;
+
+/* NULL if memory ran out. */
+struct piece_reader *piece_reader_new(const struct stop *stop);
+
+/* Accepts NULL. */
+void piece_reader_free(struct piece_reader *reader);
+
+/* The node whose children in `span` are the piece. It lasts until the next call. A plain piece is
+ * spelled with `labels`. NULL on failure. */
+struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
+                               const uint8_t *labels, struct span *span, struct error *error);
 
 #endif

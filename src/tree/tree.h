@@ -7,7 +7,7 @@
 #define TREE_TREE_H
 
 #include "core/stop.h"
-#include "tree/rules.h"
+#include "tree/line_rules.h"
 
 /* What sets a kind apart, as bits. */
 enum role {
@@ -46,18 +46,6 @@ struct tree {
     uint8_t own_plain_text[WORD_MAX_BYTES];
 };
 
-enum tree_opening {
-    TREE_OPENED,
-    TREE_LACKS_UNIT, /* the word has no lines, since it lacks a unit that is demanded */
-    TREE_FAILED,     /* for a pool, that is a failure too */
-};
-
-/* Borrows the word and the rules. A tree that holds a pool must be closed first. */
-enum tree_opening tree_open(struct tree *tree, const struct word *word,
-                            const struct line_rules *rules, const struct stop *stop,
-                            struct error *error);
-void tree_close(struct tree *tree);
-
 static inline struct bytes tree_text(const struct tree *tree, uint32_t spelling) {
     return (struct bytes){tree->text + tree->spelling[spelling].start,
                           tree->spelling[spelling].width};
@@ -71,16 +59,5 @@ static inline unsigned tree_count(const struct tree *tree, uint32_t kind) {
 static inline bool tree_has_one_spelling_each(const struct tree *tree) {
     return tree->kinds == tree->spellings;
 }
-
-/* A keyboard gives one form of an accented letter, and a list may have another. So a unit that is
- * named, and is not found by its bytes, is looked for by canonical equivalence. */
-enum matching { BY_BYTES, BY_EQUIVALENCE };
-
-/* The first spelling from `from` on that matches this unit, or `spellings` if there is none. */
-uint32_t tree_find(const struct tree *tree, struct bytes unit, enum matching matching,
-                   uint32_t from);
-
-/* The most bytes that `take` of the units can have. */
-uint64_t tree_widest_line(const struct tree *tree, unsigned take);
 
 #endif

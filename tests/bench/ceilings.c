@@ -1,7 +1,6 @@
 /* Measures the costs that bound permgen's speed, in bytes a second: "ceilings xxh64|pcie". */
 #include "core/hash.h"
-#include "core/pages.h"
-#include "os/clock.h"
+#include "core/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Prints the mean seconds of a cursor's read of 4 KiB at a random byte: "cursor_reads LIST
  * [LIMIT]". */
-#include "core/splitmix.h"
-#include "os/clock.h"
+#include "core/portable_hash.h"
+#include "core/system.h"
 #include "permgen.h"
 
 #include <inttypes.h>

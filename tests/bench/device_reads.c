@@ -1,7 +1,7 @@
 /* Prints the seconds that a cursor takes to read a whole job into a GPU's memory, after start-up:
  * "device_reads BYTES_A_CALL LIST [OPTION[=VALUE]]...". */
 #include "core/bounds.h"
-#include "os/clock.h"
+#include "core/system.h"
 #include "support/card.h"
 #include "support/jobs.h"
 

@@ -1,5 +1,5 @@
 /* The journal of an unfinished file: as it comes, and again with its checksums made good. */
-#include "file/journal.h"
+#include "output/journal.h"
 #include "core/hash.h"
 #include "fuzz.h"
 

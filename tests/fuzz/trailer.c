@@ -1,8 +1,8 @@
 /* A finished file, read from its end and from its start. The data is also tried as a trailer's
  * description and as an index's entries, under good checksums, which a fuzzer would never find. */
 #include "core/hash.h"
-#include "file/ending.h"
-#include "file/frame_reader.h"
+#include "format/ending.h"
+#include "format/frame_reader.h"
 #include "fuzz.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "chunks.h"
 
 #include "api/handle.h"
-#include "preflight/pass.h"
+#include "run/pass.h"
 
 #include <stdlib.h>
 

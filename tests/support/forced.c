@@ -1,7 +1,7 @@
 #include "forced.h"
 
-#include "core/frame.h"
 #include "core/hash.h"
+#include "zstd/frame.h"
 
 #include <stdlib.h>
 #include <zstd.h>

@@ -2,9 +2,9 @@
 #include "tree/couples.h"
 #include "api/handle.h"
 #include "core/hash.h"
-#include "cpu/enumerator.h"
-#include "preflight/pass.h"
+#include "run/pass.h"
 #include "support/chunks.h"
+#include "text/enumerator.h"
 
 #include <stdlib.h>
 
@@ -73,7 +73,7 @@ static struct { size_t trimmed, ruled, with_lengths, with_long_start; } reached;
 static bool note_first_row(void *self, const struct row *row) {
     const struct piece *piece = self;
     if (row->has_couples) {
-        (*(piece->is_ruled ? &reached.ruled : &reached.trimmed))++;
+        (*(piece_is_ruled(piece) ? &reached.ruled : &reached.trimmed))++;
         reached.with_lengths += piece->has_lengths;
         reached.with_long_start += row->node->text_bytes > VECTOR_SLACK;
     }
@@ -84,7 +84,7 @@ static void note_pieces(const struct chunk *chunk) {
     struct row_walker *walker = row_walker_new(&never);
     REQUIRE(walker);
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        if (piece->take || piece->is_ruled)
+        if (piece->take || piece_is_ruled(piece))
             REQUIRE(row_walk(walker, piece, piece_labels(piece),
                              (struct row_consumer){note_first_row, (void *)piece, true}, &error));
     row_walker_free(walker);

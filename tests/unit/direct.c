@@ -1,7 +1,7 @@
 /* The direct encoder, with every shape forced through it, against the reference.
  *
  * Given a file name, it also writes there all the frames that it made, for other decoders. */
-#include "pipeline/worker.h"
+#include "run/worker.h"
 #include "support/chunks.h"
 #include "support/forced.h"
 
@@ -83,7 +83,7 @@ static bool planned_chunk_matches(const struct chunk *chunk, const struct text *
     const bool passed = encodes_as(chunk, expected);
     reached.kept_tables += facts.repeated_tables;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
-        reached.trimmed_pieces += piece->most_line_size != 0;
+        reached.trimmed_pieces += piece->form == TRIMMED_PIECE;
         reached.with_lengths += piece->has_lengths;
     }
     return passed;

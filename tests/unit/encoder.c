@@ -1,8 +1,8 @@
 /* The choice of encoder: what it keeps, what it tries, and that nothing but the chunk sways it. */
 #include "encode/encoder.h"
-#include "core/frame.h"
 #include "core/hash.h"
 #include "support/cases.h"
+#include "zstd/frame.h"
 
 #include <stdlib.h>
 

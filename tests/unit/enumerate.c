@@ -1,8 +1,8 @@
 /* The CPU back end against the reference, with each instruction set that this processor has. */
 #include "core/hash.h"
-#include "cpu/enumerator.h"
-#include "cpu/tails.h"
 #include "support/cases.h"
+#include "text/enumerator.h"
+#include "text/tails.h"
 
 #include <stdlib.h>
 

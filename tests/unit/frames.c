@@ -1,7 +1,7 @@
 /* The check that other tests make of each frame, for constructs that some decoder refuses. */
-#include "core/frame.h"
 #include "support/lint_frames.h"
 #include "support/tap.h"
+#include "zstd/frame.h"
 
 static bool lint_finds(const char *blocks, size_t size, const char *fault) {
     uint8_t frame[64] = {0};

@@ -1,12 +1,12 @@
 /* The quicker ways to take FSE steps, held to the plain one from every state. Decoders check that
  * one, in direct.c. */
+#include "zstd/fse.h"
 #include "core/bounds.h"
-#include "encode/fse_pairs.h"
 #include "support/tap.h"
 
 static struct fse_distribution distribution;
 static struct fse_encoder encoder;
-static struct fse_pair_encoder pairs;
+static struct fse_double_encoder pairs;
 static unsigned symbol[1 << FSE_MIN_LOG], symbols; /* those that occur */
 
 /* A log of 0 is RLE mode. Counts range widely, so that some steps take no bits and some take all.
@@ -20,7 +20,7 @@ static void draw_tables(unsigned accuracy_log) {
     }
     fse_normalise(&distribution, counts, accuracy_log);
     fse_build(&encoder, &distribution);
-    fse_build_pairs(&pairs, &encoder, &distribution, symbol[random_below(symbols)]);
+    fse_build_double(&pairs, &encoder, &distribution, symbol[random_below(symbols)]);
 }
 
 static bool same_bits(struct bit_writer a, struct bit_writer b) {
@@ -38,7 +38,7 @@ static bool pair_agrees(size_t state, unsigned first) {
     struct bit_writer plain = {0}, quick = {0};
     const size_t middle = fse_encode(&encoder, state, first, &plain);
     const size_t end = fse_encode(&encoder, middle, pairs.second_symbol, &plain);
-    const struct fse_known_step *second = fse_encode_pair(&pairs, state, first, &quick);
+    const struct fse_known_step *second = fse_encode_double(&pairs, state, first, &quick);
     return second->state == middle && fse_encode_known(second, &quick) == end &&
            same_bits(plain, quick);
 }

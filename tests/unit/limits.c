@@ -1,11 +1,11 @@
 /* Limits that no real run in a test could reach: grids, memory, quotas and very many frames. */
+#include "core/system.h"
 #include "cuda/launches.h"
-#include "encode/libzstd.h"
-#include "file/ending.h"
-#include "os/cores.h"
-#include "pipeline/budget.h"
-#include "pipeline/worker.h"
+#include "format/ending.h"
+#include "run/budget.h"
+#include "run/worker.h"
 #include "support/tap.h"
+#include "zstd/libzstd.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

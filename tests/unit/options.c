@@ -3,7 +3,7 @@
  * after are compared. */
 #include "job/options.h"
 #include "core/bounds.h"
-#include "file/ending.h"
+#include "format/ending.h"
 #include "support/jobs.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* Counting and planning by themselves, against GMP's integers and the reference's lines. */
-#include "cpu/enumerator.h"
 #include "input/sort.h"
 #include "plan/planner.h"
 #include "plan/ranks.h"
 #include "plan/sizes.h"
 #include "support/cases.h"
+#include "text/enumerator.h"
 
 #include <gmp.h>
 #include <stdlib.h>

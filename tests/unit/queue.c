@@ -1,5 +1,5 @@
 /* The work queue by itself: order, bounds, the hasher's turn, and aborting. */
-#include "pipeline/queue.h"
+#include "run/queue.h"
 #include "support/tap.h"
 
 #include <sched.h>

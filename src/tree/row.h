@@ -1,0 +1,99 @@
+/* Any piece as rows: lines that follow each other, and differ only in their last open place
+ * or, where they have couples (couples.h), in their last two.
+ *
+ *     start       unit     ending
+ *     "red-fox-"  "ash"    "!\n"
+ *                 "elm"
+ *                 "up"
+ *
+ * Text and the parse of ragged lines are both made a row at a time. Two nodes whose paths differ
+ * only in order have the same rows below. The parse relies on that, so a new rule must keep it. */
+#ifndef TREE_ROW_H
+#define TREE_ROW_H
+
+#include "core/piece.h"
+#include "tree/node.h"
+
+enum {
+    /* A node with more children gives a row for each such block of spellings. */
+    ROW_MAX_LINES = 1024,
+    ROW_WIDTH_BITS = 12,
+    FEW_SPELLINGS = 64, /* so few fit the bits of one number */
+    /* The parse remembers at most so many rows. A ragged shape with more would lose its sources
+     * part of the way through, so the planner takes its children instead, where it can tell. */
+    RAGGED_PIECE_ROWS = 1 << 14,
+};
+
+/* A line's last unit as one number, which sorts as its spelling does. */
+static inline uint32_t row_unit(uint32_t spelling, unsigned width) {
+    return spelling << ROW_WIDTH_BITS | (width - 1);
+}
+
+static inline uint32_t unit_spelling(uint32_t unit) {
+    return unit >> ROW_WIDTH_BITS;
+}
+
+static inline uint32_t unit_width(uint32_t unit) {
+    return unit % (1 << ROW_WIDTH_BITS) + 1;
+}
+
+/* The same for a couple: two spellings, with the join between them. Its unit_spelling() sorts
+ * rightly, but is none of the tree's. */
+static inline uint32_t couple_unit(uint32_t first, uint32_t second, unsigned width) {
+    return row_unit(first * FEW_SPELLINGS + second, width);
+}
+
+static inline uint32_t couple_first(uint32_t unit) {
+    return unit_spelling(unit) / FEW_SPELLINGS;
+}
+
+static inline uint32_t couple_second(uint32_t unit) {
+    return unit_spelling(unit) % FEW_SPELLINGS;
+}
+
+/* Returns how many. Which kinds are left cannot be predicted, so there is no branch on it. */
+static inline unsigned list_in_stock(const struct kind *kind, struct span span, uint32_t *unit) {
+    unsigned lines = 0;
+#pragma GCC unroll 4
+    for (uint32_t k = span.first; k < span.end; k++) {
+        unit[lines] = row_unit(k, kind[k].width);
+        lines += kind[k].count != 0;
+    }
+    return lines;
+}
+
+/* The same for a set of few spellings, which has a bit for each. */
+static inline unsigned list_in_set(uint64_t set, const uint32_t *unit_of, uint32_t *unit) {
+    unsigned lines = 0;
+    for (; set; set &= set - 1)
+        unit[lines++] = unit_of[__builtin_ctzll(set)];
+    return lines;
+}
+
+/* Both texts have VECTOR_SLACK after them. */
+struct row {
+    const struct node *node; /* for its tree, path and text, which is the lines' start */
+    unsigned piece_depth;    /* of the node at which the piece starts */
+    struct bytes ending;     /* with the newline; the same for the whole piece */
+    unsigned lines;
+    const uint32_t *unit; /* a few more may be read after the last */
+    /* If set, each of the piece's rows has couples for units, and a row may have more than
+     * ROW_MAX_LINES. Each spelling fits BLOCK_COPY_BYTES together with the join, or with the
+     * ending. */
+    bool has_couples;
+};
+
+/* Of a couple's first spelling, and the join after it. */
+static inline uint32_t couple_first_bytes(const struct row *row, uint32_t unit) {
+    const struct tree *tree = row->node->tree;
+    return tree->spelling[couple_first(unit)].width + (uint32_t)tree->rules->join.size;
+}
+
+/* Returns false if it wants no more. */
+struct row_consumer {
+    bool (*take)(void *self, const struct row *row);
+    void *self;
+    bool accepts_couples;
+};
+
+#endif

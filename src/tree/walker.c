@@ -1,0 +1,193 @@
+#include "tree/walker.h"
+
+#include "tree/children.h"
+#include "tree/few_left.h"
+#include "tree/groups.h"
+#include "tree/last_places.h"
+#include "tree/length_lists.h"
+#include "tree/pieces.h"
+
+#include <stdlib.h>
+
+struct row_walker {
+    struct piece_reader *reader;
+    struct node *node;
+    struct row_consumer consumer;
+    unsigned row_depth;
+    struct row row;
+    uint32_t unit[ROW_MAX_LINES];
+    struct last_places last_places;
+    struct few_left few_left;
+    struct length_lists length_lists;
+    uint8_t ending[LINE_MAX_BYTES + VECTOR_SLACK];
+};
+
+struct row_walker *row_walker_new(const struct stop *stop) {
+    struct row_walker *walker = malloc(sizeof *walker);
+    if (!walker)
+        return NULL;
+    walker->reader = piece_reader_new(stop);
+    if (walker->reader)
+        return walker;
+    free(walker);
+    return NULL;
+}
+
+void row_walker_free(struct row_walker *walker) {
+    if (walker)
+        piece_reader_free(walker->reader);
+    free(walker);
+}
+
+/* ---- Listing a row */
+
+static unsigned list_by_length(const struct children *children, struct span span, uint32_t *unit) {
+    const struct kind *kind = children->node->stock.kind;
+    const struct spelling *spelling = children->node->tree->spelling;
+    const unsigned least = children->least_length, spread = children->most_length - least;
+    unsigned lines = 0;
+    for (uint32_t s = span.first; s < span.end; s++) {
+        unit[lines] = row_unit(s, spelling[s].width);
+        lines += (kind[spelling[s].kind].count != 0) & (spelling[s].length - least <= spread);
+    }
+    return children->least_length <= children->most_length ? lines : 0;
+}
+
+/* Few of a large pool may fit, and the others are not looked at. */
+static unsigned list_by_length_bits(const struct children *children, struct span span,
+                                    uint32_t *unit) {
+    const struct tree *tree = children->node->tree;
+    const struct kind *kind = children->node->stock.kind;
+    unsigned lines = 0;
+    for (uint32_t first = span.first - span.first % LENGTHS_AT_ONCE; first < span.end;
+         first += LENGTHS_AT_ONCE) {
+        uint64_t fitting = length_bits_within(tree->groups->length_bits, first,
+                                              children->least_length, children->most_length);
+        fitting &= UINT64_MAX << (MAX(span.first, first) - first);
+        fitting &=
+            UINT64_MAX >> (LENGTHS_AT_ONCE - MIN(span.end - first, (uint32_t)LENGTHS_AT_ONCE));
+        for (; fitting; fitting &= fitting - 1) {
+            const uint32_t s = first + (uint32_t)__builtin_ctzll(fitting);
+            unit[lines] = row_unit(s, tree->spelling[s].width);
+            lines += kind[tree->spelling[s].kind].count != 0;
+        }
+    }
+    return lines;
+}
+
+/* The one kind that the place is given, or that the line still lacks. */
+static uint32_t only_kind(const struct node *node) {
+    if (node->placed[node->depth])
+        return node->placed[node->depth] - 1;
+    const uint32_t *kind = node->tree->demanded_kind;
+    while (!node_misses(node, *kind))
+        kind++;
+    return *kind;
+}
+
+/* In a large pool the span starts at a child, so that a kind's spellings are passed only once. */
+static unsigned list_only_kind(const struct children *children, struct span span, uint32_t *unit) {
+    const struct tree *tree = children->node->tree;
+    const uint32_t first = tree->spellings > ROW_MAX_LINES
+                               ? span.first
+                               : first_spelling(tree, only_kind(children->node));
+    unsigned lines = 0;
+    for (uint32_t s = first; s < span.end; s = next_spelling(tree, s))
+        if (s >= span.first && children_may_include(children, s))
+            unit[lines++] = row_unit(s, tree->spelling[s].width);
+    return lines;
+}
+
+static unsigned list_row(struct row_walker *walker, struct children *children, struct span span) {
+    uint32_t *unit = walker->unit;
+    const struct tree *tree = children->node->tree;
+    if (children_are_demanded(children))
+        return list_only_kind(children, span, unit);
+    if (tree_has_one_spelling_each(tree) && !children->limits_length)
+        return list_in_stock(children->node->stock.kind, span, unit);
+    if (children->limits_length && tree->spellings > ROW_MAX_LINES)
+        return list_by_length_bits(children, span, unit);
+    if (children->limits_length && span.first == 0 && span.end == tree->spellings)
+        return length_lists_row(&walker->length_lists, children, unit);
+    return list_by_length(children, span, unit);
+}
+
+/* A search for the next child costs more than listing a block, but may pass thousands of them. */
+static bool give_rows(struct row_walker *walker, struct children *children, struct span span) {
+    struct row *row = &walker->row;
+    for (bool was_empty = false; span.first < span.end; was_empty = !row->lines) {
+        if (children->end > ROW_MAX_LINES && (was_empty || children_are_demanded(children)))
+            span.first = children_next(children, span.first);
+        const uint32_t end =
+            MIN(span.first / ROW_MAX_LINES * ROW_MAX_LINES + ROW_MAX_LINES, span.end);
+        row->unit = walker->unit;
+        row->lines = list_row(walker, children, (struct span){span.first, end});
+        if (row->lines && !walker->consumer.take(walker->consumer.self, row))
+            return false;
+        span.first = end;
+    }
+    return true;
+}
+
+/* ---- Walking */
+
+/* From the node down to the rows' own place. */
+static bool has_only_free_places(const struct row_walker *walker) {
+    const struct node *node = walker->node;
+    return node->depth + node->stock.take == walker->row_depth + 1 && !node->choices;
+}
+
+/* Otherwise last_places.h takes over further down, and is quicker. */
+static bool suits_few_left(const struct row_walker *walker) {
+    const struct node *node = walker->node;
+    return node->depth < walker->row_depth && (node->missing || !has_only_free_places(walker) ||
+                                               !tree_has_one_spelling_each(node->tree));
+}
+
+/* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
+static bool walk(struct row_walker *walker, struct span span) {
+    struct node *node = walker->node;
+    if (has_only_free_places(walker) && last_places_suit(&walker->last_places))
+        return last_places_walk(&walker->last_places, span);
+    if (suits_few_left(walker) && few_left_prepare(&walker->few_left))
+        return few_left_walk(&walker->few_left, span);
+    struct children children;
+    children_start(&children, node);
+    if (node->depth == walker->row_depth)
+        return give_rows(walker, &children, span);
+    for (uint32_t s = children_next(&children, span.first); s < span.end;
+         s = children_next(&children, s + 1)) {
+        node_enter(node, s);
+        if (!walk(walker, (struct span){0, children.end}) || node->has_failed)
+            return false;
+        node_leave(node);
+    }
+    return true;
+}
+
+bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_t *labels,
+              struct row_consumer consumer, struct error *error) {
+    struct span span;
+    struct node *node = piece_reader_open(walker->reader, piece, labels, &span, error);
+    if (!node)
+        return false;
+    unsigned depth = node->section.take - 1;
+    while (depth > node->depth && node_has_only_child(node, depth))
+        depth--;
+    uint8_t *end = node_spell_ending(node, depth + 1, walker->ending);
+    *end++ = piece_is_ruled(piece) ? '\n' : labels[piece->label_count - 1];
+
+    last_places_start(&walker->last_places, node, &walker->row, consumer);
+    few_left_start(&walker->few_left, node, &walker->row, consumer, depth);
+    length_lists_forget(&walker->length_lists);
+    walker->node = node;
+    walker->consumer = consumer;
+    walker->row_depth = depth;
+    walker->row.node = node;
+    walker->row.piece_depth = node->depth;
+    walker->row.ending = (struct bytes){walker->ending, (size_t)(end - walker->ending)};
+    if (consumer.accepts_couples && has_only_free_places(walker))
+        last_places_try_couples(&walker->last_places);
+    walk(walker, span);
+    return node_check(node, error);
+}
