@@ -118,7 +118,6 @@ libinternal_la_SOURCES = \
     src/tree/few_left.c src/tree/few_left.h \
     src/tree/groups.c src/tree/groups.h \
     src/tree/last_places.c src/tree/last_places.h \
-    src/tree/length_lists.c src/tree/length_lists.h \
     src/tree/line_rules.h \
     src/tree/node.c src/tree/node.h \
     src/tree/open_tree.c src/tree/open_tree.h \

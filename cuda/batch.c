@@ -122,7 +122,7 @@ static bool launch_list(struct batch *batch, enum list_id id, uint64_t slots, st
            device_launch(batch->gpu, batch->stream, grid_of(list, id), &params.first_block, error);
 }
 
-/* That of the batch that was launched last. */
+/* The event of the batch that was launched last. */
 static CUevent last_event(const struct batch *batch) {
     return batch->done[(batch->number - 1) % 2];
 }
@@ -156,7 +156,8 @@ bool batch_wait(struct batch *batch, struct error *error) {
            DEVICE_CALL(batch->gpu, error, cuStreamSynchronize, batch->stream);
 }
 
-/* It waits even for the same handle, since cudaStreamPerThread is another stream on each thread. */
+/* The new stream waits even for the same handle, since cudaStreamPerThread is another stream on
+ * each thread. */
 bool batch_switch_stream(struct batch *batch, CUstream stream, struct error *error) {
     assert(!batch->slot_bytes);
     batch->stream = stream;

@@ -54,7 +54,7 @@ enum gpu_outcome {
 /* The planner shows it each chunk, until the GPU's thread is worth starting. */
 bool gpu_wants_thread(struct gpu_run *run, const struct chunk *chunk);
 
-/* That thread starts here. GPU_DONE means that it is to hash. */
+/* The GPU's thread starts here. GPU_DONE means that it is to hash. */
 enum gpu_outcome gpu_prepare(struct gpu_run *run, struct error *error);
 
 /* The most chunks to hash at once: enough frames to fill the largest card. */

@@ -66,7 +66,7 @@ static enum drawing_status list_children(struct share_graph *graph) {
 
 /* ---- States */
 
-/* Its edges, the lines before each slice, and then all its lines. */
+/* A state's edges, the lines before each slice, and then all its lines. */
 static size_t state_bytes(const struct graph_layout *layout) {
     return layout->edges * sizeof(struct graph_edge) + (layout->slices + 1) * sizeof(uint64_t);
 }

@@ -17,7 +17,7 @@ struct OrderedLine {
     }
 };
 
-/* Those of the slot that this block has a tile of. */
+/* The lines of the slot that this block has a tile of. */
 struct OrderedLines {
     static constexpr uint32_t tile_lines = TILE_LINES;
     spell_slot slot;

@@ -1,4 +1,4 @@
-/* The public calls that do work. Each resolves the job, and hands it on. */
+/* The public calls that do work, but for ranks and cursors. Each resolves the job first. */
 #include "api/handle.h"
 #include "core/bounds.h"
 #include "job/caller.h"

@@ -92,7 +92,7 @@ static bool search(struct finder *finder) {
     return true;
 }
 
-/* The units come first, unless they are another line's just because a piece holds a separator.
+/* The units come first, unless they are another line's just because a whole unit holds a separator.
  * People go on from a rank, so a note gives the other position if it may be the one that is meant.
  */
 static const struct big *choose_reading(const struct finder *finder, const struct matches *matches,

@@ -118,8 +118,8 @@ static permgen_status carry_out(struct command *command, permgen_job *job, char 
     return status;
 }
 
-/* Otherwise the output could get a closed descriptor's number, and messages would land in it. Input
- * is opened for writing and output for reading, so that using them still fails. */
+/* Without this, the output could get a closed descriptor's number, and messages would land in it.
+ * Input is opened for writing and output for reading, so that using them still fails. */
 static void reserve_standard_descriptors(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)

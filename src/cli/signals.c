@@ -13,7 +13,7 @@ static volatile sig_atomic_t caught;
 /* timeout(1) sends its signal twice, and so does a terminal that closes. That is one request. */
 #define ECHO_SECONDS 0.05
 
-/* It runs with all signals blocked, and on the main thread alone. */
+/* The handler runs with all signals blocked, and on the main thread alone. */
 static void on_signal(int number) {
     static double first_time;
     if (!caught) {

@@ -66,7 +66,7 @@ static inline bool multiply_wide(__uint128_t a, uint64_t times, __uint128_t *pro
     return !(high >> 64);
 }
 
-/* Its limbs, with zeros after them up to `size`. */
+/* The number's limbs, with zeros after them up to `size`. */
 static inline const uint64_t *big_padded(struct big *a, size_t size) {
     for (size_t i = a->size; i < size; i++)
         a->limb[i] = 0;

@@ -14,7 +14,7 @@ size_t utf8_decode(struct bytes text, size_t at, int32_t *code_point);
 
 bool utf8_is_valid(struct bytes text);
 
-/* Such text is its own normal form. */
+/* ASCII text is its own normal form. */
 bool text_is_ascii(struct bytes text);
 
 /* The text must be valid. The result is the text itself, or is in `room`, which has NORMAL_ROOM()

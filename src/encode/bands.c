@@ -160,8 +160,8 @@ struct window {
     uint32_t period;
 };
 
-/* It must lie within the first `fixed` columns, which the band's lines share, and the ending before
- * them. */
+/* The window must lie within the first `fixed` columns, which the band's lines share, and the
+ * ending before them. */
 static struct window choose_window(const struct band_parser *parser, struct source source,
                                    uint32_t fixed) {
     const uint32_t half = parser->width / 2, ending = parser->ending_bytes;

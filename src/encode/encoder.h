@@ -14,7 +14,7 @@
 
 /* Makes a chunk's text, which lasts until the next call. */
 struct text_source {
-    /* It may stop once it has `wanted_bytes`. */
+    /* The text may stop short, after `wanted_bytes`. */
     bool (*text)(void *self, const struct chunk *chunk, size_t wanted_bytes, struct bytes *text,
                  struct error *error);
     bool (*checksum)(void *self, const struct chunk *chunk, uint32_t *checksum,

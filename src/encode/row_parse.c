@@ -45,7 +45,7 @@ static void add_line_without_source(struct cover *cover, uint32_t unit, uint32_t
     cover_pass_line(cover, unit);
 }
 
-/* Its far match is left open. */
+/* The line's far match is left open. */
 static void add_line_from_source(struct cover *cover, uint32_t unit, uint32_t shared,
                                  const struct difference *difference, uint32_t offset) {
     const uint32_t far_limit =

@@ -18,8 +18,8 @@ struct input_rules {
     bool skip_anagrams, skip_bad_lines;
 };
 
-/* Whether the units are whole pieces, and not characters or bytes. */
-static inline bool rules_make_pieces(const struct input_rules *rules) {
+/* Whether the units are tokens or lines, and not characters or bytes. */
+static inline bool rules_keep_units_whole(const struct input_rules *rules) {
     return rules->tokens || rules->pool;
 }
 

@@ -7,7 +7,7 @@
 #include <utf8proc.h>
 
 static const struct {
-    bool is_vital; /* where the input has pieces */
+    bool is_vital; /* where the input has whole units */
     const char *text;
 } notes[ODDITIES] = {
     [ODDITY_TRIMMED] = {false, "dropped the blanks around the word; --verbatim keeps them"},
@@ -17,8 +17,8 @@ static const struct {
         {true,
          "blanks were dropped here, and perhaps on later lines; write such a piece in hexadecimal, "
          "as $HEX[20] for one space, or else keep all text as it is with --verbatim"},
-    [ODDITY_BLANK_PIECE] =
-        {true, "blanks were dropped, and with them a plain piece; write one space as $HEX[20], or "
+    [ODDITY_BLANK_UNIT] =
+        {true, "blanks were dropped, and with them a whole piece; write one space as $HEX[20], or "
                "else keep all text as it is with --verbatim (and --separator, for tokens)"},
     [ODDITY_EMPTY_HEX] = {true, "$HEX[] is dropped, since a piece cannot be empty; for lines that "
                                 "leave pieces out, give --take a range"},
@@ -46,7 +46,7 @@ static const struct {
 static void give_note(const struct oddity_site *site, bool is_vital, const char *text) {
     char where[PATH_MAX], note[PATH_MAX + 256];
     snprintf(note, sizeof note, "%s: %s", origin_text(site->origin, where, sizeof where), text);
-    site->log->on_note(site->log->context, note, is_vital && rules_make_pieces(site->rules));
+    site->log->on_note(site->log->context, note, is_vital && rules_keep_units_whole(site->rules));
 }
 
 void note_oddity(const struct oddity_site *site, enum oddity oddity) {
@@ -129,29 +129,29 @@ static int32_t next_character(struct bytes text, size_t *at) {
     return size ? point : '?';
 }
 
-static void note_invisible_characters(const struct oddity_site *site, struct bytes piece) {
+static void note_invisible_characters(const struct oddity_site *site, struct bytes unit) {
     size_t at = 0;
-    while (at < piece.size && piece.data[at] >= ' ' && piece.data[at] <= '~')
+    while (at < unit.size && unit.data[at] >= ' ' && unit.data[at] <= '~')
         at++;
-    int32_t before = at ? piece.data[at - 1] : 0;
-    for (int32_t point = next_character(piece, &at), after; point; before = point, point = after) {
-        after = next_character(piece, &at);
+    int32_t before = at ? unit.data[at - 1] : 0;
+    for (int32_t point = next_character(unit, &at), after; point; before = point, point = after) {
+        after = next_character(unit, &at);
         if (invisible_sort(point) && !belongs_between(before, point, after))
             note_character(site, point);
     }
 }
 
-/* ---- The marks of other programs. Pieces such as ^_^, pa$$ and + are not taken for those. */
+/* ---- The marks of other programs. Whole units such as ^_^, pa$$ and + are not taken for those. */
 
 static bool is_in_word(uint8_t byte) {
     const unsigned small = byte | 0x20U;
     return byte >= 0x80 || (byte >= '0' && byte <= '9') || (small >= 'a' && small <= 'z');
 }
 
-static bool has_anchor(struct bytes piece) {
-    const uint8_t *last = piece.data + piece.size - 1;
-    return piece.size > 1 && ((piece.data[0] == '^' && is_in_word(piece.data[1])) ||
-                              (*last == '$' && is_in_word(last[-1])));
+static bool has_anchor(struct bytes unit) {
+    const uint8_t *last = unit.data + unit.size - 1;
+    return unit.size > 1 && ((unit.data[0] == '^' && is_in_word(unit.data[1])) ||
+                             (*last == '$' && is_in_word(last[-1])));
 }
 
 static bool is_marked_as_required(struct bytes line) {
@@ -159,13 +159,13 @@ static bool is_marked_as_required(struct bytes line) {
            (line.data[2] == '^' || is_in_word(line.data[2]));
 }
 
-void note_piece_oddities(const struct oddity_site *site, struct bytes piece) {
-    if (!site->log || !piece.size)
+void note_unit_oddities(const struct oddity_site *site, struct bytes unit) {
+    if (!site->log || !unit.size)
         return;
-    note_invisible_characters(site, piece);
-    if (piece.size > 1 && (piece.data[0] == '"' || bytes_start_with(piece, bytes_of("“"))))
+    note_invisible_characters(site, unit);
+    if (unit.size > 1 && (unit.data[0] == '"' || bytes_start_with(unit, bytes_of("“"))))
         note_oddity(site, ODDITY_QUOTES);
-    if (has_anchor(piece))
+    if (has_anchor(unit))
         note_oddity(site, ODDITY_BTCRECOVER_MARK);
 }
 
@@ -179,12 +179,12 @@ void note_line_oddities(const struct oddity_site *site, struct bytes line) {
     const struct input_rules *rules = site->rules;
     if (bytes_start_with(line, bytes_of("#!comment:")))
         note_oddity(site, ODDITY_JOHN_COMMENT);
-    if (!rules_make_pieces(rules) || !line.size)
+    if (!rules_keep_units_whole(rules) || !line.size)
         return;
     if (is_marked_as_required(line))
         note_oddity(site, ODDITY_BTCRECOVER_MARK);
     if (rules->separator.size && has_only_separators(line, rules->separator))
         note_oddity(site, ODDITY_ONLY_SEPARATORS);
     if (rules->tokens && !rules->separator.size && !trim_blanks(line).size)
-        note_oddity(site, ODDITY_BLANK_PIECE);
+        note_oddity(site, ODDITY_BLANK_UNIT);
 }

@@ -1,5 +1,5 @@
-/* Notes on input that is accepted, but may not be read as the user meant it. A misread piece makes
- * a search miss its answer, so the notes on pieces are vital. */
+/* Notes on input that is accepted, but may not be read as the user meant it. A misread whole unit
+ * makes a search miss its answer, so the notes on whole units are vital. */
 #ifndef INPUT_ODDITIES_H
 #define INPUT_ODDITIES_H
 
@@ -10,9 +10,9 @@ enum oddity {
     /* Of a word that is split into characters. */
     ODDITY_TRIMMED,
     ODDITY_NORMALISED,
-    /* Of a piece. */
+    /* Of a whole unit. */
     ODDITY_BLANKS_DROPPED,
-    ODDITY_BLANK_PIECE,
+    ODDITY_BLANK_UNIT,
     ODDITY_EMPTY_HEX,
     ODDITY_QUOTES,
     ODDITY_BTCRECOVER_MARK,
@@ -54,6 +54,6 @@ void note_oddity(const struct oddity_site *site, enum oddity oddity);
 void note_line_oddities(const struct oddity_site *site, struct bytes line);
 
 /* Looks at a token or a pool's line. One that is given in hexadecimal is taken to be meant. */
-void note_piece_oddities(const struct oddity_site *site, struct bytes piece);
+void note_unit_oddities(const struct oddity_site *site, struct bytes unit);
 
 #endif

@@ -107,24 +107,24 @@ static void collect(struct collector *collector, struct bytes unit) {
     collector->bytes += unit.size;
 }
 
-/* What a word or a piece stands for: its text without the blanks around it, or the bytes that it
- * spells in hexadecimal. Nothing, if those make the line a bad one. */
+/* What a word or a whole unit stands for: its text without the blanks around it, or the bytes that
+ * it spells in hexadecimal. Nothing, if those make the line a bad one. */
 static struct line read_field(struct collector *collector, struct line field) {
     const struct oddity_site *site = &collector->splitter->site;
-    const bool is_piece = rules_make_pieces(site->rules);
+    const bool is_whole = rules_keep_units_whole(site->rules);
     struct bytes text = site->rules->verbatim ? field.text : trim_blanks(field.text);
-    if (text.size < field.text.size && is_piece)
-        note_oddity(site, text.size ? ODDITY_BLANKS_DROPPED : ODDITY_BLANK_PIECE);
+    if (text.size < field.text.size && is_whole)
+        note_oddity(site, text.size ? ODDITY_BLANKS_DROPPED : ODDITY_BLANK_UNIT);
     else if (text.size < field.text.size && text.size)
         note_oddity(site, ODDITY_TRIMMED);
     if (!units_decode_hex(site->rules, &text, collector->splitter->from_hex)) {
         if (starts_as_hex(site->rules, text))
             note_oddity(site, ODDITY_BROKEN_HEX);
-        if (is_piece)
-            note_piece_oddities(site, text);
+        if (is_whole)
+            note_unit_oddities(site, text);
         return (struct line){.text = text, .is_ascii = field.is_ascii};
     }
-    if (is_piece && !text.size)
+    if (is_whole && !text.size)
         note_oddity(site, ODDITY_EMPTY_HEX);
     const struct line decoded = line_of(text);
     if (!collector->fault)
@@ -197,10 +197,10 @@ static size_t collect_line(struct collector *collector, struct line line) {
     } else if (!rules->pool) {
         collect_word(collector, line);
     } else {
-        const struct line piece = read_field(collector, line);
+        const struct line unit = read_field(collector, line);
         struct collector counter = {.splitter = collector->splitter};
-        collect(collector, piece.text);
-        collect_characters(&counter, piece);
+        collect(collector, unit.text);
+        collect_characters(&counter, unit);
         return counter.units;
     }
     return collector->units;

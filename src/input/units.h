@@ -1,5 +1,6 @@
-/* Splits a line into units: characters, bytes or pieces. A piece is a token, or a whole line of a
- * pool. Pieces keep their bytes, and only a word that is split into characters is put in NFC. */
+/* Splits a line into units: characters, bytes or whole units. A whole unit, which the manual
+ * calls a piece, is a token or a line of a pool. Those keep their bytes, and only a word that is
+ * split into characters is put in NFC. */
 #ifndef INPUT_UNITS_H
 #define INPUT_UNITS_H
 

@@ -46,7 +46,7 @@ static enum line_fault add_unit(struct splitter *splitter, struct bytes text, st
         text.size > LINE_PART_MAX_BYTES ? FAULT_TOO_LONG : units_check(rules, unit);
     if (fault)
         return fault;
-    if (!rules_make_pieces(rules))
+    if (!rules_keep_units_whole(rules))
         text = units_in_nfc(splitter, unit);
     if (phrase->units == WORD_MAX_UNITS || *used + text.size > WORD_MAX_BYTES)
         return FAULT_TOO_LONG;

@@ -104,14 +104,14 @@ static bool resolve_demands(struct job *job, struct value *require, struct value
     return (job->pool && job->input.tokens) || check_places(demand, job->lines.demands, error);
 }
 
-/* ---- The rest */
+/* ---- The job, a group of rules at a time */
 
 struct resolver {
     struct job *job;
     struct request request;
     struct error *error;
-    /* Those that bear on the call. A value that is worked out here, such as the default join, is
-     * written back, because the identity is spelled from these. */
+    /* The options that bear on the call. A value that is worked out here, such as the default join,
+     * is written back, because the identity is spelled from these. */
     struct options options;
 };
 
@@ -208,7 +208,7 @@ static bool resolve_lines(struct resolver *resolver) {
         .start = job->start,
         .repeat = value[OPTION_REPEAT].is_given,
         .may_have_equivalents =
-            !job->input.bytes && (rules_make_pieces(&job->input) || job->input.verbatim),
+            !job->input.bytes && (rules_keep_units_whole(&job->input) || job->input.verbatim),
         .length_is_bytes = job->input.bytes,
         .min_length = (int64_t)MIN(value[OPTION_MIN_LENGTH].number, LENGTH_UNLIMITED),
         .max_length = (int64_t)MIN(value[OPTION_MAX_LENGTH].number, LENGTH_UNLIMITED),

@@ -27,11 +27,11 @@ bool resume_find_finished(const struct output *output, struct trailer *descripti
 bool resume_examine_part(const struct output *output, const struct trailer *description,
                          bool *replaces, struct error *error);
 
-/* Starts a journal for the open .part. If `part_bytes` were kept from an earlier run, reads that
+/* Starts a journal for the open .part. If `kept_bytes` were kept from an earlier run, reads that
  * run's journal into `index`, and cuts the file back to the frames that were synced and are still
  * sound. That takes the calling thread, since it may give a note. */
 bool checkpoints_open(struct checkpoints *checkpoints, struct output *output,
-                      const struct trailer *description, bool replaces, uint64_t part_bytes,
+                      const struct trailer *description, bool replaces, uint64_t kept_bytes,
                       struct frame_index *index, struct caller *caller);
 
 /* Syncs the data, and only then records it. */

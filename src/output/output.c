@@ -128,7 +128,7 @@ bool output_examine(struct output *output, struct destination destination, struc
         return fail_usage(error, "--output: the name is empty");
     if (snprintf(output->name, sizeof output->name, "%s", destination.name) >= PATH_MAX)
         return fail(error, PERMGEN_FAILED, "the output's name is too long");
-    part_init(&output->part, output->name);
+    unfinished_init(&output->unfinished, output->name);
     return destination.is_descriptor ? examine_descriptor(output, destination.fd, error)
                                      : examine_path(output, error);
 }
@@ -147,8 +147,8 @@ static bool path_is_file(const char *path, const struct stat *file) {
 bool output_would_overwrite(const struct output *output, const struct stat *file) {
     if (output->is_regular && output->exists && same_file(&output->status, file))
         return true;
-    return output->type == OUTPUT_ATOMIC &&
-           (path_is_file(output->part.name, file) || path_is_file(output->part.journal_name, file));
+    return output->type == OUTPUT_ATOMIC && (path_is_file(output->unfinished.name, file) ||
+                                             path_is_file(output->unfinished.journal_name, file));
 }
 
 static gid_t group_of_new_file(const struct output *output) {
@@ -166,10 +166,11 @@ void output_keep_as_private_as(struct output *output, const struct stat *file) {
         return;
     /* With another group, both the new file's group and its others have users who are kept out. */
     const mode_t readers = mode & S_IRGRP ? S_IRWXG : mode & S_IROTH ? S_IRWXO : 0;
-    output->part.mode &= S_IRWXU | (file->st_gid == group_of_new_file(output) ? mode & readers : 0);
+    output->unfinished.mode &=
+        S_IRWXU | (file->st_gid == group_of_new_file(output) ? mode & readers : 0);
 }
 
-uint64_t output_free_bytes(const struct output *output, bool discard_part) {
+uint64_t output_free_bytes(const struct output *output, bool discard_unfinished) {
     char scratch[PATH_MAX];
     struct statvfs disk;
     if (!output->is_regular)
@@ -180,7 +181,8 @@ uint64_t output_free_bytes(const struct output *output, bool discard_part) {
     if (result != 0 || !disk.f_blocks)
         return UINT64_MAX;
     struct stat part;
-    const bool frees = discard_part && is_atomic && lstat(output->part.name, &part) == 0;
+    const bool frees =
+        discard_unfinished && is_atomic && lstat(output->unfinished.name, &part) == 0;
     return disk.f_bavail * disk.f_frsize + (frees ? (uint64_t)part.st_blocks * 512 : 0);
 }
 
@@ -204,8 +206,8 @@ static bool open_in_place(struct output *output, const struct stop *stop, struct
 bool output_open(struct output *output, const struct stop *stop, struct error *error) {
     if (output->type == OUTPUT_ATOMIC) {
         /* Closing this one can report a failure, while the part's own still holds the lock. */
-        output->fd = fcntl(output->part.fd, F_DUPFD_CLOEXEC, 0);
-        return output->fd >= 0 || fail_errno(error, "%s", output->part.name);
+        output->fd = fcntl(output->unfinished.fd, F_DUPFD_CLOEXEC, 0);
+        return output->fd >= 0 || fail_errno(error, "%s", output->unfinished.name);
     }
     if (output->type == OUTPUT_IN_PLACE && !open_in_place(output, stop, error))
         return false;
@@ -277,14 +279,15 @@ bool output_commit(struct output *output, bool replace, struct error *error) {
     output->fd = -1;
     if (close(fd) != 0 && errno != EINTR)
         return fail_errno(error, "%s: cannot close", output->name);
-    return output->type == OUTPUT_IN_PLACE || part_rename(&output->part, replace, error);
+    return output->type == OUTPUT_IN_PLACE ||
+           unfinished_rename(&output->unfinished, replace, error);
 }
 
-void output_close(struct output *output, bool keep_part) {
+void output_close(struct output *output, bool keep_unfinished) {
     flusher_wait(&output->flusher);
     reader_link_close(&output->reader);
     if (output->fd >= 0 && output->type != OUTPUT_DESCRIPTOR)
         close(output->fd);
     output->fd = -1;
-    part_close(&output->part, keep_part);
+    unfinished_close(&output->unfinished, keep_unfinished);
 }

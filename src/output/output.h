@@ -45,14 +45,14 @@ enum output_type {
     OUTPUT_ATOMIC,     /* written as NAME.part, and renamed */
 };
 
-/* It must not be moved. */
+/* An output points into itself, so it must not be moved. */
 struct output {
     enum output_type type;
     bool is_regular; /* a file on a disk, whether by name or by descriptor */
     bool exists;     /* `status` then describes it */
     struct stat status;
     char name[PATH_MAX];
-    struct part part; /* for OUTPUT_ATOMIC */
+    struct unfinished_file unfinished; /* for OUTPUT_ATOMIC */
 
     int fd;          /* -1 while it is not open */
     bool has_reader; /* a pipe, a socket or a terminal, so a write may have to wait for ever */
@@ -81,7 +81,7 @@ void output_keep_as_private_as(struct output *output, const struct stat *file);
 
 /* The bytes that can still be written, with those of a .part that is to be discarded.
  * UINT64_MAX if there is no telling. */
-uint64_t output_free_bytes(const struct output *output, bool discard_part);
+uint64_t output_free_bytes(const struct output *output, bool discard_unfinished);
 
 /* An atomic output's .part must be open already. For a FIFO, it waits for a reader. */
 bool output_open(struct output *output, const struct stop *stop, struct error *error);
@@ -94,7 +94,7 @@ bool output_write_some(struct output *output, struct bytes data, size_t *written
 /* Does nothing unless the output is atomic. */
 bool output_sync(struct output *output, struct error *error);
 
-/* So that the names in it survive a crash. */
+/* Makes the names in the output's directory survive a crash. */
 bool output_sync_directory(const struct output *output, struct error *error);
 
 /* For an output that is all written: has its last sync made in the background. True once
@@ -104,7 +104,7 @@ bool output_sync_in_background(struct output *output);
 /* Syncs, closes and renames. The directory is still to be synced. */
 bool output_commit(struct output *output, bool replace, struct error *error);
 
-/* Closes what is still open. Unless `keep_part`, an uncommitted .part and its journal go. */
-void output_close(struct output *output, bool keep_part);
+/* Closes what is still open. Unless `keep_unfinished`, an uncommitted .part and its journal go. */
+void output_close(struct output *output, bool keep_unfinished);
 
 #endif

@@ -186,7 +186,7 @@ static bool open_part(struct parts *parts) {
     struct sink *sink = parts->sink = new_sink(parts);
     if (!sink)
         return false;
-    sink->output.part.mode &= parts->survey.mode;
+    sink->output.unfinished.mode &= parts->survey.mode;
     sink->replaces = parts->survey.replaces;
     sink->resumes = parts->state[parts->next] == PART_BEGUN;
     sink->checkpoints.is_lazy = !parts->survey.has_old_files;
@@ -313,8 +313,8 @@ void parts_free(struct parts *parts) {
         return;
     struct error *error = error_of(parts);
     name_synced_parts(parts, 0);
-    if (parts->only && parts->only->is_open && sink_keeps_part(parts->only)) {
-        error_append(error, "; %s is kept", parts->only->output.part.name);
+    if (parts->only && parts->only->is_open && sink_keeps_unfinished(parts->only)) {
+        error_append(error, "; %s is kept", parts->only->output.unfinished.name);
         say_how_to_resume(parts->job, error);
     }
     sink_free(parts->only ? parts->only : parts->sink);

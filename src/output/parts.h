@@ -21,7 +21,7 @@ void parts_free(struct parts *parts);
 
 /* NULL for a split. */
 struct sink *parts_only_sink(const struct parts *parts);
-/* That sink's name, or the pattern of a split's names. */
+/* The only output's name, or the pattern of a split's names. */
 const char *parts_name(const struct parts *parts);
 
 /* What the preflight has found. */

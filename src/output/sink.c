@@ -28,19 +28,20 @@ struct sink *sink_new(const struct job *job, struct caller *caller, struct desti
     return sink;
 }
 
-bool sink_keeps_part(const struct sink *sink) {
+bool sink_keeps_unfinished(const struct sink *sink) {
     /* The input was checked before, so if it is bad it has changed, and the part may be wrong. */
     const bool may_be_wrong = sink->is_open && sink->caller->error.status == PERMGEN_BAD_INPUT;
-    return sink->checkpoints.has_work_to_keep && part_is_held(&sink->output.part) && !may_be_wrong;
+    return sink->checkpoints.has_work_to_keep && unfinished_is_held(&sink->output.unfinished) &&
+           !may_be_wrong;
 }
 
 void sink_free(struct sink *sink) {
     if (!sink)
         return;
-    const bool keeps_part = sink_keeps_part(sink);
-    if (keeps_part && sink->is_open)
+    const bool keeps_unfinished = sink_keeps_unfinished(sink);
+    if (keeps_unfinished && sink->is_open)
         checkpoint_now(&sink->checkpoints, &sink->output, &sink->index, &(struct error){0});
-    output_close(&sink->output, keeps_part);
+    output_close(&sink->output, keeps_unfinished);
     buffer_free(&sink->index.entries);
     single_frame_close(&sink->single_frame);
     free(sink);
@@ -85,15 +86,15 @@ bool sink_check_name(struct sink *sink) {
         return true;
     if (output->exists && !file->replace)
         return fail_already_exists(output->name, &sink->caller->error);
-    return part_check_names(&output->part, sink->has_journal, &sink->caller->error);
+    return unfinished_check_names(&output->unfinished, sink->has_journal, &sink->caller->error);
 }
 
 static bool open_file(struct sink *sink, struct error *error) {
-    const enum part_policy policy = sink->resumes    ? PART_KEEP
-                                    : sink->replaces ? PART_DISCARD
-                                                     : PART_MUST_BE_NEW;
+    const enum old_files_policy policy = sink->resumes    ? KEEP_OLD_FILES
+                                         : sink->replaces ? DISCARD_OLD_FILES
+                                                          : REFUSE_OLD_FILES;
     uint64_t kept_bytes;
-    if (!part_open(&sink->output.part, policy, sink->has_journal, &kept_bytes, error))
+    if (!unfinished_open(&sink->output.unfinished, policy, sink->has_journal, &kept_bytes, error))
         return false;
     if (!sink->has_journal)
         return true;

@@ -35,7 +35,7 @@ struct sink *sink_new(const struct job *job, struct caller *caller, struct desti
                       bool may_resume);
 
 /* Whether there is an unfinished file that can be resumed. */
-bool sink_keeps_part(const struct sink *sink);
+bool sink_keeps_unfinished(const struct sink *sink);
 /* Closes the output, and removes any other unfinished file. Accepts NULL. */
 void sink_free(struct sink *sink);
 

@@ -16,9 +16,10 @@ static bool refuse_taken_name(const struct sink *sink) {
     if (output->exists)
         return fail(error, PERMGEN_FAILED, "%s: already exists; use %s-f to replace it",
                     output->name, can_resume ? "--resume to go on with the split, or " : "");
-    part_refuse_old(&output->part, error);
+    unfinished_refuse_old(&output->unfinished, error);
     /* A part has no journal until its first checkpoint. */
-    if (can_resume && !part_has_journal(&output->part) && part_could_be_ours(&output->part))
+    if (can_resume && !unfinished_has_journal(&output->unfinished) &&
+        unfinished_could_be_ours(&output->unfinished))
         error_append(error, "; if this split was stopped, --resume goes on with it");
     return false;
 }
@@ -56,11 +57,11 @@ bool survey_part(struct survey *survey, struct sink *sink, enum part_state *stat
     if (output->type != OUTPUT_ATOMIC)
         return !file->resume ||
                fail_usage(&sink->caller->error, "--resume: %s is not a regular file", output->name);
-    survey->mode &= output->part.mode;
+    survey->mode &= output->unfinished.mode;
     if (sink->trailer.shard == 1)
         survey->free_bytes = output_free_bytes(output, false);
     struct stat left_over;
-    const bool is_begun = lstat(output->part.name, &left_over) == 0;
+    const bool is_begun = lstat(output->unfinished.name, &left_over) == 0;
     if ((output->exists || is_begun) && !file->replace && !file->resume)
         return refuse_taken_name(sink);
     if (is_begun)

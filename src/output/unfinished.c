@@ -10,28 +10,30 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-void part_init(struct part *part, const char *final_name) {
-    *part = (struct part){.final_name = final_name, .mode = 0666, .fd = -1, .journal_fd = -1};
-    snprintf(part->name, sizeof part->name, "%s.part", final_name);
-    snprintf(part->journal_name, sizeof part->journal_name, "%s.part.job", final_name);
+void unfinished_init(struct unfinished_file *file, const char *final_name) {
+    *file = (struct unfinished_file){
+        .final_name = final_name, .mode = 0666, .fd = -1, .journal_fd = -1};
+    snprintf(file->name, sizeof file->name, "%s.part", final_name);
+    snprintf(file->journal_name, sizeof file->journal_name, "%s.part.job", final_name);
 }
 
-bool part_check_names(const struct part *part, bool with_journal, struct error *error) {
+bool unfinished_check_names(const struct unfinished_file *file, bool with_journal,
+                            struct error *error) {
     struct stat status;
-    if (lstat(with_journal ? part->journal_name : part->name, &status) == 0 ||
+    if (lstat(with_journal ? file->journal_name : file->name, &status) == 0 ||
         errno != ENAMETOOLONG)
         return true;
     return fail(error, PERMGEN_FAILED,
                 "%s: the name is too long: it needs room for %s while it is being written",
-                part->final_name, with_journal ? ".part.job" : ".part");
+                file->final_name, with_journal ? ".part.job" : ".part");
 }
 
 bool fail_already_exists(const char *name, struct error *error) {
     return fail(error, PERMGEN_FAILED, "%s: already exists; use -f to replace it", name);
 }
 
-static bool fail_busy(const struct part *part, struct error *error) {
-    return fail(error, PERMGEN_FAILED, "%s: another permgen is writing it", part->final_name);
+static bool fail_busy(const struct unfinished_file *file, struct error *error) {
+    return fail(error, PERMGEN_FAILED, "%s: another permgen is writing it", file->final_name);
 }
 
 static bool name_leads_to(const char *name, int fd) {
@@ -39,37 +41,37 @@ static bool name_leads_to(const char *name, int fd) {
     return fd >= 0 && lstat(name, &named) == 0 && fstat(fd, &held) == 0 && same_file(&named, &held);
 }
 
-bool part_is_held(const struct part *part) {
-    return name_leads_to(part->name, part->fd);
+bool unfinished_is_held(const struct unfinished_file *file) {
+    return name_leads_to(file->name, file->fd);
 }
 
-static bool fail_not_held(const struct part *part, struct error *error) {
+static bool fail_not_held(const struct unfinished_file *file, struct error *error) {
     return fail(error, PERMGEN_FAILED, "%s: was removed or replaced while it was being written",
-                part->name);
+                file->name);
 }
 
-bool part_check_held(const struct part *part, struct error *error) {
-    return part_is_held(part) || fail_not_held(part, error);
+bool unfinished_check_held(const struct unfinished_file *file, struct error *error) {
+    return unfinished_is_held(file) || fail_not_held(file, error);
 }
 
 /* ---- Opening */
 
-static bool lock(const struct part *part, int fd, struct error *error) {
+static bool lock(const struct unfinished_file *file, int fd, struct error *error) {
     if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
         if (errno == EWOULDBLOCK || errno == EACCES) /* SMB says the second */
-            return fail_busy(part, error);
+            return fail_busy(file, error);
         const bool has_no_locks =
             errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL;
         if (!has_no_locks)
-            return fail_errno(error, "%s: cannot lock", part->name);
+            return fail_errno(error, "%s: cannot lock", file->name);
     }
-    return name_leads_to(part->name, fd) || fail_busy(part, error);
+    return name_leads_to(file->name, fd) || fail_busy(file, error);
 }
 
-void part_narrow_mode(const struct part *part, int fd) {
+void unfinished_narrow_mode(const struct unfinished_file *file, int fd) {
     struct stat status;
-    if (fstat(fd, &status) == 0 && status.st_mode & 0777 & ~part->mode)
-        fchmod(fd, status.st_mode & part->mode);
+    if (fstat(fd, &status) == 0 && status.st_mode & 0777 & ~file->mode)
+        fchmod(fd, status.st_mode & file->mode);
 }
 
 static bool file_passes(const char *name, bool (*test)(int fd)) {
@@ -80,117 +82,117 @@ static bool file_passes(const char *name, bool (*test)(int fd)) {
     return passes;
 }
 
-bool part_has_journal(const struct part *part) {
-    return file_passes(part->journal_name, journal_starts_as_one);
+bool unfinished_has_journal(const struct unfinished_file *file) {
+    return file_passes(file->journal_name, journal_starts_as_one);
 }
 
 /* Browsers and downloaders use this ending too, so only a journal shows whose file it is. */
-bool part_refuse_old(const struct part *part, struct error *error) {
-    if (part_has_journal(part))
+bool unfinished_refuse_old(const struct unfinished_file *file, struct error *error) {
+    if (unfinished_has_journal(file))
         return fail(error, PERMGEN_FAILED,
                     "%s: is left from an unfinished run; use --resume to continue it, or -f to "
                     "discard it",
-                    part->name);
+                    file->name);
     return fail(error, PERMGEN_FAILED,
                 "%s: may be another program's, but permgen needs that name; move it or, if it is "
                 "not wanted, use -f to delete it",
-                part->name);
+                file->name);
 }
 
 /* Holds the .part if it is kept, and frees the name if it is discarded. A link under that name is
  * never followed, and never written through. */
-static bool deal_with_old_part(struct part *part, enum part_policy policy, uint64_t *kept_bytes,
-                               struct error *error) {
+static bool deal_with_old_part(struct unfinished_file *file, enum old_files_policy policy,
+                               uint64_t *kept_bytes, struct error *error) {
     struct stat status;
-    if (lstat(part->name, &status) != 0)
-        return errno == ENOENT || fail_errno(error, "%s", part->name);
+    if (lstat(file->name, &status) != 0)
+        return errno == ENOENT || fail_errno(error, "%s", file->name);
     int fd = -1;
     if (S_ISREG(status.st_mode)) {
-        fd = open(part->name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        fd = open(file->name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         if (fd < 0)
-            return fail_errno(error, "%s", part->name);
+            return fail_errno(error, "%s", file->name);
     }
-    bool done = fd < 0 || (lock(part, fd, error) &&
-                           (fstat(fd, &status) == 0 || fail_errno(error, "%s", part->name)));
+    bool done = fd < 0 || (lock(file, fd, error) &&
+                           (fstat(fd, &status) == 0 || fail_errno(error, "%s", file->name)));
     const bool is_plain = S_ISREG(status.st_mode) && status.st_nlink == 1;
-    if (done && policy == PART_KEEP && is_plain) {
-        part->fd = fd;
+    if (done && policy == KEEP_OLD_FILES && is_plain) {
+        file->fd = fd;
         *kept_bytes = (uint64_t)status.st_size;
-        part_narrow_mode(part, fd);
+        unfinished_narrow_mode(file, fd);
         return true;
     }
-    if (done && policy == PART_DISCARD)
-        done = unlink(part->name) == 0 || fail_errno(error, "%s", part->name);
+    if (done && policy == DISCARD_OLD_FILES)
+        done = unlink(file->name) == 0 || fail_errno(error, "%s", file->name);
     else if (done)
-        done = is_plain ? part_refuse_old(part, error)
+        done = is_plain ? unfinished_refuse_old(file, error)
                         : fail(error, PERMGEN_FAILED,
-                               "%s: is a link, or not a file; use -f to discard it", part->name);
+                               "%s: is a link, or not a file; use -f to discard it", file->name);
     if (fd >= 0)
         close(fd);
     return done;
 }
 
-static bool create_part(struct part *part, struct error *error) {
-    const int fd = open(part->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, part->mode);
+static bool create_part(struct unfinished_file *file, struct error *error) {
+    const int fd = open(file->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
     if (fd < 0)
-        return errno == EEXIST ? fail_busy(part, error) : fail_errno(error, "%s", part->final_name);
-    if (lock(part, fd, error)) {
-        part->fd = fd;
+        return errno == EEXIST ? fail_busy(file, error) : fail_errno(error, "%s", file->final_name);
+    if (lock(file, fd, error)) {
+        file->fd = fd;
         return true;
     }
     close(fd);
     return false;
 }
 
-static bool refuse_stranger(const struct part *part, struct error *error) {
+static bool refuse_stranger(const struct unfinished_file *file, struct error *error) {
     return fail(
         error, PERMGEN_FAILED,
         "%s: is not permgen's, but permgen needs that name; move it, or use -f to replace it",
-        part->journal_name);
+        file->journal_name);
 }
 
 /* A journal that is there describes some earlier .part. Any other file is not permgen's to remove,
  * unless the name is needed and the job may replace files. */
-static bool deal_with_old_journal(const struct part *part, enum part_policy policy,
+static bool deal_with_old_journal(const struct unfinished_file *file, enum old_files_policy policy,
                                   bool with_journal, struct error *error) {
     struct stat status;
-    if (lstat(part->journal_name, &status) != 0)
+    if (lstat(file->journal_name, &status) != 0)
         return true;
-    if (part_has_journal(part) || (with_journal && policy == PART_DISCARD))
-        return unlink(part->journal_name) == 0 || fail_errno(error, "%s", part->journal_name);
-    return !with_journal || refuse_stranger(part, error);
+    if (unfinished_has_journal(file) || (with_journal && policy == DISCARD_OLD_FILES))
+        return unlink(file->journal_name) == 0 || fail_errno(error, "%s", file->journal_name);
+    return !with_journal || refuse_stranger(file, error);
 }
 
-bool part_open(struct part *part, enum part_policy policy, bool with_journal, uint64_t *kept_bytes,
-               struct error *error) {
+bool unfinished_open(struct unfinished_file *file, enum old_files_policy policy, bool with_journal,
+                     uint64_t *kept_bytes, struct error *error) {
     *kept_bytes = 0;
-    if (!deal_with_old_part(part, policy, kept_bytes, error))
+    if (!deal_with_old_part(file, policy, kept_bytes, error))
         return false;
-    if (part->fd < 0)
-        return create_part(part, error) && deal_with_old_journal(part, policy, with_journal, error);
+    if (file->fd < 0)
+        return create_part(file, error) && deal_with_old_journal(file, policy, with_journal, error);
     /* An empty .part gets a new journal if it has no valid one. */
-    return *kept_bytes || access(part->journal_name, F_OK) != 0 ||
-           file_passes(part->journal_name, journal_could_be_cut) || refuse_stranger(part, error);
+    return *kept_bytes || access(file->journal_name, F_OK) != 0 ||
+           file_passes(file->journal_name, journal_could_be_cut) || refuse_stranger(file, error);
 }
 
-bool part_open_journal(struct part *part, struct error *error) {
-    part->journal_fd = open(part->journal_name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    return part->journal_fd >= 0 || errno == ENOENT || fail_errno(error, "%s", part->journal_name);
+bool unfinished_open_journal(struct unfinished_file *file, struct error *error) {
+    file->journal_fd = open(file->journal_name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return file->journal_fd >= 0 || errno == ENOENT || fail_errno(error, "%s", file->journal_name);
 }
 
-static void close_journal(struct part *part, bool keep) {
-    if (!keep && name_leads_to(part->journal_name, part->journal_fd))
-        unlink(part->journal_name);
-    if (part->journal_fd >= 0)
-        close(part->journal_fd);
-    part->journal_fd = -1;
+static void close_journal(struct unfinished_file *file, bool keep) {
+    if (!keep && name_leads_to(file->journal_name, file->journal_fd))
+        unlink(file->journal_name);
+    if (file->journal_fd >= 0)
+        close(file->journal_fd);
+    file->journal_fd = -1;
 }
 
-bool part_create_journal(struct part *part, struct error *error) {
-    close_journal(part, false);
-    part->journal_fd =
-        open(part->journal_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, part->mode);
-    return part->journal_fd >= 0 || fail_errno(error, "%s: cannot write", part->journal_name);
+bool unfinished_create_journal(struct unfinished_file *file, struct error *error) {
+    close_journal(file, false);
+    file->journal_fd =
+        open(file->journal_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
+    return file->journal_fd >= 0 || fail_errno(error, "%s: cannot write", file->journal_name);
 }
 
 /* ---- Ending */
@@ -212,42 +214,42 @@ static bool rename_to_free_name(const char *from, const char *to) {
     return false;
 }
 
-bool part_rename(struct part *part, bool replace, struct error *error) {
-    const char *name = part->final_name;
-    if (!part_check_held(part, error))
+bool unfinished_rename(struct unfinished_file *file, bool replace, struct error *error) {
+    const char *name = file->final_name;
+    if (!unfinished_check_held(file, error))
         return false;
-    if (replace ? rename(part->name, name) != 0 : !rename_to_free_name(part->name, name))
+    if (replace ? rename(file->name, name) != 0 : !rename_to_free_name(file->name, name))
         return errno == EEXIST ? fail_already_exists(name, error)
-                               : fail_errno(error, "%s: cannot rename %s to it", name, part->name);
+                               : fail_errno(error, "%s: cannot rename %s to it", name, file->name);
     /* Another run's .part may have taken the name between the check and the rename. */
-    if (!name_leads_to(name, part->fd) && rename_to_free_name(name, part->name))
-        return fail_not_held(part, error);
-    part_close(part, false);
+    if (!name_leads_to(name, file->fd) && rename_to_free_name(name, file->name))
+        return fail_not_held(file, error);
+    unfinished_close(file, false);
     return true;
 }
 
-void part_close(struct part *part, bool keep) {
-    close_journal(part, keep);
-    if (!keep && part_is_held(part))
-        unlink(part->name);
-    if (part->fd >= 0)
-        close(part->fd);
-    part->fd = -1;
+void unfinished_close(struct unfinished_file *file, bool keep) {
+    close_journal(file, keep);
+    if (!keep && unfinished_is_held(file))
+        unlink(file->name);
+    if (file->fd >= 0)
+        close(file->fd);
+    file->fd = -1;
 }
 
-bool part_is_unfinished(const struct part *part, const struct stat *finished) {
+bool unfinished_exists_beside(const struct unfinished_file *file, const struct stat *finished) {
     struct stat status;
-    return lstat(part->name, &status) == 0 && !same_file(&status, finished);
+    return lstat(file->name, &status) == 0 && !same_file(&status, finished);
 }
 
-void part_tidy_finished(const struct part *part, const struct stat *finished) {
-    if (part_is_unfinished(part, finished))
+void unfinished_tidy_finished(const struct unfinished_file *file, const struct stat *finished) {
+    if (unfinished_exists_beside(file, finished))
         return;
-    if (part_has_journal(part))
-        unlink(part->journal_name);
+    if (unfinished_has_journal(file))
+        unlink(file->journal_name);
     struct stat status;
-    if (lstat(part->name, &status) == 0 && same_file(&status, finished))
-        unlink(part->name);
+    if (lstat(file->name, &status) == 0 && same_file(&status, finished))
+        unlink(file->name);
 }
 
 /* After a power cut, what was never synced may read as zeros. */
@@ -258,8 +260,8 @@ static bool starts_as_frames(int fd) {
            (!get_le(head, 8) || frame_could_be_ours((struct bytes){head, (size_t)size}));
 }
 
-bool part_could_be_ours(const struct part *part) {
-    return file_passes(part->name, starts_as_frames) &&
-           (access(part->journal_name, F_OK) != 0 ||
-            file_passes(part->journal_name, journal_could_be_cut));
+bool unfinished_could_be_ours(const struct unfinished_file *file) {
+    return file_passes(file->name, starts_as_frames) &&
+           (access(file->journal_name, F_OK) != 0 ||
+            file_passes(file->journal_name, journal_could_be_cut));
 }

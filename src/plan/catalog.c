@@ -72,8 +72,8 @@ static bool all_lines_have(struct node *node, uint64_t width, uint64_t *steps) {
     return true;
 }
 
-/* That size, or else 0, given the size of all the section's text. Where only a walk can tell, each
- * node takes one of the `steps`, and the answer is 0 once they have run out. */
+/* The size of every line, or else 0, given the size of all the section's text. Where only a walk
+ * can tell, each node takes one of the `steps`, and the answer is 0 once they have run out. */
 static size_t section_common_width(struct sections *sections, const struct big *text_bytes,
                                    uint64_t *steps) {
     const struct line_rules *rules = sections->rules;

@@ -79,12 +79,12 @@ void section_lines(const struct sections *sections, struct big *lines);
 /* The position after its last line. */
 void section_end(struct sections *sections, struct big *position);
 
-/* Its row in a table of sizes: the word's length or, for a pool, the units taken. */
+/* The section's row in a table of sizes: the word's length or, for a pool, the units taken. */
 static inline unsigned section_row(const struct sections *sections) {
     return sections->word->pool ? sections->section.take : sections->word->units;
 }
 
-/* It is at the section's root after each move. The caller may take it down from there. */
+/* The node is at the section's root after each move. The caller may take it down from there. */
 struct node *section_node(struct sections *sections);
 
 /* The same, taken back up to the root. */

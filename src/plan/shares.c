@@ -132,11 +132,11 @@ static struct share_key key_of(const struct node *node, uint32_t child, bool wit
     const struct tree *tree = node->tree;
     const struct spelling spelling = tree->spelling[child];
     struct share_key key = {.count = node->stock.kind[spelling.kind].count};
-    key.is_by_class = with_bytes || node->is_windowed || tree->role[spelling.kind];
+    key.is_by_class = with_bytes || node->limits_may_cut || tree->role[spelling.kind];
     if (!key.is_by_class)
         return key;
     key.class = class_key(tree, spelling.kind);
-    key.length = node->is_windowed ? spelling.length : 0;
+    key.length = node->limits_may_cut ? spelling.length : 0;
     key.width = with_bytes ? spelling.width : 0;
     return key;
 }

@@ -62,12 +62,12 @@ void shuffle_position(const struct shuffle *shuffle, const struct big *offset,
 
 /* ---- Narrow numbers. A round is a chain of multiplies, so many numbers take it together. */
 
-/* Those that are still to be mixed. */
+/* The numbers that are still to be mixed. */
 struct halves {
     uint64_t low[POSITION_BATCH], high[POSITION_BATCH];
 };
 
-/* It goes in whole groups, so that the compiler can use vectors. */
+/* Mixing goes in whole groups, so that the compiler can use vectors. */
 static ALWAYS_INLINE void mix_groups(const struct shuffle *shuffle, struct halves *halves,
                                      size_t count) {
     enum { GROUP = 4 };

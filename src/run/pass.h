@@ -31,7 +31,7 @@ bool pass_read_pool(const struct job *job, struct caller *caller);
 bool pass_open(struct pass *pass, const struct job *job, struct caller *caller,
                enum pass_kind kind);
 
-/* Such a pass has no hash and no findings. */
+/* A pass over a catalog has no hash and no findings. */
 bool pass_open_catalog(struct pass *pass, const struct catalog *catalog, struct caller *caller);
 
 /* Adds a planner to an open pass. It borrows the selection. */

@@ -125,9 +125,9 @@ void queue_set_hasher(struct work_queue *queue, bool has_hasher) {
     unlock(queue);
 }
 
-/* It does not wait for a full batch. A small batch takes the GPU about as long as a large one, so
- * while the GPU is behind, chunks pile up and batches grow by themselves. A batch is at most half
- * the queue, so that the workers have the other half meanwhile. */
+/* The hasher does not wait for a full batch. A small batch takes the GPU about as long as a large
+ * one, so while the GPU is behind, chunks pile up and batches grow by themselves. A batch is at
+ * most half the queue, so that the workers have the other half meanwhile. */
 size_t queue_take_to_hash(struct work_queue *queue, struct chunk **chunks, size_t capacity) {
     pthread_mutex_lock(&queue->lock);
     while (!queue->unhashed && !queue->is_closed && !queue->is_aborted)

@@ -78,7 +78,7 @@ static enum output_status add_text(struct worker *worker, const struct chunk *ch
 
 /* ---- The encoder's source */
 
-/* Its `data` is NULL on failure. */
+/* The buffer's `data` is NULL on failure. */
 static struct text_buffer own_buffer(struct worker *worker, struct error *error) {
     const size_t capacity = text_capacity(worker->output);
     need_buffer(&worker->text, capacity, error);

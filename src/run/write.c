@@ -104,7 +104,7 @@ static void say_how_to_find_reader(const struct writing *writing, const struct s
     }
 }
 
-/* Such text has no .part to resume, but --skip serves instead. */
+/* Text to a descriptor has no .part to resume, but --skip serves instead. */
 static void say_how_to_go_on(const struct writing *writing) {
     const struct selection_rules *rules = &writing->job->selection;
     struct error *error = &writing->caller->error;

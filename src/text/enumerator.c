@@ -126,7 +126,7 @@ static void subtree_to_tails(const struct subtree *tree, uint64_t lines, uint64_
 enum {
     TABLE_MAX_BYTES = 16 << 10, /* a table and its text together stay in the first-level cache */
     TAILS_BYTES = 320 << 10,    /* holds all those of a piece of eight ordinary words */
-    TABLES_BYTES = (2 << 20) - TAILS_BYTES,
+    TABLES_BYTES = (2 << 20) - TAILS_BYTES, /* the two shelves fill a second-level cache */
 };
 
 /* Large, and not zeroed. */
@@ -238,7 +238,8 @@ static const uint8_t *make_tails(struct enumerator *enumerator, struct bytes key
     const size_t tail_bound = most_labels_below(piece); /* no line has more bytes than that */
     if (tree->prefix_bytes + piece->label_count < LEAST_LABELS || tail_bound > TAIL_MAX_BYTES)
         return NULL;
-    /* These will not be used again, so they go at the shelf's start, which is in the cache. */
+    /* Tails near the root will not be used again, so they go at the shelf's start, which is in the
+     * cache. */
     if (tree->depth < 2)
         shelf_clear(&enumerator->tails);
     uint8_t *table = table_for(enumerator, piece);

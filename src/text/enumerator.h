@@ -22,7 +22,7 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
                                   const struct stop *stop);
 void enumerator_free(struct enumerator *enumerator);
 
-/* These can fail only on a ruled piece, which takes counting. */
+/* The three calls below can fail only on a ruled piece, which takes counting. */
 
 /* `out` needs VECTOR_SLACK after the text. */
 bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,

@@ -47,7 +47,7 @@ static inline size_t narrow_unit_width(uint32_t unit) {
     return (size_t)(uint8_t)unit + 1;
 }
 
-/* It may write a block too much. */
+/* The copies may write a block too much. */
 static inline void put_couple(const struct row_writer *writer, uint32_t unit, uint8_t *out) {
     const struct joined_spelling first = writer->joined[couple_first(unit)];
     memcpy(out, &first.text, sizeof first.text);

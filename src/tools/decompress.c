@@ -93,7 +93,7 @@ static bool decompress_file(struct decompressor *decompressor, const struct shar
     return done;
 }
 
-/* It is exact for all the text, and for lines of one size. */
+/* The estimate is exact for all the text, and for lines of one size. */
 static uint64_t estimate_bytes(const struct slice *slice, const struct totals *sum) {
     const uint64_t lines = MIN(slice->lines, sum->lines - MIN(slice->skip, sum->lines));
     const uint64_t bytes =

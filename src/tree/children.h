@@ -35,10 +35,10 @@ static inline void children_start(struct children *children, struct node *node) 
     children->limits_length = node_fit(node) != FIT_ALL && !node_has_only_child(node, node->depth);
     if (!children->limits_length)
         return;
-    const struct window window = node_window(node);
+    const struct length_limits limits = node_length_limits(node);
     const int64_t later_places = node_open_places(node) - 1;
-    children->least_length = within_unit_lengths(window.least - later_places * tree->longest);
-    children->most_length = within_unit_lengths(window.most - later_places * tree->shortest);
+    children->least_length = within_unit_lengths(limits.least - later_places * tree->longest);
+    children->most_length = within_unit_lengths(limits.most - later_places * tree->shortest);
     children->needs_counting = later_places > 0;
 }
 

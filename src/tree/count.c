@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 struct counts {
-    struct counter *counter[2][2]; /* by whether it is windowed, and whether it has bytes */
+    struct counter *counter[2][2]; /* by whether limits may cut, and whether it has bytes */
     struct table memo;             /* by `key`: 1 more than the count */
     struct {
-        int32_t least, most;           /* the window, if it can cut */
+        int32_t least, most;           /* the limits on length, if they can cut */
         uint16_t free_places, choices; /* these and `take` tell which places are ahead */
         uint16_t take, of_bytes;
         uint64_t stock[WORD_MAX_UNITS];
@@ -94,9 +94,9 @@ void node_proportional_bytes(const struct node *node, const struct big *lines, s
 static bool count_by_series(struct node *node, bool with_bytes, struct amount *amount) {
     if (!need_counts(node))
         return false;
-    struct counter **counter = &node->counts->counter[node->is_windowed][with_bytes];
+    struct counter **counter = &node->counts->counter[node->limits_may_cut][with_bytes];
     if (!*counter)
-        *counter = counter_new(node->is_windowed, with_bytes);
+        *counter = counter_new(node->limits_may_cut, with_bytes);
     if (!*counter)
         return run_out_of_memory(node);
     node->has_failed = !counter_count(*counter, node, amount, &node->failure);
@@ -139,10 +139,10 @@ static bool is_just_stock(const struct node *node) {
 static struct bytes write_key(const struct node *node, bool of_bytes) {
     __typeof__(node->counts->key) *key = &node->counts->key;
     const int64_t longest = (int64_t)node_open_places(node) * node->tree->longest;
-    const struct window window =
-        node_fit(node) == FIT_ALL ? (struct window){0, longest} : node_window(node);
-    key->least = (int32_t)MAX(window.least, 0);
-    key->most = (int32_t)MIN(window.most, longest);
+    const struct length_limits limits =
+        node_fit(node) == FIT_ALL ? (struct length_limits){0, longest} : node_length_limits(node);
+    key->least = (int32_t)MAX(limits.least, 0);
+    key->most = (int32_t)MIN(limits.most, longest);
     key->free_places = (uint16_t)node->stock.take;
     key->choices = (uint16_t)node->choices;
     key->take = node->choices ? (uint16_t)node->section.take : 0;

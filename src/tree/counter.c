@@ -15,7 +15,7 @@ enum { WHOLE, PARENT, CHILD, DEMANDED, SERIES_KEPT };
 enum { MOST_DEMAND_STATE = MOST_DEMANDS + WORD_MAX_UNITS };
 
 struct counter {
-    bool is_windowed;
+    bool limits_may_cut;
     struct series_space space;
     struct series series[SERIES_KEPT];
     struct buffer memory;
@@ -31,12 +31,12 @@ struct counter {
     uint32_t demand_state[MOST_DEMAND_STATE]; /* that DEMANDED was made for */
 };
 
-struct counter *counter_new(bool is_windowed, bool with_bytes) {
+struct counter *counter_new(bool limits_may_cut, bool with_bytes) {
     struct counter *counter = malloc(sizeof *counter);
     if (!counter)
         return NULL;
     memset(counter, 0, offsetof(struct counter, parent_path));
-    counter->is_windowed = is_windowed;
+    counter->limits_may_cut = limits_may_cut;
     counter->space.with_bytes = with_bytes;
     return counter;
 }
@@ -80,10 +80,10 @@ size_t counter_memory(const struct tree *tree, unsigned places) {
 }
 
 /* The columns of the node's lines. Some line must be short enough. */
-static struct window columns_of(const struct node *node) {
-    const struct window window = node_window(node);
+static struct length_limits columns_of(const struct node *node) {
+    const struct length_limits limits = node_length_limits(node);
     const int64_t shortest = (int64_t)node_open_places(node) * node->tree->shortest;
-    return (struct window){MAX(window.least - shortest, 0), window.most - shortest};
+    return (struct length_limits){MAX(limits.least - shortest, 0), limits.most - shortest};
 }
 
 /* What `places` terms need, for the node and for its siblings, which may be shorter so far. */
@@ -91,7 +91,7 @@ static struct series_size size_for(const struct counter *counter, const struct n
                                    unsigned places) {
     const struct tree *tree = node->tree;
     struct series_size size = {MAX(places, 1), 1, 0};
-    if (counter->is_windowed) {
+    if (counter->limits_may_cut) {
         const unsigned own =
             node->depth ? tree->spelling[node->path[node->depth - 1]].length : tree->shortest;
         const size_t last = (size_t)columns_of(node).most + own - tree->shortest;
@@ -105,7 +105,7 @@ static unsigned places_to_prepare(const struct counter *counter, const struct no
     const struct tree *tree = node->tree;
     const struct line_rules *rules = tree->rules;
     unsigned last_take = node->depth > node->root_depth ? 0 : node->last_take;
-    if (counter->is_windowed && rules->max_length == LENGTH_UNLIMITED)
+    if (counter->limits_may_cut && rules->max_length == LENGTH_UNLIMITED)
         last_take = (unsigned)MIN(last_take, rules->min_length / tree->shortest);
     return node_open_places(node) + last_take - MIN(last_take, node->section.take);
 }
@@ -119,7 +119,7 @@ static void add_spellings(struct counter *counter, const struct tree *tree, uint
     for (size_t i = 0; i < tiers.count; i++) {
         const struct tier tier = tiers.tier[i];
         series_add_spellings(&counter->space,
-                             counter->is_windowed ? tier.length - tree->shortest : 0,
+                             counter->limits_may_cut ? tier.length - tree->shortest : 0,
                              tier.spellings * times, tier.bytes * times);
     }
 }
@@ -167,7 +167,7 @@ static void count_whole_stock(struct counter *counter, const struct tree *tree) 
 }
 
 static const char *way_out(const struct counter *counter, const struct node *node) {
-    return counter->is_windowed ? "lower --take, or do without --min-length and --max-length"
+    return counter->limits_may_cut ? "lower --take, or do without --min-length and --max-length"
            : node->tree->required_kinds ? "lower --take, or use fewer of --require"
                                         : "lower --take";
 }
@@ -291,7 +291,8 @@ static void need_demanded(struct counter *counter, const struct node *node,
 static void read_amount(const struct counter *counter, const struct node *node,
                         const struct term *term, struct amount *amount) {
     const struct series_size size = counter->space.size;
-    const struct window columns = counter->is_windowed ? columns_of(node) : (struct window){0, 0};
+    const struct length_limits columns =
+        counter->limits_may_cut ? columns_of(node) : (struct length_limits){0, 0};
     const size_t first = (size_t)columns.least, end = MIN((size_t)columns.most + 1, size.columns);
     polynomial_sum(term->lines, size.stride, first, end, &amount->lines);
     polynomial_sum(term->bytes, size.stride, first, end, &amount->bytes);

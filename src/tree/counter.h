@@ -17,8 +17,8 @@ struct amount {
 
 struct counter;
 
-/* One that is windowed tells lengths apart. NULL if memory ran out. */
-struct counter *counter_new(bool is_windowed, bool with_bytes);
+/* If limits on length may cut lines, it tells lengths apart. NULL if memory ran out. */
+struct counter *counter_new(bool limits_may_cut, bool with_bytes);
 
 /* Accepts NULL. */
 void counter_free(struct counter *counter);
@@ -31,7 +31,7 @@ void counter_forget(struct counter *counter);
 bool counter_count(struct counter *counter, const struct node *node, struct amount *amount,
                    struct error *error);
 
-/* The most that a windowed counter without bytes takes for nodes of this many open places. */
+/* The most that a counter of lengths and no bytes takes for nodes of this many open places. */
 size_t counter_memory(const struct tree *tree, unsigned places);
 
 #endif

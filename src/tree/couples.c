@@ -34,16 +34,16 @@ static uint32_t count_sets(const struct node *node, set_counts sets) {
 
 /* A row's start is an order of a set that one more unit can bring within the limits. */
 static bool has_short_rows(const struct node *node) {
-    const struct window window = node_window(node);
+    const struct length_limits limits = node_length_limits(node);
     const unsigned places = node->stock.take;
     set_counts sets;
     const uint32_t lengths = count_sets(node, sets);
     uint64_t line_sets = 0, start_sets = 0;
-    for (int64_t sum = 0; sum <= MIN(window.most, (int64_t)places * node->tree->longest); sum++) {
-        const int64_t least = MIN(MAX(window.least - sum, 0), BLOCK_COPY_BYTES);
+    for (int64_t sum = 0; sum <= MIN(limits.most, (int64_t)places * node->tree->longest); sum++) {
+        const int64_t least = MIN(MAX(limits.least - sum, 0), BLOCK_COPY_BYTES);
         const uint32_t long_enough = lengths >> least << least;
-        line_sets += sum >= window.least ? sets[places][sum] : 0;
-        if (long_enough && sum + __builtin_ctz(long_enough) <= window.most)
+        line_sets += sum >= limits.least ? sets[places][sum] : 0;
+        if (long_enough && sum + __builtin_ctz(long_enough) <= limits.most)
             start_sets += sets[places - 1][sum];
     }
     /* A line has `places` times as many orders as its start. */
@@ -72,7 +72,7 @@ void couples_start(struct couples *couples, const struct tree *tree, const uint6
     forget_lists(couples);
 }
 
-static struct couple_list fill_list(struct couples *couples, struct window window) {
+static struct couple_list fill_list(struct couples *couples, struct length_limits limits) {
     if (couples->kept > KEPT_COUPLES - MOST_COUPLES)
         forget_lists(couples);
     const struct tree *tree = couples->tree;
@@ -83,7 +83,7 @@ static struct couple_list fill_list(struct couples *couples, struct window windo
         const uint64_t itself = (uint64_t)1 << first;
         const uint64_t *shorter_than = couples->shorter_than - spelling[first].length;
         const unsigned first_bytes = spelling[first].width + (unsigned)tree->rules->join.size;
-        uint64_t next = shorter_than[window.most + 1] & ~shorter_than[window.least] & ~itself;
+        uint64_t next = shorter_than[limits.most + 1] & ~shorter_than[limits.least] & ~itself;
         for (; next; next &= next - 1) {
             const unsigned second = (unsigned)__builtin_ctzll(next);
             couples->unit[end] = couple_unit(first, second, first_bytes + spelling[second].width);
@@ -94,15 +94,15 @@ static struct couple_list fill_list(struct couples *couples, struct window windo
     return (struct couple_list){true, start, couples->kept};
 }
 
-unsigned couples_fill_row(struct couples *couples, uint64_t in_stock, struct window window) {
-    window.least = MAX(window.least, 2 * (int64_t)couples->tree->shortest);
-    window.most = MIN(window.most, 2 * (int64_t)couples->tree->longest);
-    if (window.least > window.most)
+unsigned couples_fill_row(struct couples *couples, uint64_t in_stock, struct length_limits limits) {
+    limits.least = MAX(limits.least, 2 * (int64_t)couples->tree->shortest);
+    limits.most = MIN(limits.most, 2 * (int64_t)couples->tree->longest);
+    if (limits.least > limits.most)
         return 0;
-    assert(window.least + window.most < COUPLE_LISTS);
-    struct couple_list *list = &couples->list[window.least + window.most];
+    assert(limits.least + limits.most < COUPLE_LISTS);
+    struct couple_list *list = &couples->list[limits.least + limits.most];
     if (!list->is_filled)
-        *list = fill_list(couples, window);
+        *list = fill_list(couples, limits);
     /* Which couples are left cannot be predicted, so there is no branch on it. */
     size_t lines = 0;
 #pragma GCC unroll 4

@@ -31,7 +31,7 @@ struct couples {
     const struct tree *tree;
     const uint64_t *shorter_than;
 
-    /* By the sum of a window's limits. A piece's windows are all one window, shifted by the length
+    /* By the sum of the two limits on length. A piece has one pair of limits, shifted by the length
      * of a path and then cut to what a couple can have, so no two have the same sum. */
     struct couple_list list[COUPLE_LISTS];
     uint16_t kept;
@@ -49,7 +49,7 @@ bool couples_suit(const struct row *row);
  * any n that is a limit less a length. Both are borrowed. */
 void couples_start(struct couples *couples, const struct tree *tree, const uint64_t *shorter_than);
 
-/* Puts into `row` the couples that are in stock and fit the window, and returns how many. */
-unsigned couples_fill_row(struct couples *couples, uint64_t in_stock, struct window window);
+/* Puts into `row` the couples that are in stock and fit the limits, and returns how many. */
+unsigned couples_fill_row(struct couples *couples, uint64_t in_stock, struct length_limits limits);
 
 #endif

@@ -7,11 +7,11 @@ static bool has_few_spellings(const struct tree *tree) {
            tree_has_one_spelling_each(tree);
 }
 
-bool node_has_wide_window(const struct node *node) {
+bool node_has_wide_limits(const struct node *node) {
     const struct tree *tree = node->tree;
-    const struct window window = node_window(node);
+    const struct length_limits limits = node_length_limits(node);
     return has_few_spellings(tree) &&
-           window.most - window.least >= (int64_t)tree->longest - tree->shortest - 1;
+           limits.most - limits.least >= (int64_t)tree->longest - tree->shortest - 1;
 }
 
 void last_places_start(struct last_places *last, struct node *node, struct row *row,
@@ -21,7 +21,7 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
     last->row = row;
     last->consumer = consumer;
     row->has_couples = false;
-    last->has_sets = node->is_windowed && has_few_spellings(tree);
+    last->has_sets = node->limits_may_cut && has_few_spellings(tree);
     if (!last->has_sets)
         return;
     memset(last->shorter_than, 0, sizeof last->shorter_than);
@@ -43,8 +43,8 @@ void last_places_try_couples(struct last_places *last) {
     couples_start(&last->couples, node->tree, last->shorter_than + FEW_LENGTHS);
 }
 
-/* In a narrow window, a child may turn out to have no lines. Just above the rows, finding that out
- * costs less than a count. */
+/* Within narrow limits, a child may turn out to have no lines. Just above the rows, finding that
+ * out costs less than a count. */
 bool last_places_suit(const struct last_places *last) {
     const struct node *node = last->node;
     const unsigned places = node->stock.take;
@@ -52,7 +52,7 @@ bool last_places_suit(const struct last_places *last) {
         return false;
     if (node_fit(node) != FIT_ALL)
         return last->has_sets &&
-               (places <= 2U + last->row->has_couples || node_has_wide_window(node));
+               (places <= 2U + last->row->has_couples || node_has_wide_limits(node));
     return places <= LISTED_PLACES && tree_has_one_spelling_each(node->tree) &&
            node->tree->spellings <= ROW_MAX_LINES;
 }
@@ -129,11 +129,11 @@ static inline int64_t length_of_first(const struct last_places *last, unsigned u
 }
 
 /* The spellings that could be next, with so many more units to follow. */
-static inline uint64_t of_fitting_length(const struct last_places *last, struct window window,
-                                         unsigned later) {
+static inline uint64_t of_fitting_length(const struct last_places *last,
+                                         struct length_limits limits, unsigned later) {
     const struct tree *tree = last->node->tree;
-    const int64_t least = window.least - length_of_first(last, later, tree->longest, -1);
-    const int64_t end = window.most - length_of_first(last, later, tree->shortest, 1) + 1;
+    const int64_t least = limits.least - length_of_first(last, later, tree->longest, -1);
+    const int64_t end = limits.most - length_of_first(last, later, tree->shortest, 1) + 1;
     const uint64_t *shorter_than = last->shorter_than + FEW_LENGTHS;
     return shorter_than[MIN(MAX(end, 0), FEW_LENGTHS)] &
            ~shorter_than[MIN(MAX(least, 0), FEW_LENGTHS)];
@@ -156,11 +156,11 @@ static inline uint64_t stock_after(const struct node *node, uint64_t in_stock, u
 
 /* With two places left. Rows are short here, so all that they share is done once. */
 static bool give_sets(struct last_places *last, uint64_t in_stock, uint64_t next,
-                      struct window window) {
+                      struct length_limits limits) {
     struct node *node = last->node;
     const size_t text_bytes = node->text_bytes;
-    const int64_t least = MIN(MAX(window.least, 0), 2 * FEW_LENGTHS),
-                  end = MIN(MAX(window.most + 1, 0), 2 * FEW_LENGTHS);
+    const int64_t least = MIN(MAX(limits.least, 0), 2 * FEW_LENGTHS),
+                  end = MIN(MAX(limits.most + 1, 0), 2 * FEW_LENGTHS);
     uint32_t *place = &node->path[node->depth++];
     bool wants_more = true;
     for (; wants_more && next; next &= next - 1) {
@@ -183,20 +183,20 @@ static bool give_sets(struct last_places *last, uint64_t in_stock, uint64_t next
 
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk_sets(struct last_places *last, uint64_t in_stock, uint64_t among,
-                      struct window window, unsigned places) {
+                      struct length_limits limits, unsigned places) {
     if (places == 2 && last->row->has_couples)
         return give_row(last, last->couples.row,
-                        couples_fill_row(&last->couples, in_stock, window));
-    uint64_t next = in_stock & among & of_fitting_length(last, window, places - 1);
+                        couples_fill_row(&last->couples, in_stock, limits));
+    uint64_t next = in_stock & among & of_fitting_length(last, limits, places - 1);
     if (places == 2)
-        return give_sets(last, in_stock, next, window);
+        return give_sets(last, in_stock, next, limits);
     struct node *node = last->node;
     const size_t text_bytes = node->text_bytes;
     bool wants_more = true;
     for (; wants_more && next; next &= next - 1) {
         const unsigned spelling = (unsigned)__builtin_ctzll(next);
         const int64_t length = node->tree->spelling[spelling].length;
-        const struct window left = {window.least - length, window.most - length};
+        const struct length_limits left = {limits.least - length, limits.most - length};
         const uint64_t rest = stock_after(node, in_stock, spelling);
         go_down(node, spelling);
         last->of_length[length]--;
@@ -219,7 +219,7 @@ static bool walk_fitting_lines(struct last_places *last, struct span span) {
     }
     const uint64_t in_span =
         (UINT64_MAX >> (FEW_SPELLINGS - span.end)) & (UINT64_MAX << span.first);
-    return walk_sets(last, in_stock, in_span, node_window(node), stock->take);
+    return walk_sets(last, in_stock, in_span, node_length_limits(node), stock->take);
 }
 
 /* A piece that has couples keeps them, even below a node whose lines all fit. */

@@ -36,7 +36,7 @@ struct last_places {
 
 /* Whether bounds alone tell which nodes below have lines of a fitting length. They do if exchanging
  * one unit for another can never jump over all such lengths. */
-bool node_has_wide_window(const struct node *node);
+bool node_has_wide_limits(const struct node *node);
 
 /* For each piece. The row has all but its lines. */
 void last_places_start(struct last_places *last, struct node *node, struct row *row,

@@ -140,7 +140,7 @@ enum cut node_open(struct node *node, const struct section *section) {
     if (node->missing > node->stock.take)
         return CUT_BY_REQUIRE;
     const enum fit fit = rules->limits_length ? node_fit_of_lengths(node) : FIT_ALL;
-    node->is_windowed = fit != FIT_ALL;
+    node->limits_may_cut = fit != FIT_ALL;
     return fit == FIT_NONE ? CUT_BY_LENGTH : CUT_NONE;
 }
 
@@ -203,10 +203,10 @@ enum fit node_fit_of_lengths(const struct node *node) {
         least = MAX(least, node->stock_length - left_over * tree->longest);
         most = MIN(most, node->stock_length - left_over * tree->shortest);
     }
-    const struct window window = node_window(node);
-    if (least > window.most || most < window.least)
+    const struct length_limits limits = node_length_limits(node);
+    if (least > limits.most || most < limits.least)
         return FIT_NONE;
-    return least >= window.least && most <= window.most ? FIT_ALL : FIT_UNKNOWN;
+    return least >= limits.least && most <= limits.most ? FIT_ALL : FIT_UNKNOWN;
 }
 
 size_t node_describe_stock(const struct node *node, bool by_class, uint64_t out[WORD_MAX_UNITS]) {

@@ -27,7 +27,7 @@ struct node {
     unsigned root_depth; /* where the section's lines start: after the units of --starts-with */
     unsigned last_take;  /* of the word's sections, so that counting can prepare for them; or 0 */
     bool has_places;     /* the rules may give some */
-    bool is_windowed;    /* the limits on length may cut some of the section's lines */
+    bool limits_may_cut; /* the limits on length may cut some of the section's lines */
 
     unsigned depth;
     struct stock stock; /* its `take` is the free places that are left */
@@ -142,14 +142,14 @@ static inline void node_rewind(struct node *node, unsigned depth) {
 }
 
 /* The lengths that the open places together may have. */
-struct window {
+struct length_limits {
     int64_t least, most;
 };
 
-static inline struct window node_window(const struct node *node) {
+static inline struct length_limits node_length_limits(const struct node *node) {
     const struct line_rules *rules = node->tree->rules;
-    return (struct window){rules->min_length - node->known_length,
-                           rules->max_length - node->known_length};
+    return (struct length_limits){rules->min_length - node->known_length,
+                                  rules->max_length - node->known_length};
 }
 
 /* Which of the lines below have a length within the limits, as far as simple bounds can tell. */
@@ -158,7 +158,7 @@ enum fit { FIT_NONE, FIT_UNKNOWN, FIT_ALL };
 enum fit node_fit_of_lengths(const struct node *node);
 
 static inline enum fit node_fit(const struct node *node) {
-    return node->is_windowed ? node_fit_of_lengths(node) : FIT_ALL;
+    return node->limits_may_cut ? node_fit_of_lengths(node) : FIT_ALL;
 }
 
 /* Whether every way to fill the open places is a line, here and at every node below. */

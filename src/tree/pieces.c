@@ -42,15 +42,16 @@ bool node_is_plain(const struct node *node, uint64_t lines) {
 }
 
 bool node_may_be_trimmed(const struct node *node) {
-    if (!node->is_windowed || node->missing || node->stock.take < 2 || !node_has_wide_window(node))
+    if (!node->limits_may_cut || node->missing || node->stock.take < 2 ||
+        !node_has_wide_limits(node))
         return false;
-    /* With a unit to spare, so that the window stays wide even if it is cut short. */
+    /* With a unit to spare, so that the limits stay wide even if they are cut short. */
     if (node->known_bytes + (node->stock.take + 1) * (int64_t)node->tree->longest > TRIM_MAX_SIZE)
         return false;
     return suits_plain_piece(node);
 }
 
-/* It is written after the node's own text, where there is room for it. */
+/* The suffix is written after the node's own text, where there is room for it. */
 static struct bytes spell_suffix(struct node *node) {
     uint8_t *const start = node->text + node->text_bytes;
     return (struct bytes){
@@ -86,13 +87,13 @@ static void add_lengths(const struct node *node, struct piece *piece) {
 }
 
 void node_to_trimmed_piece(struct node *node, struct extent extent, struct piece *piece) {
-    const struct window window = node_window(node);
+    const struct length_limits limits = node_length_limits(node);
     const int64_t known_bytes = node->known_bytes - 1;
     node_to_plain_piece(node, extent, piece);
     add_lengths(node, piece);
     piece->form = TRIMMED_PIECE;
-    piece->least_line_size = (uint32_t)(known_bytes + window.least) & TRIM_MAX_SIZE;
-    piece->most_line_size = (uint32_t)MIN(known_bytes + window.most, TRIM_MAX_SIZE) & TRIM_MAX_SIZE;
+    piece->least_line_size = (uint32_t)(known_bytes + limits.least) & TRIM_MAX_SIZE;
+    piece->most_line_size = (uint32_t)MIN(known_bytes + limits.most, TRIM_MAX_SIZE) & TRIM_MAX_SIZE;
 }
 
 /* ---- Ruled pieces */
@@ -102,7 +103,7 @@ static_assert(sizeof(struct ruling) + WORD_MAX_UNITS * sizeof(uint32_t) + WORD_M
               "a ruled piece is no larger than a plain one can be");
 
 bool node_may_be_ruled(const struct node *node) {
-    return !node->is_windowed ||
+    return !node->limits_may_cut ||
            counter_memory(node->tree, node_open_places(node)) <= PIECE_READER_BYTES / 2;
 }
 

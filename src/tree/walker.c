@@ -4,10 +4,73 @@
 #include "tree/few_left.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
-#include "tree/length_lists.h"
 #include "tree/pieces.h"
+#include "tree/row.h"
 
+#include <assert.h>
 #include <stdlib.h>
+
+/* ---- The spellings whose lengths lie within some limits. From row to row the same few limits come
+ * again and again, so their lists are kept, and a row looks only at the spellings that fit. */
+
+/* A list's slot follows from the sum of its limits. That moves in steps of 2, so this is odd. */
+enum { LENGTH_LISTS = 31 };
+
+struct length_list {
+    unsigned least_length, most_length, units;
+    uint32_t unit[ROW_MAX_LINES];
+};
+
+/* For a tree of at most ROW_MAX_LINES spellings. */
+struct length_lists {
+    uint32_t filled; /* a bit for each list */
+    struct length_list list[LENGTH_LISTS];
+};
+
+/* Before the first use, and whenever the tree changes. */
+static inline void length_lists_forget(struct length_lists *lists) {
+    lists->filled = 0;
+}
+
+static const struct length_list *list_for(struct length_lists *lists, const struct tree *tree,
+                                          unsigned least, unsigned most) {
+    _Static_assert(LENGTH_LISTS <= 8 * sizeof lists->filled, "each list has a bit");
+    const unsigned slot = (least + most) % LENGTH_LISTS;
+    struct length_list *list = &lists->list[slot];
+    if (lists->filled >> slot & 1 && list->least_length == least && list->most_length == most)
+        return list;
+    unsigned units = 0;
+    for (uint32_t s = 0; s < tree->spellings; s++) {
+        const struct spelling spelling = tree->spelling[s];
+        list->unit[units] = row_unit(s, spelling.width);
+        units += (spelling.length >= least) & (spelling.length <= most);
+    }
+    list->least_length = least;
+    list->most_length = most;
+    list->units = units;
+    lists->filled |= 1U << slot;
+    return list;
+}
+
+/* Lists the spellings that are in stock and of a fitting length, and returns how many. The place
+ * must be free, and not be needed for a required kind. */
+static unsigned length_lists_row(struct length_lists *lists, const struct children *children,
+                                 uint32_t *unit) {
+    const struct tree *tree = children->node->tree;
+    assert(tree->spellings <= ROW_MAX_LINES);
+    const struct kind *kind = children->node->stock.kind;
+    const struct length_list *list =
+        list_for(lists, tree, MAX(children->least_length, tree->shortest),
+                 MIN(children->most_length, tree->longest));
+    unsigned lines = 0;
+    for (const uint32_t *next = list->unit, *end = next + list->units; next < end; next++) {
+        unit[lines] = *next;
+        lines += kind[tree->spelling[unit_spelling(*next)].kind].count != 0;
+    }
+    return lines;
+}
+
+/* ---- The walker */
 
 struct row_walker {
     struct piece_reader *reader;
@@ -137,7 +200,7 @@ static bool has_only_free_places(const struct row_walker *walker) {
     return node->depth + node->stock.take == walker->row_depth + 1 && !node->choices;
 }
 
-/* Otherwise last_places.h takes over further down, and is quicker. */
+/* For other nodes, last_places.h takes over further down, and is quicker. */
 static bool suits_few_left(const struct row_walker *walker) {
     const struct node *node = walker->node;
     return node->depth < walker->row_depth && (node->missing || !has_only_free_places(walker) ||

@@ -211,7 +211,8 @@ static ALWAYS_INLINE void add_sequence(struct block_writer *writer, struct match
     sequence_set_offset(entry, value);
 }
 
-/* It is kept out of pair, so that the usual case makes no calls and has no registers to save. */
+/* The rare cases are kept out of line, so that the usual case makes no calls and has no registers
+ * to save. */
 static __attribute__((noinline)) void add_any_match(struct block_writer *writer,
                                                     struct match match) {
     while (match.length > room_left(writer)) {
@@ -314,7 +315,7 @@ static inline uint32_t size_in(uint32_t number) {
     return number % (1 << PAIR_SIZE_BITS);
 }
 
-/* One entry serves for as long as the near_length stays the same. */
+/* One entry serves for as long as the near length stays the same. */
 static void add_pairs_entry(struct block_writer *writer, uint32_t near_length, uint32_t count) {
     struct sequence *entry = last_entry(writer);
     if (!entry || entry->cycle != PAIRS_ENTRY || writer->near_length != near_length) {

@@ -25,18 +25,14 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3, help="to take the median of")
     parser.add_argument("--quick", action="store_true", help="small inputs, to see that it runs")
     parser.add_argument("--chart", type=Path, help="an SVG file to draw; needs the gpu rows")
-    parser.add_argument("--released", type=Path, help="permgen 1.0.0, for the row decoding-sweep")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
-    if options.released and not options.released.is_file():
-        parser.error(f"no such program: {options.released}")
 
     # The scratch files go beside the build, since /tmp may well be in memory.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=".") as scratch:
         runs = 1 if options.quick else options.runs
-        released = options.released and options.released.resolve()
-        bench = Bench(Path.cwd(), Path(scratch).resolve(), runs, options.quick, released)
+        bench = Bench(Path.cwd(), Path(scratch).resolve(), runs, options.quick)
         for name in options.rows or ROWS:
             try:
                 ROWS[name](bench)

@@ -45,7 +45,6 @@ class Bench:
     scratch: Path
     runs: int
     quick: bool
-    released: Path | None = None  # the program of version 1.0.0
     results: list[Result] = field(default_factory=list)
     speeds: dict[str, float] = field(default_factory=dict)  # for the chart
 
@@ -99,10 +98,6 @@ class Bench:
         return statistics.median(
             self.time_once(first).seconds / self.time_once(second).seconds for _ in range(runs or self.runs)
         )
-
-    def decoding_ratio(self, first: str, second: str, runs: int = 0) -> float:
-        """Of the times that libzstd takes for two files."""
-        return float(self.output(f"decoding_times {runs or self.runs} {first} {second}"))
 
     def size(self, name: str) -> int:
         return (self.scratch / name).stat().st_size

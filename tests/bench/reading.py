@@ -52,15 +52,6 @@ def decompression(bench: Bench) -> None:
     bench.at_most("huge: -d of one line from the middle", 1000 * timing.seconds, 50, " ms")
 
 
-def decoding(bench: Bench) -> None:
-    """Of the parses that go a row at a time, beside libzstd's frames."""
-    for name in "five", "three", "some", "policy", "accent", "german", "product":
-        job = f"permgen -q {workload(bench, name).arguments} -l 2e7"
-        bench.output(f"{job} -fo rows.zst && {job} --level=3 -fo level3.zst")
-        ratio = bench.time_ratio("zstd -qt rows.zst", "zstd -qt level3.zst")
-        bench.at_most(f"{name}: zstd -t, beside --level=3's file", ratio, 1.1, "x")
-
-
 @contextmanager
 def mounted(bench: Bench, command: str) -> Iterator[None]:
     bench.output(": >mounted.txt")

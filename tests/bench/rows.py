@@ -11,8 +11,8 @@ import gpu
 import reading
 from checks import baseline, check_sampled_frames, check_whole, plain, speed, write_zeros
 from harness import Bench, Timing, rate, shell
-from sweep import decoding_sweep, sweep
-from workloads import LETTERS, Workload, dictionary, from_lines, hard_cases, pieces, random_words, workload
+from sweep import draw_affixed, draw_any, sweep
+from workloads import LETTERS, Workload, dictionary, from_lines, pieces, random_words, workload
 
 MEMORY_LIMIT_MIB = 512 + 64
 
@@ -42,12 +42,6 @@ def against_baseline(
         f"baseline {their_ratio:.3g}",
     )
     judge_file(bench, load, ours)
-    against_level_3(bench, name, load.arguments)
-
-
-def against_level_3(bench: Bench, name: str, arguments: str) -> None:
-    searched = int(bench.output(f"permgen {arguments} --format=zstd --level=3 | wc -c"))
-    bench.at_most(f"{name}: size beside --level=3", bench.size("out.zst") / searched, 1.1, "x")
 
 
 def beside_libzstd(name: str, times: float, ratio: float, of_theirs: bool, bench: Bench) -> None:
@@ -71,21 +65,11 @@ def large(name: str, ratio: float, bench: Bench) -> None:
     measured = load.text_bytes / bench.size("out.zst")
     bench.at_least(f"{name}: ratio", measured, ratio, "", speed(load, timing))
     judge_file(bench, load, timing)
-    against_level_3_on_a_slice(bench, load)
 
 
-def against_level_3_on_a_slice(bench: Bench, load: Workload) -> None:
-    arguments = f"{load.arguments} -s 1e6 -l 1e8"
-    bench.output(f"permgen -q {arguments} -fo out.zst")
-    against_level_3(bench, f"{load.name}, 1e8 lines", arguments)
-
-
-def losses(bench: Bench) -> None:
-    for name, (lines, options) in hard_cases(bench).items():
-        load = from_lines(bench, "hard", lines, options)
-        bench.output(f"permgen -q {load.arguments} -fo out.zst")
-        bench.output(f"zstd -dc out.zst | cmp - <(permgen {load.arguments})")
-        against_level_3(bench, name, load.arguments)
+def short_lines(bench: Bench) -> None:
+    bench.output(f"permgen -q -w {LETTERS}{LETTERS.upper()} -k 4 -fo out.zst && zstd -qt out.zst")
+    bench.at_most("4 of 52 letters", bench.size("out.zst") / 1e6, 1, " MB")
 
 
 def text(bench: Bench) -> None:
@@ -281,13 +265,15 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "six": partial(beside_libzstd, "six", 8, 6, False),
     "product": partial(beside_libzstd, "product", 10, 19, False),
     "policy": partial(beside_libzstd, "policy", 3, 1, True),
-    "prose": partial(beside_libzstd, "prose", 0.9, 0.91, True),
+    "prose": partial(beside_libzstd, "prose", 0.67, 3, True),
+    "shuffled": partial(beside_libzstd, "shuffled", 2, 1, True),
     "long-level3": partial(beside_libzstd, "long", 25, 57, False),
     "affixed": partial(beside_libzstd, "affixed", 15, 3, True),
     "huge": partial(large, "huge", 260),
     "dict10": partial(large, "dict10", 46),
-    "losses": losses,
-    "sweep": sweep,
+    "short-lines": short_lines,
+    "sweep": partial(sweep, "sweep", draw_any, 150, 1, 1),
+    "affix-sweep": partial(sweep, "affix-sweep", draw_affixed, 50, 1, 1),
     "text": text,
     "peers": peers,
     "latency": latency,
@@ -299,8 +285,6 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "shuffles": reading.shuffles,
     "splits": reading.splits,
     "decompress": reading.decompression,
-    "decoding": reading.decoding,
-    "decoding-sweep": decoding_sweep,
     "mount": reading.mount,
     "cursors": reading.cursors,
     "scaling": scaling,

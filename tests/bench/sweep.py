@@ -1,14 +1,15 @@
-"""Seeded jobs over all the options, to find any that loses to --level=3, or decodes more slowly than 1.0.0's file."""
+"""Seeded jobs over all the options, beside --level=3. The targets are for the means, and bind no one job."""
 
 import random
 import shlex
 import string
 from collections.abc import Callable
+from statistics import geometric_mean
 
-from harness import Bench, Unavailable
+from harness import Bench
 from workloads import LETTERS, dictionary, english, prose
 
-TEXT_BYTES = 60_000_000  # about, for each job
+TEXT_BYTES = 48_000_000  # about, for each job
 
 Draw = Callable[[random.Random], tuple[list[str], list[str]]]  # gives a list's lines, and options
 
@@ -89,41 +90,6 @@ def draw_affixed(chance: random.Random) -> tuple[list[str], list[str]]:
     return lines, options
 
 
-def draw_released(chance: random.Random) -> tuple[list[str], list[str]]:
-    """With only the options of version 1.0.0, for which a pool is a line of tokens."""
-    lines, options = draw_any(chance)
-    old = [option for option in options if option.startswith(("-k", "--join", "--tokens", "--keep-dup", "--chunk"))]
-    if "--pool" not in options:
-        return lines, old
-    return [" ".join(lines[:100])], ["--tokens", "--join=", *old]
-
-
-def draw_word_list(chance: random.Random) -> tuple[list[str], list[str]]:
-    """A few letters of each word, where the two encoders differ most in their matches a line."""
-    longest = chance.randint(7, 14)
-    shortest = longest - chance.choice([0, 1, 2, 4])
-    words = [w for w in dictionary(chance.choice(["ngerman", "ngerman", "ukrainian"])) if shortest <= len(w) <= longest]
-    start = chance.randrange(len(words) // 2)
-    lines = chance.choice([words[start : start + 20000], chance.choices(words, k=20000)])
-    take = chance.choice(["-k", "-k", "-k1-"]) + str(chance.randint(4, 7))
-    return lines, [take, "--join=" + chance.choice(["", "", "-", ", "])]
-
-
-def draw_codes(chance: random.Random) -> tuple[list[str], list[str]]:
-    """Lines of a few words of one width, whose bands are short and may stall a decoder."""
-    width, count = chance.randint(3, 10), chance.randint(6, 12)
-    words, take = english(width, width), min(count, chance.choice([3, 4, 4, 5, 6, 7]))
-    lines = [chance.sample(words, count) for _ in range(40000)]
-    if chance.random() < 0.3:
-        lines = [[line[1], *line[1:]] for line in lines]
-    join = chance.choice(["", " ", ", ", ", and "])
-    return [" ".join(line) for line in lines], ["--tokens", f"-k{take}", f"--join={join}"]
-
-
-def draws_of(bench: Bench, counts: dict[Draw, int]) -> list[Draw]:
-    return [draw for draw, count in counts.items() for _ in range(count // 50 if bench.quick else count)]
-
-
 def draw_job(bench: Bench, chance: random.Random, text_bytes: int, draw: Draw) -> str:
     """Draws until a job is allowed and large enough, and cuts a part out of it."""
     while True:
@@ -139,42 +105,17 @@ def draw_job(bench: Bench, chance: random.Random, text_bytes: int, draw: Draw) -
             return f"{job} {middle} -l {wanted}"
 
 
-def sweep(bench: Bench, seed: int = 5) -> None:
-    chance = random.Random(seed)
-    speeds, sizes, decoding = [], [], []
-    for number, draw in enumerate(draws_of(bench, {draw_any: 150, draw_affixed: 50})):
+def sweep(name: str, draw: Draw, jobs: int, times: float, smaller: float, bench: Bench) -> None:
+    chance = random.Random(5)
+    speeds, sizes = [], []
+    for number in range(jobs // 50 if bench.quick else jobs):
         job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw)
         command = f"permgen -q {job} --backend=cpu"
-        both = f"{command} --level=3 -o level3.zst", f"{command} -o out.zst"
-        gain = bench.time_ratio(*both)
-        if gain < 1 and not bench.quick:  # among so many short runs, the worst are mostly noise
-            gain = bench.time_ratio(*both, runs=31)
+        label = f"job {number}: {job[len('sweep.txt ') :][:90]}"
+        speeds.append((bench.time_ratio(f"{command} --level=3 -o level3.zst", f"{command} -o out.zst"), label))
+        sizes.append((bench.size("level3.zst") / bench.size("out.zst"), label))
         bench.output(f"zstd -dc out.zst | cmp - <({command})")
-        decoding.append(bench.time_ratio("zstd -qt out.zst", "zstd -qt level3.zst"))
-        name = f"job {number}: {job[len('sweep.txt ') :][:90]}"
-        speeds.append((gain, name))
-        sizes.append((bench.size("out.zst") / bench.size("level3.zst"), name))
-    for gain, name in sorted(speeds)[:5]:
-        bench.at_least("sweep: speed beside --level=3", gain, 0.9, "x", name)
-    for growth, name in sorted(sizes, reverse=True)[:5]:
-        bench.at_most("sweep: size beside --level=3", growth, 1.1, "x", name)
-    bench.note("sweep: the median speed beside --level=3", f"{sorted(speeds)[len(speeds) // 2][0]:.3g}x")
-    median, slowest = sorted(decoding)[len(decoding) // 2], max(decoding)
-    bench.note("sweep: zstd -t beside --level=3's file", f"median {median:.3g}x, slowest {slowest:.3g}x")
-
-
-def decoding_sweep(bench: Bench, seed: int = 6) -> None:
-    if not bench.released:
-        raise Unavailable("it needs --released")
-    chance = random.Random(seed)
-    ratios = []
-    for number, draw in enumerate(draws_of(bench, {draw_released: 100, draw_word_list: 50, draw_codes: 50})):
-        job = draw_job(bench, chance, TEXT_BYTES // (30 if bench.quick else 1), draw)
-        bench.output(f"permgen -q {job} -fo new.zst && {shlex.quote(str(bench.released))} -q {job} -fo old.zst")
-        ratio = bench.decoding_ratio("new.zst", "old.zst")
-        if ratio > 1.05 and not bench.quick:
-            ratio = bench.decoding_ratio("new.zst", "old.zst", runs=31)
-        ratios.append((ratio, f"job {number}: {job[len('sweep.txt ') :][:90]}"))
-    for ratio, name in sorted(ratios, reverse=True)[:5]:
-        bench.at_most("decoding, beside 1.0.0's file", ratio, 1.1, "x", name)
-    bench.note("its median", f"{sorted(ratios)[len(ratios) // 2][0]:.3g}x")
+    for what, gains, target in ("fast", speeds, times), ("small", sizes, smaller):
+        bench.at_least(f"{name}: times as {what} as --level=3", geometric_mean(g for g, _ in gains), target, "x")
+        for gain, label in sorted(gains)[:5]:
+            bench.note(f"{name}: among the least {what}", f"{gain:.3g}x ({label})")

@@ -99,6 +99,8 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
             return dictionary("american-english"), f"--pool -k 2 -l {'1e6' if quick else '2e8'}"
         case "prose":
             return prose(random.Random(7), 1000 // every), "-k 3"
+        case "shuffled":
+            return [LETTERS[:12]], f"--shuffle --seed=1 -l {'1e5' if quick else '4e7'}"
         case "affixed":
             return [LETTERS[: 11 - fewer]], "--prefix=Rex --suffix=2019"
     raise KeyError(name)
@@ -120,27 +122,3 @@ def workload(bench: Bench, name: str) -> Workload:
     if name not in _made:
         _made[name] = from_lines(bench, name, *define(name, bench.quick))
     return _made[name]
-
-
-def hard_cases(bench: Bench) -> dict[str, tuple[list[str], str]]:
-    """Inputs on which the computed parse does worst beside libzstd."""
-    chance = random.Random(2)
-
-    def tokens(count: int, size: int) -> list[str]:
-        return [" ".join("".join(chance.choices(LETTERS, k=size)) for _ in range(count))]
-
-    cases = {
-        "6 letters": (english(6, 6), ""),
-        "5 letters": (english(5, 5), ""),
-        "2 of 680 tokens": (tokens(680, 6), "--tokens -k 2"),
-        "3 of 100 tokens": (tokens(100, 6), "--tokens -k 3"),
-        "8 tokens of 500 bytes": (tokens(8, 500), "--tokens"),
-        "1,022 a, then bc": (["a" * 1022 + "bc"], "-l 200000"),
-        "4 KiB chunks": ([LETTERS[:12]], "--chunk-size=4K -l 2e7"),
-        "a 7-letter word repeated": (["permute"] * 5000, ""),
-        "100 words repeated": (english(6, 8)[:100] * 20, ""),
-        "words that differ in a digit": ([f"secret{i:02}" for i in range(100)], ""),
-        "kept duplicates": (english(8, 8)[::20], "--keep-duplicates"),
-        "every take": (english(8, 9)[::100], "-k 1-"),
-    }
-    return {name: (lines, rest + (" -l 50000" if bench.quick else "")) for name, (lines, rest) in cases.items()}

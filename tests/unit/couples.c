@@ -6,6 +6,7 @@
 #include "support/chunks.h"
 #include "text/enumerator.h"
 
+#include "tree/walker.h"
 #include <stdlib.h>
 
 static const struct stop never;
@@ -15,15 +16,16 @@ static struct error error;
 
 enum { LONGEST = BLOCK_COPY_BYTES - 1, JOIN_BYTES = 1 };
 
-static bool lists_what_fits(struct couples *couples, uint64_t in_stock, struct window window) {
+static bool lists_what_fits(struct couples *couples, uint64_t in_stock,
+                            struct length_limits limits) {
     const struct spelling *spelling = couples->tree->spelling;
-    const unsigned lines = couples_fill_row(couples, in_stock, window);
+    const unsigned lines = couples_fill_row(couples, in_stock, limits);
     unsigned line = 0;
     for (uint32_t a = 0; a < FEW_SPELLINGS; a++) {
         for (uint32_t b = 0; b < FEW_SPELLINGS; b++) {
             const int64_t length = spelling[a].length + spelling[b].length;
-            if (a == b || !(in_stock >> a & in_stock >> b & 1) || length < window.least ||
-                length > window.most)
+            if (a == b || !(in_stock >> a & in_stock >> b & 1) || length < limits.least ||
+                length > limits.most)
                 continue;
             const unsigned width = spelling[a].width + (unsigned)JOIN_BYTES + spelling[b].width;
             if (line == lines || couples->row[line++] != couple_unit(a, b, width))
@@ -55,7 +57,7 @@ static void test_lists(void) {
                 (int64_t)random_below(5 * (uint64_t)LONGEST) - 2 * (int64_t)LONGEST;
             const uint16_t kept = couples.kept;
             passed = lists_what_fits(&couples, round % 4 ? random_below(UINT64_MAX) : UINT64_MAX,
-                                     (struct window){least, least + spread});
+                                     (struct length_limits){least, least + spread});
             has_started_afresh |= couples.kept < kept;
         }
     }
