@@ -9,7 +9,7 @@ enum {
     TRIAL_BYTES = 32 << 10,
     TRIAL_PARTS = 8, /* of a small chunk, the trial takes one */
     /* libzstd starts with nothing to copy from, so it does worse in a trial than in a chunk. */
-    TRIAL_MARGIN_PERCENT = 25,
+    TRIAL_MARGIN_PERCENT = 30,
 };
 
 void encoder_init(struct encoder *encoder, struct frame_rules rules, struct text_source source,
