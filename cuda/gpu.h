@@ -31,8 +31,9 @@ struct gpu_rules {
     bool may_hash;    /* the write has checksums for it, and memory for a hasher */
 };
 
-/* Borrows the selection and the stop. For a GPU that is not required, the stop must be its own: a
- * failure is left there. `run` is NULL if none can be used, and is to be ended otherwise. */
+/* Borrows the selection and the stop. For a GPU that is not required, the stop must be its own,
+ * since a failure is left there. Unless `*run` is NULL, call gpu_run_end(), even after a failure.
+ */
 bool gpu_run_new(struct gpu_run **run, const struct gpu_rules *rules,
                  const struct selection *selection, struct stop *stop, struct error *error);
 
@@ -61,7 +62,7 @@ enum gpu_outcome gpu_prepare(struct gpu_run *run, struct error *error);
 enum { GPU_HASH_CHUNKS = 16384 };
 
 /* Sets the checksums of the chunks that are likely to become direct frames, and may reorder the
- * list. The thread ends with a `count` of 0, unless it has failed or been declined. */
+ * list. While it gives GPU_DONE, the last call must have a `count` of 0, which frees the hasher. */
 enum gpu_outcome gpu_hash(struct gpu_run *run, struct chunk **chunks, size_t count,
                           struct error *error);
 

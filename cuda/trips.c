@@ -5,61 +5,62 @@
 /* What any stream but the first leaves free on the card: enough for the largest pool's units. */
 #define SPARE_DEVICE_BYTES (64 * MIB)
 
-void stream_pool_init(struct stream_pool *pool, struct gpu *gpu, size_t chunk_size,
+void stream_pool_init(struct stream_pool *streams, struct gpu *gpu, size_t chunk_size,
                       const struct stop *stop) {
-    *pool = (struct stream_pool){gpu,
-                                 {chunk_text_bound(chunk_size), least_arena_bytes(chunk_size)},
-                                 stop,
-                                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .wake = PTHREAD_COND_INITIALIZER};
+    *streams = (struct stream_pool){gpu,
+                                    {chunk_text_bound(chunk_size), least_arena_bytes(chunk_size)},
+                                    stop,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .wake = PTHREAD_COND_INITIALIZER};
 }
 
-static struct gpu_stream *take_idle(struct stream_pool *pool) {
+static struct gpu_stream *take_idle(struct stream_pool *streams) {
     void *stream;
-    pool->idle.size -= sizeof stream;
-    memcpy(&stream, pool->idle.data + pool->idle.size, sizeof stream);
+    streams->idle.size -= sizeof stream;
+    memcpy(&stream, streams->idle.data + streams->idle.size, sizeof stream);
     return stream;
 }
 
-void stream_pool_destroy(struct stream_pool *pool) {
-    while (pool->idle.size)
-        gpu_stream_free(take_idle(pool));
-    buffer_free(&pool->idle);
+void stream_pool_destroy(struct stream_pool *streams) {
+    while (streams->idle.size)
+        gpu_stream_free(take_idle(streams));
+    buffer_free(&streams->idle);
 }
 
-static bool has_room_for_another(const struct stream_pool *pool) {
-    return !pool->count || gpu_free_bytes(pool->gpu) > pool->sizes.text_bytes +
-                                                           pool->sizes.arena_bytes +
-                                                           SPARE_DEVICE_BYTES;
+static bool has_room_for_another(const struct stream_pool *streams) {
+    return !streams->count || gpu_free_bytes(streams->gpu) > streams->sizes.text_bytes +
+                                                                 streams->sizes.arena_bytes +
+                                                                 SPARE_DEVICE_BYTES;
 }
 
 /* A stream is made under the lock, so that two do not count on the same memory. */
-struct gpu_stream *stream_pool_borrow(struct stream_pool *pool, struct error *error) {
-    if (!gpu_enter(pool->gpu, error))
+struct gpu_stream *stream_pool_borrow(struct stream_pool *streams, struct error *error) {
+    if (!gpu_enter(streams->gpu, error))
         return NULL;
-    pthread_mutex_lock(&pool->lock);
-    while (!pool->idle.size && !has_room_for_another(pool))
-        pthread_cond_wait(&pool->wake, &pool->lock);
-    const bool is_new = !pool->idle.size;
+    pthread_mutex_lock(&streams->lock);
+    while (!streams->idle.size && !has_room_for_another(streams))
+        pthread_cond_wait(&streams->wake, &streams->lock);
+    const bool is_new = !streams->idle.size;
     struct gpu_stream *stream =
-        is_new ? gpu_stream_new(pool->gpu, pool->sizes, pool->stop, error) : take_idle(pool);
-    pool->count += is_new && stream;
-    pthread_mutex_unlock(&pool->lock);
+        is_new ? gpu_stream_new(streams->gpu, streams->sizes, streams->stop, error)
+               : take_idle(streams);
+    streams->count += is_new && stream;
+    pthread_mutex_unlock(&streams->lock);
     if (!stream)
-        gpu_leave(pool->gpu);
+        gpu_leave(streams->gpu);
     return stream;
 }
 
-void stream_pool_return(struct stream_pool *pool, struct gpu_stream *stream, bool has_failed) {
-    pthread_mutex_lock(&pool->lock);
-    if (has_failed || !buffer_append(&pool->idle, &stream, sizeof(void *))) {
+void stream_pool_return(struct stream_pool *streams, struct gpu_stream *stream, bool has_failed) {
+    pthread_mutex_lock(&streams->lock);
+    if (has_failed || !buffer_append(&streams->idle, &stream, sizeof(void *))) {
         gpu_stream_free(stream);
-        pool->count--;
-        pthread_cond_broadcast(&pool->wake);
+        streams->count--;
+        pthread_cond_broadcast(&streams->wake);
     }
-    pthread_cond_signal(&pool->wake);
-    pthread_mutex_unlock(&pool->lock);
-    gpu_leave(pool->gpu);
+    pthread_cond_signal(&streams->wake);
+    pthread_mutex_unlock(&streams->lock);
+    gpu_leave(streams->gpu);
 }
 
 /* ---- Trips */
@@ -115,20 +116,20 @@ static void share_out(struct gpu_trip *trip, struct bytes text, bool sizes_are_e
     }
 }
 
-bool make_trip(struct gpu_trip *trip, struct stream_pool *pool, const struct drawing *drawing,
+bool make_trip(struct gpu_trip *trip, struct stream_pool *streams, const struct drawing *drawing,
                const struct chunk *chunk, struct text_buffer buffer, struct error *error) {
     if (!*buffer.is_pinned)
-        gpu_pin(pool->gpu, buffer.data, buffer.capacity);
+        gpu_pin(streams->gpu, buffer.data, buffer.capacity);
     *buffer.is_pinned = true;
     uint8_t *out = buffer.data + buffer.used;
     const size_t most_bytes =
-        gather_chunks(trip, chunk, MIN(buffer.capacity - buffer.used, pool->sizes.text_bytes));
+        gather_chunks(trip, chunk, MIN(buffer.capacity - buffer.used, streams->sizes.text_bytes));
     size_t size;
-    struct gpu_stream *stream = stream_pool_borrow(pool, error);
+    struct gpu_stream *stream = stream_pool_borrow(streams, error);
     const bool made = stream && write_chunks(trip, stream, drawing, &size, error) &&
                       stream_fetch(stream, out, stream->text, size, error);
     if (stream)
-        stream_pool_return(pool, stream, !made);
+        stream_pool_return(streams, stream, !made);
     if (made)
         share_out(trip, (struct bytes){out, size}, size == most_bytes);
     else

@@ -16,18 +16,18 @@ struct stream_pool {
     size_t count;       /* idle or lent */
 };
 
-void stream_pool_init(struct stream_pool *pool, struct gpu *gpu, size_t chunk_size,
+void stream_pool_init(struct stream_pool *streams, struct gpu *gpu, size_t chunk_size,
                       const struct stop *stop);
 /* None may be lent. */
-void stream_pool_destroy(struct stream_pool *pool);
+void stream_pool_destroy(struct stream_pool *streams);
 
 /* Enters the gpu, and may wait. NULL on failure. */
-struct gpu_stream *stream_pool_borrow(struct stream_pool *pool, struct error *error);
+struct gpu_stream *stream_pool_borrow(struct stream_pool *streams, struct error *error);
 /* Leaves the gpu. A stream that has failed is freed. */
-void stream_pool_return(struct stream_pool *pool, struct gpu_stream *stream, bool has_failed);
+void stream_pool_return(struct stream_pool *streams, struct gpu_stream *stream, bool has_failed);
 
 /* Fills the trip, from this chunk on. The drawing is for chunks that are drawn. */
-bool make_trip(struct gpu_trip *trip, struct stream_pool *pool, const struct drawing *drawing,
+bool make_trip(struct gpu_trip *trip, struct stream_pool *streams, const struct drawing *drawing,
                const struct chunk *chunk, struct text_buffer buffer, struct error *error);
 
 #endif

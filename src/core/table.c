@@ -80,7 +80,7 @@ uint64_t table_get(const struct table *table, struct bytes key) {
     return entry ? entry->value : 0;
 }
 
-/* With the slots at their emptiest. */
+/* Just after growing, there are nearly 3 slots for each entry. */
 size_t table_bytes(const struct table *table) {
     return table->entries.size + 3 * table->index.count * sizeof *table->index.slot;
 }

@@ -37,8 +37,9 @@ static struct common_ends common_ends_of(const struct piece *piece) {
     return (struct common_ends){front, MIN(back, room - front)};
 }
 
-/* A piece in `scratch`, or the piece itself if it has none or is trimmed. NULL if memory ran out.
- The ends leave two kinds or more, and come back only twice, so the record does not grow. */
+/* The bare piece, in `scratch`; or the piece itself, if it has no common ends or is not plain. NULL
+ * if memory ran out. The ends leave at least two kinds and come back only twice, so the record does
+ * not grow. */
 static const struct piece *without_common_ends(const struct piece *piece, struct buffer *scratch) {
     const struct common_ends ends = common_ends_of(piece);
     if (!ends.front && !ends.back)

@@ -32,9 +32,9 @@ static struct stamp *pack(const struct block_writer *writer) {
     return stamp;
 }
 
-/* Bands need lines of one width. Where units repeat and some are left over, they have no cousins,
- * so lines must be long enough for nearly all to have a twin. Siblings take fewer bits, as do rows
- * where no unit runs out. */
+/* Bands need a plain piece whose lines have one width, and lose to siblings. If units repeat and
+ * some are left over, a line that has no twin has nothing to copy, so the take must be large enough
+ * for such lines to be rare. Where no unit runs out, rows take fewer bits. */
 static bool suits_bands(const struct piece *piece) {
     enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
     const struct stock stock = piece_stock(piece);

@@ -35,7 +35,7 @@ static struct error *error_of(const struct parts *parts) {
     return &parts->caller->error;
 }
 
-static void pass_part(struct parts *parts) {
+static void go_to_next_part(struct parts *parts) {
     big_add_small(&parts->offset, split_lines(parts->layout.split, parts->next++));
 }
 
@@ -148,7 +148,7 @@ static bool survey_all_parts(struct parts *parts) {
     struct caller *caller = parts->caller;
     bool going = true;
     caller_begin_phase(caller, PERMGEN_SPLITTING, &parts->next, parts->count);
-    for (; going && parts->next < parts->count; pass_part(parts)) {
+    for (; going && parts->next < parts->count; go_to_next_part(parts)) {
         struct sink *sink = new_sink(parts);
         going = sink && survey_next_part(parts, sink) && stop_check(&caller->stop, &caller->error);
         sink_free(sink);
@@ -234,7 +234,7 @@ static bool end_part(struct parts *parts) {
         return false;
     sink_add_figures(full, &parts->figures);
     parts->sink = NULL;
-    pass_part(parts);
+    go_to_next_part(parts);
     const bool ends_stretch = parts->next == parts->stretch_end;
     const bool goes_on = ends_stretch || open_part(parts);
     if (goes_on || !parts->survey.has_old_files || !full->has_journal)
@@ -247,7 +247,7 @@ static bool end_part(struct parts *parts) {
 enum pull parts_next_stretch(struct parts *parts, struct stretch *stretch) {
     for (;;) {
         while (parts->next < parts->count && parts->state[parts->next] == PART_COMPLETE)
-            pass_part(parts);
+            go_to_next_part(parts);
         if (parts->next == parts->count)
             return PULL_END;
         parts->stretch_end = parts->next + 1;

@@ -3,11 +3,11 @@
 #include "plan/proportional.h"
 #include "plan/ranks.h"
 
-/* For positions of one limb. A line takes longer to find as they grow, so a chunk then has fewer,
- * and the first lines still come soon. */
+/* The most lines in a chunk, where positions fit one limb. A line takes longer to find as they
+ * grow, so a chunk then has fewer, and the first lines still come soon. */
 enum { MOST_LINES = 1 << 17 };
 
-/* The plan, which the limbs of the first line's offset follow. */
+/* In the chunk, the limbs of its first line's offset follow this. */
 struct drawn_plan {
     const struct selection *selection;
     size_t limbs;

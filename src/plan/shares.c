@@ -3,7 +3,7 @@
 #include "tree/children.h"
 #include "tree/groups.h"
 
-enum { MOST_SPELLINGS = 4096, MOST_BYTES = 1 << 20 };
+enum { MOST_SPELLINGS = 4096, GROUP_SHARES_MAX_BYTES = 1 << 20 };
 
 void group_shares_free(struct group_shares *known) {
     table_free(&known->starts);
@@ -17,7 +17,7 @@ bool suits_group_shares(const struct node *node, const struct big *lines) {
 
 /* NULL if memory ran out. */
 static uint64_t *shares_at(struct group_shares *known, const struct node *node) {
-    if (known->shares.size + table_bytes(&known->starts) > MOST_BYTES) {
+    if (known->shares.size + table_bytes(&known->starts) > GROUP_SHARES_MAX_BYTES) {
         table_clear(&known->starts);
         known->shares.size = 0;
     }
@@ -67,7 +67,7 @@ bool enter_by_group_shares(struct group_shares *known, struct node *node, uint64
     return node_check(node, error);
 }
 
-enum { SHARES_MAX_BYTES = 2 << 20 };
+enum { DESCENT_SHARES_MAX_BYTES = 2 << 20 };
 
 void descent_free(struct descent *descent) {
     table_free(&descent->share_starts);
@@ -155,7 +155,7 @@ static const uint8_t *load_number(const uint8_t *stored, struct big *number) {
 static void find_share(struct descent *descent, uint32_t child, bool with_bytes,
                        struct amount *share) {
     struct buffer *shares = &descent->shares;
-    if (shares->size + table_bytes(&descent->share_starts) > SHARES_MAX_BYTES)
+    if (shares->size + table_bytes(&descent->share_starts) > DESCENT_SHARES_MAX_BYTES)
         forget_shares(descent);
     const struct share_key key = key_of(descent->node, child, with_bytes);
     uint64_t *start =

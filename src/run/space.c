@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    BLOCK_BYTES = 4096,            /* of a disk; each part of a split may waste nearly one */
+    DISK_BLOCK_BYTES = 4096,       /* each part of a split may waste nearly one */
     BEST_POSSIBLE_RATIO = 1 << 15, /* a block of zstd is at least 4 bytes, for 128 KiB */
 };
 
@@ -122,7 +122,7 @@ bool check_space(const struct preflight *preflight, const char *name, uint64_t f
     const struct job *job = preflight->job;
     if (!job->file.check_space || free_bytes == UINT64_MAX)
         return true;
-    free_bytes -= MIN(free_bytes, preflight->split.parts * BLOCK_BYTES);
+    free_bytes -= MIN(free_bytes, preflight->split.parts * DISK_BLOCK_BYTES);
     struct weight weight;
     if (!weigh(job, preflight, free_bytes, &weight))
         return false;

@@ -85,7 +85,7 @@ static struct text_buffer own_buffer(struct worker *worker, struct error *error)
     return (struct text_buffer){worker->text, 0, capacity, &worker->text_is_pinned};
 }
 
-/* The start of a chunk is too little to send to a GPU for. */
+/* A trial's text is too small to repay a trip to the GPU. */
 static bool text_for_encoder(void *self, const struct chunk *chunk, size_t wanted_bytes,
                              struct bytes *text, struct error *error) {
     struct worker *worker = self;

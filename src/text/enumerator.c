@@ -9,7 +9,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-/* ---- Keeps small texts by key, to be used again. When it is full, it starts afresh. */
+/* ---- A shelf keeps small texts by key, to be used again. When it is full, it starts afresh. */
 
 /* Set `memory` and `capacity`, and leave the rest as zeros. */
 struct shelf {
@@ -49,7 +49,8 @@ static void shelf_free(struct shelf *shelf) {
     table_free(&shelf->starts);
 }
 
-/* ---- A place in a plain piece, which can move down and up, and be written as a smaller piece. */
+/* ---- A subtree is a place in a plain piece, which can move down and up, and be written as a
+ * smaller piece. */
 
 struct subtree {
     struct units rest;         /* what the path leaves */
@@ -231,7 +232,9 @@ static size_t most_labels_below(const struct piece *piece) {
 /* The subtree's tails, and then their sizes. NULL if they do not fit or would not pay. */
 static const uint8_t *make_tails(struct enumerator *enumerator, struct bytes key, uint64_t lines,
                                  uint64_t text_bytes) {
-    enum { LEAST_LABELS = 49 }; /* with fewer, the shuffle saves fewer steps than the copy adds */
+    enum {
+        LEAST_LABELS = 49
+    }; /* with fewer, the byte shuffle saves fewer steps than the copy adds */
     const struct subtree *tree = &enumerator->tree;
     struct piece *piece = (struct piece *)enumerator->small_piece;
     subtree_to_tails(tree, lines, text_bytes, piece);

@@ -14,8 +14,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* ---- Finds the next of a pool's spellings that is in any of some groups, without looking at those
- * on the way. It is a binary tree over blocks of spellings, with the groups below each node. */
+/* ---- A sieve finds the next of a pool's spellings that is in any of some groups, without looking
+ * at those on the way. It is a binary tree over blocks of spellings, with the groups below each
+ * node. */
 
 enum { GROUP_SET_WORDS = 4 };
 
@@ -99,7 +100,7 @@ static inline uint32_t first_spelling(const struct tree *tree, uint32_t kind) {
     return tree->groups ? tree->groups->first_spelling[kind] : kind;
 }
 
-/* `spellings` after the kind's last. */
+/* The tree's `spellings`, if this is the kind's last. */
 static inline uint32_t next_spelling(const struct tree *tree, uint32_t spelling) {
     return tree->groups ? tree->groups->next_spelling[spelling] : tree->spellings;
 }

@@ -41,7 +41,7 @@ void node_to_ruled_piece(const struct node *node, struct span span, struct exten
 /* About the most that a piece_reader touches, apart from its copy of a pool's counts. */
 enum { PIECE_READER_BYTES = 3 << 20 };
 
-/* ---- Takes a worker's own node to a piece, so that it can walk the lines. */
+/* ---- A piece_reader takes a worker's own node to a piece, so that it can walk the lines. */
 
 /* For one thread, and the pieces of one pass. */
 struct piece_reader;

@@ -28,7 +28,7 @@ static inline uint32_t room_left(const struct block_writer *writer) {
     return BLOCK_MAX_BYTES - writer->text_bytes;
 }
 
-/* Whether the next match, and then one at `second`, would each just swap the two latest offsets. */
+/* Whether matches at `first` and then at `second` would each just swap the two latest offsets. */
 static inline bool is_in_step(const struct block_writer *writer, uint32_t first, uint32_t second) {
     return !writer->trailing_literals && writer->repeated_offset[0] == second &&
            writer->repeated_offset[1] == first;

@@ -64,7 +64,7 @@ void blocks_extend_run(struct block_writer *writer, struct match match, uint32_t
 /* Closes the open block, which must have some text. */
 void blocks_close(struct block_writer *writer);
 
-/* Does so if it is a run's, so that other sequences do not spoil its tables. */
+/* Closes the open block if it holds a run, so that other sequences do not spoil its tables. */
 static inline void blocks_end_run(struct block_writer *writer) {
     if (writer->is_run)
         blocks_close(writer);
@@ -73,8 +73,8 @@ static inline void blocks_end_run(struct block_writer *writer) {
 /* The length is at least MIN_MATCH. */
 void blocks_add_match(struct block_writer *writer, struct match match);
 
-/* Adds pairs of matches, whose two offsets take turns, `times` over, at a cost that does not grow
- * with `times` until the bits are written. */
+/* Adds `count` matches, `times` over. They are an even number, and two offsets take turns in them.
+ * The cost does not grow with `times` until the bits are written. */
 void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
                        uint32_t times);
 
@@ -88,9 +88,10 @@ struct pair_series {
     uint32_t base_bytes, most_size;
 };
 
-/* Adds `count` pairs. The one after pair i has `base_bytes` and the low PAIR_SIZE_BITS of size[i],
- * which are at most `most_size`. Returns the bytes covered. */
 enum { PAIR_SIZE_BITS = 12 };
+
+/* Adds `count` pairs, and returns the bytes covered. Pair i + 1 is as long as `base_bytes` and the
+ * low PAIR_SIZE_BITS of size[i] together. Those bits are at most `most_size`. */
 uint32_t blocks_add_pairs(struct block_writer *writer, struct pair_series *series,
                           const uint32_t *size, uint32_t count);
 

@@ -58,13 +58,13 @@ static const struct fse_distribution predefined[FIELDS] = {
          1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1}},
 };
 
-/* What is found of every block. Its codes are counted only if it needs new tables. */
-struct survey {
+/* Facts that are cheap to gather for every block. Codes are counted only for new tables. */
+struct summary {
     uint32_t sequences;
     bool has_literals, has_long_near_matches;
 };
 
-static struct survey survey_block(const struct block_sequences *block) {
+static struct summary summarise_block(const struct block_sequences *block) {
     uint32_t sequences = 0, literals_codes = 0, near_bits = 0;
     for (const struct sequence *entry = block->entry; entry < block->entry + block->entries;
          entry++) {
@@ -73,8 +73,8 @@ static struct survey survey_block(const struct block_sequences *block) {
         literals_codes |= entry->code[LITERALS_LENGTH];
         near_bits |= is_pairs ? entry->extra_bits : 0;
     }
-    return (struct survey){sequences + 2 * (uint32_t)block->pairs, literals_codes != 0,
-                           near_bits != 0};
+    return (struct summary){sequences + 2 * (uint32_t)block->pairs, literals_codes != 0,
+                            near_bits != 0};
 }
 
 struct histogram {
@@ -154,13 +154,13 @@ static enum mode choose_table(enum field field, const uint32_t *counts, enum tab
 }
 
 static enum table_style choose_style(const struct sequence_writer *writer,
-                                     const struct block_sequences *block, struct survey survey) {
+                                     const struct block_sequences *block, struct summary summary) {
     /* Giving every symbol a probability costs half a bit a pair, too much where pairs are cheap. */
     enum { LEAST_BITS_A_SEQUENCE = 4 };
     if (block->pairs < MANY_PAIRS)
         return BEST_TABLES;
     const bool has_costly_pairs = writer->last_cost >= LEAST_BITS_A_SEQUENCE * 256 / 8;
-    return has_costly_pairs && !survey.has_literals && !survey.has_long_near_matches
+    return has_costly_pairs && !summary.has_literals && !summary.has_long_near_matches
                ? TABLES_TO_KEEP
                : QUICK_TABLES;
 }
@@ -249,20 +249,20 @@ static struct written_tables name_kept_tables(uint8_t *modes) {
 
 uint8_t *write_sequences_section(struct sequence_writer *writer,
                                  const struct block_sequences *block, uint8_t *out) {
-    const struct survey survey = survey_block(block);
-    const enum table_style style = choose_style(writer, block, survey);
+    const struct summary summary = summarise_block(block);
+    const enum table_style style = choose_style(writer, block, summary);
     writer->has_kept_tables &= style == TABLES_TO_KEEP;
-    uint8_t *const modes = write_count(survey.sequences, out);
+    uint8_t *const modes = write_count(summary.sequences, out);
     const struct written_tables tables = writer->has_kept_tables
                                              ? name_kept_tables(modes)
                                              : write_new_tables(writer, block, style, modes);
 
     struct stream_coding coding = {writer->encoder,
-                                   .has_long_near_matches = survey.has_long_near_matches};
+                                   .has_long_near_matches = summary.has_long_near_matches};
     if (style != BEST_TABLES)
         coding.pair_encoders = &writer->pair_encoders;
     out = bitstream_write(block, &coding, tables.end);
-    writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / survey.sequences);
+    writer->last_cost = (uint32_t)(256 * (size_t)(out - modes) / summary.sequences);
     if (writer->has_kept_tables)
         review_kept_tables(writer);
     if (!tables.last_description || out - tables.last_description >= LEAST_TAIL_BYTES)
