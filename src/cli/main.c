@@ -1,5 +1,6 @@
 #include "cli/answers.h"
 #include "cli/arguments.h"
+#include "cli/file_server.h"
 #include "cli/messages.h"
 #include "cli/mount.h"
 #include "cli/progress.h"
@@ -90,6 +91,12 @@ static permgen_status act(const struct command *command, permgen_job *job) {
     if (answer)
         puts(answer);
     return report(job, status);
+}
+
+static void print_version(void) {
+    printf("permgen %s\nCUDA: %s\nUnicode: %s\nFUSE: %s\n", permgen_version(),
+           permgen_has_cuda() ? "built in" : "not built in", permgen_unicode_version(),
+           fuse_is_built_in ? "built in" : "not built in");
 }
 
 static permgen_status carry_out(struct command *command, permgen_job *job, char **arguments) {

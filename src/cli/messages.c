@@ -2,7 +2,6 @@
 
 #include "cli/progress.h"
 
-#include "cli/file_server.h"
 #include "job/options.h"
 #include <stdarg.h>
 #include <stdbool.h>
@@ -126,10 +125,4 @@ void print_help(void) {
                 print_option(&option_table[id % ALL_OPTIONS]);
     }
     puts("\nFor details, see 'man permgen'.");
-}
-
-void print_version(void) {
-    printf("permgen %s\nCUDA: %s\nUnicode: %s\nFUSE: %s\n", permgen_version(),
-           permgen_has_cuda() ? "built in" : "not built in", permgen_unicode_version(),
-           fuse_is_built_in ? "built in" : "not built in");
 }

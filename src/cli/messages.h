@@ -15,6 +15,5 @@ permgen_status report(const permgen_job *job, permgen_status status);
 
 void print_short_usage(void);
 void print_help(void);
-void print_version(void);
 
 #endif
