@@ -18,6 +18,7 @@ class Difference:
     old: Outcome
     new: Outcome
     agree: Callable[[Case, Case], bool]  # whether the old program on one is as the new on the other
+    old_outcome: Callable[[Case], Outcome]
 
     def is_only_in(self, start: str) -> bool:
         return all(key.startswith(start) for key in differences(self.old, self.new))
@@ -89,6 +90,18 @@ def bytes_are_in_the_identity(seen: Difference) -> bool:
     return bears and seen.case.has("--bytes") and b"another --bytes" in seen.new["stderr"]
 
 
+def verify_refuses_options(seen: Difference) -> bool:
+    bare = replace(seen.case, arguments=seen.case.arguments[:2])
+    is_refused = b"--verify cannot go with" in seen.new["stderr"] and seen.new["status"] == b"2"
+    return is_refused and seen.agree(bare, bare)
+
+
+def each_word_reads_its_start(seen: Difference) -> bool:
+    alone = [replace(seen.case, data=line) for line in seen.case.data.splitlines()]
+    is_affected = seen.case.has("--starts-with") and seen.case.has("--join") and len(alone) > 1
+    return is_affected and seen.new["stdout"] == b"".join(seen.old_outcome(case)["stdout"] for case in alone)
+
+
 CHANGES = [
     Change("Pieces keep their bytes", "1.2.0", pieces_keep_their_bytes),
     Change("A unit is found in either Unicode form", "1.2.0", equivalents_match),
@@ -100,4 +113,6 @@ CHANGES = [
     Change("A split that would leave old parts is refused", "1.2.0", left_over_parts_are_refused),
     Change("A list's group stays shut out", "1.2.0", group_stays_out),
     Change("--bytes is part of a job's identity", "1.2.0", bytes_are_in_the_identity),
+    Change("An option that has no bearing on the action is a usage error", "1.2.0", verify_refuses_options),
+    Change("Each word has its own reading of a --starts-with", "1.2.0", each_word_reads_its_start),
 ]

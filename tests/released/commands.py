@@ -96,6 +96,7 @@ SLICE_OPTIONS = [
     (0.20, "-oout.txt -oout.zst"),
     (0.05, "--level=3 --pool"),
 ]
+VERIFY_OPTIONS = [(0.30, "-T1 -T3"), (0.30, "-k2 --level=3 --backend=cpu")]
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,12 @@ def any_job(chance: Random) -> Case:
     tables = INPUT_OPTIONS, LINE_OPTIONS, SELECTION_OPTIONS, ENCODING_OPTIONS, OTHER_OPTIONS
     sources = chance.choice(9 * [["list"], ["-"], ["list", "-w", "cab"]] + [["-w", " "], ["missing"]])
     return Case(words(chance).encode(), sources + options(chance, *tables) + chance.choice(ACTIONS).split())
+
+
+def joined_start(chance: Random) -> Case:
+    """A --starts-with that is one token of some words, and two of others."""
+    lines = (" ".join(chance.sample(["a", "b", "a-b", "c"], 2)) + "\n" for _ in range(3))
+    return Case("".join(lines).encode(), ["list", "--tokens", "--join=-", "--starts-with=a-b"])
 
 
 def plain_job(chance: Random) -> Case:

@@ -34,7 +34,7 @@ class Pair:
             outcomes = self.old.outcome(on_old), self.new.outcome(on_new)
             return depth < len(CHANGES) and self.verdict(on_new, *outcomes, depth + 1) is not None
 
-        seen = Difference(case, old, new, agree)
+        seen = Difference(case, old, new, agree, self.old.outcome)
         return next((c.name for c in CHANGES if self.old.is_before(c.version) and c.explains(seen)), None)
 
     def agree(self, case: Case) -> str:
@@ -55,6 +55,9 @@ class Pair:
     def ruled_jobs_agree(self, chance: Random) -> str:
         return self.agree(commands.any_ruled_job(chance))
 
+    def starts_agree(self, chance: Random) -> str:
+        return self.agree(commands.joined_start(chance))
+
     def old_files(self, job: Case, *arguments: str) -> dict[str, bytes]:
         """None, if the old program refuses the job."""
         with folder_for(job) as folder:
@@ -69,6 +72,10 @@ class Pair:
             return "no job"
         named = chance.choice([[*parts], chance.choices([*parts], k=3)])
         return self.agree(Case(b"", ["-d", "-q", *named, *commands.options(chance, commands.SLICE_OPTIONS)], parts))
+
+    def verifications_agree(self, chance: Random) -> str:
+        files = self.old_files(commands.plain_job(chance), "-o", "out.zst")
+        return self.agree(Case(b"", ["--verify", "out.zst", *commands.options(chance, commands.VERIFY_OPTIONS)], files))
 
     @cached_property
     def libraries(self) -> tuple[Library, Library]:
@@ -141,9 +148,11 @@ def main() -> None:
     checks: list[tuple[Callable[[Random], str], int, str]] = [
         (pair.jobs_agree, rounds, "1.0.0"),
         (pair.lists_agree, rounds, "1.0.0"),
+        (pair.verifications_agree, rounds // 20, "1.0.0"),
         (pair.files_open, rounds // 25, "1.0.0"),
         (pair.unfinished_file_is_kept, 3, "1.0.0"),
         (pair.ruled_jobs_agree, 2 * rounds, "1.1.0"),
+        (pair.starts_agree, rounds // 20, "1.1.0"),
         (pair.slices_agree, rounds // 5, "1.1.0"),
         (pair.cursors_agree, rounds, "1.1.0"),
         (pair.ruled_files_open, rounds // 10, "1.1.0"),
