@@ -117,6 +117,7 @@ enum topic {
     TOPICS,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the table to read well */
 struct option {
     const char *name;
     const char *value_name; /* for --help; NULL for a switch */

@@ -25,11 +25,13 @@ static bool plan_budget(struct writing *writing) {
     const struct preflight *preflight = &writing->preflight;
     const struct selection *selection = &preflight->selection;
     const struct catalog *catalog = preflight->catalog;
-    const struct held_memory held = {
-        sample_bytes(&selection->sample) + (catalog ? catalog_memory(catalog) : 0) +
-            preflight->split.lines.size,
-        selection_is_drawn(selection) ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes)
-                                      : 0};
+    const size_t catalog_bytes = catalog ? catalog_memory(catalog) : 0;
+    const size_t counter_bytes = catalog && selection_is_drawn(selection)
+                                     ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes)
+                                     : 0;
+    const struct held_memory held = {sample_bytes(&selection->sample) + catalog_bytes +
+                                         preflight->split.lines.size,
+                                     counter_bytes};
     return budget_plan(&writing->budget, writing->job, held, &writing->caller->error);
 }
 
