@@ -8,6 +8,9 @@
 #define BETWEEN(low, high) .least = (low), .most = (high)
 #define AT_LEAST(low) BETWEEN(low, UINT64_MAX)
 
+/* A row leaves out its last fields if they are zero. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 /* clang-format off */
 const struct option option_table[ALL_OPTIONS] = {
     [OPTION_BYTES] = {"bytes", NULL, "move bytes, not characters",
