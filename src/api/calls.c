@@ -99,30 +99,26 @@ permgen_status permgen_next_lines(permgen_job *job, const char **text, size_t *s
 /* ---- Keeps SIGPIPE and SIGXFSZ from the calling thread, so that a write fails with errno instead.
  */
 
-struct write_signals {
-    sigset_t mask_before;
-};
-
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
-static void write_signals_block(struct write_signals *signals) {
+static void write_signals_block(sigset_t *mask_before) {
     sigset_t blocked;
     sigemptyset(&blocked);
     for (size_t i = 0; i < LENGTH_OF(write_signals); i++)
         sigaddset(&blocked, write_signals[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &signals->mask_before);
+    pthread_sigmask(SIG_BLOCK, &blocked, mask_before);
 }
 
 /* A signal that was raised meanwhile is pending, so it is taken before the mask is restored. */
-static void write_signals_restore(const struct write_signals *signals) {
+static void write_signals_restore(const sigset_t *mask_before) {
     for (size_t i = 0; i < LENGTH_OF(write_signals); i++) {
         sigset_t raised;
         sigemptyset(&raised);
         sigaddset(&raised, write_signals[i]);
-        if (!sigismember(&signals->mask_before, write_signals[i]))
+        if (!sigismember(mask_before, write_signals[i]))
             sigtimedwait(&raised, NULL, &(struct timespec){0});
     }
-    pthread_sigmask(SIG_SETMASK, &signals->mask_before, NULL);
+    pthread_sigmask(SIG_SETMASK, mask_before, NULL);
 }
 
 /* ---- Calls that write or read files */
@@ -132,11 +128,11 @@ static const char *path_of(struct destination destination) {
 }
 
 static permgen_status write_to(permgen_job *job, struct destination destination) {
-    struct write_signals signals;
-    write_signals_block(&signals);
+    sigset_t mask_before;
+    write_signals_block(&mask_before);
     if (call_begin(job, CALL_WRITE, path_of(destination)))
         write_job(job->resolved, &job->caller, destination);
-    write_signals_restore(&signals);
+    write_signals_restore(&mask_before);
     return call_end(job);
 }
 
@@ -157,12 +153,12 @@ permgen_status permgen_verify(permgen_job *job, const char *const *paths, size_t
 static permgen_status convert_files(permgen_job *job, enum call call, const char *const *paths,
                                     size_t count, const char *output, int fd) {
     const struct destination destination = {output, .is_descriptor = fd >= 0, .fd = fd};
-    struct write_signals signals;
-    write_signals_block(&signals);
+    sigset_t mask_before;
+    write_signals_block(&mask_before);
     if (call_begin(job, call, path_of(destination)))
         (call == CALL_MERGE ? merge_shards : decompress_files)(job->resolved, &job->caller, paths,
                                                                count, destination);
-    write_signals_restore(&signals);
+    write_signals_restore(&mask_before);
     return call_end(job);
 }
 

@@ -11,9 +11,8 @@
 struct snapshot {
     atomic_size_t holders;
     struct job *job;
-    struct preflight preflight;                             /* for its selection and its catalog */
-    bool is_range;                                          /* not a sample or a shuffle */
-    struct big bytes_before;                                /* the text before that range */
+    struct preflight preflight; /* for its selection and its catalog */
+    struct big bytes_before;    /* the text before a selection that is not drawn */
     char lines[BIG_TEXT_BYTES], text_bytes[BIG_TEXT_BYTES]; /* the second is "" if not known */
 };
 
@@ -38,12 +37,11 @@ static bool measure(struct snapshot *snapshot, struct caller *caller) {
     struct big lines, bytes;
     selection_lines(selection, &lines);
     big_format(&lines, snapshot->lines);
-    snapshot->is_range = !selection->is_sampled && !selection->is_shuffled;
     if (catalog->line_bytes || big_is_zero(&lines))
         big_scale(&bytes, &lines, catalog->line_bytes, 1);
     else if (big_compare(&lines, &catalog->lines) == 0)
         big_copy(&bytes, &catalog->text_bytes);
-    else if (!snapshot->is_range)
+    else if (selection_is_drawn(selection))
         return true;
     else if (!measure_range(snapshot, &bytes, caller))
         return false;
@@ -180,7 +178,8 @@ permgen_status permgen_cursor_seek_byte(permgen_cursor *cursor, const char *offs
     if (catalog->line_bytes) {
         const size_t column = big_divide(&target, catalog->line_bytes);
         cursor_seek_line(&cursor->cursor, &target, column);
-    } else if (snapshot->is_range || big_is_zero(&catalog->lines)) {
+    } else if (!selection_is_drawn(&snapshot->preflight.selection) ||
+               big_is_zero(&catalog->lines)) {
         cursor_seek_byte(&cursor->cursor, &snapshot->bytes_before, &target, &cursor->error);
     } else {
         fail_usage(&cursor->error,

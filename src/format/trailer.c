@@ -53,7 +53,7 @@ struct bytes settings_get(const char *line, const char *name) {
         const struct bytes setting = take_setting(&line);
         if (setting.size > length && setting.data[length] == '=' &&
             bytes_start_with(setting, bytes_of(name)))
-            return (struct bytes){setting.data + length + 1, setting.size - length - 1};
+            return bytes_after(setting, length + 1);
     }
     return bytes_of("");
 }
