@@ -26,6 +26,7 @@ libinternal_la_SOURCES = \
     src/core/io.c src/core/io.h \
     src/core/piece.c src/core/piece.h \
     src/core/portable_hash.h \
+    src/core/shelf.h \
     src/core/stock.c src/core/stock.h \
     src/core/stop.h \
     src/core/system.c src/core/system.h \
@@ -41,6 +42,7 @@ libinternal_la_SOURCES = \
     src/encode/siblings.c src/encode/siblings.h \
     src/encode/stamp.c src/encode/stamp.h \
     src/encode/stamp_cache.c src/encode/stamp_cache.h \
+    src/encode/twins.c src/encode/twins.h \
     src/encode/variant.c src/encode/variant.h \
     src/format/ending.c src/format/ending.h \
     src/format/frame_reader.c src/format/frame_reader.h \
@@ -73,6 +75,7 @@ libinternal_la_SOURCES = \
     src/output/sink.c src/output/sink.h \
     src/output/survey.c src/output/survey.h \
     src/output/unfinished.c src/output/unfinished.h \
+    src/plan/affixes.c src/plan/affixes.h \
     src/plan/catalog.c src/plan/catalog.h \
     src/plan/cutter.c src/plan/cutter.h \
     src/plan/drawn.c src/plan/drawn.h \
@@ -82,6 +85,7 @@ libinternal_la_SOURCES = \
     src/plan/ranks.c src/plan/ranks.h \
     src/plan/sample.c src/plan/sample.h \
     src/plan/sections.c src/plan/sections.h \
+    src/plan/seek.c src/plan/seek.h \
     src/plan/selection.c src/plan/selection.h \
     src/plan/shares.c src/plan/shares.h \
     src/plan/shuffle.c src/plan/shuffle.h \
@@ -102,7 +106,7 @@ libinternal_la_SOURCES = \
     src/text/enumerator.c src/text/enumerator.h \
     src/text/relabel.c src/text/relabel.h \
     src/text/row_text.c src/text/row_text.h \
-    src/text/tails.c src/text/tails.h \
+    src/text/tail_text.c src/text/tail_text.h \
     src/text/text_hash.c src/text/text_hash.h \
     src/text/text_output.h \
     src/tools/decoding.c src/tools/decoding.h \
@@ -115,8 +119,9 @@ libinternal_la_SOURCES = \
     src/tree/count.c src/tree/count.h \
     src/tree/counter.c src/tree/counter.h \
     src/tree/couples.c src/tree/couples.h \
-    src/tree/few_left.c src/tree/few_left.h \
+    src/tree/graph.c src/tree/graph.h \
     src/tree/groups.c src/tree/groups.h \
+    src/tree/jump.c src/tree/jump.h \
     src/tree/last_places.c src/tree/last_places.h \
     src/tree/line_rules.h \
     src/tree/node.c src/tree/node.h \
@@ -124,6 +129,7 @@ libinternal_la_SOURCES = \
     src/tree/pieces.c src/tree/pieces.h \
     src/tree/row.h \
     src/tree/series.c src/tree/series.h \
+    src/tree/tails.c src/tree/tails.h \
     src/tree/tree.h \
     src/tree/walker.c src/tree/walker.h \
     src/zstd/bitstream.c \
@@ -166,11 +172,11 @@ libinternal_la_SOURCES += \
     cuda/batch.c cuda/batch.h \
     cuda/device.c cuda/device.h \
     cuda/drawing.c cuda/drawing.h \
+    cuda/graph_sender.c cuda/graph_sender.h \
     cuda/hasher.c cuda/hasher.h \
     cuda/reader.c \
     cuda/row_sender.c cuda/row_sender.h \
     cuda/run.c \
-    cuda/share_graph.c cuda/share_graph.h \
     cuda/stream.c cuda/stream.h \
     cuda/trips.c cuda/trips.h \
     cuda/unit_table.c cuda/unit_table.h

@@ -12,11 +12,10 @@ enum {
     ENOUGH_RELABELLED_TILES = (1 << 30) / TILE_BYTES,
 };
 
-static const size_t slot_size[LISTS] = {[NARROW_RANGES] = sizeof(struct rank_range),
-                                        [WIDE_RANGES] = sizeof(struct rank_range),
-                                        [SPELL_SLOTS] = sizeof(struct spell_slot),
-                                        [ROW_SLOTS] = sizeof(struct row_slot),
-                                        [RELABEL_SLOTS] = sizeof(struct relabel_slot)};
+static const size_t slot_size[LISTS] = {
+    [NARROW_RANGES] = sizeof(struct rank_range), [WIDE_RANGES] = sizeof(struct rank_range),
+    [SPELL_SLOTS] = sizeof(struct spell_slot),   [GRAPH_SLOTS] = sizeof(struct graph_slot),
+    [ROW_SLOTS] = sizeof(struct row_slot),       [RELABEL_SLOTS] = sizeof(struct relabel_slot)};
 
 static_assert(CHUNK_MAX_BYTES / TILE_LINES <= BATCH_MOST_TILES / 4, "any one piece has room");
 
@@ -55,7 +54,8 @@ bool batch_make_room(struct batch *batch, enum list_id list, size_t data_bytes,
     assert(more <= BATCH_BYTES);
     return (batch->data_bytes + batch->slot_bytes + more <= BATCH_BYTES &&
             (batch->list[list].count + 1) * slot_size[list] <= LIST_BYTES &&
-            batch->list[SPELL_SLOTS].blocks <= (uint64_t)BATCH_MOST_TILES / 4 * 3 &&
+            batch->list[SPELL_SLOTS].blocks + batch->list[GRAPH_SLOTS].blocks <=
+                (uint64_t)BATCH_MOST_TILES / 4 * 3 &&
             batch->list[RELABEL_SLOTS].blocks < ENOUGH_RELABELLED_TILES) ||
            batch_launch(batch, error);
 }
@@ -108,6 +108,8 @@ static struct grid grid_of(const struct list *list, enum list_id id) {
         return (struct grid){SPELL_ROWS, DIVIDE_UP(list->count, BLOCK_ROWS), BLOCK_THREADS, 1};
     case SPELL_SLOTS:
         return (struct grid){SPELL_ORDERS, list->blocks, BLOCK_THREADS, 1};
+    case GRAPH_SLOTS:
+        return (struct grid){SPELL_RULED, list->blocks, BLOCK_THREADS, 1};
     default:
         return (struct grid){RELABEL_PIECES, list->blocks, BLOCK_THREADS, 1};
     }
@@ -116,8 +118,9 @@ static struct grid grid_of(const struct list *list, enum list_id id) {
 static bool launch_list(struct batch *batch, enum list_id id, uint64_t slots, struct error *error) {
     const struct list *list = &batch->list[id];
     struct list_params params = {0, slots, list->count, batch->tile_sizes};
-    const struct grid measuring = {MEASURE_ORDERS, list->blocks, BLOCK_THREADS, 1};
-    return (id != SPELL_SLOTS ||
+    const struct grid measuring = {id == SPELL_SLOTS ? MEASURE_ORDERS : MEASURE_RULED, list->blocks,
+                                   BLOCK_THREADS, 1};
+    return ((id != SPELL_SLOTS && id != GRAPH_SLOTS) ||
             device_launch(batch->gpu, batch->stream, measuring, &params.first_block, error)) &&
            device_launch(batch->gpu, batch->stream, grid_of(list, id), &params.first_block, error);
 }

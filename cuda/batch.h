@@ -7,11 +7,19 @@
 #include "cuda/device.h"
 #include "cuda/kernels.h"
 
-enum list_id { NARROW_RANGES, WIDE_RANGES, SPELL_SLOTS, ROW_SLOTS, RELABEL_SLOTS, LISTS };
+enum list_id {
+    NARROW_RANGES,
+    WIDE_RANGES,
+    SPELL_SLOTS,
+    GRAPH_SLOTS,
+    ROW_SLOTS,
+    RELABEL_SLOTS,
+    LISTS
+};
 
 enum {
     BATCH_BYTES = 640 << 10,
-    LIST_BYTES = 96 << 10,
+    LIST_BYTES = 80 << 10,
     BATCH_MOST_TILES = 1 << 16, /* of lines; any one piece has no more than a quarter of these */
     BATCH_DEVICE_BYTES = BATCH_BYTES + BATCH_MOST_TILES * sizeof(uint32_t),
 };

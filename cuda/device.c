@@ -88,6 +88,8 @@ static bool load_kernels(struct gpu *gpu, struct error *error) {
                                                [RELABEL_PIECES] = "relabel_pieces",
                                                [MEASURE_ORDERS] = "measure_orders",
                                                [SPELL_ORDERS] = "spell_orders",
+                                               [MEASURE_RULED] = "measure_ruled",
+                                               [SPELL_RULED] = "spell_ruled",
                                                [SPELL_ROWS] = "spell_rows",
                                                [MEASURE_DRAWN] = "measure_drawn",
                                                [SPELL_DRAWN] = "spell_drawn"};

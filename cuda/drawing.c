@@ -1,15 +1,21 @@
 #include "cuda/drawing.h"
 
-#include "cuda/share_graph.h"
 #include "cuda/unit_table.h"
 #include "plan/catalog.h"
+#include "plan/seek.h"
 #include "tree/count.h"
 #include "tree/groups.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-enum { SLAB_BYTES = 2 << 20 };
+enum { SLAB_BYTES = 2 << 20, MOST_GRAPH_BYTES = 16 << 20 };
+
+enum drawing_status {
+    DRAWING_OK,
+    DRAWING_TOO_LARGE, /* for the kernels' tables, or for the card */
+    DRAWING_FAILED,
+};
 
 static_assert((int)SHUFFLE_ROUNDS == DRAW_ROUNDS, "the kernel has a key for each round");
 
@@ -26,7 +32,7 @@ struct drawn_tables {
     size_t most_bytes;   /* that it may still take, so as to leave the streams some memory */
     uint64_t next, room; /* in the last slab */
     uint64_t lines;      /* of the sections so far */
-    struct share_graph graph;
+    struct kernel_graph graph;
 
     /* The last unit table, which the next section may use too. */
     uint64_t last_units;
@@ -156,12 +162,15 @@ static enum drawing_status keep_given_places(struct drawn_tables *tables, const 
 
 static enum drawing_status keep_graph(struct drawn_tables *tables, struct node *root,
                                       struct drawn_section *section) {
-    const struct share_graph *graph = &tables->graph;
-    enum drawing_status status = share_graph_build(&tables->graph, root, tables->error);
-    section->layout = graph->layout;
-    if (!status)
-        status = keep(tables, graph->children.data, graph->children.size, &section->children);
-    return status ? status : keep(tables, graph->states.data, graph->states.size, &section->states);
+    const struct kernel_graph *made = &tables->graph;
+    if (!kernel_graph_make(&tables->graph, root))
+        return node_check(root, tables->error) ? DRAWING_TOO_LARGE : DRAWING_FAILED;
+    section->graph = made->layout;
+    const enum drawing_status status =
+        keep(tables, made->children.data, made->children.size, &section->graph.children);
+    return status ? status
+                  : keep(tables, made->graph.states.data, made->graph.states.size,
+                         &section->graph.states);
 }
 
 static enum drawing_status add_section(struct drawn_tables *tables, struct node *root,
@@ -255,7 +264,7 @@ static enum drawing_status fill_tables(struct drawn_tables *tables,
     if (!status)
         status = add_sections(tables, sections);
     assert(status || tables->lines == params->order.lines);
-    share_graph_free(&tables->graph);
+    kernel_graph_free(&tables->graph);
     return status ? status : add_sample(tables, selection, sections->stop);
 }
 
@@ -285,6 +294,7 @@ bool drawing_make(struct drawing *drawing, const struct selection *selection,
         return fail_memory(error);
     tables->batch = &stream->batch;
     tables->error = error;
+    tables->graph.graph.most_bytes = MOST_GRAPH_BYTES;
     tables->most_bytes = gpu_free_bytes(tables->gpu) / 2;
     const enum drawing_status status = fill_tables(tables, selection, reader->sections);
     catalog_reader_free(reader);

@@ -9,7 +9,7 @@ extern const bool gpu_is_built_in;
 
 /* The most host memory that each takes. */
 enum {
-    GPU_STREAM_BYTES = 2 << 20,  /* without the row walker, which ruled and trimmed pieces need */
+    GPU_STREAM_BYTES = 2 << 20,  /* without the row walker, which spans and ruled pieces need */
     GPU_HASHER_BYTES = 14 << 20, /* with its stream */
 };
 

@@ -43,8 +43,9 @@ static bool open_hasher(struct gpu_hasher *hasher, struct gpu *gpu, struct error
     const size_t spare = gpu_free_bytes(gpu) / 4;
     const struct stream_sizes sizes = {
         .arena_bytes = MIN(MAX(spare, least_arena_bytes(CHUNK_MAX_BYTES)), ARENA_MAX_BYTES)};
+    static const struct stop never;
     hasher->gpu = gpu;
-    hasher->stream = gpu_stream_new(gpu, sizes, NULL, error);
+    hasher->stream = gpu_stream_new(gpu, sizes, &never, error);
     return hasher->stream && DEVICE_CALL(gpu, error, cuMemAlloc, &hasher->lists,
                                          ROUND_LISTS * (size_t)ROUND_LIST_BYTES);
 }

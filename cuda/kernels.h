@@ -130,31 +130,33 @@ enum {
     DRAW_ROUNDS = 8,
 };
 
-/* share_graph.h explains the next three. */
-struct graph_edge {
-    uint64_t lines;
-    uint32_t state;       /* the child's, as an offset in the graph */
-    uint32_t free_places; /* that the child has left */
-};
-
+/* tree/graph.h explains the next two. Each of its numbers has one limb here. */
 struct graph_child {
     uint32_t kind, next_of_kind; /* the kind's spellings form a ring */
-    uint32_t first_edge;
-    uint32_t count; /* at the root; 0 if it has one edge, however many are left */
+    uint32_t edge;               /* at the root */
+    uint32_t moves;              /* 1 if each draw moves it down an edge, or else 0 */
 };
 
 struct graph_layout {
-    uint32_t edges, slices; /* in each state */
-    uint32_t slice_children;
-    uint32_t root_free_places;
+    uint64_t children, states;
+    uint32_t root, edges, slices, slice_children;
+    /* The children are followed by an entry for each spelling whose kind was drawn from above the
+     * root, with that spelling as `next_of_kind`, and its full edge. */
+    uint32_t spellings, corrections;
+};
+
+/* A ruled piece, by the graph of its shape. */
+struct graph_slot {
+    uint64_t first_tile, text, lines;
+    struct line_form form;
+    struct graph_layout graph;
 };
 
 struct drawn_section {
     struct line_form form;
     uint64_t lines;
     uint64_t given; /* 0, or a unit table with an entry for each place; a free one has no width */
-    uint64_t children, states; /* with DRAW_COUNTED, as is `layout` */
-    struct graph_layout layout;
+    struct graph_layout graph; /* with DRAW_COUNTED */
     uint32_t method;
     uint32_t kinds, units; /* entries of the form's table, and the sum of their counts */
     uint32_t kind_starts;  /* with DRAW_FEW: a bit for each kind's first unit */

@@ -30,7 +30,7 @@ static bool find_pool_units(struct batch *batch, const struct node *node, uint64
 /* Leaves room for a row with this much data too. */
 static bool put_form(struct row_sender *sender, const struct row *row, size_t row_bytes) {
     struct batch *batch = sender->batch;
-    const bool is_pool = row->node->tree->word->pool;
+    const bool is_pool = sender->is_in_pool;
     const struct node_units units = is_pool ? (struct node_units){0} : node_units(row->node, false);
     struct row_form form = {.ending_bytes = row->ending.size};
     if ((is_pool && !find_pool_units(batch, row->node, &form.units, sender->error)) ||
@@ -68,16 +68,17 @@ static bool send_row(void *self, const struct row *row) {
     return true;
 }
 
-bool send_rows(struct row_sender *sender, const struct piece *piece, uint64_t text,
-               struct error *error) {
+bool send_rows(struct row_sender *sender, const struct piece *piece, const uint8_t *labels,
+               uint64_t text, struct error *error) {
     if (!sender->walker)
         sender->walker = row_walker_new(sender->stop);
     if (!sender->walker)
         return fail_memory(error);
     sender->text = text;
     sender->form_batch = 0;
+    sender->is_in_pool = piece_is_span(piece) && !piece->kinds;
     sender->error = error;
-    return row_walk(sender->walker, piece, piece_labels(piece),
+    return row_walk(sender->walker, piece, labels,
                     (struct row_consumer){send_row, sender, .accepts_couples = false}, error) &&
            !sender->has_failed;
 }

@@ -1,4 +1,4 @@
-/* For lines that only the host can find, such as those of a piece that a rule cuts: it sends their
+/* For lines that only the host can find, such as those of a span: it sends their
  * rows, and a kernel spells them. */
 #ifndef CUDA_ROW_SENDER_H
 #define CUDA_ROW_SENDER_H
@@ -16,12 +16,12 @@ struct row_sender {
     uint64_t text;             /* of its next row */
     uint64_t form, form_batch; /* its row_form, and the batch that has that */
     struct error *error;
-    bool has_failed;
+    bool is_in_pool, has_failed; /* the job's pool, and not one that the piece holds */
 };
 
 void row_sender_destroy(struct row_sender *sender);
 
-bool send_rows(struct row_sender *sender, const struct piece *piece, uint64_t text,
-               struct error *error);
+bool send_rows(struct row_sender *sender, const struct piece *piece, const uint8_t *labels,
+               uint64_t text, struct error *error);
 
 #endif

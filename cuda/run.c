@@ -93,7 +93,7 @@ static enum gpu_outcome give_up(struct gpu_run *run, struct error *error) {
 
 /* Workers and libzstd see to the other chunks' checksums. */
 static bool suits_hasher(const struct chunk *chunk) {
-    return !chunk->is_cut && chunk_has_large_pieces(chunk);
+    return !chunk->has_spans && chunk_has_large_pieces(chunk);
 }
 
 static bool shuffle_pays(const struct gpu_run *run) {

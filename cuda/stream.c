@@ -149,6 +149,7 @@ void gpu_stream_free(struct gpu_stream *stream) {
     if (has_entered)
         gpu_leave(gpu);
     row_sender_destroy(&stream->rows);
+    graph_sender_destroy(&stream->graphs);
     table_free(&stream->shapes);
     table_free(&stream->orders);
     free(stream);
@@ -182,6 +183,13 @@ static uint64_t arena_claim(struct gpu_stream *stream, size_t size) {
     return address;
 }
 
+static bool enumerate(struct gpu_stream *stream, const struct piece *piece, const uint8_t *labels,
+                      uint64_t address, struct error *error) {
+    return piece_is_plain(piece)
+               ? enumerate_piece(&stream->batch, piece, labels, address, error)
+               : send_ruled_piece(&stream->graphs, &stream->rows, piece, labels, address, error);
+}
+
 /* Has the piece enumerated into the arena with these labels, unless the table has its shape. */
 static bool enumerate_once(struct gpu_stream *stream, struct table *table,
                            const struct piece *piece, const uint8_t *labels, uint64_t *address,
@@ -193,7 +201,7 @@ static bool enumerate_once(struct gpu_stream *stream, struct table *table,
     if (is_new)
         *known = arena_claim(stream, piece->text_bytes);
     *address = *known;
-    return !is_new || enumerate_piece(&stream->batch, piece, labels, *address, error);
+    return !is_new || enumerate(stream, piece, labels, *address, error);
 }
 
 /* ---- Pieces */
@@ -219,40 +227,28 @@ static bool find_orders(struct gpu_stream *stream, const struct piece *piece, ui
 static bool spell_piece(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
                         struct error *error) {
     struct batch *batch = &stream->batch;
-    const uint8_t *labels = piece_labels(piece);
-    const struct bytes prefix = {labels, piece->prefix_bytes};
-    const struct bytes rest = {labels + piece_join_label(piece),
-                               piece->label_count - piece_join_label(piece)};
-    struct spell_slot slot = {
-        .text = address,
-        .lines = piece->lines,
-        .form = {.prefix_bytes = piece->prefix_bytes,
-                 .ending_bytes = piece->suffix_bytes + 1,
-                 .line_bytes = piece_is_ragged(piece) ? 0 : piece_width(piece),
-                 .join_bytes = piece->join_bytes,
-                 .take = piece->take}};
+    struct spell_slot slot = {.text = address, .lines = piece->lines};
     const size_t table_bytes = piece_table_bytes(piece);
     if (!find_orders(stream, piece, &slot.orders, error) ||
-        !batch_make_room(batch, SPELL_SLOTS, table_bytes + prefix.size + rest.size, error))
+        !batch_make_room(batch, SPELL_SLOTS, table_bytes + piece->label_count, error))
         return false;
+    slot.form = put_line_form(batch, piece, piece_labels(piece));
     write_piece_table(piece, batch_claim(batch, table_bytes, &slot.form.units));
-    put_bytes(put_bytes(batch_claim(batch, prefix.size + rest.size, &slot.form.fixed), prefix),
-              rest);
     slot.first_tile = batch->list[SPELL_SLOTS].blocks;
     batch_add(batch, SPELL_SLOTS, &slot, DIVIDE_UP(piece->lines, TILE_LINES));
     return true;
 }
 
 static bool has_indices(const struct piece *piece) {
-    return piece->label_count <= INDEXED_LABELS && !piece_is_ragged(piece);
+    return piece->label_count <= INDEXED_LABELS && !(piece_is_plain(piece) && piece->is_ragged);
 }
 
 /* Writes the piece directly, and not by way of its shape's text. */
 static bool write_own_text(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
                            struct error *error) {
-    return piece_changes_of_width(piece)
+    return piece_is_plain(piece) && piece_changes_of_width(piece)
                ? spell_piece(stream, piece, address, error)
-               : enumerate_piece(&stream->batch, piece, piece_labels(piece), address, error);
+               : enumerate(stream, piece, piece_labels(piece), address, error);
 }
 
 bool stream_keep_piece(struct gpu_stream *stream, const struct piece *piece,
@@ -269,11 +265,12 @@ bool stream_keep_piece(struct gpu_stream *stream, const struct piece *piece,
 static bool write_piece(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
                         struct error *error) {
     struct batch *batch = &stream->batch;
-    if (!piece_is_plain(piece))
-        return send_rows(&stream->rows, piece, address, error);
+    if (piece_is_span(piece))
+        return send_rows(&stream->rows, piece, NULL, address, error);
     if (!has_room(stream, piece->text_bytes, 1) && !arena_clear(stream, error))
         return false;
-    if (!has_indices(piece) || piece_changes_of_width(piece) > MOST_CHANGES_OF_WIDTH)
+    if (!has_indices(piece) ||
+        (piece_is_plain(piece) && piece_changes_of_width(piece) > MOST_CHANGES_OF_WIDTH))
         return write_own_text(stream, piece, address, error);
     struct labelled_text text;
     if (!stream_keep_piece(stream, piece, &text, error) ||

@@ -4,12 +4,13 @@
  *     lines of one width              once a shape     relabelled
  *     units of many widths            once a stock     spelled from those orders
  *     too many labels for a byte      every time
- *     cut by a rule                   by the host      spelled a row at a time */
+ *     ruled                           once a shape, from its graph, and then relabelled
+ *     a span                          by the host      spelled a row at a time */
 #ifndef CUDA_STREAM_H
 #define CUDA_STREAM_H
 
 #include "core/table.h"
-#include "cuda/row_sender.h"
+#include "cuda/graph_sender.h"
 
 enum {
     INDEXED_LABELS = 256, /* a label's index is one byte */
@@ -30,6 +31,7 @@ struct gpu_stream {
     size_t arena_bytes, arena_used;
     struct table shapes, orders; /* by shape: the address of its text, in the arena */
     struct row_sender rows;
+    struct graph_sender graphs;
     uint8_t indices[INDEXED_LABELS]; /* 0, 1, 2...: the labels that spell a shape's text */
     struct batch batch;
 };
@@ -61,7 +63,8 @@ bool arena_has_room(const struct gpu_stream *stream, const struct chunk *chunk);
 /* Launches what is queued, and has later work use the arena afresh. */
 bool arena_clear(struct gpu_stream *stream, struct error *error);
 
-/* Queues a plain piece's text for the arena, unless its shape's is there. Sets all but `labels`. */
+/* Queues the text of a piece that is no span for the arena, unless its shape's is there. Sets all
+ * but `labels`. */
 bool stream_keep_piece(struct gpu_stream *stream, const struct piece *piece,
                        struct labelled_text *text, struct error *error);
 

@@ -13,6 +13,20 @@ void write_piece_table(const struct piece *piece, uint8_t *out) {
     memcpy(out + text_start, piece_labels(piece) + piece->prefix_bytes, start - text_start);
 }
 
+struct line_form put_line_form(struct batch *batch, const struct piece *piece,
+                               const uint8_t *labels) {
+    const struct bytes prefix = {labels, piece->prefix_bytes};
+    const struct bytes rest = {labels + piece_join_label(piece),
+                               piece->label_count - piece_join_label(piece)};
+    struct line_form form = {.prefix_bytes = piece->prefix_bytes,
+                             .ending_bytes = piece->suffix_bytes + 1,
+                             .line_bytes = piece->is_ragged ? 0 : piece_width(piece),
+                             .join_bytes = piece->join_bytes,
+                             .take = piece->take};
+    put_bytes(put_bytes(batch_claim(batch, prefix.size + rest.size, &form.fixed), prefix), rest);
+    return form;
+}
+
 static bool is_listed(struct node_units units, uint32_t spelling) {
     const struct node *node = units.node;
     return !units.only_in_stock || node->stock.kind[node->tree->spelling[spelling].kind].count;

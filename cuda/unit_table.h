@@ -1,4 +1,4 @@
-/* Writes the unit tables of kernels.h. */
+/* Writes the unit tables and forms of lines of kernels.h. */
 #ifndef CUDA_UNIT_TABLE_H
 #define CUDA_UNIT_TABLE_H
 
@@ -8,6 +8,10 @@
 /* A plain piece's kinds. */
 size_t piece_table_bytes(const struct piece *piece);
 void write_piece_table(const struct piece *piece, uint8_t *out);
+
+/* Puts the piece's prefix, join and ending into a batch that has room. Leaves `units` unset. */
+struct line_form put_line_form(struct batch *batch, const struct piece *piece,
+                               const uint8_t *labels);
 
 /* A node's spellings: all its tree's, or those that its stock still has. */
 struct node_units {
@@ -23,7 +27,7 @@ static inline size_t node_table_bytes(struct node_units units) {
     return units.count * sizeof(struct table_unit) + units.text.size;
 }
 
-/* For a word that is no pool. */
+/* For a tree that fits a piece. */
 void write_node_table(struct node_units units, uint8_t *out);
 
 /* Queues it for `address`, a slice at a time, since a pool's may be many megabytes. */

@@ -12,13 +12,14 @@ AM_CPPFLAGS += -I$(srcdir)/tests
 unit_tests = tests/unit/direct tests/unit/enumerate tests/unit/library tests/unit/limits \
     tests/unit/options tests/unit/plan tests/unit/properties tests/unit/queue \
     tests/unit/cursor tests/unit/parts tests/unit/shuffle tests/unit/stamp_cache \
-    tests/unit/fse tests/unit/couples tests/unit/encoder tests/unit/frames tests/unit/costs
+    tests/unit/fse tests/unit/couples tests/unit/encoder tests/unit/frames tests/unit/costs \
+    tests/unit/ruled tests/unit/jumps
 gpu_tests = tests/gpu/emulated.test tests/gpu/card.test
 program_tests = tests/program/decoders.test tests/program/resume.test tests/program/faults.test \
     tests/program/files.test tests/program/input.test tests/program/lines.test \
     tests/program/output.test tests/program/usage.test tests/program/manual.test \
     tests/program/linking.test tests/program/space.test tests/program/stopping.test \
-    tests/program/pools.test tests/program/order.test tests/program/split.test \
+    tests/program/pools.test tests/program/affixes.test tests/program/order.test tests/program/split.test \
     tests/program/decompress.test tests/program/mount.test tests/program/pieces.test \
     tests/program/sizes.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
@@ -62,6 +63,7 @@ tests_libsupport_la_SOURCES = \
 forced_sources = tests/support/forced.c tests/support/forced.h
 tests_unit_direct_SOURCES = tests/unit/direct.c $(forced_sources)
 tests_unit_costs_SOURCES = tests/unit/costs.c $(forced_sources)
+tests_unit_ruled_SOURCES = tests/unit/ruled.c $(forced_sources)
 tests_gpu_chunks_SOURCES = tests/gpu/chunks.c
 tests_gpu_cursor_SOURCES = tests/gpu/cursor.c
 tests_plain_SOURCES = tests/support/plain.c tests/support/reference.c

@@ -31,7 +31,7 @@ struct DrawnLine {
     template <class Visit>
     __device__ void each_unit(Visit visit) const {
         if (section->method == DRAW_COUNTED)
-            unrank_by_graph(*section, rank, visit);
+            unrank_by_graph(graph_layout{section->graph}, form, rank, visit);
         else
             unrank_in_proportion(*section, rank, visit);
     }

@@ -40,6 +40,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_orders(const l
     spell_tile(lines, lines.slot.text);
 }
 
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+    measure_ruled(const list_params params) {
+    const GraphLines lines(params);
+    measure_tile(lines);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_ruled(const list_params params) {
+    const GraphLines lines(params);
+    spell_tile(lines, lines.slot.text);
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_rows(const list_params params) {
     spell_row(params);
 }

@@ -1,14 +1,19 @@
-/* Spells lines whose units have been chosen already: by the enumerator, or by the host. */
+/* Spells lines whose units have been chosen already: by the enumerator, a graph, or the host. */
 #ifndef CUDA_KERNELS_SPELL_CUH
 #define CUDA_KERNELS_SPELL_CUH
 
-#include "cuda/kernels/tiles.cuh"
+#include "cuda/kernels/unrank.cuh"
 
-/* ---- A plain piece, from its orders */
+/* ---- A piece: a plain one from its orders, and a ruled one from its graph */
 
 struct OrderedLine {
     line_form form;
     const uint16_t *order;
+
+    __device__ OrderedLine(const spell_slot &slot, uint32_t index)
+        : form(slot.form),
+          order(memory_at<const uint16_t>(slot.orders) + uint64_t{index} * (slot.form.take + 1U)) {
+    }
 
     template <class Visit>
     __device__ void each_unit(Visit visit) const {
@@ -17,25 +22,43 @@ struct OrderedLine {
     }
 };
 
+struct GraphLine {
+    line_form form;
+    graph_layout graph;
+    uint32_t rank;
+
+    __device__ GraphLine(const graph_slot &slot, uint32_t index)
+        : form(slot.form), graph(slot.graph), rank(index) {
+    }
+
+    template <class Visit>
+    __device__ void each_unit(Visit visit) const {
+        unrank_by_graph(graph, form, rank, visit);
+    }
+};
+
 /* The lines of the slot that this block has a tile of. */
-struct OrderedLines {
+template <class Slot, class Line>
+struct SlotLines {
     static constexpr uint32_t tile_lines = TILE_LINES;
-    spell_slot slot;
+    Slot slot;
     uint32_t count, line_bytes, tile;
     uint32_t *tile_sizes;
 
-    __device__ explicit OrderedLines(const list_params &params)
-        : slot(slot_of_block<spell_slot>(params)), count(static_cast<uint32_t>(slot.lines)),
+    __device__ explicit SlotLines(const list_params &params)
+        : slot(slot_of_block<Slot>(params)), count(static_cast<uint32_t>(slot.lines)),
           line_bytes(slot.form.line_bytes),
           tile(static_cast<uint32_t>(params.first_block + blockIdx.x - slot.first_tile)),
           tile_sizes(memory_at<uint32_t>(params.tile_sizes) + slot.first_tile) {
     }
 
-    __device__ OrderedLine at(uint32_t index) const {
-        return {slot.form,
-                memory_at<const uint16_t>(slot.orders) + uint64_t{index} * (slot.form.take + 1U)};
+    __device__ Line at(uint32_t index) const {
+        return {slot, index};
     }
 };
+
+using OrderedLines = SlotLines<spell_slot, OrderedLine>;
+using GraphLines = SlotLines<graph_slot, GraphLine>;
 
 /* ---- Rows. A warp takes one, with a thread for each character position. */
 

@@ -87,14 +87,17 @@ __device__ void unrank_in_proportion(const drawn_section &section, uint64_t rank
     }
 }
 
-/* ---- By a graph of shares, which share_graph.h explains */
+/* ---- By the graph of counts, which tree/graph.h explains */
 
 struct GraphWalk {
+    const graph_layout &layout;
     const graph_child *children;
-    graph_layout layout;
-    const graph_edge *edges; /* of the state that it is in */
-    uint32_t free_places;
-    uint32_t *path, path_length; /* the children so far whose kinds can run out */
+    const uint64_t *edge_lines;  /* of the state that it is in */
+    uint32_t *path, path_length; /* the children so far whose draws move their edges */
+
+    __device__ void enter(uint32_t state) {
+        edge_lines = memory_at<const uint64_t>(layout.states) + state + 2;
+    }
 
     __device__ uint32_t times_drawn(uint32_t kind, uint32_t among) const {
         uint32_t times = 0;
@@ -103,20 +106,22 @@ struct GraphWalk {
         return times;
     }
 
-    __device__ const graph_edge &edge_of(const graph_child &child, uint32_t drawn) const {
-        return edges[child.first_edge + min(child.count - drawn, free_places)];
-    }
-
     /* The state's sum takes no kind to have been drawn, so it is corrected for those that have. */
     __device__ uint64_t lines_before(uint32_t slice) const {
-        uint64_t lines = reinterpret_cast<const uint64_t *>(edges + layout.edges)[slice];
+        uint64_t lines = edge_lines[layout.edges + slice];
+        for (uint32_t i = 0; i < layout.corrections; i++) {
+            const graph_child full = children[layout.spellings + i];
+            if (full.next_of_kind < slice * layout.slice_children)
+                lines += edge_lines[children[full.next_of_kind].edge] - edge_lines[full.edge];
+        }
         for (uint32_t i = 0; slice && i < path_length; i++) {
             const uint32_t earlier = times_drawn(children[path[i]].kind, i);
             uint32_t spelling = path[i];
             do {
                 const graph_child child = children[spelling];
                 if (spelling < slice * layout.slice_children)
-                    lines += edge_of(child, earlier + 1).lines - edge_of(child, earlier).lines;
+                    lines +=
+                        edge_lines[child.edge - earlier - 1] - edge_lines[child.edge - earlier];
                 spelling = child.next_of_kind;
             } while (spelling != path[i]);
         }
@@ -124,38 +129,35 @@ struct GraphWalk {
     }
 
     /* Enters the child that holds the rank, and makes the rank relative to it. */
-    __device__ uint32_t step(uint64_t states, uint64_t &rank) {
+    __device__ uint32_t step(uint64_t &rank) {
         const uint32_t slice = last_starting_by(rank, layout.slices,
                                                 [&](uint32_t each) { return lines_before(each); });
         rank -= lines_before(slice);
         for (uint32_t spelling = slice * layout.slice_children;; spelling++) {
             const graph_child child = children[spelling];
-            const graph_edge edge = edge_of(child, times_drawn(child.kind, path_length));
-            if (rank >= edge.lines) {
-                rank -= edge.lines;
+            const uint32_t edge = child.edge - times_drawn(child.kind, path_length);
+            if (rank >= edge_lines[edge]) {
+                rank -= edge_lines[edge];
                 continue;
             }
-            assert(!child.count || path_length < DRAW_MAX_KEPT);
-            if (child.count)
+            assert(!child.moves || path_length < DRAW_MAX_KEPT);
+            if (child.moves)
                 path[path_length++] = spelling;
-            edges = memory_at<const graph_edge>(states + edge.state);
-            free_places = edge.free_places;
+            enter(reinterpret_cast<const uint32_t *>(edge_lines + layout.edges +
+                                                     layout.slices)[edge]);
             return spelling;
         }
     }
 };
 
 template <class Visit>
-__device__ void unrank_by_graph(const drawn_section &section, uint64_t rank, Visit visit) {
+__device__ void unrank_by_graph(const graph_layout &layout, const line_form &form, uint64_t rank,
+                                Visit visit) {
     uint32_t path[DRAW_MAX_KEPT];
-    GraphWalk walk = {memory_at<const graph_child>(section.children),
-                      section.layout,
-                      memory_at<const graph_edge>(section.states),
-                      section.layout.root_free_places,
-                      path,
-                      0};
-    for (uint32_t place = 0; place < section.form.take; place++)
-        visit_unit(section.form.units, walk.step(section.states, rank), visit);
+    GraphWalk walk = {layout, memory_at<const graph_child>(layout.children), nullptr, path, 0};
+    walk.enter(layout.root);
+    for (uint32_t place = 0; place < form.take; place++)
+        visit_unit(form.units, walk.step(rank), visit);
 }
 
 #endif

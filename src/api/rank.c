@@ -5,6 +5,7 @@
 #include "job/option_text.h"
 #include "plan/printed.h"
 #include "plan/ranks.h"
+#include "plan/seek.h"
 #include "run/notes.h"
 
 #include <stdlib.h>

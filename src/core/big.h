@@ -6,6 +6,8 @@
 #ifndef CORE_BIG_H
 #define CORE_BIG_H
 
+#include "core/bounds.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -111,6 +113,39 @@ bool big_parse(struct big *out, const char *text);
 
 /* Writes the decimal digits and returns `out`, which needs BIG_TEXT_BYTES. */
 char *big_format(const struct big *a, char *out);
+
+/* ---- Bare arrays of a few limbs, for loops that cannot afford a call. Results wrap around. */
+
+static ALWAYS_INLINE void limbs_copy(uint64_t *out, const uint64_t *a, size_t limbs) {
+    for (size_t i = 0; i < limbs; i++)
+        out[i] = a[i];
+}
+
+static ALWAYS_INLINE void limbs_add_scaled(uint64_t *sum, const uint64_t *a, uint64_t times,
+                                           size_t limbs) {
+    uint64_t carry = 0;
+    for (size_t i = 0; i < limbs; i++) {
+        const __uint128_t total = (__uint128_t)a[i] * times + sum[i] + carry;
+        sum[i] = (uint64_t)total;
+        carry = (uint64_t)(total >> 64);
+    }
+}
+
+static ALWAYS_INLINE void limbs_subtract(uint64_t *from, const uint64_t *a, size_t limbs) {
+    bool borrow = false;
+    for (size_t i = 0; i < limbs; i++) {
+        const bool is_short = from[i] < a[i] || (from[i] == a[i] && borrow);
+        from[i] -= a[i] + borrow;
+        borrow = is_short;
+    }
+}
+
+static ALWAYS_INLINE bool limbs_are_below(const uint64_t *a, const uint64_t *b, size_t limbs) {
+    size_t i = limbs - 1;
+    while (i && a[i] == b[i])
+        i--;
+    return a[i] < b[i];
+}
 
 /* A sum of mostly small numbers, which stays in 64 bits while it can. All zeros is 0. */
 struct tally {

@@ -27,6 +27,7 @@ enum {
     CHUNK_MAX_BYTES = 8 << 20, /* the window that every zstd decoder must support */
     /* Vector code may read this far past a plan or a word, and write this far past its text. */
     VECTOR_SLACK = 128,
+    VECTOR_ALIGNMENT = 64, /* so that no vector lies across two lines of the cache */
 };
 
 #endif

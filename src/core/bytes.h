@@ -93,6 +93,15 @@ struct buffer {
 /* Adds `size` unset bytes and returns them, or NULL if memory ran out. May move the data. */
 void *buffer_extend(struct buffer *buffer, size_t size);
 
+/* Makes room for `size` more bytes, without adding them. May move the data. */
+static inline bool buffer_reserve(struct buffer *buffer, size_t size) {
+    if (size <= buffer->capacity - buffer->size)
+        return true;
+    const bool has_grown = buffer_extend(buffer, size) != NULL;
+    buffer->size -= has_grown ? size : 0;
+    return has_grown;
+}
+
 bool buffer_append(struct buffer *buffer, const void *data, size_t size);
 
 void buffer_free(struct buffer *buffer);

@@ -10,8 +10,8 @@ struct chunk {
     uint64_t offset;            /* of its first line, in the selection; clamped */
     uint32_t lines, text_bytes; /* of all its pieces */
     uint32_t pieces, plan_bytes;
-    bool ragged;         /* some piece is not plain, or has lines of unequal width */
-    bool is_cut;         /* some piece is ruled or trimmed */
+    bool ragged; /* as some piece is */
+    bool has_spans;
     bool varies_affixes; /* the job has several prefixes, or several suffixes */
     bool is_drawn;       /* it has no pieces: see plan/drawn.h */
     bool ends_part;      /* of a split, so the next chunk goes to another file */

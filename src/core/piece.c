@@ -22,11 +22,14 @@ void piece_write(struct piece *piece, const struct stock *stock, const struct pi
 
     struct kind *const first_kind = (struct kind *)(piece + 1), *kind = first_kind;
     unsigned units = 0;
+    bool widths_differ = false;
     for (unsigned k = 0; k < kinds; k++) {
         const uint16_t count = (uint16_t)MIN(rest.kind[k].count, rest.take);
         units += count;
-        if (count)
-            *kind++ = (struct kind){count, rest.kind[k].width};
+        if (!count)
+            continue;
+        *kind++ = (struct kind){count, rest.kind[k].width};
+        widths_differ |= rest.kind[k].width != first_kind->width;
     }
 
     uint8_t *const labels = (uint8_t *)kind;
@@ -48,5 +51,6 @@ void piece_write(struct piece *piece, const struct stock *stock, const struct pi
         .units = (uint16_t)units,
         .kinds = (uint16_t)(kind - first_kind),
         .join_bytes = (uint16_t)join.size,
+        .is_ragged = rest.take < units && widths_differ,
     };
 }

@@ -18,12 +18,11 @@
 /* A plain piece with so many lines, in all and for each kind, repays its own stamp or table. */
 enum { LEAST_PLAIN_LINES = 160, LEAST_LINES_A_KIND = 24 };
 
-enum { TRIM_BITS = 14, TRIM_MAX_SIZE = (1 << TRIM_BITS) - 1 };
-
 enum piece_form {
     PLAIN_PIECE,
-    TRIMMED_PIECE, /* a plain one, less the lines that are too short or too long */
-    RULED_PIECE,   /* some rule cuts its lines; it has only `lines`, `text_bytes` and `kinds` */
+    RULED_PIECE, /* its shape has rules too: spellings, limits on length, or units that it demands
+                  */
+    SPAN_PIECE,  /* some children of a node; it has only `lines`, `text_bytes` and `kinds` */
 };
 
 struct piece {
@@ -32,24 +31,20 @@ struct piece {
     uint32_t suffix_bytes; /* without the newline */
     union {
         uint32_t label_count;
-        uint32_t
-            data_bytes; /* after the shape; a ruled piece has its ruling there, and no labels */
+        uint32_t data_bytes; /* after the shape; a span has its place there, and no labels */
     };
     uint16_t take;  /* the units in each line, after the prefix */
     uint16_t units; /* that there are to take from */
     uint16_t kinds, join_bytes;
-    /* The limits of a trimmed piece. A size is the
-     * units' lengths, and the bytes of all else but the newline. */
-    uint32_t least_line_size : TRIM_BITS, most_line_size : TRIM_BITS;
-    uint32_t has_lengths : 1; /* unlike the widths, so a uint32_t for each follows the kinds */
-    uint32_t form : 2;
+    uint16_t rule_bytes; /* that follow a ruled piece's kinds */
+    uint8_t form;
+    bool is_ragged; /* false only if its lines are known to have one width */
 };
 
 enum {
-    SHAPE_MAX_BYTES =
-        sizeof(struct piece) + WORD_MAX_UNITS * (sizeof(struct kind) + sizeof(uint32_t)),
-    PIECE_MAX_BYTES = sizeof(struct piece) + WORD_MAX_UNITS * sizeof(struct kind) + LINE_MAX_BYTES +
-                      JOIN_MAX_BYTES + sizeof(uint32_t),
+    RULES_MAX_BYTES = 12 << 10,
+    SHAPE_MAX_BYTES = sizeof(struct piece) + WORD_MAX_UNITS * sizeof(struct kind) + RULES_MAX_BYTES,
+    PIECE_MAX_BYTES = SHAPE_MAX_BYTES + LINE_MAX_BYTES + JOIN_MAX_BYTES + sizeof(uint32_t),
 };
 
 static inline const struct kind *piece_kinds(const struct piece *piece) {
@@ -60,8 +55,8 @@ static inline bool piece_is_plain(const struct piece *piece) {
     return piece->form == PLAIN_PIECE;
 }
 
-static inline bool piece_is_ruled(const struct piece *piece) {
-    return piece->form == RULED_PIECE;
+static inline bool piece_is_span(const struct piece *piece) {
+    return piece->form == SPAN_PIECE;
 }
 
 /* From one kind to the next. */
@@ -79,11 +74,6 @@ static inline struct stock piece_stock(const struct piece *piece) {
                           piece->take};
 }
 
-static inline bool piece_is_ragged(const struct piece *piece) {
-    const struct stock stock = piece_stock(piece);
-    return stock_is_ragged(&stock);
-}
-
 /* Whether any kind could fill all the places, as with --repeat. */
 static inline bool piece_never_runs_out(const struct piece *piece) {
     const struct stock stock = piece_stock(piece);
@@ -91,8 +81,8 @@ static inline bool piece_never_runs_out(const struct piece *piece) {
 }
 
 static inline struct bytes piece_shape(const struct piece *piece) {
-    const size_t kind_bytes = sizeof(struct kind) + piece->has_lengths * sizeof(uint32_t);
-    return (struct bytes){(const uint8_t *)piece, sizeof *piece + piece->kinds * kind_bytes};
+    return (struct bytes){(const uint8_t *)piece,
+                          sizeof *piece + piece->kinds * sizeof(struct kind) + piece->rule_bytes};
 }
 
 static inline const uint8_t *piece_labels(const struct piece *piece) {
@@ -104,9 +94,19 @@ static inline struct bytes piece_record(const struct piece *piece) {
     return (struct bytes){(const uint8_t *)piece, piece_shape(piece).size + piece->data_bytes};
 }
 
+static inline size_t piece_padded_bytes(const struct piece *piece) {
+    return ROUND_UP(piece_record(piece).size, sizeof(uint32_t));
+}
+
+/* A ruled piece is followed by the same lines as a span. */
+static inline const struct piece *ruled_piece_span(const struct piece *piece) {
+    return (const struct piece *)((const uint8_t *)piece + piece_padded_bytes(piece));
+}
+
 /* The distance to the next piece of a plan. */
 static inline size_t piece_stride(const struct piece *piece) {
-    return ROUND_UP(piece_record(piece).size, sizeof(uint32_t));
+    return piece_padded_bytes(piece) +
+           (piece->form == RULED_PIECE ? piece_padded_bytes(ruled_piece_span(piece)) : 0);
 }
 
 /* The index of the suffix's first label. The newline follows the suffix. */

@@ -7,7 +7,8 @@ void cover_start(struct cover *cover, struct block_writer *writer, const struct 
     const struct tree *tree = node->tree;
     const struct spelling *last = &tree->spelling[tree->spellings - 1];
     cover->writer = writer;
-    cover->lines = cover->position = cover->far_offset = cover->last_join = 0;
+    cover->lines = cover->position = cover->far_offset = cover->near_offset = cover->last_join = 0;
+    cover->fork = cover->followed_lines = 0;
     cover->covered = writer->earlier_bytes;
     cover->join_bytes = (uint32_t)tree->rules->join.size;
     cover->ending_bytes = (uint32_t)row->ending.size;
@@ -113,7 +114,8 @@ void cover_close_last_line(struct cover *cover, uint32_t end, uint32_t window, u
         cover_match_until(cover, MIN(far_end, line + far_limit), cover->far_offset);
     }
     end_last_line(cover, earliest);
-    cover_match_until(cover, line + end, cover->last_width);
+    cover_match_until(cover, line + end,
+                      cover->near_offset ? cover->near_offset : cover->last_width);
     end_last_line(cover, line);
     cover->far_offset = 0;
 }

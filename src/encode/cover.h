@@ -28,17 +28,19 @@ struct cover {
     uint32_t covered;                   /* the text before this position has gone to the writer */
     uint32_t last_join;                 /* where the text has a whole join to copy, or 0 */
     uint32_t far_offset;                /* of a match that is open from there, or 0 */
+    uint32_t near_offset;   /* of a second twin, or 0 if near matches are from the line above */
     uint32_t far_overshoot; /* the columns that its source shares, and so every line in between */
 
+    uint32_t fork, followed_lines; /* as cover_follow() left them, since a row may be passed up */
     uint32_t path[HISTORY_MAX_LEVELS];       /* of the row in hand */
     uint32_t column[HISTORY_MAX_LEVELS + 1]; /* at which each of its units starts */
     struct known_unit known[KNOWN_UNITS];
 };
 
-/* With a piece's first row, whose path has at most HISTORY_MAX_LEVELS. */
+/* With a piece's first row or node. A row's path has at most HISTORY_MAX_LEVELS. */
 void cover_start(struct cover *cover, struct block_writer *writer, const struct row *row);
 
-/* Takes a row in hand, and returns the level at which its path parts from the last row's. */
+/* Takes a row in hand, and returns the level at which its path parts from the last line's. */
 static inline unsigned cover_follow(struct cover *cover, const struct row *row, unsigned levels) {
     const uint32_t *path = row->node->path + row->piece_depth;
     unsigned fork = 0;
@@ -50,7 +52,9 @@ static inline unsigned cover_follow(struct cover *cover, const struct row *row, 
             cover->column[i] + row->node->tree->spelling[path[i]].width + cover->join_bytes;
     }
     cover->row = row;
-    return fork;
+    cover->fork = cover->followed_lines == cover->lines ? MIN(cover->fork, fork) : fork;
+    cover->followed_lines = cover->lines;
+    return cover->fork;
 }
 
 /* Does nothing if the match would be too short, which leaves its bytes to whatever comes next. */

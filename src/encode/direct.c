@@ -127,7 +127,7 @@ static enum direct_status add_match(struct direct_encoder *encoder, struct frame
  * goes in steps, since a copy takes a block, and each length another stamp. */
 static uint32_t bytes_to_copy(const struct piece *piece, const struct piece *last) {
     enum { STEP = 64 };
-    if (!last || piece_is_ruled(piece) || piece_is_ruled(last))
+    if (!last || piece_is_span(piece) || piece_is_span(last))
         return 0;
     uint32_t bytes = 0;
     while (bytes + STEP <= MIN(piece->prefix_bytes, last->prefix_bytes) &&
@@ -169,7 +169,7 @@ static enum direct_status add_piece(struct direct_encoder *encoder, struct frame
     if (!earlier_end)
         return out_of_memory(draft);
     const uint32_t end = placed.position + piece->text_bytes;
-    const bool repeats = *earlier_end && !piece_is_ruled(piece) && piece->text_bytes >= MIN_MATCH;
+    const bool repeats = *earlier_end && !piece_is_span(piece) && piece->text_bytes >= MIN_MATCH;
     const uint32_t offset = repeats ? end - (uint32_t)*earlier_end : 0;
     *earlier_end = end;
 

@@ -29,8 +29,9 @@ static void forget_rows(struct history *history) {
     history->last_source = (struct row_source){0};
 }
 
-void history_start(struct history *history, unsigned levels) {
+void history_start(struct history *history, unsigned levels, bool gets_every_row) {
     history->levels = levels;
+    history->gets_every_row = gets_every_row;
     history->hash_before[0] = 0;
     for (uint32_t weight = 1; levels--;)
         history->weight[levels] = weight *= 0x9E3779B1;
@@ -95,6 +96,8 @@ static struct row_source find_below_sibling(const struct history *history, const
 
 static struct row_source find_source(struct history *history, const struct row *row,
                                      const uint32_t *path, unsigned fork_level, uint32_t cousin) {
+    if (!history->gets_every_row)
+        return source_at(history, row, path, cousin);
     struct row_source source = {0};
     if (row->node->tree->has_repeats)
         source = find_below_sibling(history, row, path, fork_level);

@@ -45,6 +45,7 @@ struct row_source {
 /* Call history_start() first. When it is full, it starts afresh. */
 struct history {
     unsigned levels; /* of a row's path, below the piece's node */
+    bool gets_every_row;
     uint32_t rows, lines;
     struct row_source last_source;
     uint32_t first_row[HISTORY_MAX_LEVELS];       /* by level: below the last row's unit there */
@@ -63,8 +64,8 @@ static inline const uint32_t *history_units(const struct history *history,
     return history->unit + row->first_line;
 }
 
-/* There are at most HISTORY_MAX_LEVELS. */
-void history_start(struct history *history, unsigned levels);
+/* There are at most HISTORY_MAX_LEVELS. Twins are found only if it is given every row. */
+void history_start(struct history *history, unsigned levels, bool gets_every_row);
 
 /* Adds a row, and returns its source. Its path parts from the last row's at `fork_level`. */
 struct row_source history_add(struct history *history, const struct row *row, uint32_t position,

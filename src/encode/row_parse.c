@@ -1,18 +1,28 @@
 #include "encode/row_parse.h"
 
 #include "encode/siblings.h"
+#include "encode/twins.h"
 
 #include <assert.h>
 #include <stdlib.h>
+
+/* What the lines below a node copy from. */
+struct sources {
+    struct twin far, near;
+    bool is_letter; /* the far twin differs in one byte, for enough lines to make that a run */
+};
 
 struct row_parser {
     struct row_walker *walker;
     struct block_writer *writer;
     bool has_given_up;
+    uint32_t rows_left; /* before it does */
     uint32_t usual_window;
     struct cover cover;
     struct siblings siblings;
     struct history history;
+    struct twins twins;
+    struct sources sources[TAILS_MAX_PLACES]; /* by level: of the nodes on the way to the row */
 };
 
 struct row_parser *row_parser_new(struct row_walker *walker) {
@@ -20,6 +30,12 @@ struct row_parser *row_parser_new(struct row_walker *walker) {
     if (parser)
         parser->walker = walker;
     return parser;
+}
+
+void row_parser_free(struct row_parser *parser) {
+    if (parser)
+        twins_free(&parser->twins);
+    free(parser);
 }
 
 uint8_t row_parser_label(const struct row_parser *parser, uint32_t label) {
@@ -50,8 +66,9 @@ static void add_line_from_source(struct cover *cover, uint32_t unit, uint32_t sh
                                  const struct difference *difference, uint32_t offset) {
     const uint32_t far_limit =
         offset == cover->far_offset ? difference->from : MIN(cover->far_overshoot, shared);
-    cover_close_last_line(cover, MIN(shared, difference->window_end), difference->window,
-                          far_limit);
+    cover_close_last_line(
+        cover, cover->near_offset ? difference->window_end : MIN(shared, difference->window_end),
+        difference->window, far_limit);
     cover_match_until(cover, cover->position + difference->from, offset);
     cover_start_until(cover, difference->to);
     cover_pass_line(cover, unit);
@@ -61,13 +78,16 @@ static void add_line_from_source(struct cover *cover, uint32_t unit, uint32_t sh
 /* Whether the next line takes just two matches: the far one that is open, and a whole window. */
 static bool is_in_step(const struct cover *cover, uint32_t shared,
                        const struct difference *difference, uint32_t offset) {
-    return offset == cover->far_offset && shared >= difference->window_end &&
+    return offset == cover->far_offset &&
+           (cover->near_offset || shared >= difference->window_end) &&
            cover->covered + cover->last_width == cover->position + difference->window_end &&
            cover->last_width >= difference->window + MIN_MATCH;
 }
 
 static uint32_t widest_unit(const struct cover *cover) {
     const uint32_t widest = cover->row->node->tree->widest;
+    if (cover->row->tails)
+        return cover->row->tails->widest;
     return cover->row->has_couples ? 2 * widest + cover->join_bytes : widest;
 }
 
@@ -84,7 +104,10 @@ static uint32_t add_lines_from_source(struct cover *cover, const uint32_t *unit,
     }
     if (count) {
         _Static_assert((int)ROW_WIDTH_BITS == PAIR_SIZE_BITS, "a unit's size is its width less 1");
-        struct pair_series series = {offset, difference->window, cover->last_width,
+        struct pair_series series = {offset,
+                                     cover->near_offset,
+                                     difference->window,
+                                     cover->last_width,
                                      (uint32_t)node->text_bytes + cover->ending_bytes + 1,
                                      widest_unit(cover) - 1};
         cover->covered += blocks_add_pairs(cover->writer, &series, unit, count);
@@ -101,6 +124,8 @@ static uint32_t add_lines_from_source(struct cover *cover, const uint32_t *unit,
 /* A limit on length may keep a pool's narrowest units out of a row. */
 static uint32_t narrowest_unit(const struct row *row) {
     const struct tree *tree = row->node->tree;
+    if (row->node->depth < row->depth)
+        return (row->depth + 1 - row->node->depth) * tree->narrowest;
     if (tree->narrowest >= MIN_MATCH || tree->narrowest == tree->widest)
         return tree->narrowest;
     uint32_t width = MIN_MATCH;
@@ -197,6 +222,72 @@ static uint32_t choose_window(const struct cover *cover, const struct row *row, 
     return MAX(least, MIN(best, LONGEST_PLAIN_MATCH));
 }
 
+/* ---- Nodes with twins */
+
+/* A second twin takes a new offset, of about 20 bits, and then saves about 5 bits a line. */
+enum { LEAST_LINES_TO_SPLIT = 16 };
+
+static struct sources *find_sources(struct row_parser *parser, const struct row *row) {
+    const unsigned levels = row->node->depth - row->piece_depth;
+    struct sources sources = parser->sources[levels ? levels - 1 : 0];
+    const struct twin twin = twins_add(&parser->twins, row, parser->cover.position);
+    if (!sources.far.offset)
+        sources.far = twin;
+    else if (!sources.near.offset && twin.first_level > sources.far.last_level)
+        sources.near = twin;
+    parser->sources[levels] = sources;
+    return &parser->sources[levels];
+}
+
+/* Covers all of the row, unless there is no room for the matches. */
+static bool add_from_sources(struct row_parser *parser, struct sources sources, uint32_t shared) {
+    struct cover *cover = &parser->cover;
+    const struct row *row = cover->row;
+    if (sources.is_letter) {
+        const struct letter_copy copy = {sources.far.first_level, sources.far.offset};
+        cover_with_letter(cover, copy, row->unit, row->lines, shared);
+        return true;
+    }
+    blocks_end_run(parser->writer);
+    const struct row_source far = {NULL, sources.far.first_level, sources.far.last_level, true};
+    struct difference difference;
+    if (!find_difference(cover, far, parser->usual_window, &difference))
+        return false;
+    if (sources.near.offset && cover->column[sources.near.first_level] >= difference.window_end)
+        cover->near_offset = sources.near.offset;
+    add_lines_from_source(cover, row->unit, row->lines, shared, &difference, sources.far.offset);
+    cover->near_offset = 0;
+    return true;
+}
+
+static bool add_row_from_twins(struct row_parser *parser, const struct row *row, uint32_t shared) {
+    const struct sources sources = *find_sources(parser, row);
+    return sources.far.offset && add_from_sources(parser, sources, shared);
+}
+
+static bool differs_in_a_letter(const struct row *row, struct twin twin) {
+    const struct node *node = row->node;
+    return twin.first_level == twin.last_level &&
+           node->tree->spelling[node->path[row->piece_depth + twin.first_level]].width == 1;
+}
+
+static bool take_node(void *self, const struct row *row) {
+    struct row_parser *parser = self;
+    struct cover *cover = &parser->cover;
+    const unsigned levels = row->node->depth - row->piece_depth;
+    struct sources *sources = find_sources(parser, row);
+    if (!sources->far.offset)
+        return false;
+    const bool has_tails = walker_fill_row_with_tails(parser->walker);
+    sources->is_letter |=
+        differs_in_a_letter(row, sources->far) && (!has_tails || row->lines >= LEAST_LINES_A_BLOCK);
+    if (!has_tails ||
+        (!sources->near.offset && !sources->is_letter && row->lines >= LEAST_LINES_TO_SPLIT))
+        return false;
+    return !row->lines ||
+           add_from_sources(parser, *sources, cover->column[cover_follow(cover, row, levels)]);
+}
+
 /* ---- Pieces */
 
 /* False if the piece is too deep. */
@@ -206,19 +297,25 @@ static bool start_piece(struct row_parser *parser, const struct row *row) {
         return false;
     cover_start(&parser->cover, parser->writer, row);
     parser->usual_window = choose_window(&parser->cover, row, levels);
-    history_start(&parser->history, levels);
+    history_start(&parser->history, levels, !walker_has_short_rows(parser->walker));
     return true;
 }
 
 static bool take_row(void *self, const struct row *row) {
     struct row_parser *parser = self;
     struct cover *cover = &parser->cover;
-    parser->has_given_up = !parser->cover.lines && !start_piece(parser, row);
+    parser->has_given_up = parser->cover.lines
+                               ? parser->history.gets_every_row && !parser->rows_left--
+                               : !start_piece(parser, row);
     if (parser->has_given_up)
         return false;
     const unsigned level = cover_follow(cover, row, parser->history.levels);
     const uint32_t shared = cover->column[level];
-    const struct row_source source = history_add(&parser->history, row, cover->position, level);
+    const bool has_twins = !parser->history.gets_every_row;
+    if (has_twins && add_row_from_twins(parser, row, shared))
+        return true;
+    const struct row_source source =
+        history_add(&parser->history, row, cover->position, has_twins ? 0 : level);
     if (parser->siblings.levels &&
         siblings_follow(&parser->siblings, &parser->history, row, level)) {
         siblings_add_row(&parser->siblings, &parser->history, cover, shared);
@@ -231,15 +328,21 @@ static bool take_row(void *self, const struct row *row) {
 }
 
 enum parse_result parse_rows(struct row_parser *parser, const struct piece *piece,
-                             struct block_writer *writer, struct error *error) {
+                             uint32_t most_rows, struct block_writer *writer, struct error *error) {
     parser->writer = writer;
-    parser->cover.lines = 0;
+    parser->rows_left = most_rows;
+    parser->cover.lines = parser->cover.position = 0;
+    parser->sources[0] = (struct sources){0};
+    twins_forget(&parser->twins);
     siblings_start(&parser->siblings, piece);
     if (!row_walk(parser->walker, piece, piece_labels(piece),
-                  (struct row_consumer){take_row, parser, .accepts_couples = true}, error))
+                  (struct row_consumer){take_row, parser, .accepts_couples = true,
+                                        .take_node = take_node},
+                  error))
         return PARSE_FAILED;
     if (parser->has_given_up)
         return PARSE_GAVE_UP;
+    writer->out_of_memory |= parser->twins.out_of_memory;
     cover_finish(&parser->cover);
     assert(parser->cover.lines == piece->lines && parser->cover.covered == piece->text_bytes);
     return PARSED;

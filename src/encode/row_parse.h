@@ -20,16 +20,20 @@
 /* For one thread at a time, and the pieces of one pass. */
 struct row_parser;
 
-/* Borrows the walker. NULL if memory ran out. Free it with free(). */
+/* Borrows the walker. NULL if memory ran out. */
 struct row_parser *row_parser_new(struct row_walker *walker);
+
+/* Accepts NULL. */
+void row_parser_free(struct row_parser *parser);
 
 enum parse_result { PARSED, PARSE_GAVE_UP, PARSE_FAILED };
 
-/* Feeds the writer a piece that has a unit to place. It gives up on a piece that is too deep. */
+/* Feeds the writer a piece that has a unit to place. It gives up on a piece that is too deep, or
+ * that it would have to look at more than `most_rows` of. */
 enum parse_result parse_rows(struct row_parser *parser, const struct piece *piece,
-                             struct block_writer *writer, struct error *error);
+                             uint32_t most_rows, struct block_writer *writer, struct error *error);
 
-/* A ruled piece has no labels of its own. This gives the byte for one that the last parse wrote. */
+/* A span has no labels of its own. This gives the byte for one that the last parse wrote. */
 uint8_t row_parser_label(const struct row_parser *parser, uint32_t label);
 
 #endif

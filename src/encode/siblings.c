@@ -2,8 +2,6 @@
 
 #include <assert.h>
 
-enum { LEAST_LINES_A_BLOCK = 120 }; /* to repay its headers and tables */
-
 /* A letter needs a tail of two places, which with the newline make the shortest match. */
 static unsigned count_levels(const struct piece *piece) {
     const unsigned most = MIN(piece->take - MIN(piece->take, 2U), (unsigned)SIBLING_LEVELS);
@@ -215,15 +213,19 @@ static void add_next_lines(struct cover *cover, const uint32_t *unit, uint32_t c
     }
 }
 
+void cover_with_letter(struct cover *cover, struct letter_copy copy, const uint32_t *unit,
+                       uint32_t count, uint32_t shared) {
+    add_line(cover, *unit, MIN(shared, cover->column[copy.level]), copy.level, copy.offset);
+    add_next_lines(cover, unit + 1, count - 1);
+}
+
 void siblings_add_row(struct siblings *siblings, const struct history *history, struct cover *cover,
                       uint32_t shared) {
     const struct row *row = cover->row;
-    const unsigned level = siblings->level;
     for (uint32_t i = 0; i < row->lines; shared = (uint32_t)row->node->text_bytes) {
         const struct sibling_lines source = find_sources(siblings, history, row, i);
-        add_line(cover, row->unit[i], MIN(shared, cover->column[level]), level,
-                 cover->position - source.position);
-        add_next_lines(cover, row->unit + i + 1, source.count - 1);
+        const struct letter_copy copy = {siblings->level, cover->position - source.position};
+        cover_with_letter(cover, copy, row->unit + i, source.count, shared);
         i += source.count;
     }
 }

@@ -15,7 +15,11 @@
 
 #include "encode/cover.h"
 
-enum { MOST_SIBLINGS = 8, SIBLING_LEVELS = 16 };
+enum {
+    MOST_SIBLINGS = 8,
+    SIBLING_LEVELS = 16,
+    LEAST_LINES_A_BLOCK = 120, /* to repay its headers and tables */
+};
 
 /* A letter's rows in the history, and how far the search in them has come. */
 struct sibling {
@@ -58,6 +62,17 @@ bool siblings_follow(struct siblings *siblings, const struct history *history,
 static inline bool siblings_have_letter(const struct siblings *siblings) {
     return siblings->level < siblings->levels;
 }
+
+/* Lines are the letter at `level` of their path, and a copy of all else from `offset` back. */
+struct letter_copy {
+    unsigned level;
+    uint32_t offset;
+};
+
+/* Covers so many of the row's lines. The first has `shared` columns in common with the one before.
+ */
+void cover_with_letter(struct cover *cover, struct letter_copy copy, const uint32_t *unit,
+                       uint32_t count, uint32_t shared);
 
 /* Covers a row whose lines all have sources. The first has `shared` columns in common with the line
  * before. */

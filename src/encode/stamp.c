@@ -9,6 +9,12 @@ static uint64_t reasonable_effort(const struct piece *piece) {
     return 16 * KIB + piece->label_count + MIN(2 * (uint64_t)piece->lines, 512 * KIB);
 }
 
+/* A span's stamp serves only once, and a row takes longer than libzstd does for a few lines. */
+static uint32_t reasonable_rows(const struct piece *piece) {
+    enum { LEAST_LINES_A_ROW = 3, ANY_SMALL_SPAN = 1000 };
+    return piece_is_span(piece) ? ANY_SMALL_SPAN + piece->lines / LEAST_LINES_A_ROW : UINT32_MAX;
+}
+
 static struct stamp *pack(const struct block_writer *writer) {
     const size_t memory =
         sizeof(struct stamp) + writer->gaps.size + writer->labels.size + writer->blocks.size;
@@ -38,7 +44,7 @@ static struct stamp *pack(const struct block_writer *writer) {
 static bool suits_bands(const struct piece *piece) {
     enum { LEAST_TAKE_FOR_TWINS_ALONE = 6 };
     const struct stock stock = piece_stock(piece);
-    if (!piece_is_plain(piece) || piece_is_ragged(piece) || sibling_levels(piece))
+    if (!piece_is_plain(piece) || piece->is_ragged || sibling_levels(piece))
         return false;
     return stock_is_proportional(&stock) ||
            (piece->take >= LEAST_TAKE_FOR_TWINS_ALONE && !piece_never_runs_out(piece));
@@ -76,7 +82,9 @@ static enum parse_result parse(struct stamp_builder *builder, const struct piece
         builder->row_parser = row_parser_new(builder->walker);
     if (!builder->row_parser)
         return out_of_memory(error);
-    return parse_rows(builder->row_parser, piece, &builder->writer, error);
+    return parse_rows(builder->row_parser, piece,
+                      builder->never_gives_up ? UINT32_MAX : reasonable_rows(piece),
+                      &builder->writer, error);
 }
 
 static void fill_in_literals(struct stamp *stamp, const struct row_parser *parser) {
@@ -102,14 +110,14 @@ struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *pie
         fail_memory(error);
         return NULL;
     }
-    if (piece_is_ruled(piece))
+    if (piece_is_span(piece))
         fill_in_literals(stamp, builder->row_parser);
     return stamp;
 }
 
 void stamp_builder_free(struct stamp_builder *builder) {
     free(builder->band_parser);
-    free(builder->row_parser);
+    row_parser_free(builder->row_parser);
     row_walker_free(builder->walker);
     blocks_free(&builder->writer);
 }

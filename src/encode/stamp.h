@@ -25,7 +25,7 @@ struct stamp_builder {
     struct row_walker *walker;
     struct row_parser *row_parser;
     struct block_writer writer;
-    bool never_gives_up; /* however long a parse of bands takes; for tests */
+    bool never_gives_up; /* however long a parse takes; for tests */
 };
 
 /* What a piece takes from earlier ones of its chunk. With its shape, this settles its stamp. */
@@ -34,8 +34,7 @@ struct reuse {
     uint32_t copied_bytes; /* of its prefix, which the stamp leaves out; 0 for a variant */
 };
 
-/* A ruled piece's stamp has its literals in it,
- * and serves for that piece alone. NULL on failure. */
+/* A span's stamp has its literals in it, and serves for that piece alone. NULL on failure. */
 struct stamp *stamp_build(struct stamp_builder *builder, const struct piece *piece,
                           struct reuse reuse, struct error *error);
 void stamp_builder_free(struct stamp_builder *builder);

@@ -157,9 +157,9 @@ static struct bytes key_of(struct stamp_user *user, const struct piece *piece, s
 
 const struct stamp *stamp_for(struct stamp_user *user, const struct piece *piece,
                               struct reuse reuse, struct error *error) {
-    if (piece_is_ruled(piece)) {
-        free(user->ruled);
-        return user->ruled = stamp_build(&user->builder, piece, reuse, error);
+    if (piece_is_span(piece)) {
+        free(user->of_span);
+        return user->of_span = stamp_build(&user->builder, piece, reuse, error);
     }
     const struct bytes key = key_of(user, piece, reuse);
     struct cached_stamp **slot = &user->recent[XXH3_64bits(key.data, key.size) % RECENT_STAMPS];
@@ -179,6 +179,6 @@ const struct stamp *stamp_for(struct stamp_user *user, const struct piece *piece
 
 void stamp_user_destroy(struct stamp_user *user) {
     forget_recent(user);
-    free(user->ruled);
+    free(user->of_span);
     stamp_builder_free(&user->builder);
 }

@@ -35,7 +35,7 @@ struct stamp_user {
     struct stamp_builder builder;
     struct cached_stamp *recent[RECENT_STAMPS];
     size_t recent_bytes;
-    struct stamp *ruled; /* the last ruled piece's, which is not worth keeping */
+    struct stamp *of_span; /* the last span's, which is not worth keeping */
     uint8_t key[SHAPE_MAX_BYTES + sizeof(struct reuse)];
 };
 

@@ -16,13 +16,13 @@ static bool has_room_for_match(const struct piece *piece) {
  * long, and half a line is a length with no extra bits. */
 static bool has_cheap_lines(const struct piece *piece) {
     enum { LINES_FOR_LONG_BANDS = 20000 };
-    return !piece_is_ragged(piece) && piece->lines >= LINES_FOR_LONG_BANDS &&
+    return !piece->is_ragged && piece->lines >= LINES_FOR_LONG_BANDS &&
            piece_width(piece) / 2 < LEAST_MATCH_WITH_EXTRA_BITS;
 }
 
 static struct variant variant_of(struct placed_piece placed, struct placed_piece original) {
     const struct piece *piece = placed.piece, *earlier = original.piece;
-    if (!earlier || piece_is_ruled(piece) || !(piece->prefix_bytes || piece->suffix_bytes) ||
+    if (!earlier || piece_is_span(piece) || !(piece->prefix_bytes || piece->suffix_bytes) ||
         !bytes_equal(piece_shape(piece), piece_shape(earlier)))
         return (struct variant){0};
     const uint8_t *label = piece_labels(piece), *other = piece_labels(earlier);
@@ -54,7 +54,7 @@ static size_t slot_of_labels(const struct originals *originals, const struct pie
 void originals_add(struct originals *originals, struct placed_piece placed) {
     const struct piece *piece = placed.piece;
     originals->last_with_take[slot_of_take(originals, piece)] = placed;
-    if (!originals->varies_affixes || piece_is_ruled(piece))
+    if (!originals->varies_affixes || piece_is_span(piece))
         return;
     originals->last_with_labels[slot_of_labels(originals, piece, piece_join_label(piece))] = placed;
     originals->last_with_labels[slot_of_labels(originals, piece, piece->label_count)] = placed;
@@ -64,7 +64,7 @@ struct variant find_variant(const struct originals *originals, struct placed_pie
     const struct piece *piece = placed.piece;
     struct variant best =
         variant_of(placed, originals->last_with_take[slot_of_take(originals, piece)]);
-    if (!originals->varies_affixes || piece_is_ruled(piece))
+    if (!originals->varies_affixes || piece_is_span(piece))
         return best;
     const uint32_t ends[] = {piece_join_label(piece), piece->label_count};
     for (size_t i = 0; i < LENGTH_OF(ends); i++) {
@@ -158,10 +158,12 @@ static void add_lines_of_one_width(struct variant_parser *parser) {
 bool variant_parse(struct variant variant, const struct piece *piece, struct row_walker *walker,
                    struct block_writer *writer, struct error *error) {
     struct variant_parser parser = {variant, piece, .writer = writer};
-    if (!piece_is_ragged(piece))
+    if (!piece->is_ragged)
         add_lines_of_one_width(&parser);
     else if (!row_walk(walker, piece, piece_labels(piece),
-                       (struct row_consumer){take_row, &parser, .accepts_couples = true}, error))
+                       (struct row_consumer){take_row, &parser, .accepts_couples = true,
+                                             .accepts_tails = true},
+                       error))
         return false;
     const uint32_t rest = piece->text_bytes - parser.covered;
     add_alike_text(&parser, rest, piece->label_count - rest);

@@ -107,7 +107,7 @@ static inline bool job_needs_total(const struct job *job) {
 }
 
 /* Whether its lines may be more than the plain arrangements of a short word. */
-static inline bool job_may_have_ruled_pieces(const struct job *job) {
+static inline bool job_may_have_rules(const struct job *job) {
     return job->pool || job->lines.repeat || rules_filter(&job->lines);
 }
 

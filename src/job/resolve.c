@@ -68,7 +68,7 @@ static bool add_demands(struct job *job, struct value *value, bool has_places,
         if (!read_unit(&job->input, has_places ? "place" : "require", text, phrase, error))
             return false;
         const struct bytes unit = phrase->unit[0];
-        const struct demand demand = {place, {NULL, unit.size}};
+        const struct demand demand = {place, .unit.size = unit.size};
         if (!buffer_append(&job->demanded_text, unit.data, unit.size) ||
             !buffer_append(&job->demands, &demand, sizeof demand))
             return fail_memory(error);
@@ -213,6 +213,7 @@ static bool resolve_lines(struct resolver *resolver) {
         .min_length = (int64_t)MIN(value[OPTION_MIN_LENGTH].number, LENGTH_UNLIMITED),
         .max_length = (int64_t)MIN(value[OPTION_MAX_LENGTH].number, LENGTH_UNLIMITED),
         .counting_bytes = counting_bytes(resolver),
+        .graph_bytes = MIN(value[OPTION_MEMORY].number / GRAPH_MEMORY_PARTS, 1024 * MIB),
     };
     lines->limits_length = lines->min_length || lines->max_length < LENGTH_UNLIMITED;
     return resolve_join(resolver) && resolve_start(resolver) &&

@@ -1,7 +1,7 @@
 #include "plan/catalog.h"
 
 #include "plan/ranks.h"
-#include "plan/sections.h"
+#include "plan/seek.h"
 #include "tree/children.h"
 
 #include <assert.h>
@@ -9,9 +9,10 @@
 
 #define MOST_MARK_BYTES (1024 * MIB) /* so that a mark's number fits 32 bits */
 
-enum { MOST_STEPS_FOR_WIDTHS = 200000 };
-
-enum measure { IN_LINES, IN_BYTES, MEASURES };
+enum {
+    MOST_STEPS_FOR_WIDTHS = 200000,
+    MOST_MARKS_FOR_AFFIXES = 1 << 16, /* after which a word of many pairs gets only one */
+};
 
 struct mark {
     uint64_t word_place;
@@ -145,31 +146,50 @@ static bool add_mark(struct catalog *catalog, struct sections *sections, size_t 
     return true;
 }
 
-static bool add_sizes(struct catalog *catalog, struct sections *sections, uint64_t *steps,
+struct catalog_maker {
+    struct catalog *catalog;
+    uint64_t steps; /* that are left for finding widths */
+};
+
+/* For a section, and those like it in the other pairs of a class. */
+static bool add_sizes(void *self, struct sections *sections, const struct affix_class *class,
                       struct error *error) {
-    struct big bytes;
+    struct catalog_maker *maker = self;
+    struct catalog *catalog = maker->catalog;
+    struct big lines, bytes;
     if (!section_text_bytes(sections, &bytes, error))
         return false;
     const bool is_first = big_is_zero(&catalog->text_bytes);
     const size_t width = is_first || catalog->line_bytes
-                             ? section_common_width(sections, &bytes, steps)
+                             ? section_common_width(sections, &bytes, &maker->steps)
                              : section_line_bytes(sections);
-    catalog->line_bytes = is_first || catalog->line_bytes == width ? width : 0;
-    big_add(&catalog->text_bytes, &catalog->text_bytes, &bytes);
+    catalog->line_bytes =
+        (is_first || catalog->line_bytes == width) && !class->most_extra_bytes ? width : 0;
+    section_lines(sections, &lines);
+    big_add_scaled(&catalog->text_bytes, &bytes, class->all.pairs);
+    big_add_scaled(&catalog->text_bytes, &lines, class->all.extra_bytes);
     const size_t narrowest = width ? width : section_least_line_bytes(sections);
     const size_t widest = width ? width : section_most_line_bytes(sections);
     const size_t counter_bytes = sections->node_is_open ? section_counter_bytes(sections) : 0;
-    catalog->sections++;
+    catalog->sections += class->all.pairs;
     catalog->needs_counting |=
         sections->node_is_open && !node_is_proportional(section_root(sections));
     catalog->narrowest_line = MIN(catalog->narrowest_line, narrowest);
-    catalog->widest_line = MAX(catalog->widest_line, widest);
+    catalog->widest_line =
+        MAX(catalog->widest_line, MIN(widest + class->most_extra_bytes, (size_t)LINE_MAX_BYTES));
     catalog->counter_bytes = MAX(catalog->counter_bytes, counter_bytes);
     return node_check(&sections->node, error);
 }
 
+static bool is_better_whole(const struct sections *sections) {
+    const uint64_t takes = sections->takes.last - sections->takes.first + 1;
+    return sections_may_skip(sections, BEGINS_WORD) &&
+           sections->tried + affix_pairs(sections->rules) * takes > MOST_MARKS_FOR_AFFIXES;
+}
+
 static bool add_sections(struct catalog *catalog, struct sections *sections, struct error *error) {
-    uint64_t last_word = 0, mark_due = 0, steps = MOST_STEPS_FOR_WIDTHS;
+    uint64_t last_word = 0, mark_due = 0;
+    struct catalog_maker maker = {catalog, MOST_STEPS_FOR_WIDTHS};
     size_t word_place = 0;
     enum pull pulled;
     while ((pulled = sections_next(sections, error)) == PULL_ITEM) {
@@ -186,7 +206,9 @@ static bool add_sections(struct catalog *catalog, struct sections *sections, str
                 return fail_memory(error);
             mark_due = sections->tried + catalog->mark_spacing;
         }
-        if (!add_sizes(catalog, sections, &steps, error))
+        if (!(is_better_whole(sections)
+                  ? sections_visit_word(sections, (struct class_visitor){add_sizes, &maker}, error)
+                  : add_sizes(&maker, sections, &one_pair, error)))
             return false;
     }
     big_copy(&catalog->lines, tally_total(&sections->start));
@@ -282,8 +304,10 @@ struct catalog_reader *catalog_reader_new(const struct catalog *catalog, const s
 }
 
 void catalog_reader_free(struct catalog_reader *reader) {
-    if (reader)
-        sections_free(reader->sections);
+    if (!reader)
+        return;
+    sections_free(reader->sections);
+    buffer_free(&reader->lines);
     free(reader);
 }
 
@@ -347,9 +371,11 @@ bool catalog_bytes_before(struct catalog_reader *reader, const struct big *posit
     struct big rank, more;
     bool going = go_to_mark(reader, mark, error);
     while (going && !section_holds(sections, position, &rank)) {
-        if (!section_text_bytes(sections, &more, error))
+        if (!sections_skip_pairs(sections, position, bytes, error) ||
+            (sections->lines && !section_text_bytes(sections, &more, error)))
             return false;
-        big_add(bytes, bytes, &more);
+        if (sections->lines)
+            big_add(bytes, bytes, &more);
         going = sections_next(sections, error) == PULL_ITEM;
     }
     if (!going || !section_bytes_before(sections, &rank, &more, error))

@@ -55,6 +55,7 @@ struct catalog_reader {
     const struct catalog *catalog;
     struct sections *sections;
     size_t place, next_place; /* of its word and the next, in the store */
+    struct buffer lines;      /* for drawn.h */
     struct word word;
 };
 

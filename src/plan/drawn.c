@@ -1,7 +1,8 @@
 #include "plan/drawn.h"
 
-#include "plan/proportional.h"
 #include "plan/ranks.h"
+
+#include <assert.h>
 
 /* The most lines in a chunk, where positions fit one limb. A line takes longer to find as they
  * grow, so a chunk then has fewer, and the first lines still come soon. */
@@ -37,83 +38,96 @@ const struct catalog *drawn_catalog(const struct chunk *chunk) {
     return plan_of(chunk).selection->catalog;
 }
 
-/* The rank is within the reader's section. Returns the end, or NULL on failure. */
-static uint8_t *write_line(struct catalog_reader *reader, const struct big *rank, uint8_t *out,
-                           struct error *error) {
-    struct bytes line;
-    if (!section_line_at(reader->sections, rank, &line, error))
-        return NULL;
-    out = put_blocks(out, line);
-    *out = '\n';
-    return out + 1;
-}
-
-static uint8_t *write_counted_lines(struct catalog_reader *reader, const __uint128_t *ranks,
-                                    size_t count, uint8_t *out, struct error *error) {
-    for (size_t i = 0; out && i < count; i++) {
-        struct big rank;
-        big_set_wide(&rank, ranks[i]);
-        out = write_line(reader, &rank, out, error);
-    }
-    return out;
-}
+/* The functions below return the end of the text, or NULL on failure. */
 
 static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct selection *selection,
                                  const struct big *first, size_t lines, uint8_t *out,
                                  struct error *error) {
     struct big offset, position, rank;
-    for (big_copy(&offset, first); out && lines--; big_add_small(&offset, 1)) {
+    for (big_copy(&offset, first); lines--; big_add_small(&offset, 1)) {
+        struct bytes line;
         selection_position(selection, &offset, &position);
-        out = catalog_go_to(reader, &position, &rank, error) ? write_line(reader, &rank, out, error)
-                                                             : NULL;
-    }
-    return out;
-}
-
-static uint8_t *write_lines_in_proportion(const struct node *root, __uint128_t section_size,
-                                          const __uint128_t *ranks, size_t count, uint8_t *out) {
-    struct proportion proportion;
-    proportion_start(&proportion, root, section_size);
-    for (size_t i = 0; i < count; i++) {
-        if (i % LANES == 0)
-            proportion_find(&proportion, ranks + i, MIN(count - i, (size_t)LANES));
-        out = put_bytes(out, (struct bytes){root->text, root->text_bytes});
-        out = proportion_spell(&proportion, i % LANES, out);
+        if (!catalog_go_to(reader, &position, &rank, error) ||
+            !section_line_at(reader->sections, &rank, &line, error))
+            return NULL;
+        out = put_blocks(out, line);
         *out++ = '\n';
     }
     return out;
 }
 
-/* Turns positions into ranks, for as long as they are in the section. Returns how many. */
-static size_t rank_within(__uint128_t start, __uint128_t section_size, __uint128_t *position,
-                          size_t count) {
-    size_t ranked = 0;
-    for (; ranked < count && position[ranked] - start < section_size; ranked++)
-        position[ranked] -= start;
-    return ranked;
+struct wide_range {
+    __uint128_t start, lines;
+};
+
+static bool go_to_section(struct catalog_reader *reader, __uint128_t position,
+                          struct wide_range *section, struct error *error) {
+    struct big wanted, rank, lines;
+    big_set_wide(&wanted, position);
+    if (!catalog_go_to(reader, &wanted, &rank, error))
+        return false;
+    section_lines(reader->sections, &lines);
+    *section = (struct wide_range){position - big_to_wide(&rank), big_to_wide(&lines)};
+    return true;
 }
 
-/* While positions fit 128 bits, lines of a proportional section need no descent, and those that
- * follow each other need one search. */
+/* Lines that follow each other in one section need one search. */
+static uint8_t *write_in_turn(struct catalog_reader *reader, __uint128_t *position, size_t lines,
+                              uint8_t *out, struct error *error) {
+    for (size_t done = 0, end = 0; out && done < lines; done = end) {
+        struct wide_range section;
+        if (!go_to_section(reader, position[done], &section, error))
+            return NULL;
+        for (; end < lines && position[end] - section.start < section.lines; end++)
+            position[end] -= section.start;
+        out = section_write_lines(reader->sections, position + done, end - done, out, error);
+    }
+    return out;
+}
+
+/* Where a shuffle keeps changing between a few sections, each one's lines are found together, and
+ * then all are put in order. */
+static uint8_t *write_by_section(struct catalog_reader *reader, const __uint128_t *position,
+                                 size_t lines, uint8_t *out, struct error *error) {
+    static_assert(POSITION_BATCH <= 64, "each line has a bit");
+    struct bytes line[POSITION_BATCH];
+    if (!buffer_reserve(&reader->lines, lines * reader->catalog->widest_line + VECTOR_SLACK))
+        return fail_memory(error), NULL;
+    uint8_t *next = reader->lines.data;
+    for (uint64_t left = UINT64_MAX >> (64 - lines); left;) {
+        struct wide_range section;
+        __uint128_t rank[POSITION_BATCH];
+        uint8_t index[POSITION_BATCH];
+        size_t count = 0;
+        if (!go_to_section(reader, position[__builtin_ctzll(left)], &section, error))
+            return NULL;
+        for (uint64_t rest = left; rest; rest &= rest - 1) {
+            index[count] = (uint8_t)__builtin_ctzll(rest);
+            rank[count] = position[index[count]] - section.start;
+            count += rank[count] < section.lines;
+        }
+        if (!section_write_lines(reader->sections, rank, count, next, error))
+            return NULL;
+        for (size_t i = 0; i < count; next += line[index[i++]].size) {
+            line[index[i]] =
+                (struct bytes){next, (size_t)((uint8_t *)rawmemchr(next, '\n') + 1 - next)};
+            left &= ~((uint64_t)1 << index[i]);
+        }
+    }
+    for (size_t i = 0; i < lines; i++)
+        out = put_blocks(out, line[i]);
+    return out;
+}
+
 static uint8_t *write_narrow_batch(struct catalog_reader *reader, const struct selection *selection,
                                    const struct big *first, size_t lines, uint8_t *out,
                                    struct error *error) {
+    const uint64_t sections = reader->catalog->sections;
     __uint128_t positions[POSITION_BATCH];
     selection_positions(selection, big_to_wide(first), lines, positions);
-    for (size_t done = 0, count; out && done < lines; done += count) {
-        __uint128_t *next = positions + done;
-        struct big position, rank, size;
-        big_set_wide(&position, *next);
-        if (!catalog_go_to(reader, &position, &rank, error))
-            return NULL;
-        section_lines(reader->sections, &size);
-        const struct node *root = section_root(reader->sections);
-        count = rank_within(*next - big_to_wide(&rank), big_to_wide(&size), next, lines - done);
-        out = node_is_proportional(root) && may_spell_in_proportion(root, &size)
-                  ? write_lines_in_proportion(root, big_to_wide(&size), next, count, out)
-                  : write_counted_lines(reader, next, count, out, error);
-    }
-    return out;
+    return selection->is_shuffled && sections > 1 && sections <= POSITION_BATCH
+               ? write_by_section(reader, positions, lines, out, error)
+               : write_in_turn(reader, positions, lines, out, error);
 }
 
 bool write_drawn_text(struct catalog_reader *reader, const struct chunk *chunk, uint8_t *out,

@@ -3,6 +3,7 @@
 #include "plan/cutter.h"
 #include "plan/drawn.h"
 #include "plan/ranks.h"
+#include "plan/seek.h"
 
 #include <stdlib.h>
 
@@ -108,15 +109,15 @@ static struct piece *next_piece(const struct planner *planner) {
     return (struct piece *)((uint8_t *)planner->draft->plan + planner->draft->plan_bytes);
 }
 
-static void keep_piece(struct planner *planner, bool is_ragged) {
+static void keep_piece(struct planner *planner) {
     struct chunk *draft = planner->draft;
     const struct piece *piece = next_piece(planner);
     draft->plan_bytes += (uint32_t)piece_stride(piece);
     draft->pieces++;
     draft->lines += piece->lines;
     draft->text_bytes += piece->text_bytes;
-    draft->ragged |= is_ragged;
-    draft->is_cut |= !piece_is_plain(piece);
+    draft->ragged |= piece->is_ragged;
+    draft->has_spans |= piece_is_span(piece);
     tally_add(&planner->offset, piece->lines);
     planner->lines_left -= piece->lines;
 }
@@ -133,10 +134,9 @@ static bool add_subtree(struct planner *planner) {
     if (!cutter_has_room(&cutter, planned))
         return false;
     cutter_write(&cutter, planned, next_piece(planner));
-    const bool is_ragged = planned.form != PLAIN_PIECE || stock_is_ragged(&node->stock);
     planner->standing = cutter_step(&cutter) ? AT_NEXT_LINE : PAST_SECTION;
     if (node_check(node, &planner->failure))
-        keep_piece(planner, is_ragged);
+        keep_piece(planner);
     else
         planner->ending = PULL_FAILED;
     return !node->has_failed;
@@ -154,7 +154,7 @@ static bool add_piece(struct planner *planner) {
     if (!cutter_has_room(&cutter, (struct planned_piece){extent, PLAIN_PIECE}))
         return false;
     section_to_piece(sections, extent, next_piece(planner));
-    keep_piece(planner, false);
+    keep_piece(planner);
     planner->standing = PAST_SECTION;
     return true;
 }

@@ -12,8 +12,8 @@ struct search {
     /* For a pool: the spellings that the text has anywhere, so that no node looks at the rest. */
     struct buffer candidates;
     bool has_backed_out;
-    struct table tried; /* by the place in the line and in the text, and the stock */
-    uint64_t key[1 + WORD_MAX_UNITS];
+    struct table tried; /* by the node, and the place in the text */
+    struct node_key key;
     struct error *error;
 };
 
@@ -54,10 +54,9 @@ static enum printed_search try_node(struct search *search, struct bytes rest) {
         return try_children(search, rest);
     if (table_bytes(&search->tried) > TRIED_MAX_BYTES)
         return PRINTED_TOO_AMBIGUOUS;
-    search->key[0] = (uint64_t)rest.size << 16 | node->depth;
-    const size_t entries = 1 + node_describe_stock(node, false, search->key + 1);
-    uint64_t *visits = table_at(&search->tried, (struct bytes){(const uint8_t *)search->key,
-                                                               entries * sizeof *search->key});
+    const struct bytes key = node_key(node, SAME_TAILS, &search->key);
+    search->key.tag = (uint32_t)rest.size;
+    uint64_t *visits = table_at(&search->tried, key);
     if (!(visits ? stop_check(node->stop, search->error) : fail_memory(search->error)))
         return PRINTED_FAILED;
     return (*visits)++ ? PRINTED_ABSENT : try_children(search, rest);

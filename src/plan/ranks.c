@@ -4,62 +4,6 @@
 #include "plan/shares.h"
 #include "tree/children.h"
 
-/* ---- The text of the line at a rank. */
-
-/* A descent goes down with numbers of any size, and moves its node. Most trees soon come to a node
- * from which the rest of the line can be spelled in proportion. */
-
-static bool may_spell_rest(const struct descent *descent) {
-    return descent->is_proportional && may_spell_in_proportion(descent->node, &descent->lines);
-}
-
-static bool step_to_rank(struct descent *descent, struct big *rank, struct error *error) {
-    if (!suits_group_shares(descent->node, &descent->lines))
-        return descent_step(descent, descent_locate(descent, rank), error);
-    uint64_t rest = big_clamp(rank), lines;
-    if (!enter_by_group_shares(&descent->group_shares, descent->node, &rest, &lines, error))
-        return false;
-    struct big below;
-    big_set(&below, lines);
-    big_set(rank, rest);
-    descent_start(descent, &below);
-    return true;
-}
-
-/* `left` is the rank within the node, all the way. */
-static bool go_down(struct descent *descent, struct big *left, struct error *error) {
-    while (!big_is_zero(left) && !may_spell_rest(descent))
-        if (!step_to_rank(descent, left, error))
-            return false;
-    while (big_is_zero(left) && !node_is_line(descent->node))
-        if (!node_enter_first(descent->node, error))
-            return false;
-    return true;
-}
-
-static uint8_t *spell_rest(const struct descent *descent, __uint128_t rank, uint8_t *out) {
-    struct proportion proportion;
-    proportion_start(&proportion, descent->node, big_to_wide(&descent->lines));
-    proportion_find(&proportion, &rank, 1);
-    return proportion_spell(&proportion, 0, out);
-}
-
-/* For a descent that has just been started. `line` has no newline, and lasts until the node moves.
- * The node ends somewhere on the way to it. */
-static bool unrank(struct descent *descent, const struct big *rank, struct bytes *line,
-                   struct error *error) {
-    struct node *node = descent->node;
-    struct big left;
-    big_copy(&left, rank);
-    if (!go_down(descent, &left, error))
-        return false;
-    uint8_t *end = node->text + node->text_bytes; /* there is room after the node's own text */
-    end = node_is_line(node) ? put_bytes(end, node_suffix(node))
-                             : spell_rest(descent, big_to_wide(&left), end);
-    *line = (struct bytes){node->text, (size_t)(end - node->text)};
-    return true;
-}
-
 /* ---- Ranks within a section */
 
 static struct descent *start_at_root(struct sections *sections) {
@@ -89,9 +33,78 @@ bool section_go_to(struct sections *sections, const struct big *rank, struct err
     return descend(sections, rank, NULL, error);
 }
 
+static uint8_t *spell_in_proportion(const struct descent *descent, __uint128_t rank, uint8_t *out) {
+    struct proportion proportion;
+    proportion_start(&proportion, descent->node, big_to_wide(&descent->lines));
+    proportion_find(&proportion, &rank, 1);
+    return proportion_spell(&proportion, 0, out);
+}
+
+/* A graph repays its making only over several jumps, which a word of a long list may never get. */
+static bool graph_pays(struct sections *sections, size_t jumps) {
+    enum { LEAST_JUMPS = 8 };
+    sections->jumps_in_word = (unsigned)MIN(sections->jumps_in_word + jumps, LEAST_JUMPS);
+    return sections->jumps_in_word == LEAST_JUMPS;
+}
+
+/* A descent goes down until there is a quicker way to find the rest: by arithmetic if the node is
+ * proportional, and otherwise by the graph. For most trees that is at the root. */
 bool section_line_at(struct sections *sections, const struct big *rank, struct bytes *line,
                      struct error *error) {
-    return unrank(start_at_root(sections), rank, line, error);
+    struct descent *descent = start_at_root(sections);
+    struct node *node = descent->node;
+    const bool may_use_graph = graph_pays(sections, 1);
+    struct big left;
+    big_copy(&left, rank);
+    while (!node_is_line(node) &&
+           !(descent->is_proportional ? may_spell_in_proportion(node, &descent->lines)
+                                      : may_use_graph && graph_suits(node, &descent->lines)))
+        if (!descent_step(descent, descent_locate(descent, &left), error))
+            return false;
+    uint8_t *end = node->text + node->text_bytes; /* there is room after the node's own text */
+    end = node_is_line(node)         ? put_bytes(end, node_suffix(node))
+          : descent->is_proportional ? spell_in_proportion(descent, big_to_wide(&left), end)
+                                     : jump_to_line(&sections->jumper, node, &left, end);
+    *line = (struct bytes){node->text, end ? (size_t)(end - node->text) : 0};
+    return node_check(node, error);
+}
+
+static uint8_t *write_in_proportion(const struct node *root, __uint128_t lines,
+                                    const __uint128_t *ranks, size_t count, uint8_t *out) {
+    struct proportion proportion;
+    proportion_start(&proportion, root, lines);
+    for (size_t i = 0; i < count; i++) {
+        if (i % LANES == 0)
+            proportion_find(&proportion, ranks + i, MIN(count - i, (size_t)LANES));
+        out = put_bytes(out, (struct bytes){root->text, root->text_bytes});
+        out = proportion_spell(&proportion, i % LANES, out);
+        *out++ = '\n';
+    }
+    return out;
+}
+
+uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks, size_t count,
+                             uint8_t *out, struct error *error) {
+    struct node *root = section_root(sections);
+    struct big lines;
+    section_lines(sections, &lines);
+    const bool is_proportional = node_is_proportional(root);
+    if (is_proportional && may_spell_in_proportion(root, &lines))
+        return write_in_proportion(root, big_to_wide(&lines), ranks, count, out);
+    if (!is_proportional && graph_suits(root, &lines) && graph_pays(sections, count - 1)) {
+        out = jump_to_lines(&sections->jumper, root, ranks, count, out);
+        return node_check(root, error) ? out : NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct big rank;
+        struct bytes line;
+        big_set_wide(&rank, ranks[i]);
+        if (!section_line_at(sections, &rank, &line, error))
+            return NULL;
+        out = put_blocks(out, line);
+        *out++ = '\n';
+    }
+    return out;
 }
 
 bool section_rank_here(struct sections *sections, struct big *rank, struct error *error) {
@@ -138,10 +151,9 @@ bool section_text_bytes(struct sections *sections, struct big *bytes, struct err
     return node_check(&sections->node, error);
 }
 
-/* `offset` must be within the section, and becomes relative to the line. The way down ends where
- * the lines have one size. */
-static bool rank_at_byte(struct sections *sections, struct big *offset, struct big *rank,
-                         struct error *error) {
+/* The way down ends where the lines have one size. */
+bool section_rank_at_byte(struct sections *sections, struct big *offset, struct big *rank,
+                          struct error *error) {
     uint64_t line_bytes = section_line_bytes(sections);
     big_set(rank, 0);
     for (struct descent *descent = line_bytes ? NULL : start_at_root(sections); !line_bytes;
@@ -153,29 +165,4 @@ static bool rank_at_byte(struct sections *sections, struct big *offset, struct b
     big_add(rank, rank, offset);
     big_set(offset, column);
     return true;
-}
-
-bool sections_pass_bytes(struct sections *sections, struct big *position, struct big *bytes,
-                         const struct big *end, struct error *error) {
-    struct big rank, size;
-    enum pull pulled = sections_seek(sections, position, &rank, error);
-    if (pulled != PULL_ITEM)
-        return pulled == PULL_END;
-    if (!section_bytes_before(sections, &rank, &size, error))
-        return false;
-    for (big_add(bytes, bytes, &size); pulled == PULL_ITEM;
-         pulled = sections_next(sections, error)) {
-        if (!section_text_bytes(sections, &size, error))
-            return false;
-        if (big_compare(bytes, &size) < 0) {
-            const bool found = rank_at_byte(sections, bytes, &rank, error);
-            big_add(position, tally_total(&sections->start), &rank);
-            return found;
-        }
-        big_subtract(bytes, bytes, &size);
-        section_end(sections, position);
-        if (big_is_zero(bytes) || (end && big_compare(position, end) >= 0))
-            return true;
-    }
-    return pulled == PULL_END;
 }

@@ -12,6 +12,11 @@ bool section_go_to(struct sections *sections, const struct big *rank, struct err
 bool section_line_at(struct sections *sections, const struct big *rank, struct bytes *line,
                      struct error *error);
 
+/* The same for many, with their newlines. `out` needs VECTOR_SLACK after them. Returns the end, or
+ * NULL on failure. */
+uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks, size_t count,
+                             uint8_t *out, struct error *error);
+
 /* The rank of the first line below the node, which stays where it is. */
 bool section_rank_here(struct sections *sections, struct big *rank, struct error *error);
 
@@ -21,10 +26,8 @@ bool section_bytes_before(struct sections *sections, const struct big *rank, str
 
 bool section_text_bytes(struct sections *sections, struct big *bytes, struct error *error);
 
-/* Moves `position` on, through later sections too, by as many whole lines as fit in `bytes`, and
- * leaves there what they did not fill. It stops at the end of the lines, and may stop once it is
- * past `end`, unless that is NULL. */
-bool sections_pass_bytes(struct sections *sections, struct big *position, struct big *bytes,
-                         const struct big *end, struct error *error);
+/* `offset` must be within the section, and becomes relative to the line. */
+bool section_rank_at_byte(struct sections *sections, struct big *offset, struct big *rank,
+                          struct error *error);
 
 #endif

@@ -85,6 +85,7 @@ struct sections *sections_new(const struct line_rules *rules, struct word_source
     sections->stop = stop;
     sections->has_rules = rules->repeat || rules_filter(rules) || rules->starts;
     sections->descent.node = &sections->node;
+    sections->jumper.graph.most_bytes = rules->graph_bytes;
     node_init(&sections->node, stop);
     return sections;
 }
@@ -93,6 +94,8 @@ void sections_free(struct sections *sections) {
     if (!sections)
         return;
     descent_free(&sections->descent);
+    affix_classes_free(sections->classes);
+    jumper_free(&sections->jumper);
     node_destroy(&sections->node);
     if (!sections->lent_tree)
         tree_close(&sections->tree);
@@ -174,7 +177,11 @@ size_t section_most_line_bytes(struct sections *sections) {
 
 size_t section_counter_bytes(struct sections *sections) {
     const struct node *node = section_root(sections);
-    return node_is_proportional(node) ? 0 : counter_memory(node->tree, node_open_places(node));
+    if (node_is_proportional(node))
+        return 0;
+    const size_t series_bytes = counter_memory(node->tree, node_open_places(node));
+    return MIN(series_bytes, sections->rules->counting_bytes) +
+           graph_layout_bytes(node->tree->spellings);
 }
 
 void section_to_piece(const struct sections *sections, struct extent extent, struct piece *piece) {
@@ -219,9 +226,10 @@ static bool try_section(struct sections *sections, struct error *error) {
 static bool advance(struct sections *sections) {
     struct section *section = &sections->section;
     const struct line_rules *rules = sections->rules;
-    if (section->take++ < sections->takes.last)
+    if (next_section_of_pair(sections, section))
         return true;
-    section->take = sections->takes.first;
+    *section = first_section_of_pair(sections, section->prefix, section->suffix);
+    sections->begins = MAX(sections->begins, BEGINS_PAIR);
     if (!sections->affixes_matter)
         return false;
     if (++section->suffix < rules->suffixes.count)
@@ -231,7 +239,7 @@ static bool advance(struct sections *sections) {
 }
 
 static bool has_any_line(struct sections *sections) {
-    sections->section = (struct section){.take = sections->takes.first};
+    sections->section = first_section_of_pair(sections, 0, 0);
     sections->affixes_matter = sections->rules->limits_length;
     bool has_line;
     do
@@ -257,6 +265,7 @@ static bool open_word(struct sections *sections, const struct word *word, struct
     sections->has_rules |= word->pool != NULL;
     sections->tree_is_open = sections->affixes_matter = false;
     sections->words++;
+    sections->jumps_in_word = 0;
     if (sections->lent_tree)
         sections->tree = *sections->lent_tree;
     const enum tree_opening opening =
@@ -290,6 +299,7 @@ static void close_section(struct sections *sections) {
         tally_add(&sections->start, sections->lines);
     }
     sections->lines = 0;
+    sections->begins = BEGINS_NOTHING_KNOWN;
 }
 
 /* Finds the next section to try, in this word or a later one. */
@@ -304,39 +314,44 @@ static enum pull find_next(struct sections *sections, struct error *error) {
         if (!open_word(sections, word, error))
             return PULL_FAILED;
     }
-    sections->section = (struct section){.take = sections->takes.first};
+    sections->section = first_section_of_pair(sections, 0, 0);
+    sections->begins = BEGINS_WORD;
     return PULL_ITEM;
 }
 
-enum pull sections_next(struct sections *sections, struct error *error) {
-    for (close_section(sections); !sections->lines;) {
-        const enum pull pulled = find_next(sections, error);
-        if (pulled != PULL_ITEM)
-            return pulled;
-        if (!try_section(sections, error))
-            return PULL_FAILED;
-    }
-    sections->unused.found_lines = true;
+enum pull sections_try_next(struct sections *sections, struct error *error) {
+    if (sections->lines)
+        close_section(sections);
+    const enum pull pulled = find_next(sections, error);
+    return pulled != PULL_ITEM || try_section(sections, error) ? pulled : PULL_FAILED;
+}
+
+bool sections_try(struct sections *sections, struct section section, struct error *error) {
+    sections->section = section;
+    sections->lines = 0;
+    return try_section(sections, error);
+}
+
+void sections_pass_pair(struct sections *sections, unsigned prefix, unsigned suffix,
+                        const struct big *lines) {
+    struct big *start = tally_total(&sections->start);
+    big_add(start, start, lines);
+    sections->section = (struct section){prefix, suffix, sections->takes.last};
+    sections->lines = 0;
+    if (big_is_zero(lines))
+        return;
+    sections->begins = BEGINS_NOTHING_KNOWN;
     if (sections->on_section)
         sections->on_section(sections->section_context, sections);
-    return PULL_ITEM;
-}
-
-bool sections_finish(struct sections *sections, struct error *error) {
-    enum pull pulled;
-    do
-        pulled = sections_next(sections, error);
-    while (pulled == PULL_ITEM || pulled == PULL_WAITING);
-    return pulled == PULL_END;
 }
 
 bool sections_return(struct sections *sections, const struct word *word, struct section section,
                      const struct big *start, struct error *error) {
     if (word && !open_word(sections, word, error))
         return false;
-    sections->section = section;
+    sections->begins = BEGINS_NOTHING_KNOWN;
     tally_set(&sections->start, start);
-    return try_section(sections, error);
+    return sections_try(sections, section, error);
 }
 
 bool section_holds(struct sections *sections, const struct big *position, struct big *rank) {
@@ -358,21 +373,6 @@ void section_lines(const struct sections *sections, struct big *lines) {
 void section_end(struct sections *sections, struct big *position) {
     section_lines(sections, position);
     big_add(position, position, tally_total(&sections->start));
-}
-
-enum pull sections_seek(struct sections *sections, const struct big *position, struct big *rank,
-                        struct error *error) {
-    big_subtract(rank, position, tally_total(&sections->start));
-    for (;;) {
-        struct big lines;
-        section_lines(sections, &lines);
-        if (big_compare(rank, &lines) < 0)
-            return PULL_ITEM;
-        big_subtract(rank, rank, &lines);
-        const enum pull pulled = sections_next(sections, error);
-        if (pulled == PULL_END || pulled == PULL_FAILED)
-            return pulled;
-    }
 }
 
 bool section_find(struct sections *sections, const struct phrase *line, enum matching loosest) {

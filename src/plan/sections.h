@@ -4,7 +4,9 @@
 #define PLAN_SECTIONS_H
 
 #include "core/piece.h"
+#include "plan/affixes.h"
 #include "plan/shares.h"
+#include "tree/jump.h"
 
 /* How many units a word's lines may have. There are none if `first` is above `last`. */
 struct takes {
@@ -19,6 +21,9 @@ struct unused_words {
     bool found_lines;      /* in any section */
 };
 
+/* What a section is the first to have lines of. */
+enum beginning { BEGINS_NOTHING_KNOWN, BEGINS_PAIR, BEGINS_WORD };
+
 struct sections {
     const struct line_rules *rules;
     struct word_source source;
@@ -27,7 +32,7 @@ struct sections {
     uint64_t words, tried;        /* the words and the sections so far, with lines or not */
     const struct tree *lent_tree; /* unless NULL, the open tree of the only word, a pool */
 
-    /* Unless NULL, called as each section is opened, whoever asked for it. */
+    /* Unless NULL, called as each section is opened, and after pairs are passed in bulk. */
     void (*on_section)(void *context, struct sections *sections);
     void *section_context;
 
@@ -39,11 +44,20 @@ struct sections {
 
     /* The current section. */
     struct section section;
+    enum beginning begins;
     uint64_t lines;     /* up to COUNT_HUGE */
     struct tally start; /* its first position; after the last section, the total */
     struct amount huge; /* set if `lines` is COUNT_HUGE */
 
-    struct descent descent; /* for ranks.h */
+    /* For seek.h: made when they are first needed, and counted for one of the `words`. */
+    struct affix_classes *classes;
+    uint64_t classes_word;
+    bool classes_have_bytes;
+
+    /* For ranks.h. */
+    struct descent descent;
+    struct jumper jumper;
+    unsigned jumps_in_word; /* up to a few */
 
     /* With no rules, a section is just its word's stock. Most short words are counted and planned
      * from that alone, so the tree and the node are opened only once section_node() is called. */
@@ -57,14 +71,25 @@ struct sections *sections_new(const struct line_rules *rules, struct word_source
                               const struct stop *stop);
 void sections_free(struct sections *sections);
 
-enum pull sections_next(struct sections *sections, struct error *error);
+/* Moves to the next section, even if it has no lines. seek.h has the usual ways to move. */
+enum pull sections_try_next(struct sections *sections, struct error *error);
 
-/* Moves past the last section, so that `start` is the total. */
-bool sections_finish(struct sections *sections, struct error *error);
+/* The sections of one pair of affixes, in the current word. The second is false after the last. */
+static inline struct section first_section_of_pair(const struct sections *sections, unsigned prefix,
+                                                   unsigned suffix) {
+    return (struct section){prefix, suffix, sections->takes.first};
+}
 
-/* Moves forward, if need be, to the section that holds `position`, and sets `rank` within it. */
-enum pull sections_seek(struct sections *sections, const struct big *position, struct big *rank,
-                        struct error *error);
+static inline bool next_section_of_pair(const struct sections *sections, struct section *section) {
+    return section->take++ < sections->takes.last;
+}
+
+/* Looks at another section of the current word, which may have no lines. `start` stays as it is. */
+bool sections_try(struct sections *sections, struct section section, struct error *error);
+
+/* Goes to the end of one of the word's later pairs, which is so many lines after `start`. */
+void sections_pass_pair(struct sections *sections, unsigned prefix, unsigned suffix,
+                        const struct big *lines);
 
 /* Goes back, or on, to a section that has lines and starts at `start`. `word` is the source's last,
  * or NULL if that is still the current word. */

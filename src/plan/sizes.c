@@ -1,13 +1,14 @@
 #include "plan/sizes.h"
 
 #include "plan/ranks.h"
+#include "plan/seek.h"
 
 struct sizer {
     struct sizes *sizes;
     struct sections *sections;
     const struct selection *selection;
-    struct big to_skip, to_count; /* what is left of the range's two numbers */
-    struct origin word;           /* the last to have lines, perhaps in several sections */
+    struct big end;     /* of the range, if it is bounded */
+    struct origin word; /* the last to have lines, perhaps in several sections */
     struct big word_bytes;
     struct error *error;
 };
@@ -60,25 +61,58 @@ static bool record_slice(struct sizer *sizer, const struct big *first, const str
     return true;
 }
 
-static bool count_range(struct sizer *sizer) {
-    struct big lines;
-    section_lines(sizer->sections, &lines);
-    if (!big_is_zero(&sizer->to_skip)) {
-        if (big_compare(&sizer->to_skip, &lines) >= 0) {
-            big_subtract(&sizer->to_skip, &sizer->to_skip, &lines);
-            return true;
-        }
-        big_subtract(&lines, &lines, &sizer->to_skip);
-    }
-    if (sizer->selection->range.bounded) {
-        if (big_compare(&sizer->to_count, &lines) < 0)
-            big_copy(&lines, &sizer->to_count);
-        big_subtract(&sizer->to_count, &sizer->to_count, &lines);
-    }
-    if (!big_is_zero(&lines) && !record_slice(sizer, &sizer->to_skip, &lines))
+static bool record_class(void *self, struct sections *sections, const struct affix_class *class,
+                         struct error *error) {
+    struct amount one, all;
+    section_lines(sections, &one.lines);
+    if (!section_text_bytes(sections, &one.bytes, error))
         return false;
-    big_set(&sizer->to_skip, 0);
+    big_set(&all.lines, 0);
+    big_set(&all.bytes, 0);
+    add_for_pairs(&all, &one, class->all);
+    record(self, &all.lines, &all.bytes);
     return true;
+}
+
+static bool holds_word(struct sizer *sizer, bool *holds) {
+    const struct range *range = &sizer->selection->range;
+    const struct big *start = tally_total(&sizer->sections->start);
+    struct big end;
+    *holds =
+        sections_may_skip(sizer->sections, BEGINS_WORD) && big_compare(start, &range->first) >= 0;
+    if (!*holds || !range->bounded)
+        return true;
+    if (!sections_word_lines(sizer->sections, &end, sizer->error))
+        return false;
+    big_add(&end, &end, start);
+    *holds = big_compare(&end, &sizer->end) <= 0;
+    return true;
+}
+
+static bool count_range(struct sizer *sizer) {
+    struct sections *sections = sizer->sections;
+    const struct range *range = &sizer->selection->range;
+    const struct big *start = tally_total(&sections->start);
+    if (range->bounded && big_compare(start, &sizer->end) >= 0)
+        return sections_skip_pairs(sections, NULL, NULL, sizer->error);
+    bool has_word;
+    if (!holds_word(sizer, &has_word))
+        return false;
+    if (has_word)
+        return sections_visit_word(sections, (struct class_visitor){record_class, sizer},
+                                   sizer->error);
+    struct big first, lines, left;
+    section_lines(sections, &lines);
+    big_subtract(&first, &range->first, start);
+    if (big_compare(&first, &lines) >= 0)
+        return sections_skip_pairs(sections, &range->first, NULL, sizer->error);
+    if (range->bounded) {
+        big_subtract(&left, &sizer->end, start);
+        if (big_compare(&left, &lines) < 0)
+            big_copy(&lines, &left);
+    }
+    big_subtract(&lines, &lines, &first);
+    return big_is_zero(&lines) || record_slice(sizer, &first, &lines);
 }
 
 /* Adds the size of each of the sample's next `count` lines, which has to be found for that. */
@@ -103,8 +137,12 @@ static bool count_sample(struct sizer *sizer) {
     struct big end, lines, bytes;
     section_end(sizer->sections, &end);
     const size_t count = selection_sampled_until(sizer->selection, *next, &end);
-    if (!count)
-        return true;
+    if (!count) {
+        const bool has_more = *next < sizer->selection->sample.count;
+        if (has_more && sections_may_skip(sizer->sections, BEGINS_PAIR))
+            selection_sampled(sizer->selection, *next, &end);
+        return sections_skip_pairs(sizer->sections, has_more ? &end : NULL, NULL, sizer->error);
+    }
     const uint64_t line_bytes = section_line_bytes(sizer->sections);
     big_set(&lines, count);
     big_scale(&bytes, &lines, line_bytes, 1);
@@ -126,12 +164,9 @@ static void add_up(struct sizes *sizes) {
 
 bool sizes_measure(struct sizes *sizes, struct sections *sections,
                    const struct selection *selection, struct error *error) {
-    struct sizer sizer = {.sizes = sizes,
-                          .sections = sections,
-                          .selection = selection,
-                          .error = error,
-                          .to_skip = selection->range.first,
-                          .to_count = selection->range.lines};
+    struct sizer sizer = {
+        .sizes = sizes, .sections = sections, .selection = selection, .error = error};
+    big_add(&sizer.end, &selection->range.first, &selection->range.lines);
     for (enum pull pulled; (pulled = sections_next(sections, error)) != PULL_END;) {
         if (pulled == PULL_FAILED)
             return false;

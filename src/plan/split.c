@@ -1,6 +1,6 @@
 #include "plan/split.h"
 
-#include "plan/ranks.h"
+#include "plan/seek.h"
 
 static bool refuse_parts(struct split_rules rules, struct error *error) {
     return fail_usage(error, "--split-%s: would make over 1,000,000 parts; make them larger",

@@ -49,8 +49,7 @@ static size_t pool_bytes(const struct job *job) {
 static size_t ruled_worker_bytes(const struct job *job) {
     const size_t readers =
         1U + job->output.allows_direct + (job->resources.gpu_policy == GPU_REQUIRED);
-    return job_may_have_ruled_pieces(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job))
-                                          : 0;
+    return job_may_have_rules(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job)) : 0;
 }
 
 bool budget_plan(struct budget *budget, const struct job *job, struct held_memory held,
@@ -75,7 +74,7 @@ bool budget_plan(struct budget *budget, const struct job *job, struct held_memor
     }
 
     /* Counting's share grows with the memory, so the least that will do grows too. */
-    if (job_may_have_ruled_pieces(job)) {
+    if (job_may_have_rules(job)) {
         const size_t least =
             (fixed_bytes + thread_bytes) / (COUNTING_MEMORY_PARTS - 1) * COUNTING_MEMORY_PARTS;
         fixed_bytes += job->lines.counting_bytes;

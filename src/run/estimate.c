@@ -1,5 +1,6 @@
 #include "run/estimate.h"
 
+#include "plan/seek.h"
 #include "run/worker.h"
 
 #include <stdlib.h>
@@ -141,9 +142,24 @@ static void bits_before_planner(struct estimator *estimator, struct big *bits) {
     big_subtract(bits, &estimator->section_bits, bits);
 }
 
+/* As far as the next spot of this word's length. A pool's lines are of many lengths. */
+static bool skip_pairs(struct estimator *estimator, struct error *error) {
+    struct sections *sections = estimator->pass.sections;
+    if (!sections_may_skip(sections, BEGINS_PAIR) || sections->word->pool)
+        return true;
+    const unsigned length = section_row(sections), next = estimator->next_spot[length];
+    if (next == SPOTS || estimator->spots[next].length != length)
+        return sections_skip_pairs(sections, NULL, NULL, error);
+    struct big position;
+    big_add(&position, &estimator->section_offset, &estimator->spots[next].lines_ahead);
+    big_add(&position, &position, &estimator->selection->range.first);
+    return sections_skip_pairs(sections, &position, NULL, error);
+}
+
 static bool jump_to_next_spot(struct estimator *estimator, struct error *error) {
     while (estimator->found == estimator->tried)
-        if (!expect_more(sections_next(estimator->pass.sections, error), error))
+        if (!skip_pairs(estimator, error) ||
+            !expect_more(sections_next(estimator->pass.sections, error), error))
             return false;
     planner_jump_near(estimator->pass.planner, &estimator->in_order[estimator->tried]->offset);
     return true;

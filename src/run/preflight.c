@@ -1,6 +1,6 @@
 #include "run/preflight.h"
 
-#include "plan/ranks.h"
+#include "plan/seek.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,7 +61,7 @@ static bool limit_bytes_in_order(struct preflight *preflight) {
                       sections_pass_bytes(pass.sections, &reached, &bytes,
                                           range->bounded ? &end : NULL, &preflight->caller->error);
     big_subtract(&reached, &reached, &range->first);
-    if (done && pass.sections->lines) /* or else all the lines fit */
+    if (done && pass.sections->word) /* or else all the lines fit */
         limit_lines(preflight, &reached);
     pass_close(&pass);
     return done;

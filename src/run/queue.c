@@ -150,13 +150,15 @@ void queue_hashed(struct work_queue *queue, size_t count) {
 }
 
 /* A task gets several chunks if they are small, or need only stamping. The size of their output is
- * guessed from the last buffer; if it is larger, the worker calls queue_flush(). */
+ * guessed from the last buffer; if it is larger, the worker calls queue_flush(). The first lines go
+ * by themselves.
+ */
 static bool may_join(const struct work_queue *queue, const struct task *task, size_t text_bytes,
                      const struct chunk *next) {
     const struct output_counts *last = &queue->last_output;
     const size_t joined_bytes = text_bytes + next->text_bytes;
-
-    return task->chunk_count < BUFFER_MAX_CHUNKS &&
+    const bool keeps_reader_waiting = next->offset > 2 * task->chunks->offset;
+    return task->chunk_count < BUFFER_MAX_CHUNKS && !keeps_reader_waiting &&
            (needs_only_stamping(queue, next)
                 ? joined_bytes * last->bytes / last->text_bytes <= task->buffer.capacity / 2
                 : joined_bytes <= CLAIM_TEXT_BYTES);

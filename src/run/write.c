@@ -16,6 +16,7 @@ struct writing {
     double total_text_bytes; /* 0 if not known */
     struct pass pass;        /* the last one, which makes the lines */
     struct stretch stretch;  /* what is left of it to plan */
+    size_t prompt_bytes;     /* unless 0, the most text in the next chunk */
 };
 
 /* ---- Before anything is written */
@@ -26,8 +27,8 @@ static bool plan_budget(struct writing *writing) {
     const struct selection *selection = &preflight->selection;
     const struct catalog *catalog = preflight->catalog;
     const size_t catalog_bytes = catalog ? catalog_memory(catalog) : 0;
-    const size_t counter_bytes = catalog && selection_is_drawn(selection)
-                                     ? MIN(catalog->counter_bytes, catalog->rules->counting_bytes)
+    const size_t counter_bytes = catalog && selection_is_drawn(selection) && catalog->counter_bytes
+                                     ? catalog->counter_bytes + catalog->rules->graph_bytes
                                      : 0;
     const struct held_memory held = {sample_bytes(&selection->sample) + catalog_bytes +
                                          preflight->split.lines.size,
@@ -153,6 +154,11 @@ static enum pull next_chunk(void *self, struct chunk **chunk, struct error *erro
             return PULL_END;
         plan_first_part(writing);
     }
+    if (writing->prompt_bytes) {
+        planner_set_chunk_size(planner,
+                               MIN(writing->prompt_bytes, writing->budget.output.chunk_size));
+        writing->prompt_bytes = MIN(2 * writing->prompt_bytes, (size_t)CHUNK_MAX_BYTES);
+    }
     const enum pull pulled = planner_next(planner, chunk, error);
     if (pulled == PULL_ITEM)
         (*chunk)->ends_part = planner_is_done(planner);
@@ -210,6 +216,8 @@ static bool write_missing_parts(struct writing *writing) {
     if (parts_are_complete(parts))
         return true;
     const bool is_prompt = only && writing->job->output.form == FORM_TEXT;
+    /* Lines may be slow to find, so a reader's first chunks are small. */
+    writing->prompt_bytes = is_prompt ? KIB : 0;
     bool going =
         check_space(preflight, parts_name(parts), parts_free_bytes(parts)) &&
         preflight_open_last_pass(preflight, &writing->pass, is_prompt ? PASS_PROMPTLY : PASS_ONCE,

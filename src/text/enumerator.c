@@ -1,53 +1,12 @@
 #include "text/enumerator.h"
 
 #include "core/piece.h"
-#include "core/table.h"
+#include "core/shelf.h"
 #include "text/row_text.h"
-#include "text/tails.h"
 #include "text/text_output.h"
 
 #include <assert.h>
 #include <stdlib.h>
-
-/* ---- A shelf keeps small texts by key, to be used again. When it is full, it starts afresh. */
-
-/* Set `memory` and `capacity`, and leave the rest as zeros. */
-struct shelf {
-    uint8_t *memory; /* borrowed: aligned for vectors, with VECTOR_SLACK after `capacity` bytes */
-    size_t capacity; /* for the texts and their keys together */
-    size_t used;
-    struct table starts; /* by key: where its text starts, plus 1 */
-};
-
-/* NULL if there is no such text. It lasts until the shelf is cleared, or room is made. */
-static uint8_t *shelf_find(const struct shelf *shelf, struct bytes key) {
-    const uint64_t start = table_get(&shelf->starts, key);
-    return start ? shelf->memory + start - 1 : NULL;
-}
-
-static void shelf_clear(struct shelf *shelf) {
-    table_clear(&shelf->starts);
-    shelf->used = 0;
-}
-
-/* Where to write the `size` bytes for a new key, with VECTOR_SLACK after them; NULL if memory ran
- * out. */
-static uint8_t *shelf_make_room(struct shelf *shelf, struct bytes key, size_t size) {
-    assert(size <= shelf->capacity);
-    if (shelf->used + table_bytes(&shelf->starts) + size > shelf->capacity)
-        shelf_clear(shelf);
-    uint64_t *start = table_at(&shelf->starts, key);
-    if (!start)
-        return NULL;
-    uint8_t *text = shelf->memory + shelf->used;
-    *start = shelf->used + 1;
-    shelf->used += ROUND_UP(size, VECTOR_ALIGNMENT);
-    return text;
-}
-
-static void shelf_free(struct shelf *shelf) {
-    table_free(&shelf->starts);
-}
 
 /* ---- A subtree is a place in a plain piece, which can move down and up, and be written as a
  * smaller piece. */
@@ -113,30 +72,18 @@ static void subtree_to_piece(const struct subtree *tree, uint64_t lines, uint64_
     piece_write(piece, &tree->rest.stock, &text, (struct extent){lines, text_bytes});
 }
 
-/* The same with no prefix. `text_bytes` still counts it. */
-static void subtree_to_tails(const struct subtree *tree, uint64_t lines, uint64_t text_bytes,
-                             struct piece *piece) {
-    struct piece_text text = text_of(tree);
-    text.prefix.size = 0;
-    piece_write(piece, &tree->rest.stock, &text,
-                (struct extent){lines, text_bytes - lines * tree->prefix_bytes});
-}
-
 /* ---- The enumerator */
 
 enum {
     TABLE_MAX_BYTES = 16 << 10, /* a table and its text together stay in the first-level cache */
-    TAILS_BYTES = 320 << 10,    /* holds all those of a piece of eight ordinary words */
-    TABLES_BYTES = (2 << 20) - TAILS_BYTES, /* the two shelves fill a second-level cache */
+    TABLES_BYTES = 2 << 20,     /* about a second-level cache */
 };
 
 /* Large, and not zeroed. */
 struct enumerator {
     struct text_output output;
     _Alignas(VECTOR_ALIGNMENT) uint8_t table_memory[TABLES_BYTES + VECTOR_SLACK];
-    _Alignas(VECTOR_ALIGNMENT) uint8_t tail_memory[TAILS_BYTES + VECTOR_SLACK];
     struct shelf tables; /* by shape */
-    struct shelf tails;  /* of the piece in hand, by the stock that is left */
     const struct instruction_set *instructions;
     struct row_walker *walker;
     struct row_writer row_writer;
@@ -152,7 +99,6 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
     if (!enumerator)
         return NULL;
     enumerator->tables = (struct shelf){enumerator->table_memory, .capacity = TABLES_BYTES};
-    enumerator->tails = (struct shelf){enumerator->tail_memory, .capacity = TAILS_BYTES};
     enumerator->instructions = instructions;
     enumerator->output.uses_avx2 = instructions->uses_avx2;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
@@ -168,16 +114,15 @@ void enumerator_free(struct enumerator *enumerator) {
     if (!enumerator)
         return;
     shelf_free(&enumerator->tables);
-    shelf_free(&enumerator->tails);
     row_walker_free(enumerator->walker);
     free(enumerator);
 }
 
-/* Only a ruled piece can fail. */
+/* A plain piece cannot fail. */
 static bool write_by_rows(struct enumerator *enumerator, const struct piece *piece,
                           const uint8_t *labels) {
     struct text_output *output = &enumerator->output;
-    if (piece->take || piece_is_ruled(piece))
+    if (piece->take || piece_is_span(piece))
         return row_walk(enumerator->walker, piece, labels,
                         row_writer_start(&enumerator->row_writer, output, piece),
                         enumerator->error);
@@ -186,37 +131,33 @@ static bool write_by_rows(struct enumerator *enumerator, const struct piece *pie
     return true;
 }
 
-/* NULL if memory ran out. A table with no prefix may serve as tails, so it is followed by room for
- * their sizes, with a `largest` of 0 until they are measured. */
-static uint8_t *table_for(struct enumerator *enumerator, const struct piece *piece) {
+/* NULL if memory ran out. */
+static const uint8_t *table_for(struct enumerator *enumerator, const struct piece *piece) {
     uint8_t *table = shelf_find(&enumerator->tables, piece_shape(piece));
     if (table)
         return table;
-    const size_t sizes_bytes = piece->prefix_bytes ? 0 : tail_sizes_bytes(piece->lines);
-    table =
-        shelf_make_room(&enumerator->tables, piece_shape(piece), piece->text_bytes + sizes_bytes);
+    table = shelf_make_room(&enumerator->tables, piece_shape(piece), piece->text_bytes);
     if (!table)
         return NULL;
     const struct text_position text = enumerator->output.at;
     enumerator->output.at = (struct text_position){.next = table};
-    write_by_rows(enumerator, piece, enumerator->indices);
+    const bool is_written = write_by_rows(enumerator, piece, enumerator->indices);
     enumerator->output.at = text;
-    if (sizes_bytes)
-        ((struct tail_sizes *)(table + piece->text_bytes))->largest = 0;
-    return table;
+    if (!is_written)
+        shelf_clear(&enumerator->tables);
+    return is_written ? table : NULL;
 }
 
-static void write_with_table(struct enumerator *enumerator, const struct piece *piece,
+static bool write_with_table(struct enumerator *enumerator, const struct piece *piece,
                              const uint8_t *table) {
-    if (!table) {
-        write_by_rows(enumerator, piece, piece_labels(piece));
-        return;
-    }
+    if (!table)
+        return write_by_rows(enumerator, piece, piece_labels(piece));
     uint8_t *out = enumerator->output.at.next;
     enumerator->instructions->relabel(out, (struct bytes){table, piece->text_bytes},
                                       (struct bytes){piece_labels(piece), piece->label_count},
                                       text_output_hash(&enumerator->output));
     text_output_advance(&enumerator->output, out + piece->text_bytes);
+    return true;
 }
 
 /* Going down adds joins to the prefix, and further copies of repeated units. */
@@ -227,59 +168,6 @@ static size_t most_labels_below(const struct piece *piece) {
         labels += (size_t)MIN(kind.count - 1, piece->take) * kind.width;
     }
     return labels;
-}
-
-/* The subtree's tails, and then their sizes. NULL if they do not fit or would not pay. */
-static const uint8_t *make_tails(struct enumerator *enumerator, struct bytes key, uint64_t lines,
-                                 uint64_t text_bytes) {
-    enum {
-        LEAST_LABELS = 49
-    }; /* with fewer, the byte shuffle saves fewer steps than the copy adds */
-    const struct subtree *tree = &enumerator->tree;
-    struct piece *piece = (struct piece *)enumerator->small_piece;
-    subtree_to_tails(tree, lines, text_bytes, piece);
-    const size_t tail_bound = most_labels_below(piece); /* no line has more bytes than that */
-    if (tree->prefix_bytes + piece->label_count < LEAST_LABELS || tail_bound > TAIL_MAX_BYTES)
-        return NULL;
-    /* Tails near the root will not be used again, so they go at the shelf's start, which is in the
-     * cache. */
-    if (tree->depth < 2)
-        shelf_clear(&enumerator->tails);
-    uint8_t *table = table_for(enumerator, piece);
-    const size_t size = piece->text_bytes, sizes_bytes = tail_sizes_bytes(lines);
-    uint8_t *tails = table ? shelf_make_room(&enumerator->tails, key, size + sizes_bytes) : NULL;
-    if (!tails)
-        return NULL;
-    struct tail_sizes *sizes = (struct tail_sizes *)(table + size);
-    if (!sizes->largest)
-        tails_measure((struct bytes){table, size}, (uint8_t)(piece->label_count - 1), sizes);
-    enumerator->instructions->relabel(tails, (struct bytes){table, size},
-                                      (struct bytes){piece_labels(piece), piece->label_count},
-                                      NULL);
-    memcpy(tails + size, sizes, sizes_bytes);
-    return tails;
-}
-
-/* False, with nothing written, if tails do not fit or would not pay. They pay only while hashing,
- * which overlaps their stores. Paths with the same units in any order have the same tails. */
-static bool write_as_tails(struct enumerator *enumerator, uint64_t lines, uint64_t text_bytes) {
-    enum { LEAST_PREFIX_BYTES = 24 };
-    const struct subtree *tree = &enumerator->tree;
-    const struct bytes prefix = {tree->prefix, tree->prefix_bytes};
-    if (!enumerator->instructions->is_slowed_by_labels || !enumerator->output.at.is_hashing ||
-        prefix.size < LEAST_PREFIX_BYTES || prefix.size > TAILS_MAX_PREFIX_BYTES)
-        return false;
-    const struct stock *rest = &tree->rest.stock;
-    const struct bytes key = {(const uint8_t *)rest->kind, rest->kinds * sizeof *rest->kind};
-    const uint8_t *tails = shelf_find(&enumerator->tails, key);
-    if (!tails)
-        tails = make_tails(enumerator, key, lines, text_bytes);
-    if (!tails)
-        return false;
-    const size_t size = text_bytes - lines * prefix.size;
-    tails_write(&enumerator->output, prefix, (struct bytes){tails, size},
-                (const struct tail_sizes *)(tails + size));
-    return true;
 }
 
 /* Whether the children are small, and all of one shape: the kinds are alike, and come once. */
@@ -325,8 +213,6 @@ static void write_subtree(struct enumerator *enumerator, uint64_t lines) {
     struct stock *rest = &tree->rest.stock;
     const uint64_t text_bytes = subtree_text_bytes(tree, lines);
     if (text_bytes <= TABLE_MAX_BYTES) {
-        if (write_as_tails(enumerator, lines, text_bytes))
-            return;
         struct piece *piece = (struct piece *)enumerator->small_piece;
         subtree_to_piece(tree, lines, text_bytes, piece);
         write_with_table(enumerator, piece, table_for(enumerator, piece));
@@ -357,17 +243,15 @@ static bool suits_tables(const struct piece *piece) {
 }
 
 static bool write_piece(struct enumerator *enumerator, const struct piece *piece) {
-    if (piece_is_ruled(piece) || piece->has_lengths || !piece->take)
+    if (piece->take && piece->text_bytes <= TABLE_MAX_BYTES &&
+        piece->label_count <= RELABEL_MAX_LABELS)
+        return write_with_table(enumerator, piece, table_for(enumerator, piece));
+    if (piece->form == RULED_PIECE) /* in the job's own tree, tails serve many pieces */
+        return write_by_rows(enumerator, ruled_piece_span(piece), NULL);
+    if (!piece->take || !suits_tables(piece))
         return write_by_rows(enumerator, piece, piece_labels(piece));
-    if (piece->text_bytes <= TABLE_MAX_BYTES && piece->label_count <= RELABEL_MAX_LABELS) {
-        write_with_table(enumerator, piece, table_for(enumerator, piece));
-    } else if (suits_tables(piece)) {
-        subtree_of_piece(&enumerator->tree, piece);
-        shelf_clear(&enumerator->tails);
-        write_subtree(enumerator, piece->lines);
-    } else {
-        return write_by_rows(enumerator, piece, piece_labels(piece));
-    }
+    subtree_of_piece(&enumerator->tree, piece);
+    write_subtree(enumerator, piece->lines);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "text/row_text.h"
 
+#include "text/tail_text.h"
+
 #include <limits.h>
 
 enum {
@@ -146,9 +148,11 @@ static void put_long_lines(struct row_writer *writer, const struct row *row) {
 }
 
 static ALWAYS_INLINE bool put_row(struct row_writer *writer, const struct row *row) {
-    if (writer->piece_lines)
+    if (writer->piece_lines && !row->tails)
         start_piece(writer, row);
-    if (row->ending.size > BLOCK_COPY_BYTES || row->node->text_bytes > VECTOR_SLACK)
+    if (row->tails)
+        write_tails(writer->output, row);
+    else if (row->ending.size > BLOCK_COPY_BYTES || row->node->text_bytes > VECTOR_SLACK)
         put_long_lines(writer, row);
     else if (writer->style == LINE_END)
         put_short_lines(writer, row, LINE_END);
@@ -171,7 +175,7 @@ FOR_AVX2 static __attribute__((noinline)) bool write_row_avx2(void *self, const 
  * passes on any others. */
 FOR_AVX2 static bool write_short_row_avx2(void *self, const struct row *row) {
     struct row_writer *writer = self;
-    if (writer->style != LINE_END || row->lines > RUN_LINES ||
+    if (writer->style != LINE_END || row->tails || row->lines > RUN_LINES ||
         row->node->text_bytes > 2 * BLOCK_COPY_BYTES)
         return write_row_avx2(writer, row);
     put_run_hashing_if_due(writer, row, row->unit, row->lines, 2, LINE_END);
@@ -184,5 +188,5 @@ struct row_consumer row_writer_start(struct row_writer *writer, struct text_outp
     writer->piece_lines = piece->lines;
     writer->style = UNIT_THEN_ENDING;
     return (struct row_consumer){output->uses_avx2 ? write_short_row_avx2 : write_row, writer,
-                                 .accepts_couples = true};
+                                 .accepts_couples = true, .accepts_tails = true};
 }

@@ -8,10 +8,8 @@
 
 #include <stdbool.h>
 
-enum {
-    SLICE_BYTES = 8 << 10, /* after so much text, the hash catches up and the slice starts again */
-    VECTOR_ALIGNMENT = 64, /* so that no vector lies across two lines of the cache */
-};
+/* After so much text, the hash catches up and the slice starts again. */
+enum { SLICE_BYTES = 8 << 10 };
 
 typedef uint8_t text_block __attribute__((vector_size(BLOCK_COPY_BYTES)));
 

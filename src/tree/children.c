@@ -19,8 +19,13 @@ bool children_include(const struct children *children, uint32_t spelling) {
     return has_lines;
 }
 
-bool node_has_exception(const struct node *node, uint32_t kind) {
-    return node_has_touched(node, kind) && !is_class_by_itself(node->tree->groups, kind);
+uint32_t node_usual_member(const struct node *node, uint32_t group) {
+    const struct groups *groups = node->tree->groups;
+    const uint32_t *member = groups->member + groups->group[group].first_member;
+    for (const uint32_t *last = member + groups->group[group].members - 1;
+         member < last && node_has_exception(node, node->tree->spelling[*member].kind);)
+        member++;
+    return *member;
 }
 
 /* A member of a kind that the path has drawn from may lack lines that the others have, but never

@@ -30,7 +30,7 @@ static inline void children_start(struct children *children, struct node *node) 
     children->end = tree->spellings;
     children->least_length = 0;
     children->most_length = WORD_MAX_BYTES;
-    children->needs_missing_kind = !node->placed[node->depth] && node->missing == node->stock.take;
+    children->needs_missing_kind = !node->placed[node->depth] && node_is_tight(node);
     children->needs_counting = children->has_wanted_groups = false;
     children->limits_length = node_fit(node) != FIT_ALL && !node_has_only_child(node, node->depth);
     if (!children->limits_length)
@@ -73,7 +73,12 @@ static inline uint32_t children_next(struct children *children, uint32_t from) {
 }
 
 /* In a pool: whether the kind's spellings may count otherwise than the rest of their groups. */
-bool node_has_exception(const struct node *node, uint32_t kind);
+static inline bool node_has_exception(const struct node *node, uint32_t kind) {
+    return node_has_touched(node, kind) && !is_class_by_itself(node->tree->groups, kind);
+}
+
+/* The group's first member that is no exception, or else its last. */
+uint32_t node_usual_member(const struct node *node, uint32_t group);
 
 bool node_enter_first(struct node *node, struct error *error);
 

@@ -5,14 +5,10 @@
 #include <stdlib.h>
 
 struct counts {
+    uint64_t loads;                /* the node's, when they were last used */
     struct counter *counter[2][2]; /* by whether limits may cut, and whether it has bytes */
-    struct table memo;             /* by `key`: 1 more than the count */
-    struct {
-        int32_t least, most;           /* the limits on length, if they can cut */
-        uint16_t free_places, choices; /* these and `take` tell which places are ahead */
-        uint16_t take, of_bytes;
-        uint64_t stock[WORD_MAX_UNITS];
-    } key;
+    struct table memo;             /* by node_key(): 1 more than the count */
+    struct node_key key;
 };
 
 static void counts_forget(struct counts *counts) {
@@ -36,22 +32,13 @@ void node_destroy(struct node *node) {
     free(counts);
 }
 
-static bool run_out_of_memory(struct node *node) {
-    node->has_failed = true;
-    return fail_memory(&node->failure);
-}
-
 static bool need_counts(struct node *node) {
-    if (node->counts && node->counts_are_stale)
+    if (!node->counts && !(node->counts = calloc(1, sizeof *node->counts)))
+        return node_run_out_of_memory(node);
+    if (node->counts->loads != node->loads)
         counts_forget(node->counts);
-    node->counts_are_stale = false;
-    if (!node->counts)
-        node->counts = calloc(1, sizeof *node->counts);
-    return node->counts || run_out_of_memory(node);
-}
-
-static bool is_dead_end(const struct node *node) {
-    return node->has_failed || node->missing > node->stock.take || node_fit(node) == FIT_NONE;
+    node->counts->loads = node->loads;
+    return true;
 }
 
 /* ---- Counts of any size */
@@ -98,7 +85,7 @@ static bool count_by_series(struct node *node, bool with_bytes, struct amount *a
     if (!*counter)
         *counter = counter_new(node->limits_may_cut, with_bytes);
     if (!*counter)
-        return run_out_of_memory(node);
+        return node_run_out_of_memory(node);
     node->has_failed = !counter_count(*counter, node, amount, &node->failure);
     return !node->has_failed;
 }
@@ -107,7 +94,7 @@ static bool count_by_series(struct node *node, bool with_bytes, struct amount *a
 static void count_open_places(struct node *node, bool with_bytes, struct amount *amount) {
     big_set(&amount->lines, 0);
     big_set(&amount->bytes, 0);
-    if (is_dead_end(node))
+    if (node_is_dead_end(node))
         return;
     if (!node_open_places(node)) {
         big_set(&amount->lines, 1);
@@ -136,32 +123,17 @@ static bool is_just_stock(const struct node *node) {
            node_is_unfiltered(node);
 }
 
-static struct bytes write_key(const struct node *node, bool of_bytes) {
-    __typeof__(node->counts->key) *key = &node->counts->key;
-    const int64_t longest = (int64_t)node_open_places(node) * node->tree->longest;
-    const struct length_limits limits =
-        node_fit(node) == FIT_ALL ? (struct length_limits){0, longest} : node_length_limits(node);
-    key->least = (int32_t)MAX(limits.least, 0);
-    key->most = (int32_t)MIN(limits.most, longest);
-    key->free_places = (uint16_t)node->stock.take;
-    key->choices = (uint16_t)node->choices;
-    key->take = node->choices ? (uint16_t)node->section.take : 0;
-    key->of_bytes = of_bytes;
-    const uint64_t *end = key->stock + node_describe_stock(node, true, key->stock);
-    return (struct bytes){(const uint8_t *)key,
-                          (size_t)((const uint8_t *)end - (const uint8_t *)key)};
-}
-
 /* The lines up to COUNT_HUGE, or the bytes of the open places. */
 static uint64_t count_or_recall(struct node *node, bool of_bytes) {
-    if (is_dead_end(node) || !need_counts(node))
+    if (node_is_dead_end(node) || !need_counts(node))
         return 0;
     struct table *memo = &node->counts->memo;
     if (table_bytes(memo) > COUNTS_MEMO_BYTES)
         table_clear(memo);
-    uint64_t *count = table_at(memo, write_key(node, of_bytes));
+    uint64_t *count =
+        table_at(memo, node_key(node, of_bytes ? SAME_BYTES : SAME_LINES, &node->counts->key));
     if (!count)
-        return run_out_of_memory(node);
+        return node_run_out_of_memory(node);
     if (!*count) {
         struct amount amount;
         count_open_places(node, of_bytes, &amount);
@@ -173,12 +145,21 @@ static uint64_t count_or_recall(struct node *node, bool of_bytes) {
 
 uint64_t node_lines(struct node *node) {
     if (!node_open_places(node))
-        return !is_dead_end(node);
+        return !node_is_dead_end(node);
     return is_just_stock(node) ? stock_lines(&node->stock) : count_or_recall(node, false);
 }
 
+void node_exact_lines(struct node *node, struct big *lines) {
+    big_set(lines, node_lines(node));
+    if (big_clamp(lines) < COUNT_HUGE)
+        return;
+    struct amount amount;
+    node_count(node, false, &amount);
+    big_copy(lines, &amount.lines);
+}
+
 bool node_has_lines(struct node *node) {
-    return node_fit(node) == FIT_UNKNOWN ? node_lines(node) != 0 : !is_dead_end(node);
+    return node_fit(node) == FIT_UNKNOWN ? node_lines(node) != 0 : !node_is_dead_end(node);
 }
 
 uint64_t node_line_bytes(const struct node *node) {

@@ -16,6 +16,8 @@ void node_destroy(struct node *node);
 /* Up to COUNT_HUGE. */
 uint64_t node_lines(struct node *node);
 
+void node_exact_lines(struct node *node, struct big *lines);
+
 bool node_has_lines(struct node *node);
 
 /* Given the node's lines, which must be under COUNT_HUGE. */

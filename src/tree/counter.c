@@ -136,7 +136,9 @@ static void work_at(struct counter *counter, struct series_size size) {
 
 /* The kinds of a word that is no pool are few, and are added one at a time. */
 static struct unit_class class_at(const struct tree *tree, uint32_t index) {
-    return tree->groups ? tree->groups->class[index] : (struct unit_class) { 1, index, 0, 0 };
+    return tree->groups ? tree->groups->class[index] : (struct unit_class) {
+        .kinds = 1, .first_kind = index
+    };
 }
 
 static void count_whole_stock(struct counter *counter, const struct tree *tree) {

@@ -67,12 +67,7 @@ uint32_t sieve_next(const struct sieve *sieve, const struct group_set *wanted, u
     return sieve->spellings;
 }
 
-enum {
-    /* A kind that the path has drawn from is an exception to its class, and each of its spellings
-     * is looked at by itself. That must not take long. */
-    MOST_SPELLINGS_IN_A_CLASS = 64,
-    ITEMS_A_CHECK = 1 << 14,
-};
+enum { ITEMS_A_CHECK = 1 << 14 };
 
 /* The key of a class. It ends after the tiers in use. */
 struct signature {
@@ -120,11 +115,16 @@ static uint32_t write_signature(struct sorter *sorter, uint32_t kind) {
         tier[at].spellings++;
         tier[at].bytes += tree->spelling[s].width;
     }
-    const bool is_by_itself =
-        tree->role[kind] & ROLE_DEMANDED || spellings > MOST_SPELLINGS_IN_A_CLASS;
+    if (spellings > MOST_SPELLINGS_IN_A_CLASS)
+        tree->role[kind] |= ROLE_MUCH_SPELLED;
     sorter->signature.count = tree_count(tree, kind);
-    sorter->signature.own_kind = is_by_itself ? kind + 1 : 0;
+    sorter->signature.own_kind = is_set_apart(tree, kind) ? kind + 1 : 0;
     return tiers;
+}
+
+static struct bytes signature_key(const struct sorter *sorter, uint32_t tiers) {
+    return (struct bytes){(const uint8_t *)&sorter->signature,
+                          offsetof(struct signature, tier) + tiers * sizeof(struct tier)};
 }
 
 /* Numbers the keys from 0, in the order in which they first come. */
@@ -150,19 +150,30 @@ static bool find_classes(struct sorter *sorter) {
     for (uint32_t k = 0; k < sorter->tree->kinds; k++) {
         const uint32_t tiers = write_signature(sorter, k);
         const size_t tier_bytes = tiers * sizeof(struct tier);
-        const struct bytes key = {(const uint8_t *)&sorter->signature,
-                                  offsetof(struct signature, tier) + tier_bytes};
-        if (!number_key(sorter, key, k, &groups->class_of[k]))
+        if (!number_key(sorter, signature_key(sorter, tiers), k, &groups->class_of[k]))
             return false;
         if (groups->class_of[k] == groups->class_count) {
-            const struct unit_class class = {0, k, tiers,
-                                             (uint32_t)(sorter->tiers.size / sizeof(struct tier))};
+            const struct unit_class class = {
+                0, k, tiers, (uint32_t)(sorter->tiers.size / sizeof(struct tier)), 0};
             if (!buffer_append(&sorter->classes, &class, sizeof class) ||
                 !buffer_append(&sorter->tiers, sorter->signature.tier, tier_bytes))
                 return fail_memory(sorter->error);
             groups->class_count++;
         }
         ((struct unit_class *)sorter->classes.data)[groups->class_of[k]].kinds++;
+    }
+    return true;
+}
+
+static bool find_line_classes(struct sorter *sorter) {
+    struct unit_class *class = (struct unit_class *)sorter->classes.data;
+    table_clear(&sorter->numbers);
+    for (uint32_t i = 0; i < sorter->groups->class_count; i++) {
+        const uint32_t tiers = write_signature(sorter, class[i].first_kind);
+        for (uint32_t t = 0; t < tiers; t++)
+            sorter->signature.tier[t].bytes = 0;
+        if (!number_key(sorter, signature_key(sorter, tiers), i, &class[i].line_class))
+            return false;
     }
     return true;
 }
@@ -204,7 +215,7 @@ static bool sort_pool(struct sorter *sorter) {
     groups->first_spelling = groups->class_of + tree->kinds;
     link_spellings(tree, groups);
 
-    const bool found = find_classes(sorter) && find_groups(sorter);
+    const bool found = find_classes(sorter) && find_line_classes(sorter) && find_groups(sorter);
     table_free(&sorter->numbers);
     groups->class = (struct unit_class *)sorter->classes.data;
     groups->tier = (struct tier *)sorter->tiers.data;
@@ -224,8 +235,9 @@ static bool sort_pool(struct sorter *sorter) {
 struct groups *groups_new(const struct tree *tree, const struct stop *stop, struct error *error) {
     const size_t numbers = 3 * (size_t)tree->spellings + 2 * (size_t)tree->kinds;
     struct groups *groups = calloc(1, sizeof *groups + numbers * sizeof(uint32_t));
-    struct sorter *sorter = calloc(1, sizeof *sorter);
+    struct sorter *sorter = malloc(sizeof *sorter);
     if (groups && sorter) {
+        memset(sorter, 0, offsetof(struct sorter, signature));
         sorter->tree = tree;
         sorter->groups = groups;
         sorter->stop = stop;
@@ -275,6 +287,15 @@ uint64_t class_key(const struct tree *tree, uint32_t kind) {
         return kind; /* the other keys are larger, since no count is 0 */
     const struct spelling only = tree->spelling[kind];
     return (uint64_t)tree_count(tree, kind) << 32 | (uint32_t)only.length << 16 | only.width;
+}
+
+uint64_t line_class_key(const struct tree *tree, uint32_t kind) {
+    if (tree->groups)
+        return tree->groups->class[tree->groups->class_of[kind]].line_class;
+    if (tree->role[kind] & ROLE_DEMANDED)
+        return kind;
+    return (uint64_t)tree_count(tree, kind) << 32 |
+           (tree->rules->limits_length ? tree->spelling[kind].length : 0U);
 }
 
 struct tiers tiers_of(const struct tree *tree, uint32_t kind, struct tier *storage) {

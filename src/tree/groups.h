@@ -43,6 +43,10 @@ uint32_t sieve_next(const struct sieve *sieve, const struct group_set *wanted, u
 
 /* ---- Groups */
 
+/* A kind that the path has drawn from is an exception to its class, and each of its spellings is
+ * looked at by itself. That must not take long. */
+enum { MOST_SPELLINGS_IN_A_CLASS = 64 };
+
 /* A kind's spellings of one length. If the rules limit no length, that is all of them. */
 struct tier {
     uint32_t length, spellings;
@@ -57,6 +61,7 @@ struct tiers {
 struct unit_class {
     uint32_t kinds, first_kind;
     uint32_t tiers, first_tier;
+    uint32_t line_class; /* equal for classes that differ only in their bytes */
 };
 
 struct group {
@@ -105,8 +110,23 @@ static inline uint32_t next_spelling(const struct tree *tree, uint32_t spelling)
     return tree->groups ? tree->groups->next_spelling[spelling] : tree->spellings;
 }
 
+/* The first member of the spelling's group. */
+static inline uint32_t first_of_group(const struct tree *tree, uint32_t spelling) {
+    const struct groups *groups = tree->groups;
+    return groups ? groups->member[groups->group[groups->group_of[spelling]].first_member]
+                  : spelling;
+}
+
+/* Whether the kind is a class by itself whatever the other kinds are. */
+static inline bool is_set_apart(const struct tree *tree, uint32_t kind) {
+    return tree->role[kind] & (ROLE_DEMANDED | ROLE_MUCH_SPELLED);
+}
+
 /* A number of under 48 bits, which is equal for the kinds of one class. */
 uint64_t class_key(const struct tree *tree, uint32_t kind);
+
+/* The same, for the kinds that make as many lines. */
+uint64_t line_class_key(const struct tree *tree, uint32_t kind);
 
 /* The result may point to `storage`. */
 struct tiers tiers_of(const struct tree *tree, uint32_t kind, struct tier *storage);

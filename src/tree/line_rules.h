@@ -8,6 +8,7 @@ enum {
     TAKE_ALL = WORD_MAX_UNITS + 1, /* as `take_max`: up to the word's own length */
     ANYWHERE = 0,
     COUNTING_MEMORY_PARTS = 8, /* counting may take one such part of --memory */
+    GRAPH_MEMORY_PARTS = 32,
     MOST_DEMANDS = 2 * OPTION_MAX_USES,
 };
 
@@ -17,6 +18,7 @@ enum {
 struct demand {
     int place; /* from 1, back from -1, or ANYWHERE */
     struct bytes unit;
+    uint32_t kind; /* in place of a unit that is empty, in the rules of a piece */
 };
 
 static inline bool refuse_two_units(int place, struct error *error) {
@@ -50,7 +52,13 @@ struct line_rules {
     int64_t min_length, max_length;
 
     size_t counting_bytes; /* the most memory that counting may take */
+    size_t graph_bytes;    /* and the states of each thread's graph of counts */
 };
+
+/* The length of a text, if any is limited; and otherwise 0. */
+static inline int64_t limited_length(const struct line_rules *rules, struct bytes text) {
+    return rules->limits_length ? (int64_t)text_length(text, rules->length_is_bytes) : 0;
+}
 
 /* Whether some arrangements of a word's units may be left out. */
 static inline bool rules_filter(const struct line_rules *rules) {

@@ -24,15 +24,28 @@ static bool load_stock(struct node *node, const struct tree *tree) {
     return true;
 }
 
+/* Counts a required kind as missing, or with -1 as missing no longer. */
+static void add_missing(struct node *node, uint32_t kind, int times) {
+    struct tier storage;
+    const struct tiers tiers = tiers_of(node->tree, kind, &storage);
+    node->missing += (unsigned)times;
+    node->missing_length.least += times * (int64_t)tiers.tier[0].length;
+    node->missing_length.most += times * (int64_t)tiers.tier[tiers.count - 1].length;
+}
+
 bool node_load(struct node *node, const struct tree *tree) {
     if (node->has_places)
         memset(node->placed, 0, node->section.take * sizeof *node->placed);
-    node->counts_are_stale = true;
+    node->loads++;
     node->tree = tree;
     node->has_places = tree->rules->demands;
     node->section.take = 0;
     node->depth = node->touched_kinds = 0;
-    node->missing = tree->required_kinds;
+    node->missing = 0;
+    node->missing_length = (struct length_limits){0};
+    for (unsigned i = 0; i < tree->demanded_kinds; i++)
+        if (tree->role[tree->demanded_kind[i]] & ROLE_REQUIRED)
+            add_missing(node, tree->demanded_kind[i], 1);
     node->stock_length = (int64_t)tree->total_length;
     node->stock_bytes = (int64_t)tree->total_bytes;
     return load_stock(node, tree);
@@ -42,7 +55,8 @@ bool node_load(struct node *node, const struct tree *tree) {
 
 static inline void draw(struct node *node, struct spelling spelling) {
     if (!node_has_touched(node, spelling.kind)) {
-        node->missing -= node_misses(node, spelling.kind);
+        if (node_misses(node, spelling.kind))
+            add_missing(node, spelling.kind, -1);
         node->touched_kind[node->touched_kinds++] = spelling.kind;
     }
     stock_draw(&node->stock, spelling.kind);
@@ -56,7 +70,8 @@ static inline void put_back(struct node *node, struct spelling spelling) {
     node->stock_length += spelling.length;
     node->stock_bytes += spelling.width;
     if (!node_has_touched(node, spelling.kind)) {
-        node->missing += node_misses(node, spelling.kind);
+        if (node_misses(node, spelling.kind))
+            add_missing(node, spelling.kind, 1);
         node->touched_kinds--;
     }
 }
@@ -113,10 +128,6 @@ static enum cut fill_places(struct node *node) {
     return cut;
 }
 
-static int64_t length_of(const struct line_rules *rules, struct bytes text) {
-    return rules->limits_length ? (int64_t)text_length(text, rules->length_is_bytes) : 0;
-}
-
 enum cut node_open(struct node *node, const struct section *section) {
     const struct line_rules *rules = node->tree->rules;
     const struct bytes prefix = rules->prefixes.text[section->prefix];
@@ -132,8 +143,8 @@ enum cut node_open(struct node *node, const struct section *section) {
     node->choices = 0;
     node->text_bytes = (size_t)(put_bytes(node->text, prefix) - node->text);
     node->known_bytes = (int64_t)(prefix.size + joins * rules->join.size + suffix.size + 1);
-    node->known_length =
-        length_of(rules, prefix) + joins * length_of(rules, rules->join) + length_of(rules, suffix);
+    node->known_length = limited_length(rules, prefix) +
+                         joins * limited_length(rules, rules->join) + limited_length(rules, suffix);
     const enum cut cut = rules->demands ? fill_places(node) : CUT_NONE;
     if (cut)
         return cut;
@@ -195,8 +206,9 @@ uint8_t *node_spell_ending(const struct node *node, unsigned depth, uint8_t *out
 
 enum fit node_fit_of_lengths(const struct node *node) {
     const struct tree *tree = node->tree;
-    const int64_t places = node_open_places(node);
-    int64_t least = places * tree->shortest, most = places * tree->longest;
+    const int64_t places = (int64_t)node_open_places(node) - node->missing;
+    int64_t least = node->missing_length.least + places * tree->shortest;
+    int64_t most = node->missing_length.most + places * tree->longest;
     if (tree_has_one_spelling_each(tree) && !tree->rules->repeat) {
         /* A line that leaves few units over has about the length of the whole stock. */
         const int64_t left_over = node->stock.units - node->stock.take;
@@ -209,18 +221,53 @@ enum fit node_fit_of_lengths(const struct node *node) {
     return least >= limits.least && most <= limits.most ? FIT_ALL : FIT_UNKNOWN;
 }
 
-size_t node_describe_stock(const struct node *node, bool by_class, uint64_t out[WORD_MAX_UNITS]) {
+/* Returns the end of the entries, which are sorted. */
+static uint64_t *describe_stock(const struct node *node, enum likeness likeness, uint64_t *out) {
+    const bool is_tight = node_is_tight(node);
     size_t entries = 0;
     for (unsigned i = 0; i < node->touched_kinds; i++) {
         const uint32_t kind = node->touched_kind[i];
         const unsigned count = MIN(node->stock.kind[kind].count, node->stock.take);
-        if (count == node->stock.take && !(node->tree->role[kind] & ROLE_REQUIRED))
-            continue; /* it cannot run out, so it is as good as untouched */
-        const uint64_t entry = (by_class ? class_key(node->tree, kind) : kind) << 16 | count;
+        /* A kind that cannot run out, or be used at all, is as good as untouched. */
+        if ((count == node->stock.take || is_tight) && !(node->tree->role[kind] & ROLE_REQUIRED))
+            continue;
+        const uint64_t name = likeness == SAME_TAILS   ? kind
+                              : likeness == SAME_BYTES ? class_key(node->tree, kind)
+                                                       : line_class_key(node->tree, kind);
         size_t at = entries++;
-        for (; at && out[at - 1] > entry; at--)
+        for (; at && out[at - 1] > (name << 16 | count); at--)
             out[at] = out[at - 1];
-        out[at] = entry;
+        out[at] = name << 16 | count;
     }
-    return entries;
+    return out + entries;
+}
+
+/* The same by what is left, which needs no sorting. */
+static uint64_t *list_stock(const struct node *node, uint64_t *out) {
+    for (uint32_t kind = 0; kind < node->stock.kinds; kind++) {
+        const unsigned count = MIN(node->stock.kind[kind].count, node->stock.take);
+        *out = (uint64_t)kind << 32 | node_misses(node, kind) << 16 | count;
+        out += count != 0;
+    }
+    return out;
+}
+
+struct bytes node_key(const struct node *node, enum likeness likeness, struct node_key *key) {
+    const unsigned places = node->section.take - node->depth;
+    const int64_t longest = (int64_t)node_open_places(node) * node->tree->longest;
+    const struct length_limits limits =
+        node_fit(node) == FIT_ALL ? (struct length_limits){0, longest} : node_length_limits(node);
+    memset(key, 0, offsetof(struct node_key, stock));
+    key->tag = likeness;
+    key->least = (int32_t)MAX(limits.least, 0);
+    key->most = (int32_t)MIN(limits.most, longest);
+    key->free_places = (uint16_t)node->stock.take;
+    key->places = (uint16_t)places;
+    key->take = places > node->stock.take ? (uint16_t)node->section.take : 0;
+    key->lists_stock = likeness == SAME_TAILS && 2 * node->touched_kinds > node->stock.kinds &&
+                       node->stock.kinds < WORD_MAX_UNITS && !node_is_tight(node);
+    const uint8_t *end =
+        (const uint8_t *)(key->lists_stock ? list_stock(node, key->stock)
+                                           : describe_stock(node, likeness, key->stock));
+    return (struct bytes){(const uint8_t *)key, (size_t)(end - (const uint8_t *)key)};
 }

@@ -19,10 +19,15 @@ struct span {
     uint32_t first, end;
 };
 
+struct length_limits {
+    int64_t least, most;
+};
+
 /* For one thread. It is large: allocate it, and call node_init(). count.h has
  * node_destroy(). */
 struct node {
     const struct tree *tree;
+    uint64_t loads; /* of trees so far: what is kept about one is good until this changes */
     struct section section;
     unsigned root_depth; /* where the section's lines start: after the units of --starts-with */
     unsigned last_take;  /* of the word's sections, so that counting can prepare for them; or 0 */
@@ -32,7 +37,8 @@ struct node {
     unsigned depth;
     struct stock stock; /* its `take` is the free places that are left */
     unsigned missing;   /* kinds that are required, and neither placed nor drawn yet */
-    unsigned choices;   /* places ahead whose unit is given, and has several spellings */
+    struct length_limits missing_length; /* that those kinds take, at the least and the most */
+    unsigned choices; /* places ahead whose unit is given, and has several spellings */
     int64_t stock_length, stock_bytes; /* if each kind has one spelling, and can run out */
 
     /* Of all that is the same in every line below: all but the free places and the choices. The
@@ -45,7 +51,6 @@ struct node {
     const struct stop *stop;
     bool has_failed;
     struct counts *counts;   /* made when it is first needed */
-    bool counts_are_stale;   /* they are of another tree */
     struct kind *many_kinds; /* the stock's, if there are more than fit the array below */
 
     uint32_t placed[WORD_MAX_UNITS];       /* by depth: 1 more than the kind, or FREE_PLACE */
@@ -83,6 +88,12 @@ static inline bool node_check(const struct node *node, struct error *error) {
     return !node->has_failed || fail_with(error, &node->failure);
 }
 
+/* Returns false. */
+static inline bool node_run_out_of_memory(struct node *node) {
+    node->has_failed = true;
+    return fail_memory(&node->failure);
+}
+
 static inline bool node_is_line(const struct node *node) {
     return node->depth == node->section.take;
 }
@@ -104,9 +115,22 @@ static inline bool node_misses(const struct node *node, uint32_t kind) {
     return node->tree->role[kind] & ROLE_REQUIRED && !node_has_touched(node, kind);
 }
 
+/* Whether the required kinds need all the free places that are left. */
+static inline bool node_is_tight(const struct node *node) {
+    return node->missing == node->stock.take;
+}
+
 /* Whether a place has its unit given, and that has one spelling. */
 static inline bool node_has_only_child(const struct node *node, unsigned depth) {
     return node->placed[depth] && !(node->tree->role[node->placed[depth] - 1] & ROLE_SPELLED);
+}
+
+/* The depth, from `least` on, after which every line goes on in the same way. */
+static inline unsigned node_end_of_open_places(const struct node *node, unsigned least) {
+    unsigned end = node->section.take;
+    while (end > least && node_has_only_child(node, end - 1))
+        end--;
+    return end;
 }
 
 /* Writes how every line goes on after its first `depth` units: such places, each after a join
@@ -142,10 +166,6 @@ static inline void node_rewind(struct node *node, unsigned depth) {
 }
 
 /* The lengths that the open places together may have. */
-struct length_limits {
-    int64_t least, most;
-};
-
 static inline struct length_limits node_length_limits(const struct node *node) {
     const struct line_rules *rules = node->tree->rules;
     return (struct length_limits){rules->min_length - node->known_length,
@@ -161,14 +181,35 @@ static inline enum fit node_fit(const struct node *node) {
     return node->limits_may_cut ? node_fit_of_lengths(node) : FIT_ALL;
 }
 
+/* If so, it has no lines. If not, it has some, unless its fit is unknown. */
+static inline bool node_is_dead_end(const struct node *node) {
+    return node->has_failed || node->missing > node->stock.take || node_fit(node) == FIT_NONE;
+}
+
 /* Whether every way to fill the open places is a line, here and at every node below. */
 static inline bool node_is_unfiltered(const struct node *node) {
     return (!node->missing || node->stock.take == node->stock.units) && node_fit(node) == FIT_ALL;
 }
 
-/* Describes the stock by how it differs from a full one, and returns the entries written. Nodes
- * with as many free places and equal descriptions have equal stocks or, with `by_class`, stocks
- * that count alike. */
-size_t node_describe_stock(const struct node *node, bool by_class, uint64_t out[WORD_MAX_UNITS]);
+/* ---- Nodes of one tree that are alike. What is below a node depends only on the places that are
+ * left, the lengths that they may have, and how its stock differs from a full one. */
+
+enum likeness {
+    SAME_LINES, /* as many lines, and so have children of one class (groups.h) */
+    SAME_BYTES, /* and as many bytes in their open places */
+    SAME_TAILS, /* the same units in those places, in the same order */
+};
+
+struct node_key {
+    uint32_t tag; /* starts as the likeness; a caller may add what else matters to it */
+    int32_t least, most;
+    uint16_t free_places, places, take; /* `take` tells which places are given */
+    uint16_t lists_stock, unused[2];
+    uint64_t stock[WORD_MAX_UNITS];
+};
+
+/* Writes a key that is equal only for nodes that are alike, and returns the part in use. The node
+ * is no dead end. */
+struct bytes node_key(const struct node *node, enum likeness likeness, struct node_key *key);
 
 #endif

@@ -68,8 +68,6 @@ static void load_word(struct tree *tree, const struct word *word) {
         start += kind.width;
     }
     keep_totals(tree, &totals, word->units);
-    while (tree->demanded_kinds) /* of the last word */
-        tree->own_role[tree->demanded_kind[--tree->demanded_kinds]] = 0;
     tree->spellings = kinds;
     tree->kind = word->kind;
     tree->spelling = tree->own_spelling;
@@ -132,6 +130,10 @@ static enum tree_opening meet_demands(struct tree *tree, const struct stop *stop
     tree->required_kinds = 0;
     for (unsigned i = 0; i < rules->demands; i++) {
         const struct demand *demand = &rules->demand[i];
+        if (!demand->unit.size) {
+            give_role(tree, tree->kind_of_demand[i] = demand->kind, demand);
+            continue;
+        }
         uint32_t found = tree_find(tree, demand->unit, BY_BYTES, 0);
         if (found == tree->spellings)
             found = tree_find(tree, demand->unit, BY_EQUIVALENCE, 0);
@@ -153,11 +155,18 @@ static enum tree_opening meet_demands(struct tree *tree, const struct stop *stop
     return TREE_OPENED;
 }
 
+/* Of the last word. */
+static void forget_demands(struct tree *tree) {
+    while (tree->demanded_kinds)
+        tree->role[tree->demanded_kind[--tree->demanded_kinds]] = 0;
+}
+
 enum tree_opening tree_open(struct tree *tree, const struct word *word,
                             const struct line_rules *rules, const struct stop *stop,
                             struct error *error) {
     tree->rules = rules;
     tree->word = word;
+    forget_demands(tree);
     tree->kinds = word->kinds;
     if (!word->pool) {
         load_word(tree, word);
@@ -173,6 +182,7 @@ enum tree_opening tree_open(struct tree *tree, const struct word *word,
 }
 
 void tree_close(struct tree *tree) {
+    forget_demands(tree);
     if (tree->role != tree->own_role)
         free(tree->role);
     groups_free(tree->groups);

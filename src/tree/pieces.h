@@ -1,42 +1,44 @@
 /* Writes a node as a piece, for a worker, and reads it back.
  *
- * Where no rule can cut anything, the piece is plain, as core/piece.h draws it. A trimmed piece is
- * a plain one with limits on the size of a line. Any other is ruled: it says where some of a node's
- * children are in the tree, and the worker walks them.
+ * Where the lines are every arrangement of a stock, the piece is plain, as core/piece.h draws it. A
+ * ruled piece is a small pool with rules of its own, which are part of its shape. Its labels have
+ * each spelling's bytes, and a kind's width is that of its narrowest:
  *
- *     struct piece | struct kind[kinds] | each kind's bytes | struct ruling | the path
+ *     struct piece | struct kind[kinds] | the rules | prefix | spellings | join | suffix | '\n'
+ *
+ * Any other is a span, which has no shape. It says where some of a node's children are in the tree:
+ *
+ *     struct piece | struct kind[kinds] | each kind's bytes | its place | the path
  *                   `--- the word, unless it is a pool ---'
  *
- * A pool is too large to copy, so its pieces point to its tree, which outlasts them. */
+ * A pool may be too large to copy, so its spans point to its tree, which outlasts them. */
 #ifndef TREE_PIECES_H
 #define TREE_PIECES_H
 
 #include "core/piece.h"
 #include "tree/node.h"
 
-struct ruling {
-    const struct line_rules *rules;
-    const struct tree *pool_tree; /* or NULL */
-    struct span span;
-    struct section section;
-    unsigned depth;
-};
-
 /* Given the node's lines. If they are COUNT_HUGE, it may be wrong. */
 bool node_is_plain(const struct node *node, uint64_t lines);
 
-/* For a node that is not plain: whether it would be, but for limits on length that its shape can
- * hold. Then node_to_trimmed_piece() can write it. */
-bool node_may_be_trimmed(const struct node *node);
+/* Those that the lines below a node may use. All zeros if the tree is too large or too deep. */
+struct spellings_left {
+    unsigned count, bytes;
+    bool has_short_rows; /* they are few, and rules leave only some of them for the last place */
+};
+
+struct spellings_left node_spellings_left(const struct node *node);
+
+bool node_may_be_ruled(const struct node *node, struct spellings_left left);
 
 /* Whether a worker could walk the node and its siblings within PIECE_READER_BYTES. */
-bool node_may_be_ruled(const struct node *node);
+bool node_may_be_in_span(const struct node *node);
 
 /* For each, `piece` must have room for PIECE_MAX_BYTES. The node ends where it began. */
 void node_to_plain_piece(struct node *node, struct extent extent, struct piece *piece);
-void node_to_trimmed_piece(struct node *node, struct extent extent, struct piece *piece);
-void node_to_ruled_piece(const struct node *node, struct span span, struct extent extent,
-                         struct piece *piece);
+void node_to_ruled_piece(struct node *node, struct extent extent, struct piece *piece);
+void node_to_span(const struct node *node, struct span span, struct extent extent,
+                  struct piece *piece);
 
 /* About the most that a piece_reader touches, apart from its copy of a pool's counts. */
 enum { PIECE_READER_BYTES = 3 << 20 };
@@ -52,8 +54,8 @@ struct piece_reader *piece_reader_new(const struct stop *stop);
 /* Accepts NULL. */
 void piece_reader_free(struct piece_reader *reader);
 
-/* The node whose children in `span` are the piece. It lasts until the next call. A plain piece is
- * spelled with `labels`. NULL on failure. */
+/* The node whose children in `span` are the piece. It lasts until the next call. One with a shape
+ * is spelled with `labels`. NULL on failure. */
 struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
                                const uint8_t *labels, struct span *span, struct error *error);
 

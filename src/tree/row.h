@@ -70,10 +70,19 @@ static inline unsigned list_in_set(uint64_t set, const uint32_t *unit_of, uint32
     return lines;
 }
 
-/* Both texts have VECTOR_SLACK after them. */
+/* The lines below a node, without their start (tails.h). A unit is that of the line's last open
+ * place, but its width is of all that comes before the ending. */
+struct tails {
+    uint32_t lines, widest;
+    const uint32_t *unit;
+    struct bytes text; /* with each line's ending */
+};
+
+/* All texts have VECTOR_SLACK after them. */
 struct row {
     const struct node *node; /* for its tree, path and text, which is the lines' start */
     unsigned piece_depth;    /* of the node at which the piece starts */
+    unsigned depth;          /* of the last open place */
     struct bytes ending;     /* with the newline; the same for the whole piece */
     unsigned lines;
     const uint32_t *unit; /* a few more may be read after the last */
@@ -81,6 +90,7 @@ struct row {
      * ROW_MAX_LINES. Each spelling fits BLOCK_COPY_BYTES together with the join, or with the
      * ending. */
     bool has_couples;
+    const struct tails *tails; /* unless NULL, the row is all the lines of a higher node */
 };
 
 /* Of a couple's first spelling, and the join after it. */
@@ -89,11 +99,13 @@ static inline uint32_t couple_first_bytes(const struct row *row, uint32_t unit) 
     return tree->spelling[couple_first(unit)].width + (uint32_t)tree->rules->join.size;
 }
 
-/* Returns false if it wants no more. */
 struct row_consumer {
-    bool (*take)(void *self, const struct row *row);
+    bool (*take)(void *self, const struct row *row); /* false if it wants no more */
     void *self;
-    bool accepts_couples;
+    bool accepts_couples, accepts_tails;
+    /* Unless NULL, it is offered each node above the rows, if the piece has short ones (walker.h).
+     * It returns whether it has taken all the node's lines. */
+    bool (*take_node)(void *self, const struct row *row);
 };
 
 #endif

@@ -13,7 +13,8 @@
 enum role {
     ROLE_DEMANDED = 1 << 0, /* by --require or --place */
     ROLE_REQUIRED = 1 << 1,
-    ROLE_SPELLED = 1 << 2, /* in several ways */
+    ROLE_SPELLED = 1 << 2,      /* in several ways */
+    ROLE_MUCH_SPELLED = 1 << 3, /* in more ways than a kind that shares its class may be */
 };
 
 /* All zeros may be opened or closed. */

@@ -1,11 +1,10 @@
 #include "tree/walker.h"
 
 #include "tree/children.h"
-#include "tree/few_left.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
 #include "tree/pieces.h"
-#include "tree/row.h"
+#include "tree/tails.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -73,22 +72,23 @@ static unsigned length_lists_row(struct length_lists *lists, const struct childr
 /* ---- The walker */
 
 struct row_walker {
+    struct kept_tails tails;
     struct piece_reader *reader;
     struct node *node;
     struct row_consumer consumer;
-    unsigned row_depth;
+    bool has_short_rows;
     struct row row;
     uint32_t unit[ROW_MAX_LINES];
     struct last_places last_places;
-    struct few_left few_left;
     struct length_lists length_lists;
     uint8_t ending[LINE_MAX_BYTES + VECTOR_SLACK];
 };
 
 struct row_walker *row_walker_new(const struct stop *stop) {
-    struct row_walker *walker = malloc(sizeof *walker);
+    struct row_walker *walker = aligned_alloc(_Alignof(struct row_walker), sizeof *walker);
     if (!walker)
         return NULL;
+    kept_tails_init(&walker->tails);
     walker->reader = piece_reader_new(stop);
     if (walker->reader)
         return walker;
@@ -97,8 +97,10 @@ struct row_walker *row_walker_new(const struct stop *stop) {
 }
 
 void row_walker_free(struct row_walker *walker) {
-    if (walker)
-        piece_reader_free(walker->reader);
+    if (!walker)
+        return;
+    piece_reader_free(walker->reader);
+    shelf_free(&walker->tails.shelf);
     free(walker);
 }
 
@@ -192,40 +194,124 @@ static bool give_rows(struct row_walker *walker, struct children *children, stru
     return true;
 }
 
+/* ---- Tails */
+
+static void fill_row(struct row *row, const struct tails *tails) {
+    row->tails = tails;
+    row->lines = tails->lines;
+    row->unit = tails->unit;
+}
+
+bool walker_fill_row_with_tails(struct row_walker *walker) {
+    const struct tails *tails = tails_of(&walker->tails, walker->node, &walker->row);
+    if (tails)
+        fill_row(&walker->row, tails);
+    return tails != NULL;
+}
+
+static bool give_tails(struct row_walker *walker, const struct tails *tails) {
+    fill_row(&walker->row, tails);
+    const bool wants_more =
+        !tails->lines || walker->consumer.take(walker->consumer.self, &walker->row);
+    walker->row.tails = NULL;
+    return wants_more;
+}
+
+/* For a node with one place that no required kind needs. Whichever unit takes it, the rest of the
+ * line is required, so a large pool's children have a few sets of tails between them: one for each
+ * length. Gives those from `span->first` on, and stops at a child that has to be walked. */
+static bool give_spare_children(struct row_walker *walker, struct children *children,
+                                struct span *span) {
+    struct node *node = walker->node;
+    const struct tree *tree = node->tree;
+    const size_t text_bytes = node->text_bytes;
+    const struct tails *of_length[FEW_LENGTHS] = {0};
+    bool wants_more = true;
+    for (uint32_t s; wants_more && (s = span->first) < span->end;
+         span->first = children_next(children, s + 1)) {
+        const unsigned length = node->limits_may_cut ? tree->spelling[s].length : 0;
+        if (tree->role[tree->spelling[s].kind] & ROLE_REQUIRED || length >= FEW_LENGTHS)
+            break;
+        if (!of_length[length]) {
+            const size_t clearings = walker->tails.shelf.clearings;
+            node_enter(node, s);
+            const struct tails *tails = tails_of(&walker->tails, node, &walker->row);
+            node_leave(node);
+            if (walker->tails.shelf.clearings != clearings)
+                memset(of_length, 0, sizeof of_length);
+            if (!(of_length[length] = tails))
+                break;
+        }
+        node_spell_next(node, text_bytes, s);
+        wants_more = give_tails(walker, of_length[length]);
+        node->text_bytes = text_bytes;
+    }
+    return wants_more;
+}
+
 /* ---- Walking */
 
 /* From the node down to the rows' own place. */
 static bool has_only_free_places(const struct row_walker *walker) {
     const struct node *node = walker->node;
-    return node->depth + node->stock.take == walker->row_depth + 1 && !node->choices;
+    return node->depth + node->stock.take == walker->row.depth + 1 && !node->choices;
 }
 
-/* For other nodes, last_places.h takes over further down, and is quicker. */
-static bool suits_few_left(const struct row_walker *walker) {
-    const struct node *node = walker->node;
-    return node->depth < walker->row_depth && (node->missing || !has_only_free_places(walker) ||
-                                               !tree_has_one_spelling_each(node->tree));
+static bool offers_nodes(const struct row_walker *walker) {
+    return walker->has_short_rows && walker->consumer.take_node;
+}
+
+static bool walk(struct row_walker *walker, struct span span);
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool walk_child(struct row_walker *walker) {
+    struct node *node = walker->node;
+    if (node->depth < walker->row.depth && offers_nodes(walker)) {
+        const bool is_taken = node_is_dead_end(node) ||
+                              walker->consumer.take_node(walker->consumer.self, &walker->row);
+        walker->row.tails = NULL;
+        if (is_taken)
+            return true;
+    } else if (node->depth < walker->row.depth && walker->consumer.accepts_tails &&
+               (walker->has_short_rows || node_is_tight(node))) {
+        const struct tails *tails = tails_of(&walker->tails, node, &walker->row);
+        if (tails)
+            return give_tails(walker, tails);
+    }
+    return node_is_dead_end(node) || walk(walker, (struct span){0, node->tree->spellings});
 }
 
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk(struct row_walker *walker, struct span span) {
     struct node *node = walker->node;
-    if (has_only_free_places(walker) && last_places_suit(&walker->last_places))
+    if (!offers_nodes(walker) && has_only_free_places(walker) &&
+        last_places_suit(&walker->last_places))
         return last_places_walk(&walker->last_places, span);
-    if (suits_few_left(walker) && few_left_prepare(&walker->few_left))
-        return few_left_walk(&walker->few_left, span);
     struct children children;
     children_start(&children, node);
-    if (node->depth == walker->row_depth)
+    if (node->depth == walker->row.depth)
         return give_rows(walker, &children, span);
-    for (uint32_t s = children_next(&children, span.first); s < span.end;
-         s = children_next(&children, s + 1)) {
-        node_enter(node, s);
-        if (!walk(walker, (struct span){0, children.end}) || node->has_failed)
+    const bool has_one_spare_place = walker->consumer.accepts_tails && !offers_nodes(walker) &&
+                                     !node->placed[node->depth] &&
+                                     node->missing + 1 == node->stock.take;
+    /* Tails find dead ends more cheaply than counts do. */
+    children.needs_counting &= !walker->has_short_rows && !has_one_spare_place;
+    for (span.first = children_next(&children, span.first); span.first < span.end;
+         span.first = children_next(&children, span.first + 1)) {
+        if (has_one_spare_place && !give_spare_children(walker, &children, &span))
+            return false;
+        if (span.first >= span.end)
+            break;
+        node_enter(node, span.first);
+        if (!walk_child(walker) || node->has_failed)
             return false;
         node_leave(node);
     }
     return true;
+}
+
+bool walker_has_short_rows(const struct row_walker *walker) {
+    return walker->has_short_rows;
 }
 
 bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_t *labels,
@@ -234,21 +320,19 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
     struct node *node = piece_reader_open(walker->reader, piece, labels, &span, error);
     if (!node)
         return false;
-    unsigned depth = node->section.take - 1;
-    while (depth > node->depth && node_has_only_child(node, depth))
-        depth--;
+    const unsigned depth = node_end_of_open_places(node, node->depth + 1) - 1;
     uint8_t *end = node_spell_ending(node, depth + 1, walker->ending);
-    *end++ = piece_is_ruled(piece) ? '\n' : labels[piece->label_count - 1];
+    *end++ = piece_is_span(piece) ? '\n' : labels[piece->label_count - 1];
 
-    last_places_start(&walker->last_places, node, &walker->row, consumer);
-    few_left_start(&walker->few_left, node, &walker->row, consumer, depth);
-    length_lists_forget(&walker->length_lists);
     walker->node = node;
     walker->consumer = consumer;
-    walker->row_depth = depth;
-    walker->row.node = node;
-    walker->row.piece_depth = node->depth;
-    walker->row.ending = (struct bytes){walker->ending, (size_t)(end - walker->ending)};
+    walker->row = (struct row){node, node->depth, depth,
+                               .ending = {walker->ending, (size_t)(end - walker->ending)}};
+    walker->has_short_rows = !piece_is_plain(piece) &&
+                             (consumer.accepts_tails || consumer.take_node) &&
+                             node_spellings_left(node).has_short_rows;
+    last_places_start(&walker->last_places, node, &walker->row, consumer);
+    length_lists_forget(&walker->length_lists);
     if (consumer.accepts_couples && has_only_free_places(walker))
         last_places_try_couples(&walker->last_places);
     walk(walker, span);

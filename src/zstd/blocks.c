@@ -361,12 +361,10 @@ static uint32_t make_batches(const struct pair_series *series, const uint32_t *r
     return bytes;
 }
 
-static uint32_t add_pairs_in_step(struct block_writer *writer, struct pair_series *series,
-                                  const uint32_t *size, uint32_t count, struct match_pair *pair) {
+static uint32_t make_pairs_with_line_above(struct block_writer *writer,
+                                           const struct pair_series *series, const uint32_t *size,
+                                           uint32_t count, struct match_pair *pair) {
     enum { LEAD = 2 };
-    if (!writer->short_matches.is_filled)
-        short_matches_fill(&writer->short_matches);
-    add_pairs_entry(writer, series->near_length, count);
     const uint32_t batches = (count - MIN(count, (uint32_t)LEAD)) / BATCH_PAIRS,
                    singles = count - batches * BATCH_PAIRS;
     uint32_t bytes = make_pairs(writer->repeated_offset, series, size, singles, pair);
@@ -375,6 +373,27 @@ static uint32_t add_pairs_in_step(struct block_writer *writer, struct pair_serie
         writer->repeated_offset[2] = 0; /* unknown, which is cheaper than keeping track */
     }
     writer->repeated_offset[0] = pair[count - 1].far_length + series->near_length;
+    return bytes;
+}
+
+static uint32_t make_pairs_at_fixed_offsets(const struct pair_series *series, const uint32_t *size,
+                                            uint32_t count, struct match_pair *pair) {
+    uint32_t total = series->next_bytes, bytes = 0;
+    for (uint32_t i = 0; i < count; total = series->base_bytes + size_in(size[i++])) {
+        pair[i] = (struct match_pair){(uint16_t)(total - series->near_length), SWAP_OFFSETS};
+        bytes += total;
+    }
+    return bytes;
+}
+
+static uint32_t add_pairs_in_step(struct block_writer *writer, struct pair_series *series,
+                                  const uint32_t *size, uint32_t count, struct match_pair *pair) {
+    if (!writer->short_matches.is_filled)
+        short_matches_fill(&writer->short_matches);
+    add_pairs_entry(writer, series->near_length, count);
+    const uint32_t bytes = series->near_offset
+                               ? make_pairs_at_fixed_offsets(series, size, count, pair)
+                               : make_pairs_with_line_above(writer, series, size, count, pair);
     series->next_bytes = series->base_bytes + size_in(size[count - 1]);
     writer->text_bytes += bytes;
     return bytes;
@@ -386,8 +405,9 @@ uint32_t blocks_add_pairs(struct block_writer *writer, struct pair_series *serie
     uint32_t bytes = 0;
     while (count) {
         uint32_t part = 0;
-        if (largest + 3 < SHORT_MATCHES &&
-            is_in_step(writer, series->far_offset, writer->repeated_offset[0]))
+        const uint32_t latest =
+            series->near_offset ? series->near_offset : writer->repeated_offset[0];
+        if (largest + 3 < SHORT_MATCHES && is_in_step(writer, series->far_offset, latest))
             part = count * largest <= room_left(writer) ? count : room_left(writer) / largest;
         struct match_pair *pair = part ? claim(writer, &writer->pairs, part * sizeof *pair) : NULL;
         if (pair) {
@@ -398,7 +418,9 @@ uint32_t blocks_add_pairs(struct block_writer *writer, struct pair_series *serie
             const uint32_t total = series->next_bytes;
             blocks_add_match(writer,
                              (struct match){total - series->near_length, series->far_offset});
-            blocks_add_match(writer, (struct match){series->near_length, total});
+            blocks_add_match(writer,
+                             (struct match){series->near_length,
+                                            series->near_offset ? series->near_offset : total});
             series->next_bytes = series->base_bytes + size_in(*size);
             bytes += total;
             part = 1;

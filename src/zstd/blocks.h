@@ -78,11 +78,11 @@ void blocks_add_match(struct block_writer *writer, struct match match);
 void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,
                        uint32_t times);
 
-/* Pairs of a far match, always at one offset, and a near match, always of one length. The near
- * one's offset is the length of the whole pair. Each takes four bytes until its bits are written.
- */
+/* Pairs of a far match, always at one offset, and a near match, always of one length. Each takes
+ * four bytes until its bits are written. */
 struct pair_series {
     uint32_t far_offset;
+    uint32_t near_offset; /* or 0, for the length of the whole pair */
     uint32_t near_length; /* leaves MIN_MATCH of any pair */
     uint32_t next_bytes;  /* of the next pair */
     uint32_t base_bytes, most_size;

@@ -56,6 +56,12 @@ check_uneven_lines() {
     check 'and lines too long to be gathered in a block' \
         agree_in_every_form --pool pool.txt -k 2 --join="$(repeat 200 -)" --prefix=Rex
     check 'spellings agree' agree_in_every_form --pool --tokens spelled.txt -k 4-5
+    check 'so do their shapes, under every rule' agree_directly --pool --tokens spelled.txt -k 6-7 \
+        --max-length=23 --require=sky --place=-2:fox --prefix=é --suffix=1 --suffix=2 --chunk-size=200K
+    check 'and those with too many labels for a byte' \
+        agree_directly --pool --tokens spelled.txt -k 5 --prefix="$(repeat 250 p)"
+    awk 'BEGIN { for (i = 0; i < 14; i++) printf "%0" (1 + i) "d %0" (30 - i) "d\n", i, i }' >lengths.txt
+    check 'or too many states for a batch' agree_in_every_form --pool --tokens lengths.txt -k 9 --max-length=47 -l "${scale}e4"
     check 'limits on length agree' agree_directly --pool pool.txt -k 3 --min-length=14 --max-length=19
     check '--require agrees' agree_in_every_form -w abcdefghijé -k 5 --require=é --place=2:b
     check 'a pool that is too large for a piece agrees' \
@@ -94,6 +100,8 @@ check_drawn_lines() {
     check 'of a pool with a required word' \
         drawn_lines_agree --pool pool.txt -k 1-8 --max-length=32 --require="$(head -n 1 pool.txt)"
     check 'of spellings' drawn_lines_agree --pool --tokens spelled.txt -k 3-7 --place=-1:fox
+    check 'of lines that start alike' drawn_lines_agree --tokens -w "$(head -n 300 large.txt | xargs)" -k 4 \
+        --max-length=20 --starts-with="$(head -n 1 large.txt)"
     printf 'cat horse\nbird fish\nb ddddddd\nee ffffff\nggg hhhhh\n' >alike.txt
     check 'of spellings whose widths differ, and add up alike' drawn_lines_agree --pool --tokens alike.txt
     check 'words whose tables would be too large stay on the CPU' stays_on_cpu 'too large' --shuffle --seed=1 -l 1e3 \

@@ -18,6 +18,8 @@ const host_kernel host_kernels[] = {
     KERNEL(relabel_pieces, list_params, BLOCK_THREADS),
     KERNEL(measure_orders, list_params, BLOCK_THREADS),
     KERNEL(spell_orders, list_params, BLOCK_THREADS),
+    KERNEL(measure_ruled, list_params, BLOCK_THREADS),
+    KERNEL(spell_ruled, list_params, BLOCK_THREADS),
     KERNEL(spell_rows, list_params, BLOCK_THREADS),
     KERNEL(measure_drawn, draw_params, BLOCK_THREADS),
     KERNEL(spell_drawn, draw_params, BLOCK_THREADS),

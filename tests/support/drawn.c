@@ -79,9 +79,19 @@ static void draw_pool(enum trial_size size) {
 
 static void draw_affixes(struct affixes *affixes) {
     static const char *const texts[] = {"", "a", "2019", "né ", "!"};
-    affixes->count = one_in(4) ? 1 + random_below(MOST_AFFIXES) : 0;
+    affixes->count = one_in(4) ? 1 + random_below(3) : 0;
     for (size_t i = 0; i < affixes->count; i++)
         affixes->text[i] = PICK(texts);
+}
+
+/* Enough pairs to be passed in bulk. */
+static void draw_many_affixes(struct affixes *affixes) {
+    static const char *const texts[] = {"", "a", "é", "20", "né", "!", "1987"};
+    const size_t first = random_below(LENGTH_OF(texts)),
+                 step = 1 + random_below(LENGTH_OF(texts) - 1);
+    affixes->count = 3 + random_below(MOST_AFFIXES - 2);
+    for (size_t i = 0; i < affixes->count; i++)
+        affixes->text[i] = texts[(first + i * step) % LENGTH_OF(texts)];
 }
 
 static void draw_demands(void) {
@@ -128,8 +138,9 @@ static void draw_options(enum trial_size size) {
         drawn.take_min = 1 + random_below(5);
         drawn.take_max = one_in(6) ? 0 : drawn.take_min + random_below(4);
     }
-    draw_affixes(&drawn.prefixes);
-    draw_affixes(&drawn.suffixes);
+    const bool has_many_affixes = one_in(6);
+    (has_many_affixes ? draw_many_affixes : draw_affixes)(&drawn.prefixes);
+    (has_many_affixes ? draw_many_affixes : draw_affixes)(&drawn.suffixes);
     draw_demands();
     if (one_in(2)) {
         const size_t length = 1 + random_below(5 * last_take(drawn.word));
@@ -219,15 +230,66 @@ static void draw_tight_options(void) {
     drawn.max_length = form == 1 ? 0 : limit + random_below(3);
 }
 
+/* Most spellings of a piece have one width, as its cases do, and so are twins. */
+static void add_spelled_line(struct written *pool, size_t widest) {
+    const size_t width = 1 + random_below(widest);
+    for (size_t spellings = one_in(4) ? 1 : 2 + one_in(4); spellings--; pool->items++) {
+        char *name = drawn.names[pool->items], *end = name;
+        *end++ = (char)('0' + pool->items * 29 % 75);
+        for (size_t left = one_in(4) ? random_below(widest) : width - 1; left; left--)
+            *end++ = (char)('a' + pool->lines);
+        strcpy(end, one_in(10) ? "é" : ""); /* NOLINT(*.strcpy): a name has room */
+        pool->item[pool->items] = (struct item){name, pool->lines};
+    }
+}
+
+static void draw_spelled_options(void) {
+    static const size_t widths[] = {1, 3, 6, 20};
+    static const char *const joins[] = {NULL, NULL, "-", " and "};
+    static char long_affix[AFFIX_MAX_BYTES];
+    const size_t widest = PICK(widths), lines = 2 + random_below(one_in(3) ? 24 : 7);
+    struct written *pool = drawn.word;
+    memset(&drawn, 0, sizeof drawn);
+    drawn.pool = true;
+    drawn.words = 1;
+    drawn.separator = " ";
+    drawn.join = PICK(joins);
+    for (; pool->lines < lines; pool->lines++) {
+        if (pool->lines && one_in(10))
+            repeat_line(pool);
+        else
+            add_spelled_line(pool, widest);
+    }
+    drawn.repeat = one_in(6);
+    drawn.keep_order = one_in(4);
+    drawn.take_max = 3 + random_below(5);
+    drawn.take_min = drawn.take_max - one_in(3);
+    draw_affixes(&drawn.prefixes);
+    draw_affixes(&drawn.suffixes);
+    const size_t affix_bytes = one_in(3) ? random_below(VECTOR_SLACK + 8) : 0;
+    memset(long_affix, '+', affix_bytes);
+    long_affix[affix_bytes] = '\0';
+    if (affix_bytes)
+        *(one_in(3) ? &drawn.suffixes : &drawn.prefixes) = (struct affixes){1, {long_affix}};
+    draw_demands();
+    if (one_in(2))
+        return;
+    const size_t middle = affix_bytes + drawn.take_max * (widest + 1) / 2 +
+                          (drawn.take_max - 1) * (drawn.join ? strlen(drawn.join) : 0);
+    drawn.min_length = one_in(2) ? 0 : middle - random_below(3);
+    drawn.max_length = one_in(3) ? 0 : middle + random_below(widest + 2);
+}
+
 void draw_job(enum trial_size size) {
     static const double most_arrangements[] = {
-        [TRIAL_SMALL] = 2e4, [TRIAL_WIDE] = 1e5, [TRIAL_VAST] = 1.4e6};
+        [TRIAL_SMALL] = 2e4, [TRIAL_WIDE] = 1e5, [TRIAL_VAST] = 1.4e6, [TRIAL_SPELLED] = 7e5};
     if (size == TRIAL_LONG || size == TRIAL_TIGHT) {
         (size == TRIAL_LONG ? draw_long_options : draw_tight_options)();
         return;
     }
     do
-        draw_options(size);
+        size == TRIAL_SPELLED ? draw_spelled_options() : draw_options(size);
     while (arrangements() > most_arrangements[size] ||
+           (size == TRIAL_SPELLED && arrangements() < 2e4) ||
            (size == TRIAL_VAST && last_take(drawn.word) != 2));
 }

@@ -12,7 +12,7 @@ enum {
     MOST_TAKE = 9,
     MOST_ITEMS = 1300,
     MOST_DEMANDS = 4,
-    MOST_AFFIXES = 3,
+    MOST_AFFIXES = 5,
     NAME_BYTES = 24,
 };
 

@@ -23,7 +23,7 @@ extern struct frame_facts facts;
 
 /* Unless the name is NULL, all the frames are also written to that file, for other decoders. */
 void start_forcing(const char *archive_name);
-/* An encoder serves the ruled pieces of only one job. */
+/* An encoder serves the spans of only one job. */
 void restart_encoder(void);
 void finish_forcing(void);
 

@@ -112,7 +112,7 @@ static bool is_repeated(const struct affixes *affixes, size_t index) {
 }
 
 static void list_word(struct listing *listing, const struct written *word) {
-    static const struct affixes none = {1, {"", "", ""}};
+    static const struct affixes none = {1, {""}};
     const struct affixes *prefixes = drawn.prefixes.count ? &drawn.prefixes : &none;
     const struct affixes *suffixes = drawn.suffixes.count ? &drawn.suffixes : &none;
     load_word(listing, word);

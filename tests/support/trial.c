@@ -118,7 +118,10 @@ bool trial_holds(bool (*property)(const struct trial *, permgen_job *), uint64_t
     for (uint64_t seed = 1; passed && seed <= rounds; seed++) {
         struct trial trial;
         seed_random((seed + rounds) * 0x9E3779B97F4A7C15);
-        trial_draw(&trial, seed % 100 == 0 ? TRIAL_VAST : seed % 5 == 0 ? TRIAL_WIDE : TRIAL_SMALL);
+        trial_draw(&trial, seed % 100 == 0  ? TRIAL_VAST
+                           : seed % 36 == 0 ? TRIAL_SPELLED
+                           : seed % 5 == 0  ? TRIAL_WIDE
+                                            : TRIAL_SMALL);
         passed = property(&trial, trial.job);
         if (!passed) {
             diagnose("seed %" PRIu64, seed);

@@ -7,10 +7,12 @@
 
 enum trial_size {
     TRIAL_SMALL,
-    TRIAL_WIDE,  /* a pool of up to a hundred lines, or with a hundred spellings on one */
-    TRIAL_VAST,  /* a pool of more units than a line can have */
-    TRIAL_LONG,  /* a pool of words, with so many lines that its pieces are large */
-    TRIAL_TIGHT, /* a pool of up to 64 words, most of whose lines a limit on length cuts */
+    TRIAL_WIDE,    /* a pool of up to a hundred lines, or with a hundred spellings on one */
+    TRIAL_VAST,    /* a pool of more units than a line can have */
+    TRIAL_LONG,    /* a pool of words, with so many lines that its pieces are large */
+    TRIAL_TIGHT,   /* a pool of up to 64 words, most of whose lines a limit on length cuts */
+    TRIAL_SPELLED, /* a pool of a few pieces with spellings, and so many lines that they get shapes
+                    */
 };
 
 struct trial {
@@ -31,7 +33,7 @@ void trial_describe(void);
 /* A view of the lines from `first` up to `end`. */
 struct text trial_slice(const struct trial *trial, size_t first, size_t end);
 
-/* Whether a property holds for so many seeded trials, of the first three sizes. */
+/* Whether a property holds for so many seeded trials, of the first three sizes and the last. */
 bool trial_holds(bool (*property)(const struct trial *, permgen_job *), uint64_t rounds);
 
 #endif

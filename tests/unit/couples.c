@@ -70,13 +70,13 @@ static void test_lists(void) {
 static struct enumerator *enumerator;
 
 /* Of the pieces that had couples. */
-static struct { size_t trimmed, ruled, with_lengths, with_long_start; } reached;
+static struct { size_t ruled, spans, with_lengths, with_long_start; } reached;
 
 static bool note_first_row(void *self, const struct row *row) {
     const struct piece *piece = self;
     if (row->has_couples) {
-        (*(piece_is_ruled(piece) ? &reached.ruled : &reached.trimmed))++;
-        reached.with_lengths += piece->has_lengths;
+        (*(piece_is_span(piece) ? &reached.spans : &reached.ruled))++;
+        reached.with_lengths += row->node->tree->total_length != row->node->tree->total_bytes;
         reached.with_long_start += row->node->text_bytes > VECTOR_SLACK;
     }
     return false;
@@ -86,9 +86,11 @@ static void note_pieces(const struct chunk *chunk) {
     struct row_walker *walker = row_walker_new(&never);
     REQUIRE(walker);
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        if (piece->take || piece_is_ruled(piece))
-            REQUIRE(row_walk(walker, piece, piece_labels(piece),
-                             (struct row_consumer){note_first_row, (void *)piece, true}, &error));
+        if (piece->take || piece_is_span(piece))
+            REQUIRE(row_walk(
+                walker, piece, piece_labels(piece),
+                (struct row_consumer){note_first_row, (void *)piece, .accepts_couples = true},
+                &error));
     row_walker_free(walker);
 }
 
@@ -145,14 +147,14 @@ static bool starts_with_couples(unsigned short_words) {
             pass_open(&pass, job->resolved, &job->caller, PASS_ONCE) &&
             pass_plan(&pass, &(struct selection){0}, CHUNK_MAX_BYTES, &error) &&
             planner_next(pass.planner, &chunk, &error) == PULL_ITEM);
-    const size_t before = reached.trimmed + reached.ruled;
+    const size_t before = reached.ruled + reached.spans;
     note_pieces(chunk);
     free(chunk);
     pass_close(&pass);
     call_end(job);
     permgen_free(job);
     text_free(&list);
-    return reached.trimmed + reached.ruled > before;
+    return reached.ruled + reached.spans > before;
 }
 
 int main(void) {
@@ -161,9 +163,9 @@ int main(void) {
     for (unsigned i = 0; instruction_set_at(i); i++)
         ok(tight_jobs(instruction_set_at(i)), "text and checksums under tight limits, with %s",
            instruction_set_at(i)->name);
-    ok(reached.trimmed > reached.with_lengths && reached.with_lengths && reached.ruled &&
+    ok(reached.ruled > reached.with_lengths && reached.with_lengths && reached.spans &&
            reached.with_long_start,
-       "they reach couples in trimmed and ruled pieces, with accents, and after a long start");
+       "they reach couples in ruled pieces and spans, with accents, and after a long start");
     ok(starts_with_couples(8), "short rows get couples");
     ok(!starts_with_couples(25), "long rows get none, however many others the limit leaves empty");
     return done_testing();

@@ -9,7 +9,7 @@
 #include <zstd_errors.h>
 
 static struct {
-    size_t trimmed_pieces, with_lengths, kept_tables;
+    size_t ruled_pieces, kept_tables;
     size_t variants[4]; /* by the labels that differ, up to the last */
 } reached;
 
@@ -83,13 +83,12 @@ static bool planned_chunk_matches(const struct chunk *chunk, const struct text *
     const bool passed = encodes_as(chunk, expected);
     reached.kept_tables += facts.repeated_tables;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece)) {
-        reached.trimmed_pieces += piece->form == TRIMMED_PIECE;
-        reached.with_lengths += piece->has_lengths;
+        reached.ruled_pieces += piece->form == RULED_PIECE;
     }
     return passed;
 }
 
-/* Plans a random job, and forces each of its chunks, ruled or plain, through the encoder. */
+/* Plans a random job, and forces each of its chunks through the encoder. */
 static bool job_matches(const struct trial *trial) {
     restart_encoder();
     return chunks_match(trial, random_below(2) ? CHUNK_MAX_BYTES : 20000, planned_chunk_matches);
@@ -124,8 +123,7 @@ static bool tight_jobs(void) {
 }
 
 static bool has_reached_all(void) {
-    return reached.with_lengths && reached.trimmed_pieces > reached.with_lengths &&
-           reached.kept_tables;
+    return reached.ruled_pieces && reached.kept_tables;
 }
 
 static bool long_jobs(void) {
@@ -400,7 +398,7 @@ int main(int count, char **arguments) {
     ok(pieces_of_many_letters(), "pieces of many letters, most of which copy from siblings");
     ok(random_jobs(), "the chunks of random jobs, with pools, spellings and filters");
     ok(long_jobs(), "jobs with large pieces, long rows and long joins, as frames and as text");
-    ok(has_reached_all(), "they reach trimmed pieces, with lengths and without, and kept tables");
+    ok(has_reached_all(), "they reach ruled pieces, and kept tables");
     ok(tight_jobs(), "jobs with tight limits on length, whose rows end in couples");
     test_variants();
     test_long_lines();

@@ -2,7 +2,6 @@
 #include "core/hash.h"
 #include "support/cases.h"
 #include "text/enumerator.h"
-#include "text/tails.h"
 
 #include <stdlib.h>
 
@@ -54,38 +53,6 @@ static bool all_widths(struct enumerator *enumerator) {
     return true;
 }
 
-/* Six words are too many for one table, so their subtrees may be written as tails. These cross
- * each limit on a prefix and on a tail. */
-static bool all_tails(struct enumerator *enumerator) {
-    for (size_t width = 1; width <= 13; width++) {
-        for (size_t prefix_bytes = 8 + width % 3; prefix_bytes <= TAILS_MAX_PREFIX_BYTES;
-             prefix_bytes += 3) {
-            test = (struct piece_case){.prefix_bytes = prefix_bytes,
-                                       .join = prefix_bytes % 5 < 2 ? "" : "-"};
-            for (size_t word = 0; word < 6; word++)
-                case_add(&test, (char)('a' + word), width + word % 3, word ? 1 : 1 + width % 2);
-            test.take = 5 + prefix_bytes % 2;
-            test.suffix_bytes = prefix_bytes % 4;
-            if (!case_matches(enumerator))
-                return false;
-        }
-    }
-    return true;
-}
-
-/* With eight words, many paths leave one stock, and the longer words' tails overfill their shelf.
- * Each piece has the stocks of the one before, and other letters. */
-static bool kept_tails(struct enumerator *enumerator) {
-    for (size_t i = 0; i < 8; i++) {
-        test = (struct piece_case){.prefix_bytes = 20, .join = "-", .take = 8 - i / 4};
-        for (size_t word = 0; word < 8; word++)
-            case_add(&test, (char)('a' + word + i), 4 + i / 2 * 2 + word % 3, 1);
-        if (!case_matches(enumerator))
-            return false;
-    }
-    return true;
-}
-
 static bool long_words(struct enumerator *enumerator) {
     static const size_t lengths[] = {33, 64, 1024};
     for (size_t i = 0; i < LENGTH_OF(lengths); i++) {
@@ -120,8 +87,6 @@ int main(void) {
         REQUIRE(enumerator);
         ok(all_patterns(enumerator), "%s: every pattern of repeats, at every take", set->name);
         ok(all_widths(enumerator), "%s: every number of labels", set->name);
-        ok(all_tails(enumerator), "%s: tails after a long prefix", set->name);
-        ok(kept_tails(enumerator), "%s: tails that are used again", set->name);
         ok(long_words(enumerator), "%s: words of 33, 64 and 1,024 units", set->name);
         ok(random_chunks(enumerator), "%s: random chunks", set->name);
         enumerator_free(enumerator);

@@ -2,6 +2,7 @@
 #include "input/sort.h"
 #include "plan/planner.h"
 #include "plan/ranks.h"
+#include "plan/seek.h"
 #include "plan/sizes.h"
 #include "support/cases.h"
 #include "text/enumerator.h"

@@ -1,0 +1,318 @@
+#include "tree/graph.h"
+
+#include "tree/children.h"
+#include "tree/row.h"
+
+enum {
+    LEAST_SLICES = 64,
+    MOST_SLICES = 2048,
+    FEW_STOCKS = 4096,
+    MOST_FILLED_EDGES = 1 << 23, /* about a second's work */
+};
+
+void graph_free(struct graph *graph) {
+    buffer_free(&graph->full_edges);
+    buffer_free(&graph->edge_of);
+    buffer_free(&graph->next_of_kind);
+    buffer_free(&graph->members_before);
+    buffer_free(&graph->states);
+    table_free(&graph->known);
+}
+
+static void forget_states(struct graph *graph) {
+    table_clear(&graph->known);
+    graph->states.size = 0;
+    graph->clearings++;
+}
+
+/* ---- Columns */
+
+/* Whether there are so few states, even with every kind told apart, that no draw need move an edge.
+ */
+static bool has_few_stocks(const struct tree *tree) {
+    uint64_t stocks = tree->rules->limits_length ? tree->longest - tree->shortest + 1 : 1;
+    for (uint32_t kind = 0; kind < tree->kinds && stocks <= FEW_STOCKS; kind++)
+        stocks *= tree_count(tree, kind) + 1;
+    return stocks <= FEW_STOCKS && tree->spellings <= FEW_SPELLINGS;
+}
+
+/* Sets each spelling's entry in `edge_of` to its column. A state knows only the classes of its
+ * kinds, so a group would not do as the key: "cat horse" and "bird fish" share no group. */
+static bool find_columns(struct graph *graph, uint32_t *column_of) {
+    const struct tree *tree = graph->tree;
+    const bool is_by_kind = graph->likeness == SAME_TAILS;
+    for (uint32_t s = 0; s < tree->spellings; s++) {
+        const struct spelling spelling = tree->spelling[s];
+        const uint32_t first = is_by_kind ? s : first_of_group(tree, s);
+        if (first < s) {
+            column_of[s] = column_of[first];
+            continue;
+        }
+        const uint64_t key = (is_by_kind ? spelling.kind : line_class_key(tree, spelling.kind))
+                                 << 16 |
+                             (tree->rules->limits_length ? spelling.length : 0U);
+        uint64_t *number =
+            table_at(&graph->known, (struct bytes){(const uint8_t *)&key, sizeof key});
+        if (!number)
+            return false;
+        if (!*number) {
+            const uint32_t full_edge = graph->edges + graph_most_draws(graph, spelling.kind);
+            if (!buffer_append(&graph->full_edges, &full_edge, sizeof full_edge))
+                return false;
+            graph->edges = full_edge + 1;
+            *number = ++graph->columns;
+        }
+        column_of[s] = (uint32_t)*number - 1;
+    }
+    return true;
+}
+
+/* A state has as many slices as leave room for them all, if there is one for each set of columns
+ * that a path can have. */
+static uint32_t most_slices(const struct graph *graph, const struct node *node) {
+    uint64_t slices = graph->most_bytes / 2 / sizeof(uint64_t);
+    for (unsigned drawn = 1; drawn < MAX(node->last_take, node->section.take); drawn++)
+        slices = slices * drawn / (graph->columns + drawn);
+    return (uint32_t)MIN(MAX(slices, LEAST_SLICES), MOST_SLICES);
+}
+
+static unsigned ceiling_log2(uint32_t value) {
+    return floor_log2(2 * value - 1);
+}
+
+/* Blocks grow with the columns, so that their counts take no more than a number for each spelling.
+ * A small tree is one block or, if no edge moves, has a slice for each spelling. */
+static void cut_into_blocks(struct graph *graph, const struct node *node) {
+    const uint32_t spellings = graph->tree->spellings;
+    const bool has_slice_each = graph->edges == graph->columns && spellings <= 4 * FEW_SPELLINGS;
+    graph->block_bits = has_slice_each ? 0
+                        : spellings <= FEW_SPELLINGS
+                            ? ceiling_log2(spellings)
+                            : MAX(ceiling_log2(graph->columns), (unsigned)LEAST_BLOCK_BITS);
+    graph->blocks = ((spellings - 1) >> graph->block_bits) + 1;
+    graph->slice_bits =
+        has_slice_each ? 0 : ceiling_log2(DIVIDE_UP(graph->blocks, most_slices(graph, node)));
+    graph->slices = ((graph->blocks - 1) >> graph->slice_bits) + 1;
+}
+
+static bool count_members(struct graph *graph, const struct node *node, uint32_t *column_of) {
+    const uint32_t spellings = graph->tree->spellings, columns = graph->columns;
+    cut_into_blocks(graph, node);
+    uint32_t *members = buffer_extend(&graph->members_before,
+                                      (graph->blocks + 1) * (size_t)columns * sizeof *members);
+    if (!members)
+        return false;
+    memset(members, 0, columns * sizeof *members);
+    for (uint32_t s = 0; s < spellings; s++) {
+        if (s % (1U << graph->block_bits) == 0)
+            members = memcpy(members + columns, members, columns * sizeof *members);
+        members[column_of[s]]++;
+        column_of[s] = ((const uint32_t *)graph->full_edges.data)[column_of[s]];
+    }
+    return true;
+}
+
+static bool link_kinds(struct graph *graph) {
+    const struct tree *tree = graph->tree;
+    uint32_t *next = buffer_extend(&graph->next_of_kind, tree->spellings * sizeof *next);
+    for (uint32_t s = 0; next && s < tree->spellings; s++) {
+        const uint32_t kind = tree->spelling[s].kind;
+        next[s] = !graph_most_draws(graph, kind)             ? NEVER_MOVES
+                  : next_spelling(tree, s) < tree->spellings ? next_spelling(tree, s)
+                                                             : first_spelling(tree, kind);
+    }
+    return next != NULL;
+}
+
+static bool need_columns(struct graph *graph, struct node *node) {
+    if (graph->tree == node->tree && graph->loads == node->loads)
+        return true;
+    graph->tree = node->tree;
+    graph->likeness = has_few_stocks(node->tree) ? SAME_TAILS : SAME_LINES;
+    graph->columns = graph->edges = 0;
+    graph->full_edges.size = graph->edge_of.size = graph->next_of_kind.size =
+        graph->members_before.size = 0;
+    forget_states(graph);
+    uint32_t *edge_of = buffer_extend(&graph->edge_of, node->tree->spellings * sizeof *edge_of);
+    const bool is_ready = edge_of && find_columns(graph, edge_of) &&
+                          count_members(graph, node, edge_of) && link_kinds(graph);
+    forget_states(graph);
+    graph->loads = is_ready ? node->loads : 0;
+    return is_ready || node_run_out_of_memory(node);
+}
+
+/* ---- States */
+
+struct builder {
+    struct graph *graph;
+    struct node *node;
+    bool is_whole;
+    uint64_t edges_left; /* that a whole graph may still look at */
+};
+
+enum { NOT_COUNTED = 0, COUNTED = UINT32_MAX }; /* as an edge's state, while its own is built */
+
+static size_t state_bytes(const struct graph *graph, size_t limbs) {
+    return (1 + (1 + graph->edges + graph->slices) * limbs + DIVIDE_UP(graph->edges, 2)) *
+           sizeof(uint64_t);
+}
+
+static bool has_room(const struct graph *graph, size_t limbs) {
+    return graph->states.size + table_bytes(&graph->known) + state_bytes(graph, limbs) <=
+           graph->most_bytes;
+}
+
+static uint32_t add_state(struct builder *builder, size_t limbs);
+
+/* The lines below the node, which is a child. Returns its state, or COUNTED if it needs none yet.
+ * NOLINTNEXTLINE(misc-no-recursion): once for each place */
+static uint32_t count_child(struct builder *builder, size_t limbs, struct big *lines) {
+    struct graph *graph = builder->graph;
+    struct node *node = builder->node;
+    if (node_is_line(node) || node_is_dead_end(node)) {
+        big_set(lines, !node_is_dead_end(node));
+        return COUNTED;
+    }
+    uint32_t state =
+        (uint32_t)table_get(&graph->known, node_key(node, graph->likeness, &graph->key));
+    if (!state && builder->is_whole && !(state = add_state(builder, limbs)))
+        return NOT_COUNTED;
+    if (state)
+        big_from_limbs(lines, state_lines(graph, state), state_limbs(graph, state));
+    else
+        node_exact_lines(node, lines);
+    return state ? state : COUNTED;
+}
+
+/* A kind that has a unit for every free place is as good as a full one, so all its edges from there
+ * up are equal. NOLINTNEXTLINE(misc-no-recursion) */
+static bool fill_edge(struct builder *builder, uint32_t state, size_t limbs, uint32_t spelling) {
+    struct graph *graph = builder->graph;
+    struct node *node = builder->node;
+    uint32_t first = graph_edge_now(graph, node, spelling), last = first;
+    if (!node_may_enter(node, spelling) || state_edge_states(graph, state, limbs)[first])
+        return true;
+    const unsigned most_draws = graph_most_draws(graph, node->tree->spelling[spelling].kind);
+    const uint32_t lasting = graph_full_edge(graph, spelling) - most_draws + node->stock.take;
+    if (most_draws && first >= lasting) {
+        first = lasting;
+        last = graph_full_edge(graph, spelling);
+    }
+    struct big lines;
+    node_enter(node, spelling);
+    const uint32_t child = count_child(builder, limbs, &lines);
+    node_leave(node);
+    for (uint32_t edge = first; child && edge <= last; edge++) {
+        memcpy(state_edge_lines(graph, state, limbs) + edge * limbs, big_padded(&lines, limbs),
+               limbs * sizeof *lines.limb);
+        state_edge_states(graph, state, limbs)[edge] = child;
+    }
+    return child && !node->has_failed;
+}
+
+/* In each group, the members up to the first that is untouched are enough, but for later ones that
+ * are touched. NOLINTNEXTLINE(misc-no-recursion) */
+static bool fill_edges(struct builder *builder, uint32_t state, size_t limbs) {
+    const struct node *node = builder->node;
+    const struct graph *graph = builder->graph;
+    const struct tree *tree = node->tree;
+    bool going = true;
+    const bool by_groups = tree->groups && graph->likeness == SAME_LINES;
+    for (uint32_t i = 0; going && i < (by_groups ? tree->groups->group_count : tree->spellings);
+         i++)
+        going = fill_edge(builder, state, limbs, by_groups ? node_usual_member(node, i) : i);
+    for (unsigned i = 0; by_groups && i < node->touched_kinds; i++)
+        for (uint32_t s = first_spelling(tree, node->touched_kind[i]);
+             going && s < tree->spellings && graph_most_draws(graph, node->touched_kind[i]);
+             s = next_spelling(tree, s))
+            going = fill_edge(builder, state, limbs, s);
+    return going;
+}
+
+/* An edge that no child has gets the lines of the one below it, so that they never fall as they
+ * go up a column. */
+static void fill_gaps(const struct graph *graph, uint32_t state, size_t limbs) {
+    uint64_t *edge_lines = state_edge_lines(graph, state, limbs);
+    uint32_t *edge_state = state_edge_states(graph, state, limbs);
+    const uint32_t *full_edge = (const uint32_t *)graph->full_edges.data;
+    for (uint32_t column = 0, first = 0; column < graph->columns; first = full_edge[column++] + 1) {
+        for (uint32_t edge = first; edge <= full_edge[column]; edge++) {
+            if (edge > first && edge_state[edge] == NOT_COUNTED)
+                limbs_copy(edge_lines + edge * limbs, edge_lines + (edge - 1) * limbs, limbs);
+            edge_state[edge] = edge_state[edge] == COUNTED ? 0 : edge_state[edge];
+        }
+    }
+}
+
+static void add_up(const struct builder *builder, uint32_t state, size_t limbs) {
+    const struct graph *graph = builder->graph;
+    const struct node *node = builder->node;
+    const uint64_t *edge_lines = state_edge_lines(graph, state, limbs);
+    uint64_t *sum = state_slices(graph, state, limbs) + limbs;
+    for (uint32_t slice = 1; slice < graph->slices; slice++, sum += limbs) {
+        if (!graph->block_bits) {
+            limbs_copy(sum, sum - limbs, limbs);
+            limbs_add_scaled(sum, edge_lines + graph_full_edge(graph, slice - 1) * limbs, 1, limbs);
+        } else if (limbs == 1) {
+            lines_before_block(graph, edge_lines, 1, slice << graph->slice_bits, sum);
+        } else {
+            lines_before_block(graph, edge_lines, limbs, slice << graph->slice_bits, sum);
+        }
+    }
+    uint64_t *lines = state_lines(graph, state);
+    lines_before_block(graph, edge_lines, limbs, graph->blocks, lines);
+    for (unsigned i = 0; i < node->touched_kinds; i++) {
+        for (uint32_t s = first_spelling(node->tree, node->touched_kind[i]);
+             s < node->tree->spellings && graph_most_draws(graph, node->touched_kind[i]);
+             s = next_spelling(node->tree, s)) {
+            limbs_add_scaled(lines, edge_lines + graph_edge_now(graph, node, s) * limbs, 1, limbs);
+            limbs_subtract(lines, edge_lines + graph_full_edge(graph, s) * limbs, limbs);
+        }
+    }
+}
+
+/* 0 on failure, or if a whole graph is too large. NOLINTNEXTLINE(misc-no-recursion) */
+static uint32_t add_state(struct builder *builder, size_t limbs) {
+    struct graph *graph = builder->graph;
+    struct node *node = builder->node;
+    if (builder->is_whole && (!has_room(graph, limbs) || builder->edges_left < graph->edges))
+        return 0;
+    builder->edges_left -= graph->edges;
+    node->has_failed |= !stop_check(node->stop, &node->failure);
+    const size_t unused = graph->states.size ? 0 : sizeof(uint64_t); /* so that no state is 0 */
+    const uint32_t state = (uint32_t)((graph->states.size + unused) / sizeof(uint64_t));
+    void *memory = buffer_extend(&graph->states, unused + state_bytes(graph, limbs));
+    if (!memory)
+        return node_run_out_of_memory(node);
+    memset(memory, 0, unused + state_bytes(graph, limbs));
+    state_lines(graph, state)[-1] = limbs;
+    if (node->has_failed || !fill_edges(builder, state, limbs))
+        return 0;
+    fill_gaps(graph, state, limbs);
+    add_up(builder, state, limbs);
+    uint64_t *known = table_at(&graph->known, node_key(node, graph->likeness, &graph->key));
+    return known ? (uint32_t)(*known = state) : node_run_out_of_memory(node);
+}
+
+uint32_t graph_state_of(struct graph *graph, struct node *node) {
+    if (!need_columns(graph, node))
+        return 0;
+    const uint64_t known = table_get(&graph->known, node_key(node, graph->likeness, &graph->key));
+    if (known)
+        return (uint32_t)known;
+    struct big lines;
+    node_exact_lines(node, &lines);
+    /* A sum may count the node's lines again for each spelling that has been drawn from. */
+    big_scale(&lines, &lines, 1 + (uint64_t)node->touched_kinds * MOST_SPELLINGS_IN_A_CLASS, 1);
+    const size_t limbs = MAX(lines.size, 1);
+    if (!has_room(graph, limbs))
+        forget_states(graph);
+    return add_state(&(struct builder){graph, node, .is_whole = false}, limbs);
+}
+
+uint32_t graph_fill(struct graph *graph, struct node *root) {
+    if (!graph_suits(root, &(struct big){0}) || !need_columns(graph, root))
+        return 0;
+    forget_states(graph);
+    return add_state(&(struct builder){graph, root, true, MOST_FILLED_EDGES}, 1);
+}

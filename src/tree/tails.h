@@ -1,0 +1,45 @@
+/* The tails of a node are its lines without their common start. Nodes with the same units left have
+ * the same tails, so those are listed once, from the tails of the node's children:
+ *
+ *     "Rex" "oak" | 19!  2019!  !19  !2019
+ *     "oak" "rex" | the same
+ *
+ * Spellings, required units and given places leave rows of a line or two. With tails, the work on a
+ * node is shared by hundreds of lines. It takes no counting: a dead end just has no tails. */
+#ifndef TREE_TAILS_H
+#define TREE_TAILS_H
+
+#include "core/shelf.h"
+#include "tree/row.h"
+
+enum {
+    TAILS_MAX_BYTES = 8 << 10, /* they stay in the first-level cache, beside the text */
+    TAILS_MAX_PLACES = 32,
+    KEPT_TAILS_BYTES = 3 << 19,
+};
+
+struct tails_draft {
+    struct tails tails;
+    uint32_t unit[ROW_MAX_LINES];
+    uint8_t text[TAILS_MAX_BYTES + VECTOR_SLACK];
+};
+
+/* Large, and not zeroed. */
+struct kept_tails {
+    _Alignas(VECTOR_ALIGNMENT) uint8_t memory[KEPT_TAILS_BYTES + VECTOR_SLACK];
+    struct shelf shelf; /* by node_key() */
+    uint64_t loads;     /* the node's, when the shelf was last used */
+    struct node_key key;
+    struct tails_draft draft[TAILS_MAX_PLACES]; /* by the places that are left, less 1 */
+};
+
+static inline void kept_tails_init(struct kept_tails *kept) {
+    kept->shelf = (struct shelf){kept->memory, .capacity = KEPT_TAILS_BYTES};
+    kept->loads = 0;
+}
+
+/* The tails of the row's node, which is no deeper than the rows. NULL if they are too many or too
+ * long. They last until the next call. */
+const struct tails *tails_of(struct kept_tails *kept, struct node *node, const struct row *row);
+
+#endif
