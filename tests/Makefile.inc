@@ -116,7 +116,8 @@ endif
 CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += tests/bench/bench.py tests/bench/chart.py tests/bench/checks.py \
     tests/bench/gpu.py tests/bench/harness.py \
-    tests/bench/reading.py tests/bench/rows.py tests/bench/sweep.py tests/bench/workloads.py
+    tests/bench/reading.py tests/bench/remembered.py \
+    tests/bench/rows.py tests/bench/sweep.py tests/bench/workloads.py
 tests_ceilings_SOURCES = tests/bench/ceilings.c
 tests_ceilings_LDADD = libinternal.la
 tests_cursor_reads_SOURCES = tests/bench/cursor_reads.c

@@ -1,5 +1,6 @@
 /* The computed parse for ragged lines, and all else that bands do not suit. It goes a row at a
- * time, and hands the rows that suit them to siblings.h.
+ * time, and hands the rows that suit them to siblings.h. Where rows are short, it takes whole nodes
+ * that have twins (twins.h) as if each were a row.
  *
  * A row's source (history.h) differs from it in a few columns of the lines' start. As in a band of
  * bands.h, each line is a near match, from the line before, over a window that covers those

@@ -50,6 +50,13 @@ static inline size_t catalog_memory(const struct catalog *catalog) {
            catalog->mark_count * sizeof *catalog->first_mark;
 }
 
+/* For a catalog that has lines, to about a hundredth of a byte. */
+static inline double catalog_mean_line_bytes(const struct catalog *catalog) {
+    struct big scaled;
+    big_scale(&scaled, &catalog->text_bytes, 128, 1);
+    return (double)big_quotient(&scaled, &catalog->lines) / 128;
+}
+
 /* For one thread. Its sections start before the first. After a failure it can only be freed. */
 struct catalog_reader {
     const struct catalog *catalog;

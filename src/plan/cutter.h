@@ -29,7 +29,7 @@ bool cutter_narrow(const struct cutter *cutter, struct planned_piece *planned);
 /* Whether it may go into the draft. */
 bool cutter_has_room(const struct cutter *cutter, struct planned_piece planned);
 
-/* A ruled piece also takes as many of the node's next siblings as the draft has room for, and the
+/* A span also takes as many of the node's next siblings as the draft has room for, and the
  * node ends on the last of them. */
 void cutter_write(const struct cutter *cutter, struct planned_piece planned, struct piece *piece);
 

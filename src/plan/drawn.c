@@ -44,14 +44,11 @@ static uint8_t *write_wide_batch(struct catalog_reader *reader, const struct sel
                                  const struct big *first, size_t lines, uint8_t *out,
                                  struct error *error) {
     struct big offset, position, rank;
-    for (big_copy(&offset, first); lines--; big_add_small(&offset, 1)) {
-        struct bytes line;
+    for (big_copy(&offset, first); out && lines--; big_add_small(&offset, 1)) {
         selection_position(selection, &offset, &position);
-        if (!catalog_go_to(reader, &position, &rank, error) ||
-            !section_line_at(reader->sections, &rank, &line, error))
-            return NULL;
-        out = put_blocks(out, line);
-        *out++ = '\n';
+        out = catalog_go_to(reader, &position, &rank, error)
+                  ? section_write_line(reader->sections, &rank, out, error)
+                  : NULL;
     }
     return out;
 }

@@ -33,11 +33,18 @@ bool section_go_to(struct sections *sections, const struct big *rank, struct err
     return descend(sections, rank, NULL, error);
 }
 
-static uint8_t *spell_in_proportion(const struct descent *descent, __uint128_t rank, uint8_t *out) {
+static uint8_t *write_in_proportion(const struct node *node, __uint128_t lines,
+                                    const __uint128_t *ranks, size_t count, uint8_t *out) {
     struct proportion proportion;
-    proportion_start(&proportion, descent->node, big_to_wide(&descent->lines));
-    proportion_find(&proportion, &rank, 1);
-    return proportion_spell(&proportion, 0, out);
+    proportion_start(&proportion, node, lines);
+    for (size_t i = 0; i < count; i++) {
+        if (i % LANES == 0)
+            proportion_find(&proportion, ranks + i, MIN(count - i, (size_t)LANES));
+        out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
+        out = proportion_spell(&proportion, i % LANES, out);
+        *out++ = '\n';
+    }
+    return out;
 }
 
 /* A graph repays its making only over several jumps, which a word of a long list may never get. */
@@ -49,8 +56,8 @@ static bool graph_pays(struct sections *sections, size_t jumps) {
 
 /* A descent goes down until there is a quicker way to find the rest: by arithmetic if the node is
  * proportional, and otherwise by the graph. For most trees that is at the root. */
-bool section_line_at(struct sections *sections, const struct big *rank, struct bytes *line,
-                     struct error *error) {
+uint8_t *section_write_line(struct sections *sections, const struct big *rank, uint8_t *out,
+                            struct error *error) {
     struct descent *descent = start_at_root(sections);
     struct node *node = descent->node;
     const bool may_use_graph = graph_pays(sections, 1);
@@ -60,27 +67,18 @@ bool section_line_at(struct sections *sections, const struct big *rank, struct b
            !(descent->is_proportional ? may_spell_in_proportion(node, &descent->lines)
                                       : may_use_graph && graph_suits(node, &descent->lines)))
         if (!descent_step(descent, descent_locate(descent, &left), error))
-            return false;
-    uint8_t *end = node->text + node->text_bytes; /* there is room after the node's own text */
-    end = node_is_line(node)         ? put_bytes(end, node_suffix(node))
-          : descent->is_proportional ? spell_in_proportion(descent, big_to_wide(&left), end)
-                                     : jump_to_line(&sections->jumper, node, &left, end);
-    *line = (struct bytes){node->text, end ? (size_t)(end - node->text) : 0};
-    return node_check(node, error);
-}
-
-static uint8_t *write_in_proportion(const struct node *root, __uint128_t lines,
-                                    const __uint128_t *ranks, size_t count, uint8_t *out) {
-    struct proportion proportion;
-    proportion_start(&proportion, root, lines);
-    for (size_t i = 0; i < count; i++) {
-        if (i % LANES == 0)
-            proportion_find(&proportion, ranks + i, MIN(count - i, (size_t)LANES));
-        out = put_bytes(out, (struct bytes){root->text, root->text_bytes});
-        out = proportion_spell(&proportion, i % LANES, out);
-        *out++ = '\n';
+            return NULL;
+    if (node_is_line(node)) {
+        out = put_bytes(put_bytes(out, (struct bytes){node->text, node->text_bytes}),
+                        node_suffix(node));
+        *out = '\n';
+        return out + 1;
     }
-    return out;
+    if (descent->is_proportional)
+        return write_in_proportion(node, big_to_wide(&descent->lines),
+                                   &(__uint128_t){big_to_wide(&left)}, 1, out);
+    out = jump_to_line(&sections->jumper, node, &left, out);
+    return node_check(node, error) ? out : NULL;
 }
 
 uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks, size_t count,
@@ -95,14 +93,10 @@ uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks
         out = jump_to_lines(&sections->jumper, root, ranks, count, out);
         return node_check(root, error) ? out : NULL;
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; out && i < count; i++) {
         struct big rank;
-        struct bytes line;
         big_set_wide(&rank, ranks[i]);
-        if (!section_line_at(sections, &rank, &line, error))
-            return NULL;
-        out = put_blocks(out, line);
-        *out++ = '\n';
+        out = section_write_line(sections, &rank, out, error);
     }
     return out;
 }

@@ -8,12 +8,10 @@
 /* Takes the node down to the largest subtree that starts with the line at `rank`. */
 bool section_go_to(struct sections *sections, const struct big *rank, struct error *error);
 
-/* The line at `rank`, without its newline. It lasts until the node moves. */
-bool section_line_at(struct sections *sections, const struct big *rank, struct bytes *line,
-                     struct error *error);
-
-/* The same for many, with their newlines. `out` needs VECTOR_SLACK after them. Returns the end, or
- * NULL on failure. */
+/* These write the lines at some ranks, with their newlines. `out` needs VECTOR_SLACK after them.
+ * They return the end, or NULL on failure. */
+uint8_t *section_write_line(struct sections *sections, const struct big *rank, uint8_t *out,
+                            struct error *error);
 uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks, size_t count,
                              uint8_t *out, struct error *error);
 

@@ -1,4 +1,5 @@
-/* How a node's lines and bytes, of any size, are shared among its children. */
+/* How a node's lines and bytes, of any size, are shared among its children. It counts afresh at
+ * each node, which suits a single jump; tree/jump.h is for many. */
 #ifndef PLAN_SHARES_H
 #define PLAN_SHARES_H
 

@@ -10,6 +10,7 @@ struct sizer {
     struct big end;     /* of the range, if it is bounded */
     struct origin word; /* the last to have lines, perhaps in several sections */
     struct big word_bytes;
+    struct buffer lines; /* a few of a sample's */
     struct error *error;
 };
 
@@ -117,17 +118,29 @@ static bool count_range(struct sizer *sizer) {
 
 /* Adds the size of each of the sample's next `count` lines, which has to be found for that. */
 static bool add_ragged_sample(struct sizer *sizer, size_t count, struct big *bytes) {
-    enum { LINES_A_CHECK = 64 };
     struct sections *sections = sizer->sections;
-    for (uint64_t *next = &sizer->sizes->sampled_lines; count--; ++*next) {
+    uint64_t *next = &sizer->sizes->sampled_lines;
+    if (!buffer_reserve(&sizer->lines,
+                        JUMP_LANES * section_most_line_bytes(sections) + VECTOR_SLACK))
+        return fail_memory(sizer->error);
+    for (size_t found; count; count -= found, *next += found) {
+        __uint128_t narrow_rank[JUMP_LANES];
         struct big rank;
-        struct bytes line;
-        selection_sampled(sizer->selection, *next, &rank);
-        big_subtract(&rank, &rank, tally_total(&sections->start));
-        if ((*next % LINES_A_CHECK == 0 && !stop_check(sections->stop, sizer->error)) ||
-            !section_line_at(sections, &rank, &line, sizer->error))
+        for (found = 0; found < MIN(count, (size_t)JUMP_LANES); found++) {
+            selection_sampled(sizer->selection, *next + found, &rank);
+            big_subtract(&rank, &rank, tally_total(&sections->start));
+            if (rank.size > 2)
+                break;
+            narrow_rank[found] = big_to_wide(&rank);
+        }
+        const uint8_t *end =
+            found
+                ? section_write_lines(sections, narrow_rank, found, sizer->lines.data, sizer->error)
+                : section_write_line(sections, &rank, sizer->lines.data, sizer->error);
+        if (!end || !stop_check(sections->stop, sizer->error))
             return false;
-        big_add_small(bytes, line.size + 1);
+        big_add_small(bytes, (uint64_t)(end - sizer->lines.data));
+        found = MAX(found, 1);
     }
     return true;
 }
@@ -167,14 +180,14 @@ bool sizes_measure(struct sizes *sizes, struct sections *sections,
     struct sizer sizer = {
         .sizes = sizes, .sections = sections, .selection = selection, .error = error};
     big_add(&sizer.end, &selection->range.first, &selection->range.lines);
-    for (enum pull pulled; (pulled = sections_next(sections, error)) != PULL_END;) {
-        if (pulled == PULL_FAILED)
-            return false;
-        if (pulled == PULL_WAITING)
-            continue;
-        if (!(selection->is_sampled ? count_sample(&sizer) : count_range(&sizer)))
-            return false;
-    }
+    enum pull pulled;
+    do
+        pulled = sections_next(sections, error);
+    while (pulled == PULL_WAITING ||
+           (pulled == PULL_ITEM && (selection->is_sampled ? count_sample : count_range)(&sizer)));
+    buffer_free(&sizer.lines);
+    if (pulled != PULL_END)
+        return false;
     add_up(sizes);
     return true;
 }

@@ -45,7 +45,8 @@ static size_t pool_bytes(const struct job *job) {
     return pool ? pool_memory(pool) + groups_memory(pool->spellings) + pool_stock_bytes(job) : 0;
 }
 
-/* The enumerator, the direct encoder and a GPU's stream each walk ruled pieces by themselves. */
+/* The enumerator, the direct encoder and a GPU's stream each walk spans and ruled pieces by
+ * themselves. */
 static size_t ruled_worker_bytes(const struct job *job) {
     const size_t readers =
         1U + job->output.allows_direct + (job->resources.gpu_policy == GPU_REQUIRED);
@@ -57,6 +58,7 @@ bool budget_plan(struct budget *budget, const struct job *job, struct held_memor
     const struct resources *resources = &job->resources;
     const bool gpu_makes_text = resources->gpu_policy == GPU_REQUIRED;
     struct output_rules output = job->output;
+    output.allows_direct &= !held.is_drawn;
     if (output.form != FORM_FRAMES && !gpu_makes_text)
         output.chunk_size = MIN(output.chunk_size, CPU_TEXT_CHUNK_BYTES);
 
@@ -66,8 +68,9 @@ bool budget_plan(struct budget *budget, const struct job *job, struct held_memor
     const size_t plan_bytes = chunk_plan_limit(output.chunk_size);
     size_t fixed_bytes =
         held.bytes + pool_bytes(job) + SPARE_BUFFERS * buffer_bytes + 2 * plan_bytes;
-    size_t thread_bytes = worker_memory(&output, gpu_makes_text) + ruled_worker_bytes(job) +
-                          held.bytes_a_worker + buffer_bytes;
+    size_t thread_bytes = worker_memory(&output, gpu_makes_text) +
+                          (held.is_drawn ? 0 : ruled_worker_bytes(job)) + held.bytes_a_worker +
+                          buffer_bytes;
     if (output.form == FORM_SINGLE_FRAME) { /* one worker, and the threads are libzstd's */
         fixed_bytes += thread_bytes + libzstd_single_frame_memory(output.level);
         thread_bytes = libzstd_single_frame_memory(output.level);

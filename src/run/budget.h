@@ -20,6 +20,7 @@ struct budget {
 /* Of the job's memory: what is in use already, and what each worker needs beyond the usual. */
 struct held_memory {
     size_t bytes, bytes_a_worker;
+    bool is_drawn; /* so the workers get no pieces */
 };
 
 /* Too little for one worker is a usage error. */

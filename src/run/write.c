@@ -32,7 +32,7 @@ static bool plan_budget(struct writing *writing) {
                                      : 0;
     const struct held_memory held = {sample_bytes(&selection->sample) + catalog_bytes +
                                          preflight->split.lines.size,
-                                     counter_bytes};
+                                     counter_bytes, selection_is_drawn(selection)};
     return budget_plan(&writing->budget, writing->job, held, &writing->caller->error);
 }
 
@@ -67,19 +67,41 @@ static void measure_for_progress(struct writing *writing) {
         list_allow_change(&job->lists[i]);
 }
 
+/* The exact size of a sample would mean finding each of its lines twice. */
+static bool select_sample(struct writing *writing) {
+    struct preflight *preflight = &writing->preflight;
+    if (!preflight_select(preflight))
+        return false;
+    struct big lines;
+    selection_lines(&preflight->selection, &lines);
+    if (!big_is_zero(&lines))
+        writing->total_text_bytes =
+            big_to_double(&lines) * catalog_mean_line_bytes(preflight->catalog);
+    return true;
+}
+
+static bool measure(struct writing *writing) {
+    if (!preflight_measure(&writing->preflight))
+        return false;
+    writing->total_text_bytes = big_to_double(&writing->preflight.sizes->text_bytes);
+    return true;
+}
+
 /* Output to a pipe starts at once, unless something needs the total first. */
 static bool measure_if_needed(struct writing *writing) {
     const struct job *job = writing->job;
-    struct preflight *preflight = &writing->preflight;
-    if (!job_needs_total(job) && !parts_only_sink(writing->parts)->output.is_regular &&
-        job->output.form != FORM_SINGLE_FRAME) {
+    const bool needs_size = job_is_split(job) ||
+                            parts_only_sink(writing->parts)->output.is_regular ||
+                            job->output.form == FORM_SINGLE_FRAME;
+    if (!job_needs_total(job) && !needs_size) {
         measure_for_progress(writing);
-        return preflight_select(preflight);
+        return preflight_select(&writing->preflight);
     }
-    if (!preflight_measure(preflight))
+    const bool is_prompt_sample =
+        job->selection.is_sampled && !needs_size && job->output.form == FORM_TEXT;
+    if (!(is_prompt_sample ? select_sample : measure)(writing))
         return false;
-    preflight_notes(preflight);
-    writing->total_text_bytes = big_to_double(&preflight->sizes->text_bytes);
+    preflight_notes(&writing->preflight);
     return plan_budget(writing); /* again, since a sample or a catalog takes memory */
 }
 

@@ -2,8 +2,8 @@
  *
  * A plain piece is cut into subtrees of a few kilobytes. The text of each is a table of label
  * indices, built once for its shape, passed through a byte shuffle with the subtree's own labels.
- * A long prefix may be copied instead (text/tails.h). Pieces that this does not suit are written a
- * row at a time. */
+ * Pieces that this does not suit are written a row at a time, or from their tails (tree/tails.h).
+ */
 #ifndef TEXT_ENUMERATOR_H
 #define TEXT_ENUMERATOR_H
 
@@ -11,7 +11,7 @@
 #include "core/stop.h"
 #include "text/relabel.h"
 
-/* About the most memory that one enumerator touches, until it meets a ruled piece. */
+/* About the most memory that one enumerator touches, until it meets a piece that is not plain. */
 enum { ENUMERATOR_BYTES = 3 << 20 };
 
 /* For one thread at a time, and the chunks of one pass. */
@@ -22,7 +22,7 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
                                   const struct stop *stop);
 void enumerator_free(struct enumerator *enumerator);
 
-/* The three calls below can fail only on a ruled piece, which takes counting. */
+/* The three calls below can fail only on a piece that is not plain. */
 
 /* `out` needs VECTOR_SLACK after the text. */
 bool enumerate_text(struct enumerator *enumerator, const struct chunk *chunk, uint8_t *out,

@@ -11,21 +11,29 @@ struct tail_method {
     size_t start_bytes, tail_bytes, stripes_a_line;
 };
 
+/* The size is a constant. Left to itself, the compiler would use only the narrowest vectors. */
+static ALWAYS_INLINE void copy_vectors(uint8_t *out, const uint8_t *in, size_t size) {
+    typedef uint8_t wide_block __attribute__((vector_size(32), aligned(1), may_alias));
+    if (size < sizeof(wide_block))
+        memcpy(out, in, size);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < size / sizeof(wide_block); i++)
+        ((wide_block *)out)[i] = ((const wide_block *)in)[i];
+}
+
 static ALWAYS_INLINE void put_lines(struct text_output *output, const struct row *row,
                                     struct tail_method method) {
     const size_t start_bytes = row->node->text_bytes, least_bytes = row->ending.size + 1;
-    text_block start[VECTOR_SLACK / BLOCK_COPY_BYTES];
-    memcpy(start, row->node->text, method.start_bytes);
+    uint8_t start[VECTOR_SLACK];
+    copy_vectors(start, row->node->text, method.start_bytes);
     const uint8_t *tail = row->tails->text.data;
     uint8_t *out = output->at.next;
     struct text_hash hash = output->hash;
 #pragma GCC unroll 2
     for (const uint32_t *unit = row->unit, *end = unit + row->lines; unit < end; unit++) {
         const size_t tail_bytes = least_bytes + (uint8_t)*unit;
-#pragma GCC unroll 8
-        for (size_t i = 0; i < method.start_bytes / sizeof *start; i++)
-            memcpy(out + i * sizeof *start, &start[i], sizeof *start);
-        memcpy(out + start_bytes, tail, method.tail_bytes);
+        copy_vectors(out, start, method.start_bytes);
+        copy_vectors(out + start_bytes, tail, method.tail_bytes);
         out += start_bytes + tail_bytes;
         tail += tail_bytes;
         if (method.stripes_a_line && out - hash.next > HASH_LAG_BYTES) {

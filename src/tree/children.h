@@ -42,6 +42,12 @@ static inline void children_start(struct children *children, struct node *node) 
     children->needs_counting = later_places > 0;
 }
 
+/* For a walk that can pass a dead end. Near the leaves, finding one costs less than a count. */
+static inline void children_allow_dead_ends(struct children *children) {
+    enum { FEW_PLACES = 3 };
+    children->needs_counting &= node_open_places(children->node) > FEW_PLACES;
+}
+
 /* A quick test, which is exact unless `needs_counting` is set. */
 static inline bool children_may_include(const struct children *children, uint32_t spelling) {
     const struct node *node = children->node;

@@ -252,9 +252,12 @@ static void prefetch_text(const struct lane *lane, const struct node *node) {
 static inline uint8_t *spell_path(const struct lane *lane, const struct node *node, uint8_t *out) {
     const uint32_t *path = (const uint32_t *)lane->path.data;
     const struct bytes join = node->tree->rules->join;
+    out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
     for (unsigned i = 0, places = node->section.take - node->depth; i < places; i++)
         out = put_blocks(i ? put_bytes(out, join) : out, tree_text(node->tree, path[i]));
-    return put_bytes(out, node_suffix(node));
+    out = put_bytes(out, node_suffix(node));
+    *out = '\n';
+    return out + 1;
 }
 
 uint8_t *jump_to_line(struct jumper *jumper, struct node *node, const struct big *rank,
@@ -279,11 +282,8 @@ uint8_t *jump_to_lines(struct jumper *jumper, struct node *node, const __uint128
         }
         for (size_t i = 0; jumper->graph.blocks > 1 && jumper->graph.block_bits && i < lanes; i++)
             prefetch_text(&jumper->lane[i], node);
-        for (size_t i = 0; i < lanes; i++) {
-            out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
+        for (size_t i = 0; i < lanes; i++)
             out = spell_path(&jumper->lane[i], node, out);
-            *out++ = '\n';
-        }
         done += lanes;
     }
     return node->has_failed ? NULL : out;

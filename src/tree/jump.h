@@ -28,14 +28,11 @@ struct jumper {
 
 void jumper_free(struct jumper *jumper);
 
-/* Both are for a node that is no line, and that suits the graph; it ends where it began. `out`
- * needs VECTOR_SLACK after the text. They return the end, or NULL with the node failed. */
-
-/* Writes what follows the node's own text in one line, without the newline. */
+/* Both write whole lines. They are for a node that is no line, and that suits the graph; it ends
+ * where it began. `out` needs VECTOR_SLACK after the text. They return the end, or NULL with the
+ * node failed. */
 uint8_t *jump_to_line(struct jumper *jumper, struct node *node, const struct big *rank,
                       uint8_t *out);
-
-/* Writes whole lines. */
 uint8_t *jump_to_lines(struct jumper *jumper, struct node *node, const __uint128_t *rank,
                        size_t count, uint8_t *out);
 

@@ -124,13 +124,12 @@ struct spellings_left node_spellings_left(const struct node *node) {
         left.bytes += tree->spelling[s].width;
         left.has_short_rows |= (tree->role[tree->spelling[s].kind] & ROLE_SPELLED) != 0;
     }
-    left.has_short_rows &= left.count <= FEW_SPELLINGS;
     return left;
 }
 
 /* A walk that has to count does better in a span, whose tree keeps its counts. */
 bool node_may_be_ruled(const struct node *node, struct spellings_left left) {
-    return left.count && left.bytes <= WORD_MAX_BYTES &&
+    return left.count && left.bytes <= WORD_MAX_BYTES && node_may_be_in_span(node) &&
            (left.has_short_rows || node_fit(node) == FIT_ALL || node_has_wide_limits(node));
 }
 

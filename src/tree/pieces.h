@@ -24,7 +24,7 @@ bool node_is_plain(const struct node *node, uint64_t lines);
 /* Those that the lines below a node may use. All zeros if the tree is too large or too deep. */
 struct spellings_left {
     unsigned count, bytes;
-    bool has_short_rows; /* they are few, and rules leave only some of them for the last place */
+    bool has_short_rows; /* spellings or demands may leave few of them for the last place */
 };
 
 struct spellings_left node_spellings_left(const struct node *node);

@@ -6,8 +6,8 @@
  *                 "elm"
  *                 "up"
  *
- * Text and the parse of ragged lines are both made a row at a time. Two nodes whose paths differ
- * only in order have the same rows below. The parse relies on that, so a new rule must keep it. */
+ * Text and the parse of ragged lines are both made a row at a time. Unless a piece has short rows
+ * (walker.h), two nodes whose paths differ only in order have the same rows below. */
 #ifndef TREE_ROW_H
 #define TREE_ROW_H
 

@@ -46,7 +46,7 @@ static bool fill_draft(struct kept_tails *kept, struct node *node, const struct 
     const size_t text_bytes = node->text_bytes;
     struct children children;
     children_start(&children, node);
-    children.needs_counting = false;
+    children_allow_dead_ends(&children);
     draft->tails = (struct tails){0};
     bool fits = true;
     for (uint32_t s = children_next(&children, 0); fits && s < children.end;

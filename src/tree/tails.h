@@ -5,7 +5,7 @@
  *     "oak" "rex" | the same
  *
  * Spellings, required units and given places leave rows of a line or two. With tails, the work on a
- * node is shared by hundreds of lines. It takes no counting: a dead end just has no tails. */
+ * node is shared by hundreds of lines. */
 #ifndef TREE_TAILS_H
 #define TREE_TAILS_H
 
@@ -13,7 +13,7 @@
 #include "tree/row.h"
 
 enum {
-    TAILS_MAX_BYTES = 8 << 10, /* they stay in the first-level cache, beside the text */
+    TAILS_MAX_BYTES = 16 << 10, /* they stay in the first-level cache, beside the text */
     TAILS_MAX_PLACES = 32,
     KEPT_TAILS_BYTES = 3 << 19,
 };

@@ -294,8 +294,9 @@ static bool walk(struct row_walker *walker, struct span span) {
     const bool has_one_spare_place = walker->consumer.accepts_tails && !offers_nodes(walker) &&
                                      !node->placed[node->depth] &&
                                      node->missing + 1 == node->stock.take;
-    /* Tails find dead ends more cheaply than counts do. */
-    children.needs_counting &= !walker->has_short_rows && !has_one_spare_place;
+    if (walker->has_short_rows)
+        children_allow_dead_ends(&children);
+    children.needs_counting &= !has_one_spare_place;
     for (span.first = children_next(&children, span.first); span.first < span.end;
          span.first = children_next(&children, span.first + 1)) {
         if (has_one_spare_place && !give_spare_children(walker, &children, &span))

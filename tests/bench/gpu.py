@@ -9,6 +9,7 @@ from harness import Bench, Timing, rate
 from workloads import Workload, workload
 
 ORDINARY = "long dict8 cyrillic tokens take tiny phrase five three some accent german six product policy prose affixed"
+RULED = "spelled cased"
 
 
 def on_each_backend(bench: Bench, load: Workload, *more: str) -> list[Timing]:
@@ -42,6 +43,12 @@ def files(bench: Bench) -> None:
 def auto_and_cuda(bench: Bench) -> None:
     bench.need_gpu()
     for name in ORDINARY.split():
+        on_each_backend(bench, workload(bench, name))
+
+
+def ruled(bench: Bench) -> None:
+    bench.need_gpu()
+    for name in RULED.split():
         on_each_backend(bench, workload(bench, name))
 
 

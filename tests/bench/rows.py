@@ -9,6 +9,7 @@ from functools import partial
 
 import gpu
 import reading
+import remembered
 from checks import baseline, check_sampled_frames, check_whole, plain, speed, write_zeros
 from harness import Bench, Timing, rate, shell
 from sweep import draw_affixed, draw_any, sweep
@@ -44,7 +45,7 @@ def against_baseline(
     judge_file(bench, load, ours)
 
 
-def beside_libzstd(name: str, times: float, ratio: float, of_theirs: bool, bench: Bench) -> None:
+def beside_libzstd(name: str, times: float, ratio: float, of_theirs: bool, bench: Bench) -> Timing:
     load = workload(bench, name)
     command = f"permgen -q {load.arguments} --backend=cpu"
     ours, theirs = bench.time(f"{command} -o out.zst", f"{command} --level=3 -o level3.zst")
@@ -56,6 +57,11 @@ def beside_libzstd(name: str, times: float, ratio: float, of_theirs: bool, bench
     measured = load.text_bytes / bench.size("out.zst")
     bench.at_least(f"{name}: ratio", measured, target, "", f"--level=3 {their_ratio:.3g}")
     judge_file(bench, load, ours)
+    return ours
+
+
+def in_little_memory(name: str, times: float, ratio: float, of_theirs: bool, bench: Bench) -> None:
+    remembered.judge_memory(bench, name, beside_libzstd(name, times, ratio, of_theirs, bench))
 
 
 def large(name: str, ratio: float, bench: Bench) -> None:
@@ -249,7 +255,7 @@ def ceilings(bench: Bench) -> None:
     bench.note("ceiling: PCIe to pinned memory", rate(float(bench.output("ceilings pcie"))))
 
 
-ROWS: dict[str, Callable[[Bench], None]] = {
+ROWS: dict[str, Callable[[Bench], object]] = {
     "long": partial(against_baseline, "long", 20, 57, False),
     "dict8": partial(against_baseline, "dict8", 15, 18, False),
     "cyrillic": partial(against_baseline, "cyrillic", 10, 2, True),
@@ -269,6 +275,9 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "shuffled": partial(beside_libzstd, "shuffled", 2, 1, True),
     "long-level3": partial(beside_libzstd, "long", 25, 57, False),
     "affixed": partial(beside_libzstd, "affixed", 15, 3, True),
+    "spelled": partial(in_little_memory, "spelled", 6, 22, False),
+    "cased": partial(in_little_memory, "cased", 5, 25, False),
+    "digits": remembered.digits,
     "huge": partial(large, "huge", 260),
     "dict10": partial(large, "dict10", 46),
     "short-lines": short_lines,
@@ -276,6 +285,9 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "affix-sweep": partial(sweep, "affix-sweep", draw_affixed, 50, 2.5, 2.6),
     "text": text,
     "peers": peers,
+    "ruled-text": remembered.text,
+    "jumps": remembered.jumps,
+    "affixes": remembered.affixes,
     "latency": latency,
     "mnemonic": mnemonic,
     "refusals": refusals,
@@ -292,6 +304,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "ceilings": ceilings,
     "gpu-files": gpu.files,
     "gpu-auto": gpu.auto_and_cuda,
+    "gpu-ruled": gpu.ruled,
     "gpu-speed": gpu.speeds,
     "gpu-libzstd": gpu.libzstd,
     "gpu-device": gpu.device_reads,

@@ -101,6 +101,11 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
             return prose(random.Random(7), 1000 // every), "-k 3"
         case "shuffled":
             return [LETTERS[:12]], f"--shuffle --seed=1 -l {'1e5' if quick else '4e7'}"
+        case "spelled":
+            lines = "rex Rex,tulip Tulip,blue Blue BLUE,heron Heron,2019 19,!,oak Oak,maple Maple,7 seven"
+            return lines.split(",")[fewer:], "--pool --tokens -k 1-"
+        case "cased":
+            return [f"{w} {w.capitalize()}" for w in pieces(12)], f"--pool --tokens -k {4 if quick else 6}"
         case "affixed":
             return [LETTERS[: 11 - fewer]], "--prefix=Rex --suffix=2019"
     raise KeyError(name)

@@ -102,11 +102,7 @@ static bool jumps_agree(struct sections *sections, size_t graph_bytes) {
         draw_rank(&lines, i, &rank);
         narrow_rank[i] = big_to_wide(&rank);
         add_line_by_descent(sections, &rank, &expected);
-        struct node *root = section_root(sections);
-        end = jump_to_line(jumper, root, &rank,
-                           put_bytes(end, (struct bytes){root->text, root->text_bytes}));
-        if (end)
-            *end++ = '\n';
+        end = jump_to_line(jumper, section_root(sections), &rank, end);
     }
     bool passed = end && same_text(made, (size_t)(end - made), &expected);
     if (passed && lines.size <= 2) {
@@ -119,11 +115,9 @@ static bool jumps_agree(struct sections *sections, size_t graph_bytes) {
         REQUIRE(node_enter_first(node, &error));
         node_exact_lines(node, &rank);
         draw_rank(&rank, 2, &rank);
-        end = jump_to_line(jumper, node, &rank,
-                           put_bytes(made, (struct bytes){node->text, node->text_bytes}));
+        end = jump_to_line(jumper, node, &rank, made);
         expected.size = 0;
         add_line_by_descent(sections, &rank, &expected);
-        expected.size--;
         passed = end && same_text(made, (size_t)(end - made), &expected);
     }
     (*(lines.size == 1   ? &reached.one_limb

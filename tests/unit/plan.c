@@ -113,7 +113,7 @@ static bool ranks_agree(size_t lines) {
     struct error error = {0};
     struct big rank, back, bytes;
     struct amount total;
-    struct bytes found;
+    static uint8_t found[LINE_MAX_BYTES + VECTOR_SLACK];
     const size_t position = random_below(lines);
     const struct text line = expected_slice(position, 1);
     REQUIRE(sections_next(sections, &error) == PULL_ITEM);
@@ -121,11 +121,11 @@ static bool ranks_agree(size_t lines) {
     big_set(&rank, position);
     REQUIRE(section_bytes_before(sections, &rank, &bytes, &error) &&
             section_go_to(sections, &rank, &error) && section_rank_here(sections, &back, &error) &&
-            section_line_at(sections, &rank, &found, &error));
+            section_write_line(sections, &rank, found, &error));
     const bool passed = sections->lines == lines && big_clamp(&total.lines) == lines &&
                         big_clamp(&total.bytes) == expected.size && big_clamp(&back) == position &&
                         big_clamp(&bytes) == (size_t)(line.data - expected.data) &&
-                        bytes_equal(found, (struct bytes){(uint8_t *)line.data, line.size - 1});
+                        memcmp(found, line.data, line.size) == 0;
     sections_free(sections);
     return passed;
 }
