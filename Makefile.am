@@ -59,6 +59,7 @@ libinternal_la_SOURCES = \
     src/input/sort.c src/input/sort.h \
     src/input/units.c src/input/units.h \
     src/job/caller.c src/job/caller.h \
+    src/job/demands.c src/job/demands.h \
     src/job/job.h \
     src/job/option_text.c src/job/option_text.h \
     src/job/options.c src/job/options.h \
@@ -115,6 +116,7 @@ libinternal_la_SOURCES = \
     src/tools/shards.c src/tools/shards.h \
     src/tools/tools.h \
     src/tools/verify.c \
+    src/tree/chain_sums.c src/tree/chain_sums.h \
     src/tree/children.c src/tree/children.h \
     src/tree/count.c src/tree/count.h \
     src/tree/counter.c src/tree/counter.h \
@@ -123,9 +125,11 @@ libinternal_la_SOURCES = \
     src/tree/groups.c src/tree/groups.h \
     src/tree/jump.c src/tree/jump.h \
     src/tree/last_places.c src/tree/last_places.h \
+    src/tree/last_swap.c src/tree/last_swap.h \
     src/tree/line_rules.h \
     src/tree/node.c src/tree/node.h \
     src/tree/open_tree.c src/tree/open_tree.h \
+    src/tree/order.c src/tree/order.h \
     src/tree/pieces.c src/tree/pieces.h \
     src/tree/row.h \
     src/tree/series.c src/tree/series.h \

@@ -138,7 +138,7 @@ static enum drawing_status keep_units(struct drawn_tables *tables, const struct 
 static enum drawing_status keep_fixed_text(struct drawn_tables *tables, const struct node *root,
                                            struct line_form *form) {
     uint8_t *end = put_bytes(tables->scratch, (struct bytes){root->text, root->text_bytes});
-    end = put_bytes(put_bytes(end, root->tree->rules->join), node_suffix(root));
+    end = put_bytes(put_bytes(end, root->join), node_suffix(root));
     *end++ = '\n';
     return keep(tables, tables->scratch, (size_t)(end - tables->scratch), &form->fixed);
 }
@@ -181,7 +181,7 @@ static enum drawing_status add_section(struct drawn_tables *tables, struct node 
                  .ending_bytes = (uint32_t)node_suffix(root).size + 1,
                  .line_bytes =
                      (uint32_t)(params->line_bytes ? params->line_bytes : node_line_bytes(root)),
-                 .join_bytes = (uint16_t)root->tree->rules->join.size,
+                 .join_bytes = (uint16_t)root->join.size,
                  .take = (uint16_t)(root->section.take - root->depth)},
         .lines = lines,
         .method = method_for(root, lines),

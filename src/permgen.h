@@ -75,13 +75,17 @@ PERMGEN_API const char *permgen_message(const permgen_job *job);
 
 /* Sets an option of permgen(1) by its long name, without dashes: ("take", "2-4"). A switch takes
  * NULL: ("tokens", NULL). A later value replaces an earlier one, but for "comment", "prefix",
- * "suffix", "require" and "place", where they add up. These are the program's own, and are not
- * set: "word", "output", the actions such as "count", "json", and those about messages. A call
- * passes over the options that have no bearing on it.
+ * "suffix", "require", "place" and "anywhere", where they add up. These are the program's own, and
+ * are not set: "word", "one-of", "output", the actions such as "count", "json", and those about
+ * messages. A call passes over the options that have no bearing on it.
  *
  * A wrong name or value gives PERMGEN_BAD_USAGE and changes nothing. Options that cannot go
  * together are reported by the call that uses them. */
 PERMGEN_API permgen_status permgen_set(permgen_job *job, const char *option, const char *value);
+
+/* Adds one more "join", as a second --join does: the lines come with each in turn. Setting "join"
+ * replaces them all. Since 1.2. */
+PERMGEN_API permgen_status permgen_add_join(permgen_job *job, const char *text);
 
 /* Puts an option back to its default, as if it had never been set. Since 1.1. */
 PERMGEN_API permgen_status permgen_unset(permgen_job *job, const char *option);
@@ -106,6 +110,10 @@ PERMGEN_API permgen_status permgen_add_file(permgen_job *job, const char *path);
 /* Adds the list that starts at the current offset of `fd`. The descriptor stays the caller's, and
  * must stay open while the job is used. Adding it again adds nothing. */
 PERMGEN_API permgen_status permgen_add_fd(permgen_job *job, int fd, const char *name);
+
+/* Makes the list that was added last one unit, whose spellings are its lines, as --one-of does. The
+ * job is then a pool, and the list's path or name may name that unit. Since 1.2. */
+PERMGEN_API permgen_status permgen_make_one_of(permgen_job *job);
 
 /* ---- Asking ---- */
 
@@ -315,6 +323,8 @@ typedef struct permgen_progress {
     /* Since 1.1. In every phase but PERMGEN_WORKING, the steps count and the text is 0. */
     permgen_phase phase;
     uint64_t steps, total_steps; /* the total is 0 if not known */
+    /* Since 1.2. */
+    uint64_t lines; /* about so many are in `text_bytes`; a file of 1.0 may count as having none */
 } permgen_progress;
 
 typedef void permgen_progress_fn(void *context, const permgen_progress *progress);

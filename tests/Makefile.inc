@@ -21,11 +21,11 @@ program_tests = tests/program/decoders.test tests/program/resume.test tests/prog
     tests/program/linking.test tests/program/space.test tests/program/stopping.test \
     tests/program/pools.test tests/program/affixes.test tests/program/order.test tests/program/split.test \
     tests/program/decompress.test tests/program/mount.test tests/program/pieces.test \
-    tests/program/sizes.test
+    tests/program/remembered.test tests/program/sizes.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
     tests/program/compare.py tests/program/counts.py tests/program/shuffled.py \
-    tests/program/klauspost.go \
+    tests/program/ordered.py tests/program/klauspost.go \
     tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64 \
     tests/data/version1-no-check.base64 tests/data/version2-shard1.base64 \
     tests/data/version2-shard2.base64 tests/data/unicode17-shard2.base64 \

@@ -95,6 +95,12 @@ permgen_status permgen_set(permgen_job *job, const char *option, const char *val
     return call_publish(job);
 }
 
+permgen_status permgen_add_join(permgen_job *job, const char *text) {
+    struct error *error = forget_last_call(job);
+    options_add_join(&job->options, text, error);
+    return call_publish(job);
+}
+
 permgen_status permgen_unset(permgen_job *job, const char *option) {
     struct error *error = forget_last_call(job);
     options_unset(&job->options, option, error);
@@ -151,6 +157,15 @@ permgen_status permgen_add_fd(permgen_job *job, int fd, const char *name) {
             return call_publish(job);
         }
     return add_list(job, LIST_FD, name, (struct bytes){0}, fd);
+}
+
+permgen_status permgen_make_one_of(permgen_job *job) {
+    struct error *error = forget_last_call(job);
+    if (list_count(job))
+        lists_of(job)[list_count(job) - 1].is_one_of = true;
+    else
+        fail_usage(error, "--one-of: no list has been added");
+    return call_publish(job);
 }
 
 void permgen_cancel(permgen_job *job) {

@@ -53,8 +53,18 @@ static bool wants_printed(const struct matches *matches) {
 }
 
 static bool search_section(struct finder *finder, struct matches *matches) {
-    if (!matches->has_units && !finder->split_error.status &&
-        section_find(finder->sections, &finder->phrase, matches->line.matching)) {
+    const enum printed_search by_units =
+        matches->has_units || finder->split_error.status
+            ? PRINTED_ABSENT
+            : section_find_units(finder->sections, &finder->phrase, matches->line.matching,
+                                 finder->error);
+    if (by_units == PRINTED_FAILED)
+        return false;
+    if (by_units == PRINTED_TOO_AMBIGUOUS)
+        return fail(
+            finder->error, PERMGEN_NOT_FOUND,
+            "--rank: too many of the line's units are equal to try each way of matching them");
+    if (by_units == PRINTED_FOUND) {
         matches->has_units = true;
         matches->units_print_so =
             !finder->has_affixes && node_prints_as(section_node(finder->sections), &matches->line);
@@ -74,14 +84,15 @@ static bool wants_equivalent(const struct finder *finder) {
     if (!finder->is_unicode || has_line(&finder->exact))
         return false;
     return word->pool || finder->has_affixes || !text_is_ascii(finder->exact.line.text) ||
-           !text_is_ascii(finder->sections->rules->join) ||
+           !text_is_ascii(finder->sections->rules->joins.text[finder->sections->section.join]) ||
            !text_is_ascii((struct bytes){word->text, kinds_text_bytes(word->kind, word->kinds)});
 }
 
 /* The units may be found in a later section than the text. Once they are, the rest of a plain list
  * is left unread. */
 static bool search(struct finder *finder) {
-    const bool reads_on = finder->has_affixes || finder->is_pool;
+    const bool reads_on =
+        finder->has_affixes || finder->is_pool || finder->sections->rules->joins.count > 1;
     while (!finder->exact.has_units || (reads_on && wants_printed(&finder->exact))) {
         const enum pull pulled = sections_next(finder->sections, finder->error);
         if (pulled != PULL_ITEM)
@@ -128,15 +139,14 @@ static bool conclude(const struct finder *finder, const struct caller *caller,
     return fail(finder->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
 }
 
-static bool has_affixes(const struct line_rules *rules) {
-    return rules->prefixes.text[0].size || rules->prefixes.count > 1 ||
-           rules->suffixes.text[0].size || rules->suffixes.count > 1;
+static bool has_text(struct affixes affixes) {
+    return affixes.text[0].size || affixes.count > 1;
 }
 
 /* With its joins and affixes, a line can be longer than any word. */
 static bool read_units(struct finder *finder, const struct job *job, struct bytes line) {
     return argument_split(&job->input, "rank", line, &finder->phrase, &finder->split_error) ||
-           ((job->lines.join.size || finder->has_affixes) &&
+           ((has_text(job->lines.joins) || finder->has_affixes) &&
             finder->split_error.status == PERMGEN_BAD_USAGE) ||
            fail_with(finder->error, &finder->split_error);
 }
@@ -160,7 +170,8 @@ static bool read_printed(struct finder *finder, const struct job *job, struct by
 static bool rank_line(const struct job *job, struct caller *caller, const char *line,
                       struct big *position) {
     struct finder finder = {.error = &caller->error,
-                            .has_affixes = has_affixes(&job->lines),
+                            .has_affixes =
+                                has_text(job->lines.prefixes) || has_text(job->lines.suffixes),
                             .is_pool = job->pool != NULL,
                             .exact.printed = PRINTED_ABSENT,
                             .equivalent.printed = PRINTED_ABSENT};

@@ -11,6 +11,7 @@ struct parser {
     struct command *command;
     permgen_job *job;
     char **next;
+    bool reads_input, input_is_one_of;
 };
 
 static permgen_status set_action(struct command *command, const struct option *option,
@@ -21,6 +22,26 @@ static permgen_status set_action(struct command *command, const struct option *o
     command->action_name = option->name;
     command->action_value = value;
     return PERMGEN_OK;
+}
+
+static permgen_status add_list(permgen_job *job, const char *name) {
+    return report(job, strcmp(name, "-") == 0 ? permgen_add_fd(job, STDIN_FILENO, "standard input")
+                                              : permgen_add_file(job, name));
+}
+
+/* Standard input can be added only once, so a second mention would make some other list the unit.
+ */
+static permgen_status add_named_list(struct parser *parser, const char *name, bool is_one_of) {
+    if (strcmp(name, "-") == 0) {
+        if (parser->reads_input && (is_one_of || parser->input_is_one_of))
+            return complain("--one-of: standard input cannot be read twice");
+        parser->reads_input = true;
+        parser->input_is_one_of = is_one_of;
+    }
+    if (is_one_of && !*name)
+        return complain("--one-of: must not be empty");
+    const permgen_status status = add_list(parser->job, name);
+    return status || !is_one_of ? status : report(parser->job, permgen_make_one_of(parser->job));
 }
 
 static permgen_status apply(struct parser *parser, enum option_id id, const char *value) {
@@ -35,10 +56,14 @@ static permgen_status apply(struct parser *parser, enum option_id id, const char
         return complain("--%s: takes no value", option->name);
     command->is_given[id] = true;
 
+    if (id == OPTION_JOIN)
+        return report(parser->job, permgen_add_join(parser->job, value));
     if (id < JOB_OPTIONS)
         return report(parser->job, permgen_set(parser->job, option->name, value));
     if (id == OPTION_WORD)
         return report(parser->job, permgen_add_word(parser->job, value));
+    if (id == OPTION_ONE_OF)
+        return add_named_list(parser, value, true);
     if (option->is_action)
         return set_action(command, option, value);
     if (id == OPTION_OUTPUT)
@@ -101,6 +126,7 @@ static permgen_status parse_letters(struct parser *parser, const char *letters) 
             id++;
         if (id == ALL_OPTIONS)
             return complain("unknown option '-%c'", *letters);
+        parser->command->wants_short_help = id == OPTION_HELP;
         const bool has_value = option_table[id].value_name;
         const permgen_status status =
             apply(parser, id, has_value && letters[1] ? letters + 1 : NULL);
@@ -108,11 +134,6 @@ static permgen_status parse_letters(struct parser *parser, const char *letters) 
             return status;
     }
     return PERMGEN_OK;
-}
-
-static permgen_status add_list(permgen_job *job, const char *name) {
-    return report(job, strcmp(name, "-") == 0 ? permgen_add_fd(job, STDIN_FILENO, "standard input")
-                                              : permgen_add_file(job, name));
 }
 
 static permgen_status refuse_without_action(const struct option *option) {
@@ -156,7 +177,7 @@ static permgen_status check_command(const struct command *command, permgen_job *
         return complain("--decompress needs the files that permgen wrote; for a pipe, use zstd -d");
     if (action == CALL_MERGE && !command->output)
         return complain("--merge needs -o NAME");
-    if (command->file_count || command->is_given[OPTION_WORD])
+    if (command->file_count || command->is_given[OPTION_WORD] || command->is_given[OPTION_ONE_OF])
         return PERMGEN_OK;
     if (!isatty(STDIN_FILENO))
         return add_list(job, "-");
@@ -165,7 +186,7 @@ static permgen_status check_command(const struct command *command, permgen_job *
 }
 
 permgen_status parse_arguments(struct command *command, permgen_job *job, char **arguments) {
-    struct parser parser = {command, job, arguments};
+    struct parser parser = {command, job, .next = arguments};
     command->action = CALL_WRITE;
     bool only_files = false;
     while (*parser.next) {
@@ -173,7 +194,7 @@ permgen_status parse_arguments(struct command *command, permgen_job *job, char *
         permgen_status status = PERMGEN_OK;
         if (only_files || argument[0] != '-' || !argument[1]) {
             command->files[command->file_count++] = argument;
-            status = add_list(job, argument);
+            status = add_named_list(&parser, argument, false);
         } else if (argument[1] != '-') {
             status = parse_letters(&parser, argument + 1);
         } else if (argument[2]) {

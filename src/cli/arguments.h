@@ -14,7 +14,7 @@ struct command {
     const char *output;       /* NULL: none was given */
     const char **files;       /* has room for every argument */
     size_t file_count;
-    bool quiet, verbose;
+    bool quiet, verbose, wants_short_help;
     enum progress_choice progress;
 };
 

@@ -70,7 +70,8 @@ static permgen_status act(const struct command *command, permgen_job *job) {
     case CALL_ITERATE:
         return mount_job(job, command->action_value, command->quiet);
     case CALL_MEASURE:
-        status = print_dry_run(job, output_path(command), json, command->is_given[OPTION_POOL]);
+        status = print_dry_run(job, output_path(command), json,
+                               command->is_given[OPTION_POOL] || command->is_given[OPTION_ONE_OF]);
         break;
     case CALL_COUNT:
         status = permgen_count(job, &answer);
@@ -107,7 +108,7 @@ static permgen_status carry_out(struct command *command, permgen_job *job, char 
     if (wants_progress(command))
         permgen_on_progress(job, progress_show, NULL);
     if (command->is_given[OPTION_HELP])
-        print_help();
+        print_help(command->wants_short_help);
     else if (command->is_given[OPTION_VERSION])
         print_version();
     else

@@ -98,8 +98,8 @@ static void print_option(const struct option *option) {
     printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
-/* No line is over 60 columns, and the first screen of 24 has the common cases. */
-void print_help(void) {
+/* No line is over 60 columns, and the short form fits a screen of 24. */
+void print_help(bool is_short) {
     static const char *const heading[TOPICS] = {
         [ON_UNITS] = "Which units (with no FILE, or with -, standard input)",
         [ON_LINES] = "Which lines",
@@ -118,11 +118,17 @@ void print_help(void) {
          "  permgen -w banana | head         as text\n"
          "  permgen --pool pieces.txt -k 2-  arrange the lines\n"
          "  permgen words.txt -n             how big would it be?");
+    if (is_short)
+        putchar('\n');
     for (enum topic topic = 0; topic < TOPICS; topic++) {
-        printf("\n%s\n", heading[topic]);
-        for (size_t id = JOB_OPTIONS; id < JOB_OPTIONS + ALL_OPTIONS; id++)
-            if (option_table[id % ALL_OPTIONS].topic == topic) /* the program's own come first */
-                print_option(&option_table[id % ALL_OPTIONS]);
+        if (!is_short)
+            printf("\n%s\n", heading[topic]);
+        for (size_t id = JOB_OPTIONS; id < JOB_OPTIONS + ALL_OPTIONS; id++) {
+            const struct option *option =
+                &option_table[id % ALL_OPTIONS]; /* the program's own first */
+            if (option->topic == topic && (option->is_common || !is_short))
+                print_option(option);
+        }
     }
-    puts("\nFor details, see 'man permgen'.");
+    puts(is_short ? "For all options, see 'permgen --help'." : "\nFor details, see 'man permgen'.");
 }

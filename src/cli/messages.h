@@ -4,6 +4,8 @@
 
 #include "permgen.h"
 
+#include <stdbool.h>
+
 /* Prints one line, with control characters and invalid UTF-8 escaped. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -14,6 +16,6 @@ permgen_status complain(const char *format, ...) __attribute__((format(printf, 1
 permgen_status report(const permgen_job *job, permgen_status status);
 
 void print_short_usage(void);
-void print_help(void);
+void print_help(bool is_short);
 
 #endif

@@ -61,6 +61,16 @@ static void print_time_left(double seconds, char *out, size_t capacity) {
         snprintf(out, capacity, ", %u:%02u left", whole / 60, whole % 60);
 }
 
+/* Three digits, as sizes have. */
+static void print_lines(uint64_t lines, char *out, size_t capacity) {
+    static const char *const names[] = {"", "k", "M", "G", "T", "P", "E"};
+    double count = (double)lines;
+    size_t power = 0;
+    for (; count >= 999.5; power++)
+        count /= 1000;
+    snprintf(out, capacity, "%.3g%s line%s", count, names[power], lines == 1 ? "" : "s");
+}
+
 /* A pipe takes its first half megabyte at once, so the speed is measured from a little later. */
 static double speed_of(const permgen_progress *progress, double seconds, bool *is_settled) {
     static double first_time, base_time, base_bytes;
@@ -82,18 +92,19 @@ static double describe_work(const permgen_progress *progress, double seconds, ch
     const double done = (double)progress->text_bytes, total = progress->total_text_bytes;
     bool is_settled;
     const double speed = speed_of(progress, seconds, &is_settled);
-    char done_text[32], speed_text[32], total_text[32], left[48] = "";
+    char done_text[32], speed_text[32], total_text[32], lines[32], left[48] = "";
+    print_lines(progress->lines, lines, sizeof lines);
     bytes_text(done, done_text);
     bytes_text(speed, speed_text);
     if (total <= 0 || total > DBL_MAX) {
-        snprintf(out, capacity, "%s, %s/s", done_text, speed_text);
+        snprintf(out, capacity, "%s, %s, %s/s", done_text, lines, speed_text);
         return -1;
     }
     if (is_settled && speed > 0 && done <= total)
         print_time_left((total - done) / speed, left, sizeof left);
     const double share = done < total ? done / total : 1;
-    snprintf(out, capacity, "%2d%% of %s, %s/s%s", (int)(100 * share),
-             bytes_text(total, total_text), speed_text, left);
+    snprintf(out, capacity, "%2d%% of %s, %s, %s/s%s", (int)(100 * share),
+             bytes_text(total, total_text), lines, speed_text, left);
     return share;
 }
 
@@ -119,7 +130,7 @@ static double describe_preparation(const permgen_progress *progress, double seco
 
 /* The bar keeps its width as the text changes, and nothing touches the last column. */
 static void draw(const char *text, double share) {
-    enum { TEXT_WIDTH = 42 };
+    enum { TEXT_WIDTH = 54 };
     int room = terminal_columns() - 1, width = room - TEXT_WIDTH - 3;
     width = width < MOST_BAR_WIDTH ? width : MOST_BAR_WIDTH;
     fputc('\r', stderr);

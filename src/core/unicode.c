@@ -69,3 +69,18 @@ struct bytes unicode_normalise(struct bytes text, enum normal_form form, int32_t
     }
     return (struct bytes){(const uint8_t *)room, size};
 }
+
+struct bytes unicode_change_case(struct bytes text, enum letter_case letter_case, uint8_t *room) {
+    enum { SHARP_S = 0xDF }; /* it has no simple mapping, but utf8proc gives it one */
+    uint8_t *end = room;
+    for (size_t at = 0; at < text.size;) {
+        const bool is_lower = letter_case == LOWER_CASE || (letter_case == CAPITAL_FIRST && at);
+        int32_t point;
+        at += utf8_decode(text, at, &point);
+        end += utf8proc_encode_char(is_lower || point == SHARP_S ? utf8proc_tolower(point)
+                                    : letter_case == UPPER_CASE  ? utf8proc_toupper(point)
+                                                                 : utf8proc_totitle(point),
+                                    end);
+    }
+    return (struct bytes){room, (size_t)(end - room)};
+}

@@ -21,4 +21,12 @@ bool text_is_ascii(struct bytes text);
  * elements. A run of marks that no word can hold leaves the text as it is. */
 struct bytes unicode_normalise(struct bytes text, enum normal_form form, int32_t *room);
 
+enum letter_case { LOWER_CASE, CAPITAL_FIRST, UPPER_CASE, LETTER_CASES };
+
+/* The bytes that a text can take in another case: at most three for each two. */
+#define CASE_ROOM(text_bytes) (3 * (size_t)(text_bytes) / 2)
+
+/* By Unicode's simple mappings, which keep one character for each. The text must be valid. */
+struct bytes unicode_change_case(struct bytes text, enum letter_case letter_case, uint8_t *room);
+
 #endif

@@ -44,6 +44,11 @@ struct pool {
      * since no line can use more. */
     struct kind *kind;
     uint8_t *text; /* with VECTOR_SLACK after it */
+
+    /* For naming its units. */
+    uint32_t *spellings_of_kind; /* NULL if each has one */
+    uint32_t *kind_of_one_of;
+    unsigned one_ofs;
 };
 
 struct word {

@@ -10,7 +10,7 @@ void cover_start(struct cover *cover, struct block_writer *writer, const struct 
     cover->lines = cover->position = cover->far_offset = cover->near_offset = cover->last_join = 0;
     cover->fork = cover->followed_lines = 0;
     cover->covered = writer->earlier_bytes;
-    cover->join_bytes = (uint32_t)tree->rules->join.size;
+    cover->join_bytes = (uint32_t)node->join.size;
     cover->ending_bytes = (uint32_t)row->ending.size;
     cover->prefix_bytes = (uint32_t)node->text_bytes;
     for (unsigned depth = row->piece_depth; depth < node->depth; depth++)
@@ -133,6 +133,6 @@ uint8_t cover_label(const struct cover *cover, uint32_t label) {
     if (label < cover->join_label)
         return node->tree->text[label - cover->prefix_bytes];
     label -= cover->join_label;
-    return label < cover->join_bytes ? node->tree->rules->join.data[label]
+    return label < cover->join_bytes ? node->join.data[label]
                                      : cover->row->ending.data[label - cover->join_bytes];
 }

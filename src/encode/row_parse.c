@@ -15,6 +15,7 @@ struct sources {
 struct row_parser {
     struct row_walker *walker;
     struct block_writer *writer;
+    bool has_short_rows; /* so whole nodes are copied from their twins */
     bool has_given_up;
     uint32_t rows_left; /* before it does */
     uint32_t usual_window;
@@ -260,9 +261,15 @@ static bool add_from_sources(struct row_parser *parser, struct sources sources, 
     return true;
 }
 
-static bool add_row_from_twins(struct row_parser *parser, const struct row *row, uint32_t shared) {
-    const struct sources sources = *find_sources(parser, row);
-    return sources.far.offset && add_from_sources(parser, sources, shared);
+/* A node with many children has several rows, and its path parts from the last only at the first.
+ */
+static bool add_row_from_twins(struct row_parser *parser, const struct row *row,
+                               unsigned fork_level) {
+    const struct sources sources = fork_level == parser->history.levels
+                                       ? parser->sources[fork_level]
+                                       : *find_sources(parser, row);
+    return sources.far.offset &&
+           add_from_sources(parser, sources, parser->cover.column[fork_level]);
 }
 
 static bool differs_in_a_letter(const struct row *row, struct twin twin) {
@@ -271,6 +278,8 @@ static bool differs_in_a_letter(const struct row *row, struct twin twin) {
            node->tree->spelling[node->path[row->piece_depth + twin.first_level]].width == 1;
 }
 
+/* A node that has a twin is taken whole, as one row of tails. One with many lines is passed up
+ * until a second twin is known too, since its children may yet find one. */
 static bool take_node(void *self, const struct row *row) {
     struct row_parser *parser = self;
     struct cover *cover = &parser->cover;
@@ -290,32 +299,33 @@ static bool take_node(void *self, const struct row *row) {
 
 /* ---- Pieces */
 
-/* False if the piece is too deep. */
+/* False if the piece is too deep. So it is, if rows are limited, where each is a line with few
+ * twins. */
 static bool start_piece(struct row_parser *parser, const struct row *row) {
     const unsigned levels = row->node->depth - row->piece_depth;
-    if (levels > HISTORY_MAX_LEVELS)
+    parser->has_short_rows = walker_has_short_rows(parser->walker);
+    if (levels > (parser->has_short_rows ? TAILS_MAX_PLACES - 1 : HISTORY_MAX_LEVELS) ||
+        (tree_only_swaps(row->node->tree) && parser->rows_left != UINT32_MAX))
         return false;
     cover_start(&parser->cover, parser->writer, row);
     parser->usual_window = choose_window(&parser->cover, row, levels);
-    history_start(&parser->history, levels, !walker_has_short_rows(parser->walker));
+    history_start(&parser->history, levels, !parser->has_short_rows);
     return true;
 }
 
 static bool take_row(void *self, const struct row *row) {
     struct row_parser *parser = self;
     struct cover *cover = &parser->cover;
-    parser->has_given_up = parser->cover.lines
-                               ? parser->history.gets_every_row && !parser->rows_left--
-                               : !start_piece(parser, row);
+    parser->has_given_up = parser->cover.lines ? !parser->has_short_rows && !parser->rows_left--
+                                               : !start_piece(parser, row);
     if (parser->has_given_up)
         return false;
     const unsigned level = cover_follow(cover, row, parser->history.levels);
     const uint32_t shared = cover->column[level];
-    const bool has_twins = !parser->history.gets_every_row;
-    if (has_twins && add_row_from_twins(parser, row, shared))
+    if (parser->has_short_rows && add_row_from_twins(parser, row, level))
         return true;
     const struct row_source source =
-        history_add(&parser->history, row, cover->position, has_twins ? 0 : level);
+        history_add(&parser->history, row, cover->position, parser->has_short_rows ? 0 : level);
     if (parser->siblings.levels &&
         siblings_follow(&parser->siblings, &parser->history, row, level)) {
         siblings_add_row(&parser->siblings, &parser->history, cover, shared);

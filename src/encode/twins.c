@@ -4,7 +4,7 @@ enum { TWINS_MAX_BYTES = 1 << 20 };
 
 struct past_node {
     uint32_t position;
-    uint16_t path[TAILS_MAX_PLACES]; /* below the piece's node, in a small tree */
+    uint32_t path[TAILS_MAX_PLACES]; /* below the piece's node */
 };
 
 void twins_forget(struct twins *twins) {
@@ -34,7 +34,7 @@ struct twin twins_add(struct twins *twins, const struct row *row, uint32_t posit
     struct past_node *past = (struct past_node *)twins->nodes.data + *place - 1;
     struct twin twin = {is_new ? 0 : position - past->position, UINT8_MAX, 0};
     for (uint8_t level = 0; level < node->depth - row->piece_depth; level++) {
-        const uint16_t spelling = (uint16_t)node->path[row->piece_depth + level];
+        const uint32_t spelling = node->path[row->piece_depth + level];
         if (!is_new && past->path[level] != spelling) {
             twin.first_level = MIN(twin.first_level, level);
             twin.last_level = level;

@@ -7,6 +7,8 @@
 struct input_rules {
     bool bytes, tokens, verbatim;
     bool pool;              /* all the lines together are one word */
+    bool has_one_of;        /* some list is one unit of that pool */
+    bool cases;             /* each of its spellings comes in three more */
     struct bytes separator; /* empty: tokens are split at blanks */
     const char *encoding;   /* NULL: UTF-8 */
     struct bytes comments;  /* the starts of lines to pass over, each ended by LF */
@@ -21,6 +23,18 @@ struct input_rules {
 /* Whether the units are tokens or lines, and not characters or bytes. */
 static inline bool rules_keep_units_whole(const struct input_rules *rules) {
     return rules->tokens || rules->pool;
+}
+
+/* Whether a unit may have several spellings. */
+static inline bool rules_give_spellings(const struct input_rules *rules) {
+    return rules->pool && (rules->tokens || rules->has_one_of || rules->cases);
+}
+
+static inline struct input_rules rules_for_one_of(const struct input_rules *rules) {
+    struct input_rules whole_lines = *rules;
+    whole_lines.tokens = false;
+    whole_lines.separator.size = 0;
+    return whole_lines;
 }
 
 static inline bool is_blank(uint8_t byte) {

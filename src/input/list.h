@@ -11,6 +11,7 @@ enum list_type { LIST_WORD, LIST_MEMORY, LIST_PATH, LIST_FD };
 
 struct list {
     enum list_type type;
+    bool is_one_of;         /* its lines are the spellings of one unit */
     char *name;             /* for messages; for LIST_PATH, the path */
     struct buffer contents; /* of a word, or a list in memory */
     int fd;                 /* -1 while it is not open */

@@ -41,6 +41,8 @@ static const struct {
                               "to permute the lines themselves, use --pool"},
     [ODDITY_POOL_OF_ONE] = {true, "is the pool's only unit, so nothing moves; put one piece on "
                                   "each line, or use --tokens without --pool"},
+    [ODDITY_SHARED_SPELLING] =
+        {false, "shares a spelling with an earlier line, so a text can come more than once"},
 };
 
 static void give_note(const struct oddity_site *site, bool is_vital, const char *text) {

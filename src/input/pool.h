@@ -23,6 +23,15 @@ void pool_clear_line(struct pool_builder *builder);
 /* Takes that line, which has a spelling, as a unit. */
 bool pool_add_line(struct pool_builder *builder, struct origin origin, struct error *error);
 
+/* For a --one-of: takes each of its lines as spellings, and then them all as a unit. That fails if
+ * there are none. */
+bool pool_add_spellings(struct pool_builder *builder, struct origin origin, struct error *error);
+bool pool_end_one_of(struct pool_builder *builder, const char *list, struct error *error);
+
+/* After the last line: sets `origin` to the first that has a spelling of an earlier unit, or its
+ * `list` to NULL. Units that have just one spelling each are not looked at. */
+bool pool_find_shared(struct pool_builder *builder, struct origin *origin, struct error *error);
+
 /* Once only. `word` then points to `pool`, and has no kinds if there were no lines. */
 bool pool_finish(struct pool_builder *builder, struct pool *pool, struct word *word,
                  struct error *error);

@@ -26,6 +26,11 @@ struct words_hash keys_hash_pool(const struct pool *pool) {
         XXH3_128bits_update(&state, numbers, sizeof numbers);
         XXH3_128bits_update(&state, pool->text + spelling.start, spelling.width);
     }
+    for (unsigned i = 0; i < pool->one_ofs; i++) { /* an option may name them */
+        uint8_t kind[4];
+        put_le(kind, pool->kind_of_one_of[i], sizeof kind);
+        XXH3_128bits_update(&state, kind, sizeof kind);
+    }
     return keys_digest(&state);
 }
 
@@ -41,7 +46,9 @@ enum line_state {
 
 struct reader { /* NOLINT(clang-analyzer-optin.performance.Padding): the hash is aligned to 64 */
     XXH3_state_t hash;
-    struct reader_setup setup;
+    struct reader_setup setup; /* its rules are those of the list in hand */
+    const struct input_rules *job_rules;
+    struct input_rules one_of_rules;
     size_t next_list;
     struct list *list; /* NULL between lists */
     uint64_t line_number;
@@ -70,6 +77,8 @@ struct reader *reader_new(const struct reader_setup *setup) {
         return NULL;
     memset(reader, 0, offsetof(struct reader, word));
     reader->setup = *setup;
+    reader->job_rules = setup->rules;
+    reader->one_of_rules = rules_for_one_of(setup->rules);
     reader->word.pool = NULL;
     reader->splitter.site = (struct oddity_site){.log = setup->oddities, .rules = setup->rules};
     reader->may_be_plain =
@@ -98,6 +107,8 @@ static bool open_next_list(struct reader *reader, struct error *error) {
     const struct reader_setup *setup = &reader->setup;
     reader->list = &setup->lists[reader->next_list++];
     reader->line_number = 0;
+    reader->setup.rules = reader->splitter.site.rules =
+        reader->list->is_one_of ? &reader->one_of_rules : reader->job_rules;
     decoder_start(&reader->lines.decoder, reader->list, setup->rules, setup->stop);
     lines_start(&reader->lines, setup->announce_waits);
     return list_open(reader->list, setup->again, error);
@@ -181,7 +192,8 @@ static const struct word *sorted_word(struct reader *reader) {
 /* Returns where the word is. */
 static struct origin count_word(struct reader *reader) {
     const struct origin origin = current_origin(reader);
-    if (!reader->report.words++)
+    reader->report.words++;
+    if (!reader->first_word.list && !reader->list->is_one_of)
         reader->first_word = origin;
     return origin;
 }
@@ -234,7 +246,10 @@ static enum verdict filter_word(struct reader *reader, struct line_units split,
     }
     if (!rules->pool)
         return accept_word(reader, error);
-    return pool_add_line(reader->setup.pool, count_word(reader), error) ? PASSED_OVER : REFUSED;
+    return (reader->list->is_one_of ? pool_add_spellings : pool_add_line)(reader->setup.pool,
+                                                                          count_word(reader), error)
+               ? PASSED_OVER
+               : REFUSED;
 }
 
 /* A unit may lie across two parts, so each part after the first is counted one short. */
@@ -334,8 +349,8 @@ static enum verdict take_line(struct reader *reader, const struct line *line, st
 static enum pull finish(struct reader *reader, struct error *error) {
     const struct input_report *report = &reader->report;
     const uint64_t good_lines = report->words + report->wrong_length + report->anagrams;
-    const struct input_rules *rules = reader->setup.rules;
-    if (rules->separator.size && report->words && !reader->has_separator)
+    const struct input_rules *rules = reader->job_rules;
+    if (rules->separator.size && reader->first_word.list && !reader->has_separator)
         note_at(reader, reader->first_word, ODDITY_NO_SEPARATOR);
     else if (rules->tokens && !rules->pool && report->words > 1 && !reader->has_long_word)
         note_at(reader, reader->first_word, ODDITY_SINGLE_TOKENS);
@@ -356,6 +371,9 @@ static enum pull pull_word(void *self, const struct word **word, struct error *e
         struct line line;
         const enum pull pulled = lines_next(&reader->lines, &line, error);
         if (pulled == PULL_END) {
+            if (reader->list->is_one_of &&
+                !pool_end_one_of(reader->setup.pool, reader->list->name, error))
+                return PULL_FAILED;
             close_list(reader);
             continue;
         }

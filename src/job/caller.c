@@ -20,7 +20,8 @@ static void report(struct caller *caller, double earliest_time) {
                                            activity->total_text_bytes,
                                            activity->phase,
                                            activity->steps ? *activity->steps : 0,
-                                           activity->total_steps};
+                                           activity->total_steps,
+                                           activity->lines};
         caller->next_progress_time = now + REPORT_SECONDS;
         caller->on_progress(caller->progress_context, &progress);
     }
@@ -92,7 +93,8 @@ void caller_begin_work(struct caller *caller, uint64_t resumed_text_bytes,
                                          .total_text_bytes = total_text_bytes};
 }
 
-void caller_progress(struct caller *caller, uint64_t text_bytes) {
+void caller_progress(struct caller *caller, uint64_t lines, uint64_t text_bytes) {
+    caller->activity.lines = lines;
     caller->activity.text_bytes = text_bytes;
     report(caller, 0);
 }

@@ -22,7 +22,7 @@ struct activity {
     permgen_phase phase;
     const uint64_t *steps; /* a counter of the calling thread's, or NULL */
     uint64_t total_steps;
-    _Atomic uint64_t text_bytes;
+    _Atomic uint64_t lines, text_bytes;
     uint64_t resumed_text_bytes;
     double total_text_bytes;
 };
@@ -66,7 +66,7 @@ void caller_end_attempt(struct caller *caller);
 void caller_begin_work(struct caller *caller, uint64_t resumed_text_bytes, double total_text_bytes);
 
 /* For any thread. Reports it, if a tenth of a second has gone by since the last report. */
-void caller_progress(struct caller *caller, uint64_t text_bytes);
+void caller_progress(struct caller *caller, uint64_t lines, uint64_t text_bytes);
 
 void caller_set_figure(struct caller *caller, permgen_figure_id figure, uint64_t value);
 void caller_set_text_figure(struct caller *caller, permgen_figure_id figure, const char *value);

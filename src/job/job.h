@@ -90,9 +90,8 @@ struct job {
     char encoding[ENCODING_NAME_MAX_BYTES + 1];
     char separator[WORD_MAX_BYTES + 1];
     char comments[3 * COMMENTS_MAX_BYTES + 1]; /* NFC can make a text three times as long */
-    char join[JOIN_MAX_BYTES + 1];
     struct phrase start[2];
-    struct affix_storage prefixes, suffixes;
+    struct affix_storage prefixes, suffixes, joins;
     struct buffer demands, demanded_text;
 };
 

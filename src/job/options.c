@@ -16,7 +16,7 @@ const struct option option_table[ALL_OPTIONS] = {
     [OPTION_BYTES] = {"bytes", NULL, "move bytes, not characters",
         ON_LISTS, &switch_type, CALLS_THAT_READ, IN_JOB},
     [OPTION_TOKENS] = {"tokens", NULL, "move words (with --pool: spellings)",
-        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_WORDS},
+        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_WORDS, .is_common = true},
     [OPTION_SEPARATOR] = {"separator", "SEP", "split tokens at SEP, not at blanks",
         ON_LISTS, &text_type, CALLS_THAT_READ, IN_WORDS, BETWEEN(1, WORD_MAX_BYTES)},
     [OPTION_ENCODING] = {"encoding", "NAME", "convert the lists from NAME",
@@ -35,26 +35,27 @@ const struct option option_table[ALL_OPTIONS] = {
     [OPTION_COMMENT] = {"comment", "TEXT", "pass over lines that start so",
         ON_LISTS, &texts_type, CALLS_THAT_READ, IN_WORDS, BETWEEN(1, COMMENTS_MAX_BYTES)},
     [OPTION_TAKE] = {"take", "K[-M]", "use K units of each word, or K to M",
-        ON_UNITS, &take_type, CALLS_THAT_READ, IN_JOB, .letter = 'k'},
-    [OPTION_JOIN] = {"join", "TEXT", "put TEXT between the units",
-        ON_LINES, &text_type, CALLS_THAT_READ, IN_JOB, BETWEEN(0, JOIN_MAX_BYTES)},
+        ON_UNITS, &take_type, CALLS_THAT_READ, IN_JOB, .letter = 'k', .is_common = true},
+    [OPTION_JOIN] = {"join", "TEXT", "put TEXT between units; repeatable",
+        ON_LINES, &join_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(0, JOIN_MAX_BYTES),
+        .is_common = true},
     [OPTION_KEEP_DUPLICATES] = {"keep-duplicates", NULL, "tell equal units apart",
         ON_ORDER, &switch_type, CALLS_THAT_READ, IN_JOB},
     [OPTION_STARTS_WITH] = {"starts-with", "TEXT", "only the lines that start so",
         ON_ORDER, &phrase_type, CALLS_THAT_READ, IN_JOB, AT_LEAST(0)},
     [OPTION_POOL] = {"pool", NULL, "each line is a unit of one word",
-        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_JOB},
+        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_JOB, .is_common = true},
     [OPTION_REPEAT] = {"repeat", NULL, "use a unit any number of times",
-        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_JOB},
+        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_JOB, .is_common = true},
     [OPTION_KEEP_ORDER] = {"keep-order", NULL, "rank units as given, not sorted",
         ON_ORDER, &switch_type, CALLS_THAT_READ, IN_WORDS},
     [OPTION_PREFIX] = {"prefix", "TEXT", "put TEXT before each line; repeatable",
         ON_LINES, &text_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(0, AFFIX_MAX_BYTES)},
     [OPTION_SUFFIX] = {"suffix", "TEXT", "put TEXT after each line; repeatable",
         ON_LINES, &text_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(0, AFFIX_MAX_BYTES)},
-    [OPTION_REQUIRE] = {"require", "UNIT", "only lines that hold UNIT",
-        ON_LINES, &text_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(1,
-        3 * (uint64_t)WORD_MAX_BYTES)},
+    [OPTION_REQUIRE] = {"require", "UNIT", "only lines that hold UNIT; repeatable",
+        ON_LINES, &text_list_type, CALLS_THAT_READ, IN_JOB, BETWEEN(1,
+        3 * (uint64_t)WORD_MAX_BYTES), .is_common = true},
     [OPTION_PLACE] = {"place", "P:UNIT", "only UNIT in place P; -1 is the last",
         ON_LINES, &place_set_type, CALLS_THAT_READ, IN_JOB, BETWEEN(1,
         3 * (uint64_t)WORD_MAX_BYTES)},
@@ -65,7 +66,7 @@ const struct option option_table[ALL_OPTIONS] = {
     [OPTION_SKIP] = {"skip", "N", "start at position N, from 0",
         ON_SELECTION, &position_type, CALLS_THAT_SLICE, IN_JOB, .letter = 's'},
     [OPTION_LIMIT] = {"limit", "N", "write at most N lines",
-        ON_SELECTION, &count_type, CALLS_THAT_SLICE, IN_JOB, .letter = 'l'},
+        ON_SELECTION, &count_type, CALLS_THAT_SLICE, IN_JOB, .letter = 'l', .is_common = true},
     [OPTION_SHARD] = {"shard", "I/N", "part I of N, from 1; needs {n} in -o",
         ON_SELECTION, &shard_type, CALLS_THAT_SELECT, IN_SHARD},
     [OPTION_SAMPLE] = {"sample", "N", "N random lines, in order",
@@ -73,7 +74,7 @@ const struct option option_table[ALL_OPTIONS] = {
     [OPTION_SEED] = {"seed", "N", "repeat a sample or a shuffle",
         ON_SELECTION, &seed_type, CALLS_THAT_PLAN, IN_JOB},
     [OPTION_SHUFFLE] = {"shuffle", NULL, "all the lines, in a random order",
-        ON_SELECTION, &switch_type, CALLS_THAT_SELECT, IN_JOB},
+        ON_SELECTION, &switch_type, CALLS_THAT_SELECT, IN_JOB, .is_common = true},
     [OPTION_LIMIT_BYTES] = {"limit-bytes", "SIZE", "write as many lines as fit in SIZE",
         ON_SELECTION, &any_size_type, CALLS_THAT_SLICE, IN_JOB, AT_LEAST(0)},
     [OPTION_SPLIT_LINES] = {"split-lines", "N", "files of N lines; needs {n} in -o",
@@ -111,11 +112,23 @@ const struct option option_table[ALL_OPTIONS] = {
     [OPTION_MAX_BLOCKS] = {"max-blocks", "N", "the most blocks in a GPU launch",
         ON_RESOURCES, &number_type, CALL_ITERATE | CALL_WRITE, NOT_RECORDED, AT_LEAST(1),
         .default_number = UINT64_MAX},
+    [OPTION_IN_ORDER] = {"in-order", NULL, "keep the units in the order given",
+        ON_ORDER, &switch_type, CALLS_THAT_READ, IN_JOB, .is_common = true},
+    [OPTION_ANYWHERE] = {"anywhere", "UNIT", "with --in-order: UNIT may go anywhere",
+        ON_ORDER, &text_list_type, CALLS_THAT_READ, IN_JOB, BETWEEN(1,
+        3 * (uint64_t)WORD_MAX_BYTES)},
+    [OPTION_MAX_SWAPS] = {"max-swaps", "N", "the order given, within N swaps",
+        ON_ORDER, &number_type, CALLS_THAT_READ, IN_JOB, AT_LEAST(0), .default_number = UINT64_MAX,
+        .is_common = true},
+    [OPTION_CASES] = {"cases", NULL, "add lower, Capital and UPPER forms",
+        ON_UNITS, &switch_type, CALLS_THAT_READ, IN_WORDS, .is_common = true},
 
     [OPTION_WORD] = {"word", "WORD", "take WORD as a line; repeatable",
-        ON_UNITS, .calls = CALLS_THAT_READ, .letter = 'w'},
+        ON_UNITS, .calls = CALLS_THAT_READ, .letter = 'w', .is_common = true},
+    [OPTION_ONE_OF] = {"one-of", "FILE", "a unit that is any line of FILE",
+        ON_UNITS, .calls = CALLS_THAT_READ, .is_common = true},
     [OPTION_OUTPUT] = {"output", "FILE", "zstd if FILE ends in .zst",
-        ON_OUTPUT, .calls = CALLS_THAT_WRITE, .letter = 'o'},
+        ON_OUTPUT, .calls = CALLS_THAT_WRITE, .letter = 'o', .is_common = true},
     [OPTION_MOUNT] = {"mount", "PATH", "show the text as a file, made as read",
         ON_OUTPUT, .calls = CALL_ITERATE, .is_action = true},
     [OPTION_COUNT] = {"count", NULL, "print the number of lines",
@@ -123,7 +136,7 @@ const struct option option_table[ALL_OPTIONS] = {
     [OPTION_KEYSPACE] = {"keyspace", NULL, "the same, by hashcat's name",
         ON_ACTIONS, .calls = CALL_COUNT, .is_action = true},
     [OPTION_DRY_RUN] = {"dry-run", NULL, "print sizes by word length",
-        ON_ACTIONS, .calls = CALL_MEASURE, .is_action = true, .letter = 'n'},
+        ON_ACTIONS, .calls = CALL_MEASURE, .is_action = true, .letter = 'n', .is_common = true},
     [OPTION_RANK] = {"rank", "LINE", "print the position of LINE",
         ON_ACTIONS, .calls = CALL_RANK, .is_action = true},
     [OPTION_DECOMPRESS] = {"decompress", NULL, "write the text of FILEs, or a slice",
@@ -142,7 +155,7 @@ const struct option option_table[ALL_OPTIONS] = {
         ON_MESSAGES, .letter = 'q'},
     [OPTION_VERBOSE] = {"verbose", NULL, "print details of the run",
         ON_MESSAGES, .letter = 'v'},
-    [OPTION_HELP] = {"help", NULL, "print this",
+    [OPTION_HELP] = {"help", NULL, "list all options; -h, the common ones",
         ON_MESSAGES, .letter = 'h'},
     [OPTION_VERSION] = {"version", NULL, "print the version",
         ON_MESSAGES, .letter = 'V'},
@@ -170,15 +183,14 @@ bool options_unset(struct options *options, const char *name, struct error *erro
     return true;
 }
 
-bool options_set(struct options *options, const char *name, const char *text, struct error *error) {
-    size_t id;
-    if (!find_option(name, &id, error))
-        return false;
+static bool parse_value(struct options *options, size_t id, const char *text,
+                        const struct value *earlier, struct error *error) {
     const struct option *option = &option_table[id];
     if (!option->value_name != !text)
-        return fail_usage(error, "--%s: %s", name, text ? "takes no value" : "needs a value");
+        return fail_usage(error, "--%s: %s", option->name,
+                          text ? "takes no value" : "needs a value");
 
-    const struct setting setting = {option->name,  text,         &options->value[id],
+    const struct setting setting = {option->name,  text,         earlier,
                                     option->least, option->most, error};
     struct value value = {.is_given = true};
     if (!option->type->parse(&setting, &value))
@@ -186,6 +198,17 @@ bool options_set(struct options *options, const char *name, const char *text, st
     free(options->value[id].text);
     options->value[id] = value;
     return true;
+}
+
+bool options_set(struct options *options, const char *name, const char *text, struct error *error) {
+    static const struct value none;
+    size_t id;
+    return find_option(name, &id, error) &&
+           parse_value(options, id, text, id == OPTION_JOIN ? &none : &options->value[id], error);
+}
+
+bool options_add_join(struct options *options, const char *text, struct error *error) {
+    return parse_value(options, OPTION_JOIN, text, &options->value[OPTION_JOIN], error);
 }
 
 bool options_set_range(struct options *options, const char *first, const char *end,
@@ -202,9 +225,11 @@ bool options_set_range(struct options *options, const char *first, const char *e
     return true;
 }
 
-bool options_check_pairs(const struct options *options, struct error *error) {
+bool options_check_pairs(const struct options *options, bool has_one_of, struct error *error) {
     const struct value *value = options->value;
 #define GIVEN(name) value[OPTION_##name].is_given
+    const bool is_pool = GIVEN(POOL) || has_one_of;
+    const bool keeps_duplicates = GIVEN(KEEP_DUPLICATES) && !GIVEN(IN_ORDER) && !GIVEN(MAX_SWAPS);
     const struct {
         bool is_broken;
         const char *message;
@@ -213,16 +238,43 @@ bool options_check_pairs(const struct options *options, struct error *error) {
         {GIVEN(MAX_WORD_LENGTH) &&
              value[OPTION_MIN_WORD_LENGTH].number > value[OPTION_MAX_WORD_LENGTH].number,
          "--min-word-length is above --max-word-length"},
+        {GIVEN(CASES) && GIVEN(BYTES), "--cases cannot go with --bytes"},
+        {GIVEN(CASES) && !is_pool,
+         "--cases needs --pool or --one-of; put each piece on a line of its own"},
+        {GIVEN(IN_ORDER) && GIVEN(MAX_SWAPS), "--in-order cannot go with --max-swaps"},
+        {GIVEN(IN_ORDER) && GIVEN(PLACE), "--in-order cannot go with --place; see --require"},
+        {GIVEN(IN_ORDER) && GIVEN(STARTS_WITH), "--in-order cannot go with --starts-with"},
+        {GIVEN(IN_ORDER) && GIVEN(SKIP_ANAGRAMS), "--in-order cannot go with --skip-anagrams"},
+        {GIVEN(IN_ORDER) && GIVEN(REPEAT) && GIVEN(REQUIRE),
+         "--in-order with --repeat cannot go with --require"},
+        {GIVEN(IN_ORDER) && GIVEN(REPEAT) && GIVEN(ANYWHERE),
+         "--in-order with --repeat cannot go with --anywhere"},
+        {GIVEN(MAX_SWAPS) && GIVEN(PLACE), "--max-swaps cannot go with --place"},
+        {GIVEN(MAX_SWAPS) && GIVEN(STARTS_WITH), "--max-swaps cannot go with --starts-with"},
+        {GIVEN(MAX_SWAPS) && GIVEN(SKIP_ANAGRAMS), "--max-swaps cannot go with --skip-anagrams"},
+        {GIVEN(MAX_SWAPS) && GIVEN(TAKE),
+         "--max-swaps cannot go with -k (--take), since it uses all the units"},
+        {GIVEN(MAX_SWAPS) && GIVEN(REPEAT), "--max-swaps cannot go with --repeat"},
+        {GIVEN(MAX_SWAPS) && GIVEN(REQUIRE),
+         "--max-swaps cannot go with --require, since it uses all the units"},
+        {GIVEN(MAX_SWAPS) && GIVEN(ANYWHERE), "--max-swaps cannot go with --anywhere"},
+        {GIVEN(ANYWHERE) && !GIVEN(IN_ORDER),
+         "--anywhere needs --in-order; without that, every unit may stand anywhere"},
+        {has_one_of && GIVEN(STARTS_WITH),
+         "--starts-with cannot go with --one-of; use --place=1:UNIT, --place=2:UNIT and so on"},
+        {has_one_of && GIVEN(SKIP_ANAGRAMS), "--skip-anagrams cannot go with --one-of"},
+        {keeps_duplicates && (has_one_of || GIVEN(CASES)),
+         "--keep-duplicates cannot go with spellings (--one-of or --cases)"},
         {GIVEN(STARTS_WITH) && GIVEN(KEEP_DUPLICATES),
          "--starts-with cannot go with --keep-duplicates"},
         {GIVEN(POOL) && GIVEN(STARTS_WITH),
          "--starts-with cannot go with --pool; use --place=1:UNIT, --place=2:UNIT and so on"},
         {GIVEN(POOL) && GIVEN(SKIP_ANAGRAMS), "--skip-anagrams cannot go with --pool"},
-        {GIVEN(KEEP_DUPLICATES) && GIVEN(POOL) && (GIVEN(TOKENS) || GIVEN(SEPARATOR)),
+        {keeps_duplicates && GIVEN(POOL) && (GIVEN(TOKENS) || GIVEN(SEPARATOR)),
          "--keep-duplicates cannot go with spellings (--pool with --tokens or --separator)"},
-        {GIVEN(KEEP_DUPLICATES) && GIVEN(REPEAT), "--keep-duplicates cannot go with --repeat"},
-        {GIVEN(KEEP_DUPLICATES) && GIVEN(REQUIRE), "--keep-duplicates cannot go with --require"},
-        {GIVEN(KEEP_DUPLICATES) && GIVEN(PLACE), "--keep-duplicates cannot go with --place"},
+        {keeps_duplicates && GIVEN(REPEAT), "--keep-duplicates cannot go with --repeat"},
+        {keeps_duplicates && GIVEN(REQUIRE), "--keep-duplicates cannot go with --require"},
+        {keeps_duplicates && GIVEN(PLACE), "--keep-duplicates cannot go with --place"},
         {GIVEN(REPEAT) && big_clamp(&value[OPTION_TAKE].count) > WORD_MAX_UNITS,
          "--take: with --repeat, the most is 1,024"},
         {GIVEN(MAX_LENGTH) && value[OPTION_MIN_LENGTH].number > value[OPTION_MAX_LENGTH].number,

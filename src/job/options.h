@@ -52,10 +52,15 @@ enum option_id {
     OPTION_MEMORY,
     OPTION_CHUNK_SIZE,
     OPTION_MAX_BLOCKS,
+    OPTION_IN_ORDER,
+    OPTION_ANYWHERE,
+    OPTION_MAX_SWAPS,
+    OPTION_CASES,
     JOB_OPTIONS,
 
     /* The rest are the program's own, and permgen_set() does not know them. */
     OPTION_WORD = JOB_OPTIONS,
+    OPTION_ONE_OF,
     OPTION_OUTPUT,
     OPTION_MOUNT,
     OPTION_COUNT,
@@ -129,6 +134,7 @@ struct option {
     uint64_t least, most; /* of a number or a size, or of a text's bytes */
     uint64_t default_number;
     char letter;
+    bool is_common; /* -h lists it */
     bool needs_zstd;
     bool is_action; /* it chooses the program's call, which is its `calls` */
 };
@@ -144,12 +150,13 @@ void options_free(struct options *options);
 
 /* On failure, nothing changes. */
 bool options_set(struct options *options, const char *name, const char *text, struct error *error);
+bool options_add_join(struct options *options, const char *text, struct error *error);
 bool options_unset(struct options *options, const char *name, struct error *error);
 bool options_set_range(struct options *options, const char *first, const char *end,
                        struct error *error);
 
-/* Refuses options that cannot go together. */
-bool options_check_pairs(const struct options *options, struct error *error);
+/* Refuses options that cannot go together, given whether a list is a --one-of. */
+bool options_check_pairs(const struct options *options, bool has_one_of, struct error *error);
 
 /* Refuses options that select lines, since a rank is a position in the whole job. */
 bool options_check_for_rank(const struct options *options, struct error *error);

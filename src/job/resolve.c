@@ -2,7 +2,7 @@
 
 #include "core/hash.h"
 #include "input/units.h"
-#include "job/job.h"
+#include "job/demands.h"
 #include "job/option_text.h"
 #include "job/values.h"
 #include "zstd/libzstd.h"
@@ -12,15 +12,8 @@
 #include <strings.h>
 #include <sys/random.h>
 
-/* ---- Resolves the options whose values are sets: the affixes, and the units that lines must hold.
- * Each value's `number` is set to its hash, for the identity. */
-
-static struct bytes texts_of(const struct value *value) {
-    return bytes_of(value->is_given ? value->text : "");
-}
-
 /* The result borrows the value's text, and points into `storage`. An affix is checked as text, but
- * is written just as it was given. */
+ * is written just as it was given. The value's `number` is set to its hash, for the identity. */
 static bool resolve_affixes(const struct input_rules *rules, const char *option,
                             struct value *value, struct affix_storage *storage,
                             struct affixes *affixes, struct error *error) {
@@ -41,69 +34,6 @@ static bool resolve_affixes(const struct input_rules *rules, const char *option,
     return true;
 }
 
-static bool read_unit(const struct input_rules *rules, const char *option, struct bytes text,
-                      struct phrase *phrase, struct error *error) {
-    if (!argument_split(rules, option, text, phrase, error))
-        return false;
-    if (phrase->units == 1)
-        return true;
-    if (!phrase->units)
-        return fail_usage(error,
-                          "--%s: has only %sblanks; write such a unit in hexadecimal, as $HEX[20]",
-                          option, rules->separator.size ? "separators or " : "");
-    if (rules->pool)
-        return fail_usage(error, "--%s: '%.*s' is %u spellings; any one of them names its unit",
-                          option, (int)MIN(text.size, 200), (const char *)text.data, phrase->units);
-    return fail_usage(error, "--%s: '%.*s' is %u units; give the option once for each%s", option,
-                      (int)MIN(text.size, 200), (const char *)text.data, phrase->units,
-                      rules->tokens ? "" : ", or move whole pieces with --tokens or --pool");
-}
-
-/* The units' text may move as it grows, so the demands are given their addresses later. */
-static bool add_demands(struct job *job, struct value *value, bool has_places,
-                        struct phrase *phrase, struct error *error) {
-    for (struct bytes rest = texts_of(value); rest.size; job->lines.demands++) {
-        struct bytes text = bytes_take_item(&rest);
-        const int place = has_places ? take_place_number(&text) : ANYWHERE;
-        if (!read_unit(&job->input, has_places ? "place" : "require", text, phrase, error))
-            return false;
-        const struct bytes unit = phrase->unit[0];
-        const struct demand demand = {place, .unit.size = unit.size};
-        if (!buffer_append(&job->demanded_text, unit.data, unit.size) ||
-            !buffer_append(&job->demands, &demand, sizeof demand))
-            return fail_memory(error);
-        /* A sum, since the order in which they are given changes no line. */
-        value->number += XXH64(unit.data, unit.size, (uint64_t)(int64_t)place);
-    }
-    return true;
-}
-
-static bool check_places(const struct demand *demand, unsigned count, struct error *error) {
-    for (unsigned i = 0; i < count; i++)
-        for (unsigned j = 0; demand[i].place != ANYWHERE && j < i; j++)
-            if (demand[i].place == demand[j].place && !bytes_equal(demand[i].unit, demand[j].unit))
-                return refuse_two_units(demand[i].place, error);
-    return true;
-}
-
-static bool resolve_demands(struct job *job, struct value *require, struct value *place,
-                            struct error *error) {
-    struct phrase *phrase = malloc(sizeof *phrase);
-    const bool added = phrase ? add_demands(job, require, false, phrase, error) &&
-                                    add_demands(job, place, true, phrase, error)
-                              : fail_memory(error);
-    free(phrase);
-    if (!added)
-        return false;
-    struct demand *demand = (struct demand *)job->demands.data;
-    const uint8_t *text = job->demanded_text.data;
-    for (unsigned i = 0; i < job->lines.demands; text += demand[i++].unit.size)
-        demand[i].unit.data = text;
-    job->lines.demand = demand;
-    /* Two spellings may name one unit, and only the pool can tell. */
-    return (job->pool && job->input.tokens) || check_places(demand, job->lines.demands, error);
-}
-
 /* ---- The job, a group of rules at a time */
 
 struct resolver {
@@ -113,10 +43,34 @@ struct resolver {
     /* The options that bear on the call. A value that is worked out here, such as the default join,
      * is written back, because the identity is spelled from these. */
     struct options options;
+    char default_joins[JOIN_MAX_BYTES + 2];
 };
 
 static size_t counting_bytes(const struct resolver *resolver) {
     return resolver->options.value[OPTION_MEMORY].number / COUNTING_MEMORY_PARTS;
+}
+
+static enum order_rule order_of(const struct value *value) {
+    return value[OPTION_IN_ORDER].is_given    ? IN_ORDER
+           : value[OPTION_MAX_SWAPS].is_given ? BY_SWAPS
+                                              : ANY_ORDER;
+}
+
+static bool has_one_of(const struct request *request) {
+    for (size_t i = 0; i < request->list_count; i++)
+        if (request->lists[i].is_one_of)
+            return true;
+    return false;
+}
+
+/* Options that another implies, so that giving them too changes nothing. */
+static void resolve_implied(struct resolver *resolver) {
+    struct value *value = resolver->options.value, *swaps = &value[OPTION_MAX_SWAPS];
+    value[OPTION_POOL].is_given |= has_one_of(&resolver->request);
+    if (order_of(value) != ANY_ORDER)
+        value[OPTION_KEEP_ORDER].is_given = value[OPTION_KEEP_DUPLICATES].is_given = true;
+    if (swaps->is_given)
+        swaps->number = MIN(swaps->number, WORD_MAX_UNITS);
 }
 
 static bool resolve_input(struct resolver *resolver) {
@@ -129,6 +83,8 @@ static bool resolve_input(struct resolver *resolver) {
         .tokens = value[OPTION_TOKENS].is_given || separator->is_given,
         .verbatim = value[OPTION_VERBATIM].is_given,
         .pool = value[OPTION_POOL].is_given,
+        .has_one_of = has_one_of(&resolver->request),
+        .cases = value[OPTION_CASES].is_given,
         .window_bytes = value[OPTION_MEMORY].number,
         .pool_bytes = value[OPTION_MEMORY].number - counting_bytes(resolver),
         .min_units = value[OPTION_MIN_WORD_LENGTH].number,
@@ -161,16 +117,30 @@ static const char *default_join(const struct job *job) {
     return *job->separator ? job->separator : job->input.tokens ? " " : "";
 }
 
-/* A join is checked as text, but is written just as it was given. */
-static bool resolve_join(struct resolver *resolver) {
-    struct value *join = &resolver->options.value[OPTION_JOIN];
+static bool resolve_joins(struct resolver *resolver) {
+    struct value *joins = &resolver->options.value[OPTION_JOIN];
     struct job *job = resolver->job;
-    const char *text = join->is_given ? join->text : default_join(job);
-    if (strlen(text) > JOIN_MAX_BYTES)
-        return fail_usage(resolver->error, "--separator: over 256 bytes, so --join must be given");
-    join->text = memcpy(job->join, text, strlen(text) + 1);
-    job->lines.join = bytes_of(job->join);
-    return argument_check(&job->input, "join", job->lines.join, resolver->error);
+    if (!joins->is_given) {
+        if (strlen(default_join(job)) > JOIN_MAX_BYTES)
+            return fail_usage(resolver->error,
+                              "--separator: over 256 bytes, so --join must be given");
+        memcpy(stpcpy(resolver->default_joins, default_join(job)), "\n", 2);
+        *joins = (struct value){.is_given = true, .text = resolver->default_joins};
+    }
+    return resolve_affixes(&job->input, "join", joins, &job->joins, &job->lines.joins,
+                           resolver->error);
+}
+
+/* The longest join that the text holds, of those that were asked for. */
+static bool find_join(const struct job *job, const char *text, char *found) {
+    *found = '\0';
+    for (unsigned i = 0; i < job->lines.joins.count; i++) {
+        const struct bytes join = job->lines.joins.text[i];
+        if (join.size > strlen(found) && !bytes_equal(join, bytes_of(default_join(job))) &&
+            memmem(text, strlen(text), join.data, join.size))
+            *put_bytes((uint8_t *)found, join) = '\0';
+    }
+    return *found;
 }
 
 /* --starts-with is split as a word is and, if it holds a join that was asked for, at that too. */
@@ -181,15 +151,15 @@ static bool resolve_start(struct resolver *resolver) {
     unsigned *starts = &job->lines.starts;
     if (!value->is_given)
         return true;
-    const bool holds_join =
-        *job->join && strcmp(job->join, default_join(job)) != 0 && strstr(value->text, job->join);
+    char join[JOIN_MAX_BYTES + 1];
+    const bool holds_join = find_join(job, value->text, join);
     if (argument_split(&job->input, "starts-with", bytes_of(value->text), job->start, error))
         ++*starts;
     else if (holds_join && error->status == PERMGEN_BAD_USAGE)
         error_clear(error); /* it may be too long only with its joins */
     else
         return false;
-    if (holds_join && !argument_split_at(&job->input, "starts-with", value->text, job->join,
+    if (holds_join && !argument_split_at(&job->input, "starts-with", value->text, join,
                                          &job->start[(*starts)++], error))
         return false;
     for (const struct phrase *start = job->start; start < job->start + *starts; start++)
@@ -207,6 +177,8 @@ static bool resolve_lines(struct resolver *resolver) {
         .take_max = (unsigned)value[OPTION_TAKE].second_number,
         .start = job->start,
         .repeat = value[OPTION_REPEAT].is_given,
+        .order = order_of(value),
+        .max_swaps = order_of(value) == BY_SWAPS ? (unsigned)value[OPTION_MAX_SWAPS].number : 0,
         .may_have_equivalents =
             !job->input.bytes && (rules_keep_units_whole(&job->input) || job->input.verbatim),
         .length_is_bytes = job->input.bytes,
@@ -216,12 +188,12 @@ static bool resolve_lines(struct resolver *resolver) {
         .graph_bytes = MIN(value[OPTION_MEMORY].number / GRAPH_MEMORY_PARTS, 1024 * MIB),
     };
     lines->limits_length = lines->min_length || lines->max_length < LENGTH_UNLIMITED;
-    return resolve_join(resolver) && resolve_start(resolver) &&
+    return resolve_joins(resolver) && resolve_start(resolver) &&
            resolve_affixes(&job->input, "prefix", &value[OPTION_PREFIX], &job->prefixes,
                            &lines->prefixes, resolver->error) &&
            resolve_affixes(&job->input, "suffix", &value[OPTION_SUFFIX], &job->suffixes,
                            &lines->suffixes, resolver->error) &&
-           resolve_demands(job, &value[OPTION_REQUIRE], &value[OPTION_PLACE], resolver->error);
+           resolve_demands(job, &resolver->options, resolver->error);
 }
 
 /* A list's blank lines are passed over, but a word that was asked for by itself is a mistake. */
@@ -372,10 +344,12 @@ static void resolve_identity(const struct resolver *resolver) {
 static bool resolve(struct resolver *resolver, const struct options *given) {
     const enum call call = resolver->request.call;
     options_for_call(&resolver->options, given, call);
-    if (call & CALLS_THAT_READ &&
-        !(options_check_pairs(given, resolver->error) && resolve_input(resolver) &&
-          resolve_lines(resolver) && resolve_lists(resolver)))
-        return false;
+    if (call & CALLS_THAT_READ) {
+        resolve_implied(resolver);
+        if (!options_check_pairs(given, has_one_of(&resolver->request), resolver->error) ||
+            !resolve_input(resolver) || !resolve_lists(resolver) || !resolve_lines(resolver))
+            return false;
+    }
     if ((call == CALL_RANK && !options_check_for_rank(given, resolver->error)) ||
         !resolve_selection(resolver) || !resolve_output(resolver))
         return false;
@@ -402,16 +376,20 @@ struct job *job_resolve(const struct options *options, struct request request,
     return NULL;
 }
 
+static void affix_storage_free(struct affix_storage *storage) {
+    buffer_free(&storage->text);
+    buffer_free(&storage->list);
+}
+
 void job_free(struct job *job) {
     if (!job)
         return;
     if (job->pool)
         pool_free(&job->pool->pool);
     free(job->pool);
-    buffer_free(&job->prefixes.text);
-    buffer_free(&job->prefixes.list);
-    buffer_free(&job->suffixes.text);
-    buffer_free(&job->suffixes.list);
+    affix_storage_free(&job->prefixes);
+    affix_storage_free(&job->suffixes);
+    affix_storage_free(&job->joins);
     buffer_free(&job->demands);
     buffer_free(&job->demanded_text);
     free(job);

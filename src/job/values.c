@@ -106,14 +106,22 @@ static bool parse_one_more_text(const struct setting *setting, struct value *val
     return parse_text(setting, value) && join_texts(setting, value, true);
 }
 
-static bool parse_into_set(const struct setting *setting, struct value *value) {
-    bool is_new = true;
+static bool add_to_list(const struct setting *setting, struct value *value, bool is_set) {
+    bool is_wanted = true;
     size_t texts = 0;
     for (struct bytes rest = bytes_of(earlier_texts(setting)); rest.size; texts++)
-        is_new &= !bytes_equal(bytes_take_item(&rest), bytes_of(setting->text));
-    if (is_new && texts == OPTION_MAX_USES)
+        is_wanted &= !(bytes_equal(bytes_take_item(&rest), bytes_of(setting->text)) && is_set);
+    if (is_wanted && texts == OPTION_MAX_USES)
         return fail_usage(setting->error, "--%s: can be given at most 1,024 times", setting->name);
-    return parse_text(setting, value) && join_texts(setting, value, is_new);
+    return parse_text(setting, value) && join_texts(setting, value, is_wanted);
+}
+
+static bool parse_into_list(const struct setting *setting, struct value *value) {
+    return add_to_list(setting, value, false);
+}
+
+static bool parse_into_set(const struct setting *setting, struct value *value) {
+    return add_to_list(setting, value, true);
 }
 
 int take_place_number(struct bytes *text) {
@@ -231,6 +239,13 @@ static void spell_text(const struct value *value, char *out, size_t capacity) {
     put_hex(out, capacity, bytes_of(value->text ? value->text : ""));
 }
 
+static void spell_joins(const struct value *value, char *out, size_t capacity) {
+    struct bytes rest = bytes_of(value->text ? value->text : "\n");
+    put_hex(out, capacity, bytes_take_item(&rest));
+    if (rest.size)
+        snprintf(out, capacity, "x%016" PRIx64, value->number);
+}
+
 const struct value_type switch_type = {parse_switch, spell_switch};
 const struct value_type number_type = {parse_number, spell_number};
 const struct value_type size_type = {parse_size, spell_number};
@@ -244,7 +259,9 @@ const struct value_type count_type = {parse_count, spell_count};
 const struct value_type any_size_type = {parse_size, spell_any_size};
 const struct value_type text_type = {parse_text, spell_text};
 const struct value_type texts_type = {parse_one_more_text, spell_text};
+const struct value_type text_list_type = {parse_into_list, spell_hash};
 const struct value_type text_set_type = {parse_into_set, spell_hash};
+const struct value_type join_set_type = {parse_into_set, spell_joins};
 const struct value_type place_set_type = {parse_place, spell_hash};
 const struct value_type encoding_type = {parse_encoding, spell_text};
 const struct value_type phrase_type = {parse_text, spell_hash};

@@ -49,9 +49,10 @@ extern const struct value_type text_type, encoding_type, phrase_type;
 /* In `text`: each text that was given, ended by LF. `most` limits the whole. */
 extern const struct value_type texts_type;
 
-/* The same, but with each text once, and `most` limits each. A set is spelled as `number`, which is
- * to be set to its hash. A place's text is P:UNIT. */
-extern const struct value_type text_set_type, place_set_type;
+/* The same, but `most` limits each text, and a set has each once. They are spelled as `number`,
+ * which is to be set to their hash; but a single join is spelled as a text is. A place's text is
+ * P:UNIT. */
+extern const struct value_type text_list_type, text_set_type, place_set_type, join_set_type;
 
 /* Returns P and leaves the UNIT, or returns 0 if the text is no such thing. */
 int take_place_number(struct bytes *text);

@@ -191,6 +191,7 @@ static bool open_part(struct parts *parts) {
     sink->resumes = parts->state[parts->next] == PART_BEGUN;
     sink->checkpoints.is_lazy = !parts->survey.has_old_files;
     sink->checkpoints.may_start_again = true;
+    sink->earlier_lines = parts->figures.lines;
     sink->earlier_text_bytes = parts->figures.text_bytes;
     return sink_open(sink);
 }

@@ -1,6 +1,7 @@
 #include "output/sink.h"
 
 #include "core/hash.h"
+#include "core/piece.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -119,14 +120,15 @@ bool sink_open(struct sink *sink) {
 
 /* ---- Writing */
 
-static void show_progress(const struct sink *sink, uint64_t more_text_bytes) {
-    caller_progress(sink->caller,
-                    sink->earlier_text_bytes + sink->index.totals.text_bytes + more_text_bytes);
+static void show_progress(const struct sink *sink, struct extent more) {
+    const struct totals *totals = &sink->index.totals;
+    caller_progress(sink->caller, sink->earlier_lines + totals->lines + more.lines,
+                    sink->earlier_text_bytes + totals->text_bytes + more.text_bytes);
 }
 
-/* The data stands for `text_bytes` of text, which count as progress while a slow reader takes
+/* The data stands for some text, which counts as progress while a slow reader takes
  * it. */
-static bool write_data(struct sink *sink, struct bytes data, uint64_t text_bytes, size_t *written,
+static bool write_data(struct sink *sink, struct bytes data, struct extent text, size_t *written,
                        struct error *error) {
     for (*written = 0; *written < data.size;) {
         const struct bytes rest = {data.data + *written, data.size - *written};
@@ -134,7 +136,8 @@ static bool write_data(struct sink *sink, struct bytes data, uint64_t text_bytes
             return false;
         if (*written == data.size)
             break;
-        show_progress(sink, text_bytes * *written / data.size);
+        show_progress(sink, (struct extent){text.lines * *written / data.size,
+                                            text.text_bytes * *written / data.size});
         if (!stop_check(&sink->caller->stop, error))
             return false;
     }
@@ -143,7 +146,7 @@ static bool write_data(struct sink *sink, struct bytes data, uint64_t text_bytes
 }
 
 static bool write_bytes(void *self, struct bytes data, struct error *error) {
-    return write_data(self, data, 0, &(size_t){0}, error);
+    return write_data(self, data, (struct extent){0}, &(size_t){0}, error);
 }
 
 bool sink_start_single_frame(struct sink *sink, uint64_t text_bytes, unsigned threads) {
@@ -156,7 +159,8 @@ bool sink_start_single_frame(struct sink *sink, uint64_t text_bytes, unsigned th
 static bool take_frames(struct sink *sink, struct bytes frames, const uint8_t *entries,
                         const struct output_counts *counts, struct error *error) {
     const struct bytes stored = {entries, counts->chunks * FRAME_ENTRY_BYTES};
-    return write_data(sink, frames, counts->text_bytes, &(size_t){0}, error) &&
+    return write_data(sink, frames, (struct extent){counts->lines, counts->text_bytes},
+                      &(size_t){0}, error) &&
            (frame_index_add(&sink->index, stored, counts->lines) || fail_memory(error)) &&
            (!sink->has_journal ||
             checkpoint_if_due(&sink->checkpoints, &sink->output, &sink->index, error));
@@ -176,9 +180,10 @@ static void finish_line(struct sink *sink, struct bytes text, size_t *written) {
 static bool take_text(struct sink *sink, struct bytes text, uint64_t lines, struct error *error) {
     struct totals *totals = &sink->index.totals;
     size_t written = 0;
-    const bool taken = sink->job->output.form == FORM_SINGLE_FRAME
-                           ? single_frame_add(&sink->single_frame, text, error)
-                           : write_data(sink, text, text.size, &written, error);
+    const bool taken =
+        sink->job->output.form == FORM_SINGLE_FRAME
+            ? single_frame_add(&sink->single_frame, text, error)
+            : write_data(sink, text, (struct extent){lines, text.size}, &written, error);
     if (!taken && written)
         finish_line(sink, text, &written);
     totals->lines += taken ? lines : count_newlines((struct bytes){text.data, written});
@@ -201,7 +206,7 @@ bool sink_take(void *self, const struct output_buffer *buffer, struct error *err
               : take_text(sink, data, counts->lines, error)))
         return false;
     add_counts(&sink->taken, counts);
-    show_progress(sink, 0);
+    show_progress(sink, (struct extent){0});
     return true;
 }
 

@@ -26,7 +26,7 @@ struct sink {
     /* For progress and figures. */
     struct output_counts taken; /* by this run */
     uint64_t file_bytes;
-    uint64_t earlier_text_bytes; /* in the parts before this one */
+    uint64_t earlier_lines, earlier_text_bytes; /* in the parts before this one */
 };
 
 /* Examines the destination, and changes nothing there. With `may_resume`, a file of frames gets a

@@ -16,7 +16,7 @@ enum {
 
 struct mark {
     uint64_t word_place;
-    uint16_t prefix, suffix, take;
+    struct section section;
     uint64_t limb[]; /* where the section starts, in lines and then in bytes */
 };
 
@@ -137,9 +137,7 @@ static bool add_mark(struct catalog *catalog, struct sections *sections, size_t 
     struct mark *mark = buffer_extend(&catalog->marks, mark_bytes(limbs));
     if (!mark)
         return false;
-    const struct section section = sections->section;
-    *mark = (struct mark){word_place, (uint16_t)section.prefix, (uint16_t)section.suffix,
-                          (uint16_t)section.take};
+    *mark = (struct mark){word_place, sections->section};
     set_start(mark, limbs, IN_LINES, tally_total(&sections->start));
     set_start(mark, limbs, IN_BYTES, &catalog->text_bytes);
     catalog->mark_count++;
@@ -183,8 +181,11 @@ static bool add_sizes(void *self, struct sections *sections, const struct affix_
 
 static bool is_better_whole(const struct sections *sections) {
     const uint64_t takes = sections->takes.last - sections->takes.first + 1;
+    const uint64_t sections_a_pair =
+        takes * sections->rules->joins.count * (sections->rules->max_swaps + 1);
     return sections_may_skip(sections, BEGINS_WORD) &&
-           sections->tried + affix_pairs(sections->rules) * takes > MOST_MARKS_FOR_AFFIXES;
+           sections->tried + affix_pairs(sections->rules) * sections_a_pair >
+               MOST_MARKS_FOR_AFFIXES;
 }
 
 static bool add_sections(struct catalog *catalog, struct sections *sections, struct error *error) {
@@ -346,8 +347,7 @@ static bool go_to_mark(struct catalog_reader *reader, const struct mark *mark,
     }
     struct big start;
     mark_start(reader->catalog, mark, IN_LINES, &start);
-    return sections_return(reader->sections, word,
-                           (struct section){mark->prefix, mark->suffix, mark->take}, &start, error);
+    return sections_return(reader->sections, word, mark->section, &start, error);
 }
 
 bool catalog_go_to(struct catalog_reader *reader, const struct big *position, struct big *rank,

@@ -161,6 +161,7 @@ static struct extent measure_child(const struct cutter *cutter, uint32_t child) 
 /* The children of one group have one size, unless the path has drawn from their kind. */
 struct group_extent {
     uint32_t group; /* from 1 */
+    uint32_t kind;  /* in an ordered tree, where that matters too */
     struct extent extent;
 };
 
@@ -174,8 +175,9 @@ static struct extent measure_child_once(const struct cutter *cutter, uint32_t ch
         return measure_child(cutter, child);
     const uint32_t group = tree->groups->group_of[child];
     struct group_extent *slot = &known[group % GROUP_EXTENTS];
-    if (slot->group != group + 1)
-        *slot = (struct group_extent){group + 1, measure_child(cutter, child)};
+    const uint32_t kind = node->is_ordered ? tree->spelling[child].kind : 0;
+    if (slot->group != group + 1 || slot->kind != kind)
+        *slot = (struct group_extent){group + 1, kind, measure_child(cutter, child)};
     return slot->extent;
 }
 

@@ -7,14 +7,16 @@ enum { TRIED_MAX_BYTES = 64 << 20 };
 
 struct search {
     struct node *node;
-    struct bytes text; /* between the root's text and the suffix */
+    /* What is looked for: one of these. */
     const struct printed_line *line;
+    const struct phrase *units;
+    enum matching loosest; /* for those units */
     /* For a pool: the spellings that the text has anywhere, so that no node looks at the rest. */
     struct buffer candidates;
     bool has_backed_out;
     struct table tried; /* by the node, and the place in the text */
-    struct node_key key;
     struct error *error;
+    struct node_key key;
 };
 
 /* A part of a line, in the form that the text has. It lasts until the next call. */
@@ -39,7 +41,7 @@ static bool take_part(const struct search *search, struct bytes *rest, struct by
 static bool take_unit(const struct search *search, struct bytes *rest, struct bytes unit) {
     const struct node *node = search->node;
     return take_part(search, rest, unit) &&
-           (node->depth + 1 < node->section.take ? take_part(search, rest, node->tree->rules->join)
+           (node->depth + 1 < node->section.take ? take_part(search, rest, node->join)
                                                  : !rest->size);
 }
 
@@ -62,42 +64,91 @@ static enum printed_search try_node(struct search *search, struct bytes rest) {
     return (*visits)++ ? PRINTED_ABSENT : try_children(search, rest);
 }
 
-/* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
-static enum printed_search try_children(struct search *search, struct bytes rest) {
+/* `last_tried` is the text of the child before, which led nowhere. With --keep-duplicates, an equal
+ * one would do the same. NOLINTNEXTLINE(misc-no-recursion): at most WORD_MAX_UNITS deep */
+static enum printed_search try_child(struct search *search, const struct children *children,
+                                     uint32_t child, struct bytes rest, struct bytes *last_tried) {
     struct node *node = search->node;
-    const struct tree *tree = node->tree;
-    struct children children;
-    children_start(&children, node);
-    const uint32_t *candidate = (const uint32_t *)search->candidates.data;
-    const size_t count =
-        tree->groups ? search->candidates.size / sizeof *candidate : tree->spellings;
-    struct bytes last_tried = bytes_of(""); /* with --keep-duplicates, kinds can be equal */
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t child = tree->groups ? candidate[i] : i;
-        const struct bytes unit = tree_text(tree, child);
-        struct bytes after = rest;
-        if (!take_unit(search, &after, unit) || bytes_equal(unit, last_tried) ||
-            !children_include(&children, child))
-            continue;
-        node_enter(node, child);
-        const enum printed_search result = try_node(search, after);
-        if (result != PRINTED_ABSENT)
-            return result;
-        node_leave(node);
-        search->has_backed_out = true;
-        last_tried = unit;
-    }
+    const struct bytes unit = tree_text(node->tree, child);
+    if ((bytes_equal(unit, *last_tried) && !node->is_ordered &&
+         tree_has_one_spelling_each(node->tree)) ||
+        !children_include(children, child))
+        return PRINTED_ABSENT;
+    node_enter(node, child);
+    const enum printed_search result = try_node(search, rest);
+    if (result != PRINTED_ABSENT)
+        return result;
+    node_leave(node);
+    search->has_backed_out = true;
+    *last_tried = unit;
     return PRINTED_ABSENT;
 }
 
-static bool list_candidates(struct search *search) {
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static enum printed_search try_children(struct search *search, struct bytes rest) {
+    const struct tree *tree = search->node->tree;
+    struct children children;
+    children_start(&children, search->node);
+    struct bytes last_tried = bytes_of("");
+    enum printed_search result = PRINTED_ABSENT;
+    for (enum matching matching = BY_BYTES; search->units && matching <= search->loosest;
+         matching++) {
+        const struct bytes unit = search->units->unit[search->node->depth];
+        for (uint32_t child = 0; result == PRINTED_ABSENT &&
+                                 (child = tree_find(tree, unit, matching, child)) < tree->spellings;
+             child++)
+            result = try_child(search, &children, child, rest, &last_tried);
+    }
+    const uint32_t *candidate = (const uint32_t *)search->candidates.data;
+    const size_t count =
+        tree->groups ? search->candidates.size / sizeof *candidate : tree->spellings;
+    for (uint32_t i = 0; search->line && result == PRINTED_ABSENT && i < count; i++) {
+        const uint32_t child = tree->groups ? candidate[i] : i;
+        struct bytes after = rest;
+        if (take_unit(search, &after, tree_text(tree, child)))
+            result = try_child(search, &children, child, after, &last_tried);
+    }
+    return result;
+}
+
+static void search_start(struct search *search, struct sections *sections, struct error *error) {
+    memset(search, 0, offsetof(struct search, key));
+    search->node = section_root(sections);
+    search->error = error;
+}
+
+static enum printed_search search_end(struct search *search, enum printed_search result) {
+    table_free(&search->tried);
+    buffer_free(&search->candidates);
+    return node_check(search->node, search->error) ? result : PRINTED_FAILED;
+}
+
+enum printed_search section_find_units(struct sections *sections, const struct phrase *units,
+                                       enum matching loosest, struct error *error) {
+    if (units->units != sections->section.take)
+        return PRINTED_ABSENT;
+    struct search search;
+    search_start(&search, sections, error);
+    search.units = units;
+    search.loosest = loosest;
+    const struct node *root = search.node;
+    for (unsigned i = 0; i < root->depth; i++) {
+        const uint32_t given = root->path[i];
+        if (!bytes_equal(units->unit[i], tree_text(root->tree, given)) &&
+            tree_find(root->tree, units->unit[i], loosest, given) != given)
+            return PRINTED_ABSENT;
+    }
+    return search_end(&search, try_node(&search, bytes_of("")));
+}
+
+static bool list_candidates(struct search *search, struct bytes text) {
     enum { SPELLINGS_A_CHECK = 1 << 10 };
     const struct tree *tree = search->node->tree;
     for (uint32_t s = 0; tree->groups && s < tree->spellings; s++) {
         const struct bytes unit = as_compared(search->line, tree_text(tree, s));
         if (s % SPELLINGS_A_CHECK == 0 && !stop_check(search->node->stop, search->error))
             return false;
-        if (memmem(search->text.data, search->text.size, unit.data, unit.size) &&
+        if (memmem(text.data, text.size, unit.data, unit.size) &&
             !buffer_append(&search->candidates, &s, sizeof s))
             return fail_memory(search->error);
     }
@@ -110,21 +161,16 @@ enum printed_search section_find_printed(struct sections *sections, const struct
     const uint64_t line_bytes = line->matching == BY_BYTES ? section_line_bytes(sections) : 0;
     if (line_bytes && line_bytes != text.size + 1)
         return PRINTED_ABSENT;
-    struct node *node = section_root(sections);
     struct search search;
-    memset(&search, 0, offsetof(struct search, key));
-    search.node = node;
+    search_start(&search, sections, error);
     search.line = line;
-    search.error = error;
+    const struct node *node = search.node;
     if (!take_part(&search, &text, (struct bytes){node->text, node->text_bytes}))
         return PRINTED_ABSENT;
     const struct bytes suffix = as_compared(line, node_suffix(node));
     if (text.size < suffix.size || !bytes_equal(bytes_after(text, text.size - suffix.size), suffix))
         return PRINTED_ABSENT;
-    search.text = (struct bytes){text.data, text.size - suffix.size};
-    const enum printed_search result =
-        list_candidates(&search) ? try_node(&search, search.text) : PRINTED_FAILED;
-    table_free(&search.tried);
-    buffer_free(&search.candidates);
-    return node_check(node, error) ? result : PRINTED_FAILED;
+    text.size -= suffix.size;
+    return search_end(&search,
+                      list_candidates(&search, text) ? try_node(&search, text) : PRINTED_FAILED);
 }

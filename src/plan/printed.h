@@ -1,8 +1,8 @@
-/* Finds a line from its text, just as it is written.
+/* Finds a line from its text, just as it is written, or from the texts of its units.
  *
  * With no join, or one that units hold too, a text may be read in several ways: "aab" is a+ab or
- * aa+b. The search goes down the tree in order and backs out of dead ends, so it finds the
- * first. */
+ * aa+b. And one spelling may be several units'. The search goes down the tree in order and backs
+ * out of dead ends, so it finds the first. */
 #ifndef PLAN_PRINTED_H
 #define PLAN_PRINTED_H
 
@@ -25,6 +25,10 @@ struct printed_line {
 
 enum printed_search section_find_printed(struct sections *sections, const struct printed_line *line,
                                          struct error *error);
+
+/* Each unit is matched by its bytes and then, if that is allowed, by equivalence. */
+enum printed_search section_find_units(struct sections *sections, const struct phrase *units,
+                                       enum matching loosest, struct error *error);
 
 /* For a node that is at a whole line with no suffix. */
 bool node_prints_as(const struct node *node, const struct printed_line *line);

@@ -203,7 +203,7 @@ uint8_t *proportion_spell(const struct proportion *proportion, size_t lane, uint
     const lanes *spelling = proportion->spelling;
     const struct tree *tree = node->tree;
     const size_t places = node->section.take - node->depth;
-    const struct bytes join = tree->rules->join;
+    const struct bytes join = node->join;
     const uint8_t *text = tree->text;
     if (!join.size && tree->widest == 1 && !tree->word->pool) { /* letters, as most words have */
 #pragma GCC unroll 4

@@ -51,7 +51,8 @@ static uint8_t *write_in_proportion(const struct node *node, __uint128_t lines,
 static bool graph_pays(struct sections *sections, size_t jumps) {
     enum { LEAST_JUMPS = 8 };
     sections->jumps_in_word = (unsigned)MIN(sections->jumps_in_word + jumps, LEAST_JUMPS);
-    return sections->jumps_in_word == LEAST_JUMPS;
+    return sections->jumps_in_word == LEAST_JUMPS &&
+           graph_has_room_for(&sections->jumper.graph, &sections->node);
 }
 
 /* A descent goes down until there is a quicker way to find the rest: by arithmetic if the node is
@@ -89,7 +90,8 @@ uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks
     const bool is_proportional = node_is_proportional(root);
     if (is_proportional && may_spell_in_proportion(root, &lines))
         return write_in_proportion(root, big_to_wide(&lines), ranks, count, out);
-    if (!is_proportional && graph_suits(root, &lines) && graph_pays(sections, count - 1)) {
+    if (!is_proportional && !node_is_line(root) && graph_suits(root, &lines) &&
+        graph_pays(sections, count - 1)) {
         out = jump_to_lines(&sections->jumper, root, ranks, count, out);
         return node_check(root, error) ? out : NULL;
     }

@@ -22,7 +22,9 @@ static inline struct takes takes_of(const struct line_rules *rules, unsigned uni
 /* The most units in a line that is within --max-length. */
 static int64_t most_units_in_length(const struct tree *tree) {
     const struct line_rules *rules = tree->rules;
-    const int64_t join = (int64_t)text_length(rules->join, rules->length_is_bytes);
+    int64_t join = JOIN_MAX_BYTES;
+    for (unsigned i = 0; i < rules->joins.count; i++)
+        join = MIN(join, limited_length(rules, rules->joins.text[i]));
     return (rules->max_length + join) / (tree->shortest + join);
 }
 
@@ -35,6 +37,9 @@ static bool length_keeps_lines_narrow(const struct tree *tree) {
 }
 
 static bool check_units(const struct tree *tree, unsigned take, struct error *error) {
+    if (take > WORD_MAX_UNITS && tree->rules->order == BY_SWAPS)
+        return fail_input(error, "the pool has %u units, and --max-swaps can arrange at most 1,024",
+                          tree->word->units);
     return take <= WORD_MAX_UNITS ||
            fail_input(error,
                       "the pool has %u units, and a line can have at most 1,024; say how many to "
@@ -103,11 +108,10 @@ void sections_free(struct sections *sections) {
 }
 
 /* Takes the node down along the rest of a phrase. Equal bytes come before any looser match. */
-static bool follow(struct node *node, const struct phrase *phrase, enum matching loosest) {
+static bool follow(struct node *node, const struct phrase *phrase) {
     while (node->depth < phrase->units) {
         const struct bytes unit = phrase->unit[node->depth];
-        if (!node_enter_text(node, unit, BY_BYTES) &&
-            (loosest == BY_BYTES || !node_enter_text(node, unit, loosest)))
+        if (!node_enter_text(node, unit, BY_BYTES) && !node_enter_text(node, unit, BY_EQUIVALENCE))
             return false;
     }
     return true;
@@ -147,9 +151,9 @@ struct node *section_root(struct sections *sections) {
 
 static struct piece_text text_of_word(const struct sections *sections) {
     const struct line_rules *rules = sections->rules;
-    return (struct piece_text){rules->prefixes.text[sections->section.prefix], rules->join,
-                               rules->suffixes.text[sections->section.suffix],
-                               sections->word->text};
+    return (struct piece_text){
+        rules->prefixes.text[sections->section.prefix], rules->joins.text[sections->section.join],
+        rules->suffixes.text[sections->section.suffix], sections->word->text};
 }
 
 uint64_t section_line_bytes(struct sections *sections) {
@@ -197,7 +201,7 @@ static enum cut count_with_rules(struct sections *sections) {
     if (cut)
         return cut;
     const struct phrase *start = sections->start_phrase;
-    if (start && (start->units > node->section.take || !follow(node, start, BY_EQUIVALENCE)))
+    if (start && (start->units > node->section.take || !follow(node, start)))
         return CUT_BY_START;
     sections->lines = node_lines(node);
     return sections->lines ? CUT_NONE : CUT_BY_LENGTH;
@@ -220,6 +224,13 @@ static bool try_section(struct sections *sections, struct error *error) {
     sections->affixes_matter |= cut == CUT_NONE || sections->rules->limits_length;
     return node_check(&sections->node, error) &&
            (++sections->tried % SECTIONS_A_CHECK || stop_check(sections->stop, error));
+}
+
+static struct section last_section_of_pair(const struct sections *sections, unsigned prefix,
+                                           unsigned suffix) {
+    return (struct section){(uint16_t)prefix, (uint16_t)suffix,
+                            (uint16_t)(sections->rules->joins.count - 1),
+                            (uint16_t)sections->takes.last, (uint16_t)sections->rules->max_swaps};
 }
 
 /* False after the word's last section. */
@@ -336,7 +347,7 @@ void sections_pass_pair(struct sections *sections, unsigned prefix, unsigned suf
                         const struct big *lines) {
     struct big *start = tally_total(&sections->start);
     big_add(start, start, lines);
-    sections->section = (struct section){prefix, suffix, sections->takes.last};
+    sections->section = last_section_of_pair(sections, prefix, suffix);
     sections->lines = 0;
     if (big_is_zero(lines))
         return;
@@ -373,17 +384,4 @@ void section_lines(const struct sections *sections, struct big *lines) {
 void section_end(struct sections *sections, struct big *position) {
     section_lines(sections, position);
     big_add(position, position, tally_total(&sections->start));
-}
-
-bool section_find(struct sections *sections, const struct phrase *line, enum matching loosest) {
-    if (line->units != sections->section.take)
-        return false;
-    struct node *node = section_root(sections);
-    for (unsigned i = 0; i < node->depth; i++) {
-        const uint32_t given = node->path[i];
-        if (!bytes_equal(line->unit[i], tree_text(node->tree, given)) &&
-            tree_find(node->tree, line->unit[i], loosest, given) != given)
-            return false;
-    }
-    return follow(node, line, loosest);
 }

@@ -1,5 +1,6 @@
-/* A job's lines as a sequence of sections: one for each word, prefix, suffix and number of units
- * taken, if it has any lines. Counting, ranking and planning all go through them in order. */
+/* A job's lines as a sequence of sections: one for each word, prefix, suffix, join, number of units
+ * and number of swaps, if it has any lines. Counting, ranking and planning all go through them in
+ * order. */
 #ifndef PLAN_SECTIONS_H
 #define PLAN_SECTIONS_H
 
@@ -77,11 +78,18 @@ enum pull sections_try_next(struct sections *sections, struct error *error);
 /* The sections of one pair of affixes, in the current word. The second is false after the last. */
 static inline struct section first_section_of_pair(const struct sections *sections, unsigned prefix,
                                                    unsigned suffix) {
-    return (struct section){prefix, suffix, sections->takes.first};
+    return (struct section){(uint16_t)prefix, (uint16_t)suffix,
+                            .take = (uint16_t)sections->takes.first};
 }
 
 static inline bool next_section_of_pair(const struct sections *sections, struct section *section) {
-    return section->take++ < sections->takes.last;
+    if (section->swaps++ < MIN(sections->rules->max_swaps, section->take - 1U))
+        return true;
+    section->swaps = 0;
+    if (section->take++ < sections->takes.last)
+        return true;
+    section->take = (uint16_t)MAX(sections->takes.first, 2); /* a line of one unit has no join */
+    return ++section->join < sections->rules->joins.count && section->take <= sections->takes.last;
 }
 
 /* Looks at another section of the current word, which may have no lines. `start` stays as it is. */
@@ -127,8 +135,5 @@ size_t section_counter_bytes(struct sections *sections);
 
 /* Writes a whole section whose node is not open, as one plain piece. */
 void section_to_piece(const struct sections *sections, struct extent extent, struct piece *piece);
-
-/* Takes the node down to the first line with these units, if the section has one. */
-bool section_find(struct sections *sections, const struct phrase *line, enum matching loosest);
 
 #endif

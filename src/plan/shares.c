@@ -63,14 +63,20 @@ struct share_key {
     uint16_t is_by_class; /* if not, only the count matters */
 };
 
+/* As a count, which is then no kind's: the share is of a chain's children from a kind on. */
+enum { FROM_LINK = UINT16_MAX };
+
 static struct share_key key_of(const struct node *node, uint32_t child, bool with_bytes) {
     const struct tree *tree = node->tree;
     const struct spelling spelling = tree->spelling[child];
     struct share_key key = {.count = node->stock.kind[spelling.kind].count};
-    key.is_by_class = with_bytes || node->limits_may_cut || tree->role[spelling.kind];
+    key.is_by_class =
+        with_bytes || node->limits_may_cut || node->is_ordered || tree->role[spelling.kind];
     if (!key.is_by_class)
         return key;
-    key.class = class_key(tree, spelling.kind);
+    key.class = tree->rules->order == IN_ORDER ? spelling.kind : class_key(tree, spelling.kind);
+    if (tree->rules->order == BY_SWAPS)
+        key.count = node->order.place_of[spelling.kind] == node->depth; /* it takes no swap */
     key.length = node->limits_may_cut ? spelling.length : 0;
     key.width = with_bytes ? spelling.width : 0;
     return key;
@@ -87,23 +93,30 @@ static const uint8_t *load_number(const uint8_t *stored, struct big *number) {
 }
 
 /* If memory runs out, the share is just not kept. */
-static void find_share(struct descent *descent, uint32_t child, bool with_bytes,
-                       struct amount *share) {
+static void recall_share(struct descent *descent, struct share_key key, uint32_t child,
+                         bool with_bytes, struct amount *share) {
     struct buffer *shares = &descent->shares;
     if (shares->size + table_bytes(&descent->share_starts) > DESCENT_SHARES_MAX_BYTES)
         forget_shares(descent);
-    const struct share_key key = key_of(descent->node, child, with_bytes);
     uint64_t *start =
         table_at(&descent->share_starts, (struct bytes){(const uint8_t *)&key, sizeof key});
     if (start && *start) {
         load_number(load_number(shares->data + *start - 1, &share->lines), &share->bytes);
         return;
     }
-    count_child(descent, child, with_bytes, share);
+    if (key.count == FROM_LINK)
+        node_count_from_link(descent->node, child, with_bytes, share);
+    else
+        count_child(descent, child, with_bytes, share);
     const size_t offset = shares->size;
     if (start && buffer_append(shares, &share->lines, stored_size(&share->lines)) &&
         buffer_append(shares, &share->bytes, stored_size(&share->bytes)))
         *start = offset + 1;
+}
+
+static void find_share(struct descent *descent, uint32_t child, bool with_bytes,
+                       struct amount *share) {
+    recall_share(descent, key_of(descent->node, child, with_bytes), child, with_bytes, share);
 }
 
 static void add_share(struct descent *descent, uint32_t child, uint32_t times, bool with_bytes,
@@ -180,8 +193,8 @@ static void add_by_groups(struct descent *descent, struct span span, uint32_t *e
     }
 }
 
-static void add_span(struct descent *descent, struct span span, bool with_bytes,
-                     struct amount *sum) {
+static void add_unordered(struct descent *descent, struct span span, bool with_bytes,
+                          struct amount *sum) {
     uint32_t *exceptions = is_long(descent->node->tree, span) ? exceptions_of(descent) : NULL;
     if (exceptions) {
         add_by_groups(descent, span, exceptions, with_bytes, sum);
@@ -189,6 +202,62 @@ static void add_span(struct descent *descent, struct span span, bool with_bytes,
     }
     for (uint32_t s = span.first; s < span.end; s++)
         add_share(descent, s, 1, with_bytes, sum);
+}
+
+/* The kinds of the chain from `first` up to `end`, as a difference of two sums. */
+static void add_links(struct descent *descent, uint32_t first, uint32_t end, bool with_bytes,
+                      struct amount *sum) {
+    const struct order_state *state = node_order(descent->node);
+    struct share_key key = {MAX(first, state->first), FROM_LINK, .width = with_bytes};
+    struct amount share;
+    if (key.class >= MIN(end, state->end))
+        return;
+    recall_share(descent, key, (uint32_t)key.class, with_bytes, &share);
+    big_add(&sum->lines, &sum->lines, &share.lines);
+    if (with_bytes)
+        big_add(&sum->bytes, &sum->bytes, &share.bytes);
+    if (end >= state->end)
+        return;
+    key.class = end;
+    recall_share(descent, key, end, with_bytes, &share);
+    big_subtract(&sum->lines, &sum->lines, &share.lines);
+    if (with_bytes)
+        big_subtract(&sum->bytes, &sum->bytes, &share.bytes);
+}
+
+/* In an ordered tree, a group's members count alike only within one kind. */
+static void add_kind(struct descent *descent, uint32_t kind, struct span span, bool with_bytes,
+                     struct amount *sum) {
+    const struct tree *tree = descent->node->tree;
+    span.first = MAX(span.first, spellings_before(tree, kind));
+    span.end = MIN(span.end, spellings_before(tree, kind + 1));
+    if (span.first < span.end && node_may_enter(descent->node, span.first))
+        add_unordered(descent, span, with_bytes, sum);
+}
+
+static void add_span(struct descent *descent, struct span span, bool with_bytes,
+                     struct amount *sum) {
+    const struct tree *tree = descent->node->tree;
+    if (!descent->node->is_ordered || span.first == span.end) {
+        add_unordered(descent, span, with_bytes, sum);
+        return;
+    }
+    uint32_t first = tree->spelling[span.first].kind, end = tree->spelling[span.end - 1].kind + 1;
+    if (tree->rules->order == BY_SWAPS) {
+        for (uint32_t kind = first; kind < end; kind++)
+            add_kind(descent, kind, span, with_bytes, sum);
+        return;
+    }
+    if (span.first > spellings_before(tree, first))
+        add_kind(descent, first++, span, with_bytes, sum);
+    if (first < end && span.end < spellings_before(tree, end))
+        add_kind(descent, --end, span, with_bytes, sum);
+    add_links(descent, first, end, with_bytes, sum);
+    for (unsigned i = 0; i < tree->demanded_kinds; i++) {
+        const uint32_t kind = tree->demanded_kind[i];
+        if (kind >= first && kind < end && !is_in_chain(tree, kind))
+            add_kind(descent, kind, span, with_bytes, sum);
+    }
 }
 
 void descent_add_children(struct descent *descent, uint32_t end, bool with_bytes,
@@ -263,16 +332,28 @@ static uint32_t locate_from_end(struct descent *descent, struct span span, struc
     return span.end;
 }
 
+/* Those that may be children. */
+static struct span candidates(const struct node *node) {
+    const struct tree *tree = node->tree;
+    if (!node->is_ordered || node_order(node)->loose)
+        return (struct span){0, tree->spellings};
+    return (struct span){spellings_before(tree, node_order(node)->first),
+                         spellings_before(tree, node_order(node)->end)};
+}
+
 uint32_t descent_locate(struct descent *descent, struct big *rank) {
     if (descent->is_proportional)
         return locate_in_proportion(descent, rank);
-    const struct tree *tree = descent->node->tree;
-    struct span span = {0, tree->spellings};
+    const struct node *node = descent->node;
+    struct span span = candidates(node);
+    /* Most of a chain's lines go on with one of its first few kinds, and far ones cost more. */
+    const uint32_t most_step =
+        node->is_ordered ? (span.end - span.first) / node->stock.take + 1 : UINT32_MAX;
     struct big lines;
     struct amount half;
     big_copy(&lines, &descent->lines);
-    while (is_long(tree, span)) {
-        const uint32_t middle = span.first + (span.end - span.first) / 2;
+    while (node->is_ordered ? span.end - span.first > 1 : is_long(node->tree, span)) {
+        const uint32_t middle = span.first + MIN((span.end - span.first) / 2, most_step);
         span_lines(descent, (struct span){span.first, middle}, &half);
         if (big_compare(rank, &half.lines) < 0) {
             span.end = middle;
@@ -290,7 +371,7 @@ uint32_t descent_locate(struct descent *descent, struct big *rank) {
 }
 
 uint32_t descent_locate_byte(struct descent *descent, struct big *offset, struct big *lines) {
-    struct span span = {0, descent->node->tree->spellings};
+    struct span span = candidates(descent->node);
     while (span.end - span.first > 1) {
         const uint32_t middle = span.first + (span.end - span.first) / 2;
         struct amount half;

@@ -22,12 +22,29 @@ static bool open_reader(struct pass *pass, const struct job *job, enum pass_kind
     return true;
 }
 
-/* One line of spellings that may repeat is an alphabet, and is meant. */
+/* One line of spellings that may repeat is an alphabet, and is meant. So are those that an option
+ * asks for. */
 static void note_pool_of_one(const struct job *job, struct caller *caller) {
     const struct word *pool = &job->pool->word;
-    if (pool->units == 1 && !(job->lines.repeat && pool->pool->spellings > 1))
+    if (pool->units == 1 && !job->input.has_one_of && !job->input.cases &&
+        !(job->lines.repeat && pool->pool->spellings > 1))
         note_oddity(&(struct oddity_site){&caller->oddities, &job->input, pool->origin},
                     ODDITY_POOL_OF_ONE);
+}
+
+/* Where each unit has a place of its own, it does not matter what they share. */
+static bool note_shared_spellings(const struct job *job, struct pool_builder *builder,
+                                  struct caller *caller) {
+    const struct line_rules *rules = &job->lines;
+    bool units_move = rules->order != IN_ORDER || rules->take_min || rules->repeat;
+    for (unsigned i = 0; i < rules->demands; i++)
+        units_move |= rules->demand[i].place == ANYWHERE;
+    struct oddity_site site = {&caller->oddities, .rules = &job->input};
+    if (units_move && !pool_find_shared(builder, &site.origin, &caller->error))
+        return false;
+    if (site.origin.list)
+        note_oddity(&site, ODDITY_SHARED_SPELLING);
+    return true;
 }
 
 bool pass_read_pool(const struct job *job, struct caller *caller) {
@@ -36,10 +53,10 @@ bool pass_read_pool(const struct job *job, struct caller *caller) {
         return true;
     struct pass pass = {.caller = caller};
     struct pool_builder *builder = pool_builder_new(&job->input);
-    kept->is_read = (builder || fail_memory(&caller->error)) &&
-                    open_reader(&pass, job, PASS_ONCE, builder) &&
-                    reader_drain(pass.reader, &caller->error) &&
-                    pool_finish(builder, &kept->pool, &kept->word, &caller->error);
+    kept->is_read =
+        (builder || fail_memory(&caller->error)) && open_reader(&pass, job, PASS_ONCE, builder) &&
+        reader_drain(pass.reader, &caller->error) && note_shared_spellings(job, builder, caller) &&
+        pool_finish(builder, &kept->pool, &kept->word, &caller->error);
     if (kept->is_read) {
         kept->report = *reader_report(pass.reader);
         kept->hash = keys_hash_pool(&kept->pool);
@@ -110,5 +127,6 @@ void pass_close(struct pass *pass) {
 void pass_findings(const struct pass *pass, struct findings *findings) {
     findings->input = pass->pool ? pass->pool->report : *reader_report(pass->reader);
     findings->is_pool = pass->pool != NULL;
+    findings->is_in_order = pass->sections->rules->order == IN_ORDER;
     findings->unused = pass->sections->unused;
 }

@@ -52,7 +52,7 @@ static inline bool fail_input_changed(struct error *error) {
 struct findings {
     struct input_report input;
     struct unused_words unused;
-    bool is_pool;
+    bool is_pool, is_in_order;
 };
 
 void pass_findings(const struct pass *pass, struct findings *findings);

@@ -100,6 +100,7 @@ struct enumerator *enumerator_new(const struct instruction_set *instructions,
         return NULL;
     enumerator->tables = (struct shelf){enumerator->table_memory, .capacity = TABLES_BYTES};
     enumerator->instructions = instructions;
+    tail_tables_init(&enumerator->row_writer.tail_tables, instructions->relabel);
     enumerator->output.uses_avx2 = instructions->uses_avx2;
     for (size_t i = 0; i < RELABEL_MAX_LABELS; i++)
         enumerator->indices[i] = (uint8_t)i;
@@ -114,6 +115,7 @@ void enumerator_free(struct enumerator *enumerator) {
     if (!enumerator)
         return;
     shelf_free(&enumerator->tables);
+    shelf_free(&enumerator->row_writer.tail_tables.shelf);
     row_walker_free(enumerator->walker);
     free(enumerator);
 }

@@ -1,7 +1,5 @@
 #include "text/row_text.h"
 
-#include "text/tail_text.h"
-
 #include <limits.h>
 
 enum {
@@ -30,7 +28,7 @@ static void start_piece(struct row_writer *writer, const struct row *row) {
         put_blocks(end, row->ending);
         memcpy(&writer->line_end[s], text, sizeof(text_block));
         if (row->has_couples) {
-            writer->joined[s].size = (size_t)(put_bytes(end, tree->rules->join) - text);
+            writer->joined[s].size = (size_t)(put_bytes(end, row->node->join) - text);
             memcpy(&writer->joined[s].text, text, sizeof(text_block));
         }
     }
@@ -151,7 +149,7 @@ static ALWAYS_INLINE bool put_row(struct row_writer *writer, const struct row *r
     if (writer->piece_lines && !row->tails)
         start_piece(writer, row);
     if (row->tails)
-        write_tails(writer->output, row);
+        write_tails(writer->output, &writer->tail_tables, row);
     else if (row->ending.size > BLOCK_COPY_BYTES || row->node->text_bytes > VECTOR_SLACK)
         put_long_lines(writer, row);
     else if (writer->style == LINE_END)

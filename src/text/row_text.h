@@ -2,7 +2,7 @@
 #ifndef TEXT_ROW_TEXT_H
 #define TEXT_ROW_TEXT_H
 
-#include "text/text_output.h"
+#include "text/tail_text.h"
 #include "tree/walker.h"
 
 /* How the rest of a line is written, after its start. */
@@ -19,6 +19,7 @@ struct joined_spelling {
 };
 
 struct row_writer {
+    struct tail_tables tail_tables;
     struct text_output *output;
     uint32_t piece_lines; /* 0 after the first row */
     enum line_style style;

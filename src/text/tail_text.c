@@ -86,7 +86,68 @@ FOR_AVX2 static void put_any_lines_avx2(struct text_output *output, const struct
     put_any_lines(output, row);
 }
 
-void write_tails(struct text_output *output, const struct row *row) {
+/* ---- Tables */
+
+/* Its labels are the start, and then each byte that the tails have. */
+struct tail_table {
+    size_t label_count; /* 0 if they are too many */
+    uint8_t label[RELABEL_MAX_LABELS];
+    _Alignas(VECTOR_ALIGNMENT) uint8_t index[];
+};
+
+static size_t row_bytes(const struct row *row) {
+    return row->lines * row->node->text_bytes + row->tails->text.size;
+}
+
+static void fill_table(struct tail_table *table, const struct row *row) {
+    const uint8_t *tail = row->tails->text.data;
+    uint8_t label_of[UINT8_MAX + 1] = {0}, *index = table->index; /* label 0 is in the start */
+    size_t count = row->node->text_bytes;
+    table->label_count = 0;
+    for (unsigned line = 0; line < row->lines; line++) {
+        for (size_t column = 0; column < row->node->text_bytes; column++)
+            *index++ = (uint8_t)column;
+        for (const uint8_t *end = tail + unit_width(row->unit[line]) + row->ending.size; tail < end;
+             tail++) {
+            if (!label_of[*tail]) {
+                if (count == RELABEL_MAX_LABELS)
+                    return;
+                table->label[label_of[*tail] = (uint8_t)count++] = *tail;
+            }
+            *index++ = label_of[*tail];
+        }
+    }
+    table->label_count = count;
+}
+
+/* NULL if the row does better without one, or if memory ran out. */
+static struct tail_table *table_for(struct tail_tables *tables, const struct row *row) {
+    const size_t start_bytes = row->node->text_bytes;
+    if (row->node->tree->rules->order != IN_ORDER || row->lines < BLOCK_COPY_BYTES ||
+        start_bytes + row->tails->widest + row->ending.size > BLOCK_COPY_BYTES)
+        return NULL;
+    const uint64_t key = row->tails->number * BLOCK_COPY_BYTES + start_bytes;
+    const struct bytes key_bytes = {(const uint8_t *)&key, sizeof key};
+    if (key != tables->last_key && !(tables->last = shelf_find(&tables->shelf, key_bytes))) {
+        tables->last =
+            shelf_make_room(&tables->shelf, key_bytes, sizeof *tables->last + row_bytes(row));
+        if (tables->last)
+            fill_table(tables->last, row);
+    }
+    tables->last_key = key;
+    return tables->last && tables->last->label_count ? tables->last : NULL;
+}
+
+void write_tails(struct text_output *output, struct tail_tables *tables, const struct row *row) {
+    struct tail_table *table = table_for(tables, row);
+    if (table) {
+        uint8_t *out = output->at.next;
+        memcpy(table->label, row->node->text, row->node->text_bytes);
+        tables->relabel(out, (struct bytes){table->index, row_bytes(row)},
+                        (struct bytes){table->label, table->label_count}, text_output_hash(output));
+        text_output_advance(output, out + row_bytes(row));
+        return;
+    }
     if (output->uses_avx2)
         put_any_lines_avx2(output, row);
     else

@@ -10,7 +10,7 @@ struct verifier {
     struct caller *caller;
     bool is_quick;
     struct decoders *decoders;
-    uint64_t text_bytes; /* of all the files so far */
+    uint64_t lines, text_bytes; /* of all the files so far */
 
     /* Of the file in hand. */
     const char *path;
@@ -21,7 +21,8 @@ static void count_frame(struct verifier *verifier, const struct stored_frame *fr
     verifier->lacks_checksums |= !frame_has_checksum(frame->bytes.data);
     verifier->has_old_frames |= frame->entry.lines == LINES_UNKNOWN;
     verifier->text_bytes += frame->entry.text_bytes;
-    caller_progress(verifier->caller, verifier->text_bytes);
+    verifier->lines += frame->entry.lines == LINES_UNKNOWN ? 0 : frame->entry.lines;
+    caller_progress(verifier->caller, verifier->lines, verifier->text_bytes);
 }
 
 static enum pull take_frame(void *verifier, const struct decoded_frame *frame,

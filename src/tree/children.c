@@ -29,9 +29,12 @@ uint32_t node_usual_member(const struct node *node, uint32_t group) {
 }
 
 /* A member of a kind that the path has drawn from may lack lines that the others have, but never
- * the other way round. So the first member that is untouched speaks for the rest. */
+ * the other way round. So the first member that is untouched speaks for the rest. In an ordered
+ * tree none does, and only their length can rule them all out. */
 static bool group_has_child(const struct children *children, struct group group) {
     const struct tree *tree = children->node->tree;
+    if (children->node->is_ordered)
+        return children_fit(children, tree->spelling[tree->groups->member[group.first_member]]);
     for (uint32_t i = 0; i < group.members; i++) {
         const uint32_t spelling = tree->groups->member[group.first_member + i];
         const uint32_t kind = tree->spelling[spelling].kind;
@@ -70,7 +73,12 @@ static uint32_t next_of_kind(const struct children *children, uint32_t kind, uin
                              uint32_t end) {
     const struct tree *tree = children->node->tree;
     uint32_t spelling = first_spelling(tree, kind);
-    while (spelling < end && (spelling < from || !children_include(children, spelling)))
+    /* A kind may have a million spellings, so it is looked for from both sides. */
+    for (uint32_t ahead = from; spelling < from; ahead++)
+        spelling = ahead >= end || tree->spelling[ahead].kind == kind
+                       ? ahead
+                       : next_spelling(tree, spelling);
+    while (spelling < end && !children_include(children, spelling))
         spelling = next_spelling(tree, spelling);
     return MIN(spelling, end);
 }
@@ -79,7 +87,8 @@ static uint32_t next_missing(const struct children *children, uint32_t from) {
     const struct tree *tree = children->node->tree;
     uint32_t next = children->end;
     for (unsigned i = 0; i < tree->demanded_kinds; i++)
-        if (node_misses(children->node, tree->demanded_kind[i]))
+        if (node_misses(children->node, tree->demanded_kind[i]) &&
+            node_may_enter(children->node, first_spelling(tree, tree->demanded_kind[i])))
             next = next_of_kind(children, tree->demanded_kind[i], from, next);
     return next;
 }
@@ -97,6 +106,9 @@ uint32_t children_search(struct children *children, uint32_t from) {
     if (children->needs_missing_kind)
         return next_missing(children, from);
     for (uint32_t misses = 0; from < children->end; from++, misses++) {
+        if (node->is_ordered &&
+            (from = node_next_left(node, from, node_order(node)->end)) == children->end)
+            break;
         if (groups && (children->has_wanted_groups ||
                        misses >= MAX(groups->group_count, (uint32_t)MISSES_BEFORE_SIEVE)))
             from = next_in_wanted_group(children, from);

@@ -48,12 +48,15 @@ static inline void children_allow_dead_ends(struct children *children) {
     children->needs_counting &= node_open_places(children->node) > FEW_PLACES;
 }
 
+static inline bool children_fit(const struct children *children, struct spelling child) {
+    return child.length >= children->least_length && child.length <= children->most_length;
+}
+
 /* A quick test, which is exact unless `needs_counting` is set. */
 static inline bool children_may_include(const struct children *children, uint32_t spelling) {
     const struct node *node = children->node;
     const struct spelling child = node->tree->spelling[spelling];
-    return node_may_enter(node, spelling) && child.length >= children->least_length &&
-           child.length <= children->most_length &&
+    return node_may_enter(node, spelling) && children_fit(children, child) &&
            (!children->needs_missing_kind || node_misses(node, child.kind));
 }
 

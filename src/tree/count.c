@@ -78,7 +78,8 @@ void node_proportional_bytes(const struct node *node, const struct big *lines, s
     big_add_scaled(bytes, lines, (uint64_t)node->known_bytes);
 }
 
-static bool count_by_series(struct node *node, bool with_bytes, struct amount *amount) {
+static bool count_by_series(struct node *node, uint32_t first_link, bool with_bytes,
+                            struct amount *amount) {
     if (!need_counts(node))
         return false;
     struct counter **counter = &node->counts->counter[node->limits_may_cut][with_bytes];
@@ -86,12 +87,13 @@ static bool count_by_series(struct node *node, bool with_bytes, struct amount *a
         *counter = counter_new(node->limits_may_cut, with_bytes);
     if (!*counter)
         return node_run_out_of_memory(node);
-    node->has_failed = !counter_count(*counter, node, amount, &node->failure);
+    node->has_failed = !counter_count(*counter, node, first_link, amount, &node->failure);
     return !node->has_failed;
 }
 
 /* The bytes are those of the open places alone. */
-static void count_open_places(struct node *node, bool with_bytes, struct amount *amount) {
+static void count_open_places(struct node *node, uint32_t first_link, bool with_bytes,
+                              struct amount *amount) {
     big_set(&amount->lines, 0);
     big_set(&amount->bytes, 0);
     if (node_is_dead_end(node))
@@ -99,7 +101,7 @@ static void count_open_places(struct node *node, bool with_bytes, struct amount 
     if (!node_open_places(node)) {
         big_set(&amount->lines, 1);
     } else if (!node_is_proportional(node)) {
-        count_by_series(node, with_bytes, amount);
+        count_by_series(node, first_link, with_bytes, amount);
     } else {
         count_in_proportion(node, &amount->lines);
         if (with_bytes)
@@ -107,9 +109,10 @@ static void count_open_places(struct node *node, bool with_bytes, struct amount 
     }
 }
 
-void node_count(struct node *node, bool with_bytes, struct amount *amount) {
+void node_count_from_link(struct node *node, uint32_t first_link, bool with_bytes,
+                          struct amount *amount) {
     const uint64_t line_bytes = with_bytes ? node_line_bytes(node) : 0;
-    count_open_places(node, with_bytes && !line_bytes, amount);
+    count_open_places(node, first_link, with_bytes && !line_bytes, amount);
     if (with_bytes)
         big_add_scaled(&amount->bytes, &amount->lines,
                        line_bytes ? line_bytes : (uint64_t)node->known_bytes);
@@ -136,7 +139,7 @@ static uint64_t count_or_recall(struct node *node, bool of_bytes) {
         return node_run_out_of_memory(node);
     if (!*count) {
         struct amount amount;
-        count_open_places(node, of_bytes, &amount);
+        count_open_places(node, NO_KIND, of_bytes, &amount);
         *count =
             1 + (of_bytes ? big_clamp(&amount.bytes) : MIN(big_clamp(&amount.lines), COUNT_HUGE));
     }
@@ -166,6 +169,9 @@ uint64_t node_line_bytes(const struct node *node) {
     const struct tree *tree = node->tree;
     if (tree->narrowest == tree->widest || !node_open_places(node))
         return (uint64_t)node->known_bytes + (uint64_t)node_open_places(node) * tree->widest;
+    if (node->stock.take == node->stock.units && tree_has_one_spelling_each(tree) &&
+        !tree->rules->repeat)
+        return (uint64_t)(node->known_bytes + node->stock_bytes);
     const bool has_one_width = is_just_stock(node) && !stock_is_ragged(&node->stock);
     return has_one_width ? (uint64_t)node->known_bytes + stock_line_bytes(&node->stock) : 0;
 }

@@ -26,8 +26,15 @@ uint64_t node_text_bytes(struct node *node, uint64_t lines);
 /* The size of each line, or 0 if that is not known to be one size. */
 uint64_t node_line_bytes(const struct node *node);
 
-/* Exact at any size. The bytes are of the whole text, and are 0 unless they are asked for. */
-void node_count(struct node *node, bool with_bytes, struct amount *amount);
+/* Exact at any size. The bytes are of the whole text, and are 0 unless they are asked for. Unless
+ * `first_link` is NO_KIND, only some children of a chain count: those of that kind and later ones.
+ */
+void node_count_from_link(struct node *node, uint32_t first_link, bool with_bytes,
+                          struct amount *amount);
+
+static inline void node_count(struct node *node, bool with_bytes, struct amount *amount) {
+    node_count_from_link(node, NO_KIND, with_bytes, amount);
+}
 
 /* Whether the lines that start with each child are in proportion to its weight, at this node and at
  * all below. A child's weight is its kind's count, or 1 with --repeat. */

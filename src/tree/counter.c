@@ -1,7 +1,7 @@
 #include "tree/counter.h"
 
+#include "tree/chain_sums.h"
 #include "tree/groups.h"
-#include "tree/series.h"
 
 #include <stdlib.h>
 
@@ -19,6 +19,8 @@ struct counter {
     struct series_space space;
     struct series series[SERIES_KEPT];
     struct buffer memory;
+    const struct tree *tree;
+    struct chain_sums chain; /* for an ordered tree; it keeps WHOLE */
 
     /* How far each series is good. With no columns, it is not good at all. */
     struct series_size whole_size, parent_size, demanded_size;
@@ -42,8 +44,10 @@ struct counter *counter_new(bool limits_may_cut, bool with_bytes) {
 }
 
 void counter_free(struct counter *counter) {
-    if (counter)
-        buffer_free(&counter->memory);
+    if (!counter)
+        return;
+    buffer_free(&counter->memory);
+    buffer_free(&counter->chain.memory);
     free(counter);
 }
 
@@ -73,10 +77,20 @@ static size_t all_columns(const struct tree *tree, unsigned places) {
     return (size_t)places * (tree->longest - tree->shortest) + 1;
 }
 
+/* What any node of so many open places needs. Swaps have a term for each, and count all the units.
+ */
+static struct series_size full_size(const struct tree *tree, unsigned places, bool has_lengths) {
+    const struct line_rules *rules = tree->rules;
+    const bool has_swaps = rules->order == BY_SWAPS;
+    const unsigned units = has_swaps ? tree->kinds : places;
+    return (struct series_size){
+        MAX(has_swaps ? MIN(rules->max_swaps, units) : places, 1),
+        has_lengths ? MIN(all_columns(tree, units), (size_t)rules->max_length + 1) : 1,
+        stride_for(tree, units)};
+}
+
 size_t counter_memory(const struct tree *tree, unsigned places) {
-    const size_t columns = MIN(all_columns(tree, places), (size_t)tree->rules->max_length + 1);
-    return series_memory((struct series_size){places, columns, stride_for(tree, places)}, false,
-                         SERIES_KEPT);
+    return series_memory(full_size(tree, places, tree->rules->limits_length), false, SERIES_KEPT);
 }
 
 /* The columns of the node's lines. Some line must be short enough. */
@@ -168,7 +182,22 @@ static void count_whole_stock(struct counter *counter, const struct tree *tree) 
     }
 }
 
+/* A kind of the chain that is required takes no part, since no line leaves it out. */
+static void load_link(void *self, uint32_t link) {
+    struct counter *counter = self;
+    const struct tree *tree = counter->tree;
+    series_clear_spellings(&counter->space);
+    if (tree->rules->order == BY_SWAPS)
+        series_add_spellings(&counter->space, 0, tree->kinds - 1 - link, 0);
+    else if (!(tree->role[link] & ROLE_DEMANDED))
+        add_spellings(counter, tree, link, 1);
+}
+
 static const char *way_out(const struct counter *counter, const struct node *node) {
+    if (node->tree->rules->order == BY_SWAPS)
+        return counter->limits_may_cut
+                   ? "lower --max-swaps, or do without --min-length and --max-length"
+                   : "lower --max-swaps";
     return counter->limits_may_cut ? "lower --take, or do without --min-length and --max-length"
            : node->tree->required_kinds ? "lower --take, or use fewer of --require"
                                         : "lower --take";
@@ -188,7 +217,7 @@ static bool need_whole_stock(struct counter *counter, const struct node *node,
         return true;
     size.places = MAX(size.places, counter->whole_size.places);
     size.columns = MAX(size.columns, counter->whole_size.columns);
-    size.stride = stride_for(tree, size.places);
+    size.stride = full_size(tree, size.places, false).stride;
     /* Allow for two counters, with bytes and without, since one call may need both. */
     const size_t needed =
         series_memory(size, true, SERIES_KEPT) + series_memory(size, false, SERIES_KEPT);
@@ -204,6 +233,12 @@ static bool need_whole_stock(struct counter *counter, const struct node *node,
         return fail_memory(error);
     space->size = counter->whole_size = size;
     series_lay_out(space, memory, counter->series, SERIES_KEPT);
+    counter->tree = tree;
+    if (node->is_ordered)
+        return chain_sums_start(
+                   &counter->chain, space, &counter->series[WHOLE],
+                   (struct links){tree->kinds, tree->rules->repeat, load_link, counter}) ||
+               fail_memory(error);
     count_whole_stock(counter, tree);
     return true;
 }
@@ -249,22 +284,32 @@ static void move_to_parent(struct counter *counter, const struct node *node,
     }
 }
 
-/* Writes the count of each demanded kind, and then the kind of each choice ahead. True if that is
- * what was there. */
+/* The kinds that every line goes on to use once, in places that the terms do not count: the choices
+ * ahead, those that a chain requires, or all that swaps move. Returns the end. */
+static uint32_t *list_choices(const struct node *node, uint32_t *out) {
+    const struct tree *tree = node->tree;
+    for (unsigned depth = node->depth; node->choices && depth < node->section.take; depth++)
+        if (node->placed[depth] && !node_has_only_child(node, depth))
+            *out++ = node->placed[depth] - 1;
+    for (unsigned i = 0; i < tree->demanded_kinds; i++)
+        if (is_in_chain(tree, tree->demanded_kind[i]) && node_misses(node, tree->demanded_kind[i]))
+            *out++ = tree->demanded_kind[i];
+    if (tree->rules->order == BY_SWAPS && !tree_has_one_spelling_each(tree))
+        for (unsigned depth = node->depth; depth < node->section.take; depth++)
+            *out++ = node->order.kind_at[depth];
+    return out;
+}
+
+/* Keeps the count of each demanded kind, and then those choices. True if that is what was there. */
 static bool note_demand_state(struct counter *counter, const struct node *node) {
     const struct tree *tree = node->tree;
-    const size_t size = tree->demanded_kinds + node->choices;
-    bool is_same = counter->demanded_size.columns && counter->demand_state_size == size;
-    for (unsigned i = 0, depth = node->depth; i < size; i++) {
-        while (i >= tree->demanded_kinds &&
-               !(node->placed[depth] && tree->role[node->placed[depth] - 1] & ROLE_SPELLED))
-            depth++;
-        const uint32_t entry = i < tree->demanded_kinds
-                                   ? node->stock.kind[tree->demanded_kind[i]].count
-                                   : node->placed[depth++] - 1;
-        is_same = is_same && counter->demand_state[i] == entry;
-        counter->demand_state[i] = entry;
-    }
+    uint32_t state[MOST_DEMAND_STATE];
+    for (unsigned i = 0; i < tree->demanded_kinds; i++)
+        state[i] = node->stock.kind[tree->demanded_kind[i]].count;
+    const size_t size = (size_t)(list_choices(node, state + tree->demanded_kinds) - state);
+    const bool is_same = counter->demanded_size.columns && counter->demand_state_size == size &&
+                         memcmp(counter->demand_state, state, size * sizeof *state) == 0;
+    memcpy(counter->demand_state, state, size * sizeof *state);
     counter->demand_state_size = size;
     return is_same;
 }
@@ -284,6 +329,8 @@ static void need_demanded(struct counter *counter, const struct node *node,
     }
     for (unsigned i = 0; i < tree->demanded_kinds; i++) {
         const uint32_t kind = tree->demanded_kind[i];
+        if (is_in_chain(tree, kind))
+            continue;
         set_spellings(counter, tree, kind);
         series_add_kind(&counter->space, demanded, node->stock.kind[kind].count,
                         node_misses(node, kind));
@@ -300,27 +347,56 @@ static void read_amount(const struct counter *counter, const struct node *node,
     polynomial_sum(term->bytes, size.stride, first, end, &amount->bytes);
 }
 
-bool counter_count(struct counter *counter, const struct node *node, struct amount *amount,
-                   struct error *error) {
+/* Has the space work at so many places. Returns the first term of the others that the demanded
+ * kinds can make up to that. */
+static unsigned work_for_places(struct counter *counter, unsigned places, size_t columns) {
+    work_at(counter, (struct series_size){places, columns, 0});
+    return places - MIN(places, counter->series[DEMANDED].last);
+}
+
+/* These two give the series of the kinds that are not demanded, as far as it is needed. */
+static const struct series *rest_of_stock(struct counter *counter, const struct node *node,
+                                          struct series_size size) {
+    move_to_parent(counter, node, size);
+    const unsigned first = work_for_places(counter, node->stock.take, size.columns);
+    return node->depth ? after_draw(counter, node, node->depth - 1, counter->parent,
+                                    &counter->series[CHILD], first)
+                       : counter->parent;
+}
+
+static const struct series *rest_of_order(struct counter *counter, const struct node *node,
+                                          uint32_t first_link, struct series_size size) {
+    const struct order_state *state = node_order(node);
+    const bool has_swaps = node->tree->rules->order == BY_SWAPS, starts = first_link != NO_KIND;
+    work_at(counter, counter->whole_size);
+    const struct series *rest = chain_sums_from(&counter->chain, has_swaps ? node->depth
+                                                                 : starts  ? first_link
+                                                                           : state->first);
+    const int required = (int)(counter->demand_state_size - node->tree->demanded_kinds);
+    const unsigned first =
+        work_for_places(counter, has_swaps ? 0 : node->stock.take - starts, size.columns);
+    series_shift(&counter->space, &counter->series[CHILD], rest,
+                 has_swaps ? -state->swaps : required - starts, first);
+    return &counter->series[CHILD];
+}
+
+bool counter_count(struct counter *counter, const struct node *node, uint32_t first_link,
+                   struct amount *amount, struct error *error) {
     struct series_space *space = &counter->space;
-    const struct series_size prepared = size_for(counter, node, places_to_prepare(counter, node));
+    const unsigned places = places_to_prepare(counter, node);
+    /* A chain is too long to go over again for a few more columns. */
+    const struct series_size prepared = node->is_ordered
+                                            ? full_size(node->tree, places, counter->limits_may_cut)
+                                            : size_for(counter, node, places);
     const struct series_size size = size_for(counter, node, node_open_places(node));
-    const struct series *demanded = &counter->series[DEMANDED];
-    const unsigned free_places = node->stock.take;
     space->stop = node->stop;
     space->work_limit = is_limited(node) ? space->work + MOST_WORK : UINT64_MAX;
     if (!need_whole_stock(counter, node, prepared, error))
         return false;
     need_demanded(counter, node, prepared);
-    move_to_parent(counter, node, size);
-
-    work_at(counter, (struct series_size){free_places, size.columns, 0});
-    const unsigned first = free_places - MIN(free_places, demanded->last);
-    const struct series *others = node->depth
-                                      ? after_draw(counter, node, node->depth - 1, counter->parent,
-                                                   &counter->series[CHILD], first)
-                                      : counter->parent;
-    const struct term *term = series_combine(space, demanded, others);
+    const struct series *others = node->is_ordered ? rest_of_order(counter, node, first_link, size)
+                                                   : rest_of_stock(counter, node, size);
+    const struct term *term = series_combine(space, &counter->series[DEMANDED], others);
     if (space->is_halted)
         return space->work > space->work_limit
                    ? fail_input(error, "counting the lines would take over 2e9 multiplications; %s",

@@ -55,7 +55,7 @@ bool couples_suit(const struct row *row) {
     const struct tree *tree = node->tree;
     /* A couple cannot take the piece's first place, where a span may leave out some spellings. */
     return node->stock.take >= 3 && node->stock.take <= MOST_PLACES && !tree->has_repeats &&
-           tree->widest + MAX(tree->rules->join.size, row->ending.size) <= BLOCK_COPY_BYTES &&
+           tree->widest + MAX(node->join.size, row->ending.size) <= BLOCK_COPY_BYTES &&
            has_short_rows(node);
 }
 
@@ -66,8 +66,9 @@ static void forget_lists(struct couples *couples) {
     memset(couples->list, 0, sizeof couples->list);
 }
 
-void couples_start(struct couples *couples, const struct tree *tree, const uint64_t *shorter_than) {
-    couples->tree = tree;
+void couples_start(struct couples *couples, const struct node *node, const uint64_t *shorter_than) {
+    couples->tree = node->tree;
+    couples->join_bytes = (unsigned)node->join.size;
     couples->shorter_than = shorter_than;
     forget_lists(couples);
 }
@@ -82,7 +83,7 @@ static struct couple_list fill_list(struct couples *couples, struct length_limit
     for (unsigned first = 0; first < tree->spellings; first++) {
         const uint64_t itself = (uint64_t)1 << first;
         const uint64_t *shorter_than = couples->shorter_than - spelling[first].length;
-        const unsigned first_bytes = spelling[first].width + (unsigned)tree->rules->join.size;
+        const unsigned first_bytes = spelling[first].width + couples->join_bytes;
         uint64_t next = shorter_than[limits.most + 1] & ~shorter_than[limits.least] & ~itself;
         for (; next; next &= next - 1) {
             const unsigned second = (unsigned)__builtin_ctzll(next);

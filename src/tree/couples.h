@@ -29,6 +29,7 @@ struct couple_list {
 
 struct couples {
     const struct tree *tree;
+    unsigned join_bytes;
     const uint64_t *shorter_than;
 
     /* By the sum of the two limits on length. A piece has one pair of limits, shifted by the length
@@ -47,7 +48,7 @@ bool couples_suit(const struct row *row);
 
 /* For each such piece. `shorter_than[n]` has the spellings that are shorter than n, as bits, for
  * any n that is a limit less a length. Both are borrowed. */
-void couples_start(struct couples *couples, const struct tree *tree, const uint64_t *shorter_than);
+void couples_start(struct couples *couples, const struct node *node, const uint64_t *shorter_than);
 
 /* Puts into `row` the couples that are in stock and fit the limits, and returns how many. */
 unsigned couples_fill_row(struct couples *couples, uint64_t in_stock, struct length_limits limits);

@@ -128,7 +128,7 @@ static bool need_columns(struct graph *graph, struct node *node) {
     if (graph->tree == node->tree && graph->loads == node->loads)
         return true;
     graph->tree = node->tree;
-    graph->likeness = has_few_stocks(node->tree) ? SAME_TAILS : SAME_LINES;
+    graph->likeness = node->is_ordered || has_few_stocks(node->tree) ? SAME_TAILS : SAME_LINES;
     graph->columns = graph->edges = 0;
     graph->full_edges.size = graph->edge_of.size = graph->next_of_kind.size =
         graph->members_before.size = 0;

@@ -20,7 +20,7 @@
 #include "tree/count.h"
 
 enum {
-    GRAPH_MAX_DRAWS = 32, /* from a node that it is used for, unless no unit runs out */
+    GRAPH_MAX_DRAWS = 32, /* from a node that it is used for, unless no draw moves an edge */
     GRAPH_MAX_LIMBS = 11, /* of a sum, which may need one more than that node's lines */
     LEAST_BLOCK_BITS = 5, /* going along so many spellings costs about as much as a dot product */
 };
@@ -35,7 +35,7 @@ struct graph {
     uint64_t loads; /* the node's, when the columns were laid out */
     size_t most_bytes;
 
-    enum likeness likeness; /* of a state's nodes. With few kinds, each is a class by itself. */
+    enum likeness likeness; /* of a state's nodes. With few kinds or an order, each is a class. */
     uint32_t columns, edges, blocks, slices;
     unsigned block_bits, slice_bits; /* a block has 2^n spellings, and a slice 2^n blocks */
     struct buffer full_edges;        /* of uint32_t, by column: that of a kind not yet drawn from */
@@ -59,7 +59,15 @@ static inline size_t graph_layout_bytes(size_t spellings) {
 
 static inline bool graph_suits(const struct node *node, const struct big *lines) {
     return lines->size < GRAPH_MAX_LIMBS &&
-           (node->stock.take <= GRAPH_MAX_DRAWS || node->tree->rules->repeat);
+           (node->stock.take <= GRAPH_MAX_DRAWS || node->tree->rules->repeat || node->is_ordered);
+}
+
+/* In an ordered tree, each kind is a column, and the states may be too many to be worth keeping. */
+static inline bool graph_has_room_for(const struct graph *graph, const struct node *node) {
+    enum { BYTES_A_COLUMN = 2 * sizeof(uint64_t) + sizeof(uint32_t) };
+    return !node->is_ordered ||
+           order_states(node->tree, &node->section) * node->tree->kinds * BYTES_A_COLUMN <=
+               (double)graph->most_bytes;
 }
 
 /* How many edges lie below a kind's full one, from which each draw moves it down one. None do if it

@@ -110,6 +110,11 @@ static inline uint32_t next_spelling(const struct tree *tree, uint32_t spelling)
     return tree->groups ? tree->groups->next_spelling[spelling] : tree->spellings;
 }
 
+/* In an ordered tree, where each kind's are together. The kind may be one past the last. */
+static inline uint32_t spellings_before(const struct tree *tree, uint32_t kind) {
+    return kind < tree->kinds ? first_spelling(tree, kind) : tree->spellings;
+}
+
 /* The first member of the spelling's group. */
 static inline uint32_t first_of_group(const struct tree *tree, uint32_t spelling) {
     const struct groups *groups = tree->groups;

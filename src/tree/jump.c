@@ -251,7 +251,7 @@ static void prefetch_text(const struct lane *lane, const struct node *node) {
 
 static inline uint8_t *spell_path(const struct lane *lane, const struct node *node, uint8_t *out) {
     const uint32_t *path = (const uint32_t *)lane->path.data;
-    const struct bytes join = node->tree->rules->join;
+    const struct bytes join = node->join;
     out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
     for (unsigned i = 0, places = node->section.take - node->depth; i < places; i++)
         out = put_blocks(i ? put_bytes(out, join) : out, tree_text(node->tree, path[i]));

@@ -21,7 +21,7 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
     last->row = row;
     last->consumer = consumer;
     row->has_couples = false;
-    last->has_sets = node->limits_may_cut && has_few_spellings(tree);
+    last->has_sets = node->limits_may_cut && has_few_spellings(tree) && !node->is_ordered;
     if (!last->has_sets)
         return;
     memset(last->shorter_than, 0, sizeof last->shorter_than);
@@ -40,7 +40,7 @@ void last_places_try_couples(struct last_places *last) {
     if (!last->has_sets || node->missing || node_fit(node) == FIT_ALL || !couples_suit(last->row))
         return;
     last->row->has_couples = true;
-    couples_start(&last->couples, node->tree, last->shorter_than + FEW_LENGTHS);
+    couples_start(&last->couples, node, last->shorter_than + FEW_LENGTHS);
 }
 
 /* Within narrow limits, a child may turn out to have no lines. Just above the rows, finding that
@@ -48,7 +48,7 @@ void last_places_try_couples(struct last_places *last) {
 bool last_places_suit(const struct last_places *last) {
     const struct node *node = last->node;
     const unsigned places = node->stock.take;
-    if (places < 2 || node->missing)
+    if (places < 2 || node->missing || node->is_ordered)
         return false;
     if (node_fit(node) != FIT_ALL)
         return last->has_sets &&

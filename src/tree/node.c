@@ -24,7 +24,7 @@ static bool load_stock(struct node *node, const struct tree *tree) {
     return true;
 }
 
-/* Counts a required kind as missing, or with -1 as missing no longer. */
+/* Counts uses of a required kind as missing, or with -1 one as missing no longer. */
 static void add_missing(struct node *node, uint32_t kind, int times) {
     struct tier storage;
     const struct tiers tiers = tiers_of(node->tree, kind, &storage);
@@ -39,13 +39,14 @@ bool node_load(struct node *node, const struct tree *tree) {
     node->loads++;
     node->tree = tree;
     node->has_places = tree->rules->demands;
+    node->is_ordered = tree->rules->order != ANY_ORDER;
     node->section.take = 0;
     node->depth = node->touched_kinds = 0;
     node->missing = 0;
     node->missing_length = (struct length_limits){0};
     for (unsigned i = 0; i < tree->demanded_kinds; i++)
         if (tree->role[tree->demanded_kind[i]] & ROLE_REQUIRED)
-            add_missing(node, tree->demanded_kind[i], 1);
+            add_missing(node, tree->demanded_kind[i], tree->required_uses[tree->demanded_kind[i]]);
     node->stock_length = (int64_t)tree->total_length;
     node->stock_bytes = (int64_t)tree->total_bytes;
     return load_stock(node, tree);
@@ -54,11 +55,10 @@ bool node_load(struct node *node, const struct tree *tree) {
 /* ---- The stock */
 
 static inline void draw(struct node *node, struct spelling spelling) {
-    if (!node_has_touched(node, spelling.kind)) {
-        if (node_misses(node, spelling.kind))
-            add_missing(node, spelling.kind, -1);
+    if (node->missing && node_misses(node, spelling.kind))
+        add_missing(node, spelling.kind, -1);
+    if (!node_has_touched(node, spelling.kind))
         node->touched_kind[node->touched_kinds++] = spelling.kind;
-    }
     stock_draw(&node->stock, spelling.kind);
     node->stock_length -= spelling.length;
     node->stock_bytes -= spelling.width;
@@ -69,11 +69,9 @@ static inline void put_back(struct node *node, struct spelling spelling) {
     stock_put_back(&node->stock, spelling.kind);
     node->stock_length += spelling.length;
     node->stock_bytes += spelling.width;
-    if (!node_has_touched(node, spelling.kind)) {
-        if (node_misses(node, spelling.kind))
-            add_missing(node, spelling.kind, 1);
-        node->touched_kinds--;
-    }
+    if (node_misses(node, spelling.kind))
+        add_missing(node, spelling.kind, 1);
+    node->touched_kinds -= !node_has_touched(node, spelling.kind);
 }
 
 /* ---- Opening a section */
@@ -103,7 +101,7 @@ static enum cut fill_places(struct node *node) {
         const int place = tree->rules->demand[i].place,
                   depth = place > 0 ? place - 1 : take + place;
         const uint32_t placed = tree->kind_of_demand[i] + 1;
-        if (place == ANYWHERE)
+        if (!demand_has_place(&tree->rules->demand[i]))
             continue;
         if (depth < 0 || depth >= take)
             cut = CUT_BY_PLACE_OUTSIDE;
@@ -128,28 +126,40 @@ static enum cut fill_places(struct node *node) {
     return cut;
 }
 
+static bool has_required_units(const struct tree *tree) {
+    for (const uint32_t *kind = tree->demanded_kind;
+         kind < tree->demanded_kind + tree->demanded_kinds; kind++)
+        if (tree->required_uses[*kind] > tree_count(tree, *kind))
+            return false;
+    return true;
+}
+
 enum cut node_open(struct node *node, const struct section *section) {
     const struct line_rules *rules = node->tree->rules;
     const struct bytes prefix = rules->prefixes.text[section->prefix];
     const struct bytes suffix = rules->suffixes.text[section->suffix];
-    const unsigned joins = section->take - 1;
+    const unsigned joins = section->take - 1U;
     node_rewind(node, 0);
     if (rules->demands)
         clear_places(node);
 
-    node->section.prefix = section->prefix;
-    node->section.suffix = section->suffix;
-    node->section.take = node->stock.take = section->take;
+    node->section = *section;
+    node->join = rules->joins.text[section->join];
+    node->stock.take = section->take;
     node->choices = 0;
     node->text_bytes = (size_t)(put_bytes(node->text, prefix) - node->text);
-    node->known_bytes = (int64_t)(prefix.size + joins * rules->join.size + suffix.size + 1);
-    node->known_length = limited_length(rules, prefix) +
-                         joins * limited_length(rules, rules->join) + limited_length(rules, suffix);
+    node->known_bytes = (int64_t)(prefix.size + joins * node->join.size + suffix.size + 1);
+    node->known_length = limited_length(rules, prefix) + joins * limited_length(rules, node->join) +
+                         limited_length(rules, suffix);
     const enum cut cut = rules->demands ? fill_places(node) : CUT_NONE;
     if (cut)
         return cut;
+    if (!has_required_units(node->tree))
+        return CUT_BY_UNIT_REQUIRED_TOO_OFTEN;
     if (node->missing > node->stock.take)
         return CUT_BY_REQUIRE;
+    if (node->is_ordered)
+        order_open(&node->order, node->tree, section);
     const enum fit fit = rules->limits_length ? node_fit_of_lengths(node) : FIT_ALL;
     node->limits_may_cut = fit != FIT_ALL;
     return fit == FIT_NONE ? CUT_BY_LENGTH : CUT_NONE;
@@ -165,6 +175,8 @@ void node_enter(struct node *node, uint32_t spelling) {
     node->count_before[depth] = node->stock.kind[entered.kind].count;
     if (is_free)
         draw(node, entered);
+    if (node->is_ordered)
+        order_enter(&node->order, node->tree, &node->section, depth, entered.kind);
     if (is_free || is_choice(node, depth)) {
         node->choices -= !is_free;
         node->known_length += entered.length;
@@ -172,18 +184,20 @@ void node_enter(struct node *node, uint32_t spelling) {
     }
     uint8_t *end = put_blocks(node->text + node->text_bytes, tree_text(node->tree, spelling));
     if (!node_is_line(node))
-        end = put_bytes(end, node->tree->rules->join);
+        end = put_bytes(end, node->join);
     node->text_bytes = (size_t)(end - node->text);
 }
 
 uint32_t node_leave(struct node *node) {
-    const size_t join_bytes = node_is_line(node) ? 0 : node->tree->rules->join.size;
+    const size_t join_bytes = node_is_line(node) ? 0 : node->join.size;
     const unsigned depth = --node->depth;
     const struct spelling left = node->tree->spelling[node->path[depth]];
     const bool is_free = !node->placed[depth];
     node->text_bytes -= left.width + join_bytes;
     if (is_free)
         put_back(node, left);
+    if (node->is_ordered)
+        order_leave(&node->order, node->tree, depth);
     if (is_free || is_choice(node, depth)) {
         node->choices += !is_free;
         node->known_length -= left.length;
@@ -194,11 +208,29 @@ uint32_t node_leave(struct node *node) {
 
 /* ---- What is left */
 
+uint32_t node_next_left(const struct node *node, uint32_t from, uint32_t end) {
+    const struct tree *tree = node->tree;
+    const struct order_state *state = node_order(node);
+    if (from >= tree->spellings)
+        return tree->spellings;
+    const uint32_t least = tree->spelling[from].kind;
+    uint32_t kind = MAX(least, state->first);
+    while (kind < end && !node->stock.kind[kind].count)
+        kind++;
+    kind = kind < end ? kind : tree->kinds;
+    for (unsigned i = 0; state->loose && i < tree->demanded_kinds; i++) {
+        const uint32_t loose = tree->demanded_kind[i];
+        if (loose >= least && !is_in_chain(tree, loose) && node->stock.kind[loose].count)
+            kind = MIN(kind, loose);
+    }
+    return kind == least ? from : spellings_before(tree, kind);
+}
+
 uint8_t *node_spell_ending(const struct node *node, unsigned depth, uint8_t *out) {
     const struct tree *tree = node->tree;
     for (; depth < node->section.take; depth++) {
         if (depth > node->depth)
-            out = put_bytes(out, tree->rules->join);
+            out = put_bytes(out, node->join);
         out = put_bytes(out, tree_text(tree, first_spelling(tree, node->placed[depth] - 1)));
     }
     return put_bytes(out, node_suffix(node));
@@ -231,9 +263,13 @@ static uint64_t *describe_stock(const struct node *node, enum likeness likeness,
         /* A kind that cannot run out, or be used at all, is as good as untouched. */
         if ((count == node->stock.take || is_tight) && !(node->tree->role[kind] & ROLE_REQUIRED))
             continue;
-        const uint64_t name = likeness == SAME_TAILS   ? kind
-                              : likeness == SAME_BYTES ? class_key(node->tree, kind)
-                                                       : line_class_key(node->tree, kind);
+        if (node->is_ordered && is_in_chain(node->tree, kind))
+            continue;
+        /* Those of a required kind are under POOL_MAX_SPELLINGS, and a word's others far above. */
+        const uint64_t class = likeness == SAME_TAILS   ? kind
+                               : likeness == SAME_BYTES ? class_key(node->tree, kind)
+                                                        : line_class_key(node->tree, kind);
+        const uint64_t name = class + (uint64_t)node_misses(node, kind) * POOL_MAX_SPELLINGS;
         size_t at = entries++;
         for (; at && out[at - 1] > (name << 16 | count); at--)
             out[at] = out[at - 1];
@@ -252,6 +288,16 @@ static uint64_t *list_stock(const struct node *node, uint64_t *out) {
     return out;
 }
 
+/* Any order of the units that are left makes as many lines, and as many bytes. */
+static uint64_t *describe_swaps(const struct node *node, enum likeness likeness, uint64_t *out) {
+    if (likeness != SAME_TAILS)
+        return tree_has_one_spelling_each(node->tree) ? out : describe_stock(node, likeness, out);
+    const size_t size = node->stock.take * sizeof *node->order.kind_at;
+    out[size / sizeof *out] = 0;
+    memcpy(out, node->order.kind_at + node->depth, size);
+    return out + DIVIDE_UP(size, sizeof *out);
+}
+
 struct bytes node_key(const struct node *node, enum likeness likeness, struct node_key *key) {
     const unsigned places = node->section.take - node->depth;
     const int64_t longest = (int64_t)node_open_places(node) * node->tree->longest;
@@ -265,9 +311,14 @@ struct bytes node_key(const struct node *node, enum likeness likeness, struct no
     key->places = (uint16_t)places;
     key->take = places > node->stock.take ? (uint16_t)node->section.take : 0;
     key->lists_stock = likeness == SAME_TAILS && 2 * node->touched_kinds > node->stock.kinds &&
-                       node->stock.kinds < WORD_MAX_UNITS && !node_is_tight(node);
+                       node->stock.kinds < WORD_MAX_UNITS && !node_is_tight(node) &&
+                       !node->is_ordered;
+    const bool has_swaps = node->tree->rules->order == BY_SWAPS;
+    if (node->is_ordered)
+        key->order = has_swaps ? node_order(node)->swaps : node_order(node)->first;
     const uint8_t *end =
-        (const uint8_t *)(key->lists_stock ? list_stock(node, key->stock)
-                                           : describe_stock(node, likeness, key->stock));
+        (const uint8_t *)(has_swaps          ? describe_swaps(node, likeness, key->stock)
+                          : key->lists_stock ? list_stock(node, key->stock)
+                                             : describe_stock(node, likeness, key->stock));
     return (struct bytes){(const uint8_t *)key, (size_t)(end - (const uint8_t *)key)};
 }

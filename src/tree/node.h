@@ -11,6 +11,7 @@
 
 #include "core/stock.h"
 #include "tree/open_tree.h"
+#include "tree/order.h"
 
 enum { FREE_PLACE = 0 };
 
@@ -29,15 +30,17 @@ struct node {
     const struct tree *tree;
     uint64_t loads; /* of trees so far: what is kept about one is good until this changes */
     struct section section;
+    struct bytes join;   /* the section's */
     unsigned root_depth; /* where the section's lines start: after the units of --starts-with */
     unsigned last_take;  /* of the word's sections, so that counting can prepare for them; or 0 */
     bool has_places;     /* the rules may give some */
+    bool is_ordered;     /* the order given matters (order.h) */
     bool limits_may_cut; /* the limits on length may cut some of the section's lines */
 
     unsigned depth;
     struct stock stock; /* its `take` is the free places that are left */
-    unsigned missing;   /* kinds that are required, and neither placed nor drawn yet */
-    struct length_limits missing_length; /* that those kinds take, at the least and the most */
+    unsigned missing;   /* uses that are required, and neither placed nor drawn yet */
+    struct length_limits missing_length; /* that those take, at the least and the most */
     unsigned choices; /* places ahead whose unit is given, and has several spellings */
     int64_t stock_length, stock_bytes; /* if each kind has one spelling, and can run out */
 
@@ -58,6 +61,7 @@ struct node {
     uint16_t count_before[WORD_MAX_UNITS]; /* of the kind, as each of them was drawn */
     uint32_t touched_kind[WORD_MAX_UNITS]; /* those with fewer left than a full stock has */
     struct kind few_kinds[WORD_MAX_UNITS];
+    struct order order;
     struct error failure;
     /* The prefix and the path, with joins. A child may be entered just to find it too long. */
     uint8_t text[LINE_MAX_BYTES + WORD_MAX_BYTES + VECTOR_SLACK];
@@ -74,9 +78,10 @@ enum cut {
     CUT_BY_PLACE_OUTSIDE = 1 << 0,
     CUT_BY_SHARED_PLACE = 1 << 1,
     CUT_BY_UNIT_PLACED_TOO_OFTEN = 1 << 2,
-    CUT_BY_REQUIRE = 1 << 3,
-    CUT_BY_LENGTH = 1 << 4,
-    CUT_BY_START = 1 << 5,
+    CUT_BY_UNIT_REQUIRED_TOO_OFTEN = 1 << 3,
+    CUT_BY_REQUIRE = 1 << 4,
+    CUT_BY_LENGTH = 1 << 5,
+    CUT_BY_START = 1 << 6,
 };
 
 /* Goes to the root of a section, whose take the stock must have enough units for. If nothing is
@@ -111,8 +116,18 @@ static inline bool node_has_touched(const struct node *node, uint32_t kind) {
     return node->stock.kind[kind].count < tree_count(node->tree, kind);
 }
 
-static inline bool node_misses(const struct node *node, uint32_t kind) {
-    return node->tree->role[kind] & ROLE_REQUIRED && !node_has_touched(node, kind);
+/* How many more uses of the kind are required. */
+static inline unsigned node_misses(const struct node *node, uint32_t kind) {
+    const struct tree *tree = node->tree;
+    if (!(tree->role[kind] & ROLE_REQUIRED))
+        return 0;
+    const unsigned used = tree_count(tree, kind) - node->stock.kind[kind].count;
+    return tree->required_uses[kind] - MIN(used, tree->required_uses[kind]);
+}
+
+/* For a node that is ordered. */
+static inline const struct order_state *node_order(const struct node *node) {
+    return &node->order.at[node->depth];
 }
 
 /* Whether the required kinds need all the free places that are left. */
@@ -140,8 +155,15 @@ uint8_t *node_spell_ending(const struct node *node, unsigned depth, uint8_t *out
 /* Whether the next place can take the spelling, though that may leave no way to end the line. */
 static inline bool node_may_enter(const struct node *node, uint32_t spelling) {
     const uint32_t kind = node->tree->spelling[spelling].kind, placed = node->placed[node->depth];
-    return placed ? kind == placed - 1 : node->stock.kind[kind].count != 0;
+    if (placed)
+        return kind == placed - 1;
+    return node->stock.kind[kind].count &&
+           (!node->is_ordered || order_allows(node_order(node), node->tree, kind));
 }
+
+/* In an ordered tree, the first spelling from `from` on, or else one past the last, whose kind is
+ * left: to stand anywhere, or among those that may come next up to `end`. */
+uint32_t node_next_left(const struct node *node, uint32_t from, uint32_t end);
 
 void node_enter(struct node *node, uint32_t spelling);
 
@@ -149,7 +171,7 @@ void node_enter(struct node *node, uint32_t spelling);
  */
 static inline void node_spell_next(struct node *node, size_t text_bytes, uint32_t spelling) {
     uint8_t *end = put_blocks(node->text + text_bytes, tree_text(node->tree, spelling));
-    const struct bytes join = node->tree->rules->join;
+    const struct bytes join = node->join;
     if (join.size == 1)
         *end++ = *join.data;
     else if (join.size)
@@ -188,14 +210,15 @@ static inline bool node_is_dead_end(const struct node *node) {
 
 /* Whether every way to fill the open places is a line, here and at every node below. */
 static inline bool node_is_unfiltered(const struct node *node) {
-    return (!node->missing || node->stock.take == node->stock.units) && node_fit(node) == FIT_ALL;
+    return (!node->missing || node->stock.take == node->stock.units) && !node->is_ordered &&
+           node_fit(node) == FIT_ALL;
 }
 
 /* ---- Nodes of one tree that are alike. What is below a node depends only on the places that are
- * left, the lengths that they may have, and how its stock differs from a full one. */
+ * left, the lengths that they may have, how its stock differs from a full one, and its order. */
 
 enum likeness {
-    SAME_LINES, /* as many lines, and so have children of one class (groups.h) */
+    SAME_LINES, /* as many lines; and, unless they are ordered, so have children of one class */
     SAME_BYTES, /* and as many bytes in their open places */
     SAME_TAILS, /* the same units in those places, in the same order */
 };
@@ -204,7 +227,8 @@ struct node_key {
     uint32_t tag; /* starts as the likeness; a caller may add what else matters to it */
     int32_t least, most;
     uint16_t free_places, places, take; /* `take` tells which places are given */
-    uint16_t lists_stock, unused[2];
+    uint16_t lists_stock;
+    uint32_t order; /* how far along the chain it is, or its swaps */
     uint64_t stock[WORD_MAX_UNITS];
 };
 

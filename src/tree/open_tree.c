@@ -73,6 +73,7 @@ static void load_word(struct tree *tree, const struct word *word) {
     tree->spelling = tree->own_spelling;
     tree->text = tree->plain_text = word->text;
     tree->role = tree->own_role;
+    tree->required_uses = tree->own_required_uses;
 }
 
 static bool load_pool(struct tree *tree, const struct pool *pool) {
@@ -81,7 +82,8 @@ static bool load_pool(struct tree *tree, const struct pool *pool) {
     tree->spelling = pool->spelling;
     tree->text = pool->text;
     tree->role = calloc(tree->kinds, 1);
-    if (!tree->role)
+    tree->required_uses = malloc(tree->kinds * sizeof *tree->required_uses);
+    if (!tree->role || !tree->required_uses)
         return false;
 
     struct totals_of_stock totals = no_totals;
@@ -106,51 +108,102 @@ static bool load_pool(struct tree *tree, const struct pool *pool) {
     return true;
 }
 
+/* ---- Demands */
+
 static void give_role(struct tree *tree, uint32_t kind, const struct demand *demand) {
     uint8_t *role = &tree->role[kind];
-    if (!(*role & ROLE_DEMANDED))
-        tree->demanded_kind[tree->demanded_kinds++] = kind;
-    tree->required_kinds += demand->place == ANYWHERE && !(*role & ROLE_REQUIRED);
-    *role |= demand->place == ANYWHERE ? ROLE_DEMANDED | ROLE_REQUIRED : ROLE_DEMANDED;
+    if (!(*role & ROLE_DEMANDED)) {
+        unsigned at = tree->demanded_kinds++;
+        for (; at && tree->demanded_kind[at - 1] > kind; at--)
+            tree->demanded_kind[at] = tree->demanded_kind[at - 1];
+        tree->demanded_kind[at] = kind;
+        tree->required_uses[kind] = 0;
+    }
+    *role |= ROLE_DEMANDED | (demand->place == ANYWHERE ? ROLE_ANYWHERE : 0);
+    if (demand->place != SOMEWHERE)
+        return;
+    tree->required_kinds += !(*role & ROLE_REQUIRED);
+    *role |= ROLE_REQUIRED;
+    const unsigned uses = tree->rules->order == IN_ORDER ? 1 : demand->times;
+    tree->required_uses[kind] = (uint16_t)MAX(tree->required_uses[kind], uses);
 }
 
 static bool check_place(const struct tree *tree, unsigned index, struct error *error) {
     const struct demand *demand = tree->rules->demand;
-    for (unsigned i = 0; demand[index].place != ANYWHERE && i < index; i++)
+    for (unsigned i = 0; demand_has_place(&demand[index]) && i < index; i++)
         if (demand[i].place == demand[index].place &&
             tree->kind_of_demand[i] != tree->kind_of_demand[index])
             return refuse_two_units(demand[i].place, error);
     return true;
 }
 
+static uint32_t spellings_of(const struct tree *tree, uint32_t kind) {
+    const struct pool *pool = tree->word->pool;
+    return pool && pool->spellings_of_kind ? pool->spellings_of_kind[kind] : 1;
+}
+
+/* Of the kinds that match, from a first spelling on: the first with the fewest spellings. In a
+ * chain, a unit that is named again is the next by that rule. `kinds` if there is none. */
+static uint32_t choose_kind(const struct tree *tree, const struct demand *demand,
+                            enum matching matching, uint32_t spelling) {
+    const bool is_again = tree->rules->order == IN_ORDER && demand->times > 1;
+    const uint32_t last = is_again ? tree->kind_of_demand[demand->earlier] : 0;
+    const uint32_t fewest = is_again ? spellings_of(tree, last) : 1;
+    uint32_t best = tree->kinds, best_spellings = UINT32_MAX;
+    for (; spelling < tree->spellings;
+         spelling = tree_find(tree, demand->unit, matching, spelling + 1)) {
+        const uint32_t kind = tree->spelling[spelling].kind, spellings = spellings_of(tree, kind);
+        if (spellings >= best_spellings || spellings < fewest ||
+            (is_again && spellings == fewest && kind <= last))
+            continue;
+        best = kind;
+        best_spellings = spellings;
+        if (spellings == fewest)
+            break;
+    }
+    return best;
+}
+
+static enum tree_opening find_named(const struct tree *tree, const struct demand *demand,
+                                    uint32_t *kind, struct error *error) {
+    const struct pool *pool = tree->word->pool;
+    for (enum matching matching = BY_BYTES; matching <= BY_EQUIVALENCE; matching++) {
+        const uint32_t found = tree_find(tree, demand->unit, matching, 0);
+        if (found < tree->spellings) {
+            *kind = choose_kind(tree, demand, matching, found);
+            return *kind < tree->kinds ? TREE_OPENED : TREE_LACKS_UNIT;
+        }
+    }
+    if (!pool || demand->one_of > pool->one_ofs)
+        return TREE_LACKS_UNIT;
+    if (demand->one_of) {
+        *kind = pool->kind_of_one_of[demand->one_of - 1];
+        return TREE_OPENED;
+    }
+    fail_input(error,
+               "--%s: the pool has no unit '%.*s'; name one of its lines or, with --tokens or "
+               "--separator, one spelling%s",
+               demand_option(demand), (int)demand->unit.size, (const char *)demand->unit.data,
+               pool->one_ofs ? "; or the FILE of a --one-of, just as it was given" : "");
+    return TREE_FAILED;
+}
+
 static enum tree_opening meet_demands(struct tree *tree, const struct stop *stop,
                                       struct error *error) {
     const struct line_rules *rules = tree->rules;
-    const bool is_pool = tree->word->pool != NULL;
     tree->required_kinds = 0;
     for (unsigned i = 0; i < rules->demands; i++) {
         const struct demand *demand = &rules->demand[i];
-        if (!demand->unit.size) {
-            give_role(tree, tree->kind_of_demand[i] = demand->kind, demand);
-            continue;
-        }
-        uint32_t found = tree_find(tree, demand->unit, BY_BYTES, 0);
-        if (found == tree->spellings)
-            found = tree_find(tree, demand->unit, BY_EQUIVALENCE, 0);
-        if (found == tree->spellings && !is_pool)
-            return TREE_LACKS_UNIT;
-        if (found == tree->spellings) {
-            fail_input(error,
-                       "--%s: the pool has no unit '%.*s'; name one of its lines or, with "
-                       "--tokens or --separator, one spelling",
-                       demand->place == ANYWHERE ? "require" : "place", (int)demand->unit.size,
-                       (const char *)demand->unit.data);
+        uint32_t *kind = &tree->kind_of_demand[i];
+        *kind = demand->kind;
+        const enum tree_opening opening =
+            demand->unit.size ? find_named(tree, demand, kind, error) : TREE_OPENED;
+        if (opening != TREE_OPENED)
+            return opening;
+        if (demand->unit.size && tree->word->pool &&
+            !(check_place(tree, i, error) && stop_check(stop, error)))
             return TREE_FAILED;
-        }
-        tree->kind_of_demand[i] = tree->spelling[found].kind;
-        if (is_pool && !(check_place(tree, i, error) && stop_check(stop, error)))
-            return TREE_FAILED;
-        give_role(tree, tree->kind_of_demand[i], demand);
+        give_role(tree, *kind, demand);
     }
     return TREE_OPENED;
 }
@@ -183,10 +236,13 @@ enum tree_opening tree_open(struct tree *tree, const struct word *word,
 
 void tree_close(struct tree *tree) {
     forget_demands(tree);
-    if (tree->role != tree->own_role)
+    if (tree->role != tree->own_role) {
         free(tree->role);
+        free(tree->required_uses);
+    }
     groups_free(tree->groups);
     tree->role = NULL;
+    tree->required_uses = NULL;
     tree->groups = NULL;
 }
 

@@ -7,7 +7,7 @@
 enum tree_opening {
     TREE_OPENED,
     TREE_LACKS_UNIT, /* the word has no lines, since it lacks a unit that is demanded */
-    TREE_FAILED,     /* for a pool, that is a failure too */
+    TREE_FAILED,     /* as a pool does that has no such unit at all */
 };
 
 /* Borrows the word and the rules. A tree that holds a pool must be closed first. */

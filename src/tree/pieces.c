@@ -24,7 +24,7 @@ static bool lists_spellings_as_kinds(const struct tree *tree) {
 static bool suits_plain_piece(const struct node *node) {
     const struct tree *tree = node->tree;
     const struct stock *stock = &node->stock;
-    if (!tree->plain_text || node->choices)
+    if (!tree->plain_text || node->choices || node->is_ordered)
         return false;
     for (unsigned depth = node->depth; depth < end_of_free_places(node); depth++)
         if (node->placed[depth])
@@ -59,7 +59,7 @@ static struct bytes spell_suffix(struct node *node, unsigned depth) {
 void node_to_plain_piece(struct node *node, struct extent extent, struct piece *piece) {
     const struct tree *tree = node->tree;
     struct piece_text text = {{node->text, node->text_bytes},
-                              tree->rules->join,
+                              node->join,
                               spell_suffix(node, end_of_free_places(node)),
                               tree->plain_text};
     struct stock stock = node->stock;
@@ -84,13 +84,14 @@ struct ruled_spelling {
 };
 
 struct ruled_demand {
-    uint16_t place, kind; /* the place is from 1, or ANYWHERE */
+    uint16_t place, kind, times; /* a place is counted from the start */
 };
 
 /* The spellings and then the demands follow this. */
 struct rules {
     uint16_t least_length, most_length; /* of the units; both 0 if no limit cuts */
     uint16_t spellings, demands;
+    bool is_in_order, may_repeat; /* the second only with the first */
 };
 
 enum { RULED_MAX_DEMANDS = 2 * TAILS_MAX_PLACES };
@@ -100,27 +101,47 @@ static_assert(sizeof(struct rules) + WORD_MAX_UNITS * sizeof(struct ruled_spelli
                   RULES_MAX_BYTES,
               "a shape has room for its rules");
 
-/* The most uses of a kind in the places up to `end`, whether they are free or given. */
-static unsigned most_uses(const struct node *node, unsigned end, uint32_t kind) {
-    const bool has_free_place = !node_is_tight(node) || node_misses(node, kind);
-    unsigned uses = has_free_place ? MIN(node->stock.kind[kind].count, node->stock.take) : 0;
+static unsigned given_uses(const struct node *node, unsigned end, uint32_t kind) {
+    unsigned uses = 0;
     for (unsigned depth = node->depth; node->tree->role[kind] & ROLE_DEMANDED && depth < end;
          depth++)
         uses += node->placed[depth] == kind + 1;
     return uses;
 }
 
+/* The most uses of a kind in the places up to `end`, whether they are free or given. */
+static unsigned most_uses(const struct node *node, unsigned end, uint32_t kind) {
+    const bool has_free_place = !node_is_tight(node) || node_misses(node, kind);
+    return (has_free_place ? MIN(node->stock.kind[kind].count, node->stock.take) : 0) +
+           given_uses(node, end, kind);
+}
+
+/* The first spelling from `from` on that a line may use in those places. */
+static uint32_t next_in_use(const struct node *node, unsigned end, uint32_t from) {
+    const struct tree *tree = node->tree;
+    for (;; from++) {
+        if (node->is_ordered)
+            from = node_next_left(node, from, tree->kinds);
+        if (from == tree->spellings || most_uses(node, end, tree->spelling[from].kind))
+            return from;
+        if (node->is_ordered)
+            from = spellings_before(tree, tree->spelling[from].kind + 1) - 1;
+    }
+}
+
 struct spellings_left node_spellings_left(const struct node *node) {
     const struct tree *tree = node->tree;
     const unsigned end = node_end_of_open_places(node, node->depth);
-    struct spellings_left left = {0};
-    if (tree->spellings > WORD_MAX_UNITS || end - node->depth > TAILS_MAX_PLACES)
-        return left;
-    left.has_short_rows = node->missing || end - node->depth > node->stock.take;
-    for (uint32_t s = 0; s < tree->spellings; s++) {
-        if (!most_uses(node, end, tree->spelling[s].kind))
-            continue;
-        left.count++;
+    const struct spellings_left too_many = {.has_short_rows = node->is_ordered};
+    if ((node->is_ordered ? tree->kinds : tree->spellings) > WORD_MAX_UNITS ||
+        end - node->depth > TAILS_MAX_PLACES || tree->rules->order == BY_SWAPS)
+        return too_many;
+    struct spellings_left left = too_many;
+    left.has_short_rows |= node->missing || end - node->depth > node->stock.take;
+    for (uint32_t s = next_in_use(node, end, 0); s < tree->spellings;
+         s = next_in_use(node, end, s + 1)) {
+        if (left.count++ == WORD_MAX_UNITS)
+            return too_many;
         left.bytes += tree->spelling[s].width;
         left.has_short_rows |= (tree->role[tree->spelling[s].kind] & ROLE_SPELLED) != 0;
     }
@@ -130,6 +151,7 @@ struct spellings_left node_spellings_left(const struct node *node) {
 /* A walk that has to count does better in a span, whose tree keeps its counts. */
 bool node_may_be_ruled(const struct node *node, struct spellings_left left) {
     return left.count && left.bytes <= WORD_MAX_BYTES && node_may_be_in_span(node) &&
+           (!node->is_ordered || node_order(node)->loose <= TAILS_MAX_PLACES) &&
            (left.has_short_rows || node_fit(node) == FIT_ALL || node_has_wide_limits(node));
 }
 
@@ -140,24 +162,25 @@ struct ruled_draft {
     uint16_t number[WORD_MAX_UNITS]; /* by the tree's kind: the piece's, from 1 */
     struct kind kind[WORD_MAX_UNITS];
     struct ruled_spelling spelling[WORD_MAX_UNITS];
+    uint32_t in_tree[WORD_MAX_UNITS]; /* by spelling: the tree's */
     struct ruled_demand demand[RULED_MAX_DEMANDS];
 };
 
 static void list_spellings(const struct node *node, bool has_lengths, struct ruled_draft *draft) {
     const struct tree *tree = node->tree;
     memset(draft->number, 0, tree->kinds * sizeof *draft->number);
-    for (const struct spelling *next = tree->spelling; next < tree->spelling + tree->spellings;
-         next++) {
-        const unsigned uses = most_uses(node, draft->end, next->kind);
-        if (!uses)
-            continue;
+    for (uint32_t s = next_in_use(node, draft->end, 0); s < tree->spellings;
+         s = next_in_use(node, draft->end, s + 1)) {
+        const struct spelling *next = &tree->spelling[s];
         if (!draft->number[next->kind]) {
+            const unsigned uses = most_uses(node, draft->end, next->kind);
             draft->kind[draft->kinds] = (struct kind){(uint16_t)uses, next->width};
             draft->number[next->kind] = (uint16_t)++draft->kinds;
             draft->units += uses;
         }
         const uint16_t kind = draft->number[next->kind] - 1;
         draft->kind[kind].width = MIN(draft->kind[kind].width, next->width);
+        draft->in_tree[draft->rules.spellings] = s;
         draft->spelling[draft->rules.spellings++] =
             (struct ruled_spelling){kind, next->width, has_lengths ? next->length : 1};
     }
@@ -172,14 +195,20 @@ static unsigned list_demands(const struct node *node, struct ruled_draft *draft)
             continue;
         const uint32_t kind = node->placed[depth] - 1;
         draft->demand[draft->rules.demands++] =
-            (struct ruled_demand){(uint16_t)(depth - node->depth + 1), draft->number[kind] - 1};
+            (struct ruled_demand){(uint16_t)(depth - node->depth + 1), draft->number[kind] - 1, 1};
         if (node_has_only_child(node, depth))
             length += tree->spelling[first_spelling(tree, kind)].length;
     }
-    for (unsigned i = 0; i < tree->demanded_kinds; i++)
-        if (node_misses(node, tree->demanded_kind[i]))
+    for (unsigned i = 0; i < tree->demanded_kinds; i++) {
+        const uint32_t kind = tree->demanded_kind[i];
+        const uint16_t number = draft->number[kind];
+        const unsigned uses = node_misses(node, kind) + given_uses(node, draft->end, kind);
+        if (node_misses(node, kind))
             draft->demand[draft->rules.demands++] =
-                (struct ruled_demand){ANYWHERE, draft->number[tree->demanded_kind[i]] - 1};
+                (struct ruled_demand){SOMEWHERE, number - 1, (uint16_t)uses};
+        if (number && tree->role[kind] & ROLE_ANYWHERE)
+            draft->demand[draft->rules.demands++] = (struct ruled_demand){ANYWHERE, number - 1, 1};
+    }
     return length;
 }
 
@@ -187,6 +216,8 @@ static void draft_ruled_piece(const struct node *node, struct ruled_draft *draft
     const bool has_lengths = node_fit(node) != FIT_ALL;
     memset(draft, 0, offsetof(struct ruled_draft, number));
     draft->end = node_end_of_open_places(node, node->depth);
+    draft->rules.is_in_order = node->is_ordered;
+    draft->rules.may_repeat = node->is_ordered && node->tree->rules->repeat;
     list_spellings(node, has_lengths, draft);
     const int64_t given_length = list_demands(node, draft);
     if (!has_lengths)
@@ -208,12 +239,11 @@ void node_to_ruled_piece(struct node *node, struct extent extent, struct piece *
         put_array(end, draft.demand, draft.rules.demands * sizeof *draft.demand);
 
     const unsigned take = draft.end - node->depth;
-    const struct bytes join = {tree->rules->join.data, take > 1 ? tree->rules->join.size : 0};
+    const struct bytes join = {node->join.data, take > 1 ? node->join.size : 0};
     const struct bytes suffix = spell_suffix(node, draft.end);
     end = put_array(labels, node->text, node->text_bytes);
-    for (uint32_t s = 0; s < tree->spellings; s++)
-        if (draft.number[tree->spelling[s].kind])
-            end = put_bytes(end, tree_text(tree, s));
+    for (unsigned i = 0; i < draft.rules.spellings; i++)
+        end = put_bytes(end, tree_text(tree, draft.in_tree[i]));
     end = put_bytes(put_bytes(end, join), suffix);
     *end++ = '\n';
     *piece = (struct piece){
@@ -279,7 +309,7 @@ void node_to_span(const struct node *node, struct span span, struct extent exten
 struct piece_reader {
     /* For a piece with a shape. */
     struct line_rules own_rules;
-    struct bytes prefix, suffix;
+    struct bytes prefix, suffix, join;
     struct pool pool;
     struct spelling spelling[WORD_MAX_UNITS];
     struct demand demand[RULED_MAX_DEMANDS];
@@ -323,11 +353,15 @@ static void load_rules(struct piece_reader *reader, const struct piece *piece) {
         reader->spelling[s] =
             (struct spelling){start, spelling[s].kind, spelling[s].width, spelling[s].length};
     for (unsigned i = 0; i < rules->demands; i++)
-        reader->demand[i] = (struct demand){demand[i].place, .kind = demand[i].kind};
-    reader->pool = (struct pool){rules->spellings, reader->spelling, word->kind, word->text};
+        reader->demand[i] =
+            (struct demand){demand[i].place, .kind = demand[i].kind, .times = demand[i].times};
+    reader->pool =
+        (struct pool){rules->spellings, reader->spelling, word->kind, .text = word->text};
     word->pool = &reader->pool;
     reader->own_rules.demand = reader->demand;
     reader->own_rules.demands = rules->demands;
+    reader->own_rules.order = rules->is_in_order ? IN_ORDER : ANY_ORDER;
+    reader->own_rules.repeat = rules->may_repeat;
     load_limits(&reader->own_rules, piece, *rules);
 }
 
@@ -354,7 +388,8 @@ static bool open_shape(struct piece_reader *reader, const struct piece *piece,
     const uint32_t join_label = piece_join_label(piece);
     reader->prefix = (struct bytes){labels, piece->prefix_bytes};
     reader->suffix = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes};
-    reader->own_rules = (struct line_rules){.join = {labels + join_label, piece->join_bytes},
+    reader->join = (struct bytes){labels + join_label, piece->join_bytes};
+    reader->own_rules = (struct line_rules){.joins = {&reader->join, 1},
                                             .prefixes = {&reader->prefix, 1},
                                             .suffixes = {&reader->suffix, 1},
                                             .length_is_bytes = true,

@@ -21,10 +21,12 @@
 /* Given the node's lines. If they are COUNT_HUGE, it may be wrong. */
 bool node_is_plain(const struct node *node, uint64_t lines);
 
-/* Those that the lines below a node may use. All zeros if the tree is too large or too deep. */
+/* Those that the lines below a node may use. None are counted if they are too many, or the node is
+ * too deep. */
 struct spellings_left {
     unsigned count, bytes;
-    bool has_short_rows; /* spellings or demands may leave few of them for the last place */
+    bool has_short_rows; /* spellings, demands or an order may leave few of them for the last place
+                          */
 };
 
 struct spellings_left node_spellings_left(const struct node *node);

@@ -74,6 +74,7 @@ static inline unsigned list_in_set(uint64_t set, const uint32_t *unit_of, uint32
  * place, but its width is of all that comes before the ending. */
 struct tails {
     uint32_t lines, widest;
+    uint64_t number; /* from 1, and never used for others by the same walker; or 0 */
     const uint32_t *unit;
     struct bytes text; /* with each line's ending */
 };
@@ -93,10 +94,16 @@ struct row {
     const struct tails *tails; /* unless NULL, the row is all the lines of a higher node */
 };
 
+static inline void row_set_tails(struct row *row, const struct tails *tails) {
+    row->tails = tails;
+    row->lines = tails->lines;
+    row->unit = tails->unit;
+}
+
 /* Of a couple's first spelling, and the join after it. */
 static inline uint32_t couple_first_bytes(const struct row *row, uint32_t unit) {
     const struct tree *tree = row->node->tree;
-    return tree->spelling[couple_first(unit)].width + (uint32_t)tree->rules->join.size;
+    return tree->spelling[couple_first(unit)].width + (uint32_t)row->node->join.size;
 }
 
 struct row_consumer {

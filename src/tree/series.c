@@ -134,7 +134,12 @@ static struct term claim_term(const struct series_space *space, uint8_t **memory
     return term;
 }
 
-static struct series claim_series(const struct series_space *space, uint8_t **memory) {
+size_t series_bytes(const struct series_space *space) {
+    return series_memory(space->size, space->with_bytes, 1) -
+           series_memory(space->size, space->with_bytes, 0);
+}
+
+struct series series_claim(const struct series_space *space, uint8_t **memory) {
     const struct series series = {claim(memory, (space->size.places + 1) * sizeof(struct term)), 0};
     for (unsigned j = 0; j <= space->size.places; j++)
         series.term[j] = claim_term(space, memory);
@@ -145,9 +150,9 @@ void series_lay_out(struct series_space *space, void *memory, struct series *ser
     const unsigned places = space->size.places;
     uint8_t *next = memory;
     for (size_t i = 0; i < count; i++)
-        series[i] = claim_series(space, &next);
-    space->powers = claim_series(space, &next);
-    space->without = claim_series(space, &next);
+        series[i] = series_claim(space, &next);
+    space->powers = series_claim(space, &next);
+    space->without = series_claim(space, &next);
     space->product = claim_term(space, &next);
     space->binomial = claim(&next, (places + 1) * sizeof *space->binomial);
     for (unsigned i = 0; i <= places; i++)
@@ -245,6 +250,13 @@ void series_set_empty(struct series *series) {
     series->last = 0;
 }
 
+void series_shift(const struct series_space *space, struct series *out, const struct series *series,
+                  int shift, unsigned first) {
+    out->last = space->size.places;
+    for (unsigned j = first; j <= out->last; j++) /* below 0, it wraps around to beyond the last */
+        copy_term(space, &out->term[j], series, j - (unsigned)shift);
+}
+
 void series_clear_spellings(struct series_space *space) {
     series_set_empty(&space->powers);
     clear_term(&space->powers.term[++space->powers.last]);
@@ -280,14 +292,14 @@ void series_set_endless(struct series_space *space, struct series *series) {
     swap(series, &space->powers);
 }
 
-/* The lines that use the kind in hand at least once. `out` is not `series`. */
+/* The lines that use the kind in hand at least `least` times. `out` is not `series`. */
 static void lines_using_kind(struct series_space *space, struct series *out,
-                             const struct series *series, unsigned count) {
+                             const struct series *series, unsigned least, unsigned count) {
     need_powers(space, count);
     out->last = MIN(space->size.places, series->last + count);
     for (unsigned j = 0; j <= out->last; j++) {
         clear_term(&out->term[j]);
-        add_products(space, &out->term[j], PLUS, j, &space->powers, 1, count, series);
+        add_products(space, &out->term[j], PLUS, j, &space->powers, least, count, series);
     }
 }
 
@@ -304,9 +316,9 @@ static void add_series(const struct series_space *space, struct series *sum,
 }
 
 void series_add_kind(struct series_space *space, struct series *series, unsigned count,
-                     bool is_required) {
-    lines_using_kind(space, &space->without, series, count);
-    if (is_required)
+                     unsigned least) {
+    lines_using_kind(space, &space->without, series, MAX(least, 1), count);
+    if (least)
         swap(series, &space->without);
     else
         add_series(space, series, &space->without);
@@ -319,7 +331,7 @@ void series_add_kinds(struct series_space *space, struct series *series, uint32_
     const struct series *fewer = series;
     for (unsigned m = 1; m <= MIN(kinds, space->size.places) && !space->is_halted; m++) {
         struct series *more = &spare[m % 2];
-        lines_using_kind(space, more, fewer, count);
+        lines_using_kind(space, more, fewer, 1, count);
         for (unsigned j = 0; j <= more->last; j++) {
             polynomial_scale(&more->term[j].lines, kinds - m + 1, m, capacity_of(space));
             polynomial_scale(&more->term[j].bytes, kinds - m + 1, m, capacity_of(space));
@@ -327,6 +339,19 @@ void series_add_kinds(struct series_space *space, struct series *series, uint32_
         }
         add_series(space, series, more);
         fewer = more;
+    }
+}
+
+/* The new link is followed by the lines of the chain without it or, if it may repeat, with it. */
+void series_step_chain(struct series_space *space, struct series *series, enum sign sign,
+                       bool may_repeat) {
+    const unsigned places = space->size.places;
+    const bool uses_results = (sign == PLUS) == may_repeat;
+    while (series->last < places)
+        clear_term(&series->term[++series->last]);
+    for (unsigned i = 0; i < places; i++) {
+        struct term *term = &series->term[uses_results ? i + 1 : places - i];
+        add_product(space, term, sign, space->binomial[0], &space->powers.term[1], term - 1);
     }
 }
 

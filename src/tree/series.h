@@ -96,6 +96,15 @@ size_t series_memory(struct series_size size, bool with_bytes, size_t count);
 /* Shares that memory out. The space's `size` and `with_bytes` must be set. */
 void series_lay_out(struct series_space *space, void *memory, struct series *series, size_t count);
 
+/* The memory of one more series, and that series, which moves `memory` on by as much. */
+size_t series_bytes(const struct series_space *space);
+struct series series_claim(const struct series_space *space, uint8_t **memory);
+
+/* Makes term j that of `series` at j - `shift`, for each j from `first` up to the space's places.
+ */
+void series_shift(const struct series_space *space, struct series *out, const struct series *series,
+                  int shift, unsigned first);
+
 /* The series of no kinds: one line, of no units. */
 void series_set_empty(struct series *series);
 
@@ -114,9 +123,13 @@ void series_set_endless(struct series_space *space, struct series *series);
 void series_add_kinds(struct series_space *space, struct series *series, uint32_t kinds,
                       unsigned count, struct series spare[2]);
 
-/* Adds one kind, which a line may use up to `count` times, and perhaps must use. */
+/* Adds one kind, which a line may use up to `count` times, and must use `least` times. */
 void series_add_kind(struct series_space *space, struct series *series, unsigned count,
-                     bool is_required);
+                     unsigned least);
+
+/* Adds a link to the front of a chain (chain_sums.h), or takes it off. */
+void series_step_chain(struct series_space *space, struct series *series, enum sign sign,
+                       bool may_repeat);
 
 /* Adds a place, apart from those that the terms count, which holds any of the spellings. */
 void series_add_choice(struct series_space *space, struct series *series);

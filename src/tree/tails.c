@@ -65,7 +65,7 @@ static bool fill_draft(struct kept_tails *kept, struct node *node, const struct 
 
 static struct bytes key_of(struct kept_tails *kept, const struct node *node) {
     const struct bytes key = node_key(node, SAME_TAILS, &kept->key);
-    kept->key.tag = node->section.suffix;
+    kept->key.tag = (uint32_t)node->section.join << 16 | node->section.suffix;
     return key;
 }
 
@@ -80,6 +80,7 @@ static const struct tails *keep(struct kept_tails *kept, const struct node *node
         return NULL;
     *tails = draft ? draft->tails : (struct tails){.lines = TOO_MANY};
     if (draft) {
+        tails->number = ++kept->made;
         tails->unit = memcpy(tails + 1, draft->unit, unit_bytes);
         tails->text.data = memcpy((uint8_t *)(tails + 1) + unit_bytes, draft->text, text_bytes);
     }

@@ -29,13 +29,14 @@ struct kept_tails {
     _Alignas(VECTOR_ALIGNMENT) uint8_t memory[KEPT_TAILS_BYTES + VECTOR_SLACK];
     struct shelf shelf; /* by node_key() */
     uint64_t loads;     /* the node's, when the shelf was last used */
+    uint64_t made;
     struct node_key key;
     struct tails_draft draft[TAILS_MAX_PLACES]; /* by the places that are left, less 1 */
 };
 
 static inline void kept_tails_init(struct kept_tails *kept) {
     kept->shelf = (struct shelf){kept->memory, .capacity = KEPT_TAILS_BYTES};
-    kept->loads = 0;
+    kept->loads = kept->made = 0;
 }
 
 /* The tails of the row's node, which is no deeper than the rows. NULL if they are too many or too

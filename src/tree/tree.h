@@ -11,10 +11,11 @@
 
 /* What sets a kind apart, as bits. */
 enum role {
-    ROLE_DEMANDED = 1 << 0, /* by --require or --place */
+    ROLE_DEMANDED = 1 << 0, /* by --require, --place or --anywhere */
     ROLE_REQUIRED = 1 << 1,
     ROLE_SPELLED = 1 << 2,      /* in several ways */
     ROLE_MUCH_SPELLED = 1 << 3, /* in more ways than a kind that shares its class may be */
+    ROLE_ANYWHERE = 1 << 4,
 };
 
 /* All zeros may be opened or closed. */
@@ -25,7 +26,8 @@ struct tree {
     const struct kind *kind;
     const struct spelling *spelling;
     const uint8_t *text;
-    uint8_t *role; /* by kind */
+    uint8_t *role;           /* by kind */
+    uint16_t *required_uses; /* by kind; good only for those that are required */
 
     /* Each kind's first spelling, in order. NULL for a pool that is too large for a plain piece. */
     const uint8_t *plain_text;
@@ -38,12 +40,13 @@ struct tree {
     unsigned narrowest, widest;
 
     unsigned demanded_kinds, required_kinds;
-    uint32_t demanded_kind[MOST_DEMANDS]; /* each once */
+    uint32_t demanded_kind[MOST_DEMANDS]; /* each once, in order */
     uint32_t kind_of_demand[MOST_DEMANDS];
 
     /* What the pointers lead to, if the word has no such thing. */
     struct spelling own_spelling[WORD_MAX_UNITS];
     uint8_t own_role[WORD_MAX_UNITS];
+    uint16_t own_required_uses[WORD_MAX_UNITS];
     uint8_t own_plain_text[WORD_MAX_BYTES];
 };
 
@@ -59,6 +62,11 @@ static inline unsigned tree_count(const struct tree *tree, uint32_t kind) {
 
 static inline bool tree_has_one_spelling_each(const struct tree *tree) {
     return tree->kinds == tree->spellings;
+}
+
+/* Whether its lines differ only by swaps. */
+static inline bool tree_only_swaps(const struct tree *tree) {
+    return tree->rules->order == BY_SWAPS && tree_has_one_spelling_each(tree);
 }
 
 #endif

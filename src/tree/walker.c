@@ -3,6 +3,7 @@
 #include "tree/children.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
+#include "tree/last_swap.h"
 #include "tree/pieces.h"
 #include "tree/tails.h"
 
@@ -80,6 +81,7 @@ struct row_walker {
     struct row row;
     uint32_t unit[ROW_MAX_LINES];
     struct last_places last_places;
+    struct last_swap last_swap;
     struct length_lists length_lists;
     uint8_t ending[LINE_MAX_BYTES + VECTOR_SLACK];
 };
@@ -163,11 +165,28 @@ static unsigned list_only_kind(const struct children *children, struct span span
     return lines;
 }
 
+static unsigned list_in_order(const struct children *children, struct span span, uint32_t *unit) {
+    const struct node *node = children->node;
+    const struct order_state *state = node_order(node);
+    unsigned lines = 0;
+    while ((span.first = node_next_left(node, span.first, state->end)) < span.end) {
+        const uint32_t kind = node->tree->spelling[span.first].kind;
+        const uint32_t end_kind = kind >= state->first ? MAX(state->end, kind + 1) : kind + 1;
+        const struct span run = {span.first, MIN(spellings_before(node->tree, end_kind), span.end)};
+        const bool has_bits = children->limits_length && node->tree->groups;
+        lines += (has_bits ? list_by_length_bits : list_by_length)(children, run, unit + lines);
+        span.first = run.end;
+    }
+    return lines;
+}
+
 static unsigned list_row(struct row_walker *walker, struct children *children, struct span span) {
     uint32_t *unit = walker->unit;
     const struct tree *tree = children->node->tree;
     if (children_are_demanded(children))
         return list_only_kind(children, span, unit);
+    if (children->node->is_ordered)
+        return list_in_order(children, span, unit);
     if (tree_has_one_spelling_each(tree) && !children->limits_length)
         return list_in_stock(children->node->stock.kind, span, unit);
     if (children->limits_length && tree->spellings > ROW_MAX_LINES)
@@ -196,41 +215,40 @@ static bool give_rows(struct row_walker *walker, struct children *children, stru
 
 /* ---- Tails */
 
-static void fill_row(struct row *row, const struct tails *tails) {
-    row->tails = tails;
-    row->lines = tails->lines;
-    row->unit = tails->unit;
-}
-
 bool walker_fill_row_with_tails(struct row_walker *walker) {
     const struct tails *tails = tails_of(&walker->tails, walker->node, &walker->row);
     if (tails)
-        fill_row(&walker->row, tails);
+        row_set_tails(&walker->row, tails);
     return tails != NULL;
 }
 
 static bool give_tails(struct row_walker *walker, const struct tails *tails) {
-    fill_row(&walker->row, tails);
+    row_set_tails(&walker->row, tails);
     const bool wants_more =
         !tails->lines || walker->consumer.take(walker->consumer.self, &walker->row);
     walker->row.tails = NULL;
     return wants_more;
 }
 
-/* For a node with one place that no required kind needs. Whichever unit takes it, the rest of the
- * line is required, so a large pool's children have a few sets of tails between them: one for each
- * length. Gives those from `span->first` on, and stops at a child that has to be walked. */
-static bool give_spare_children(struct row_walker *walker, struct children *children,
+/* Children often have a few sets of tails between them, one for each length: the spellings of one
+ * kind do. So do all that are not required, if the rest of the line is. Gives such children from
+ * `span->first` on, and stops at one that is not, or that has to be walked. */
+static bool give_alike_children(struct row_walker *walker, struct children *children,
                                 struct span *span) {
     struct node *node = walker->node;
     const struct tree *tree = node->tree;
     const size_t text_bytes = node->text_bytes;
+    const uint32_t first_kind = tree->spelling[span->first].kind;
     const struct tails *of_length[FEW_LENGTHS] = {0};
     bool wants_more = true;
+    const bool needs_counting = children->needs_counting;
+    children->needs_counting = false;
     for (uint32_t s; wants_more && (s = span->first) < span->end;
          span->first = children_next(children, s + 1)) {
+        const uint32_t kind = tree->spelling[s].kind;
         const unsigned length = node->limits_may_cut ? tree->spelling[s].length : 0;
-        if (tree->role[tree->spelling[s].kind] & ROLE_REQUIRED || length >= FEW_LENGTHS)
+        if ((node->is_ordered ? kind != first_kind : tree->role[kind] & ROLE_REQUIRED) ||
+            length >= FEW_LENGTHS)
             break;
         if (!of_length[length]) {
             const size_t clearings = walker->tails.shelf.clearings;
@@ -246,6 +264,7 @@ static bool give_spare_children(struct row_walker *walker, struct children *chil
         wants_more = give_tails(walker, of_length[length]);
         node->text_bytes = text_bytes;
     }
+    children->needs_counting = needs_counting;
     return wants_more;
 }
 
@@ -258,7 +277,8 @@ static bool has_only_free_places(const struct row_walker *walker) {
 }
 
 static bool offers_nodes(const struct row_walker *walker) {
-    return walker->has_short_rows && walker->consumer.take_node;
+    return walker->has_short_rows && walker->consumer.take_node &&
+           walker->row.depth - walker->row.piece_depth < TAILS_MAX_PLACES;
 }
 
 static bool walk(struct row_walker *walker, struct span span);
@@ -266,7 +286,10 @@ static bool walk(struct row_walker *walker, struct span span);
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk_child(struct row_walker *walker) {
     struct node *node = walker->node;
-    if (node->depth < walker->row.depth && offers_nodes(walker)) {
+    if (walker->consumer.accepts_tails && tree_only_swaps(node->tree)) {
+        if (last_swap_suits(node))
+            return last_swap_walk(&walker->last_swap, &walker->row, walker->consumer);
+    } else if (node->depth < walker->row.depth && offers_nodes(walker)) {
         const bool is_taken = node_is_dead_end(node) ||
                               walker->consumer.take_node(walker->consumer.self, &walker->row);
         walker->row.tails = NULL;
@@ -291,7 +314,8 @@ static bool walk(struct row_walker *walker, struct span span) {
     children_start(&children, node);
     if (node->depth == walker->row.depth)
         return give_rows(walker, &children, span);
-    const bool has_one_spare_place = walker->consumer.accepts_tails && !offers_nodes(walker) &&
+    const bool takes_tails = walker->consumer.accepts_tails && !offers_nodes(walker);
+    const bool has_one_spare_place = takes_tails && !node->is_ordered &&
                                      !node->placed[node->depth] &&
                                      node->missing + 1 == node->stock.take;
     if (walker->has_short_rows)
@@ -299,7 +323,11 @@ static bool walk(struct row_walker *walker, struct span span) {
     children.needs_counting &= !has_one_spare_place;
     for (span.first = children_next(&children, span.first); span.first < span.end;
          span.first = children_next(&children, span.first + 1)) {
-        if (has_one_spare_place && !give_spare_children(walker, &children, &span))
+        const bool has_alike_children =
+            has_one_spare_place ||
+            (takes_tails && node->is_ordered &&
+             node->tree->role[node->tree->spelling[span.first].kind] & ROLE_SPELLED);
+        if (has_alike_children && !give_alike_children(walker, &children, &span))
             return false;
         if (span.first >= span.end)
             break;

@@ -18,7 +18,7 @@ void row_walker_free(struct row_walker *walker);
 bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_t *labels,
               struct row_consumer consumer, struct error *error);
 
-/* During a walk: whether the piece is of a small tree, and has rules that may leave rows short. */
+/* During a walk: whether the piece has rules that may leave rows short, and is small or ordered. */
 bool walker_has_short_rows(const struct row_walker *walker);
 
 /* For a consumer that is offered a node: makes the row all of that node's lines, which may be none.

@@ -4,6 +4,14 @@
 
 struct drawn_options drawn;
 
+static void set_join(const char *join) {
+    drawn.joins = (struct affixes){join != NULL, {join}};
+}
+
+static size_t join_bytes(void) {
+    return drawn.joins.count ? strlen(drawn.joins.text[0]) : 0;
+}
+
 static const char *random_unit(uint64_t alphabet) {
     /* Each is one grapheme cluster in NFC, whatever stands next to it. */
     static const char *const ascii[] = {"a", "b", "c", "d", "e", "f", "Z", "1"};
@@ -61,8 +69,10 @@ static void draw_pool(enum trial_size size) {
                                                                                  : 20;
     const bool has_heavy_line = size == TRIAL_WIDE && one_in(3);
     const size_t spelled_odds = size == TRIAL_VAST ? 100 : one_in(3) ? 1 : 3;
+    const bool shares = drawn.separator && one_in(3);
     drawn.words = 1;
     for (; pool->lines < lines; pool->lines++) {
+        const size_t earlier = pool->items;
         const bool is_spelled = drawn.separator && one_in(spelled_odds);
         size_t spellings = is_spelled ? 2 + random_below(2) : 1;
         if (drawn.separator && has_heavy_line && pool->lines + 1 == lines)
@@ -72,8 +82,10 @@ static void draw_pool(enum trial_size size) {
             continue;
         }
         for (; spellings--; pool->items++)
-            pool->item[pool->items] =
-                (struct item){new_name(pool->items, most_padding), pool->lines};
+            pool->item[pool->items] = (struct item){shares && earlier && one_in(4)
+                                                        ? pool->item[random_below(earlier)].text
+                                                        : new_name(pool->items, most_padding),
+                                                    pool->lines};
     }
 }
 
@@ -104,8 +116,28 @@ static void draw_demands(void) {
             is_taken |= place && drawn.demand[d].place == place;
         drawn.demand[drawn.demands].place = place;
         drawn.demand[drawn.demands].unit = drawn.word->item[random_below(drawn.word->items)].text;
+        if (drawn.demands && one_in(3))
+            drawn.demand[drawn.demands].unit = drawn.demand[drawn.demands - 1].unit;
         drawn.demands += !is_taken;
     }
+}
+
+/* Takes out whatever cannot go with it. */
+static void draw_order(void) {
+    drawn.by_swaps = drawn.word->lines <= MOST_TAKE && one_in(3);
+    drawn.in_order = !drawn.by_swaps;
+    drawn.max_swaps = random_below(one_in(4) ? MOST_TAKE : 4);
+    drawn.start_units = 0;
+    drawn.skip_anagrams = false;
+    drawn.keep_duplicates = one_in(5);
+    if (drawn.by_swaps) {
+        drawn.take_min = drawn.take_max = 0;
+        drawn.repeat = false;
+    }
+    if (drawn.by_swaps || drawn.repeat)
+        drawn.demands = 0;
+    for (size_t d = 0; d < drawn.demands; d++)
+        drawn.demand[d].place = drawn.demand[d].place ? PLACE_ANYWHERE : 0;
 }
 
 /* No fewer than the lines that the reference would go through. */
@@ -117,7 +149,8 @@ static double arrangements(void) {
             lines *= (double)(word->items - (drawn.repeat ? 0 : i));
         total += last_take(word) > MOST_TAKE ? 1e9 : lines;
     }
-    return total * (double)(drawn.prefixes.count + !drawn.prefixes.count) *
+    return total * (double)(drawn.joins.count + !drawn.joins.count) *
+           (double)(drawn.prefixes.count + !drawn.prefixes.count) *
            (double)(drawn.suffixes.count + !drawn.suffixes.count);
 }
 
@@ -126,7 +159,8 @@ static void draw_options(enum trial_size size) {
     static const char *const joins[] = {"", "-", "→", " and "};
     memset(&drawn, 0, sizeof drawn);
     drawn.separator = PICK(separators);
-    drawn.join = one_in(3) ? PICK(joins) : NULL;
+    for (size_t count = !one_in(3) ? 0 : one_in(2) ? 1 : 3; drawn.joins.count < count;)
+        drawn.joins.text[drawn.joins.count++] = PICK(joins);
     drawn.pool = size != TRIAL_SMALL || one_in(2);
     if (drawn.pool)
         draw_pool(size);
@@ -149,6 +183,8 @@ static void draw_options(enum trial_size size) {
     }
     drawn.keep_duplicates = !drawn.start_units && !drawn.repeat && !drawn.demands &&
                             !(drawn.pool && drawn.separator) && one_in(3);
+    if (one_in(3))
+        draw_order();
 }
 
 /* Half of them have a window on lengths, about the middle one. */
@@ -164,7 +200,7 @@ static void draw_long_options(void) {
     memset(&drawn, 0, sizeof drawn);
     drawn.pool = true;
     drawn.words = 1;
-    drawn.join = PICK(joins);
+    set_join(PICK(joins));
     drawn.repeat = take < 5 && one_in(4);
     drawn.take_min = drawn.take_max = take;
     for (; pool->lines < sizes[size].words; pool->lines++, pool->items++) {
@@ -176,8 +212,7 @@ static void draw_long_options(void) {
     }
     if (one_in(2)) {
         const size_t digits = !has_short_names ? 3 : pool->lines > 26 ? 2 : 1;
-        const size_t middle = take * (2 * digits + most_padding) / 2 +
-                              (take - 1) * (drawn.join ? strlen(drawn.join) : 0);
+        const size_t middle = take * (2 * digits + most_padding) / 2 + (take - 1) * join_bytes();
         drawn.min_length = middle - random_below(MIN(most_padding + 1, middle));
         drawn.max_length = middle + random_below(most_padding + 1);
     }
@@ -209,7 +244,7 @@ static void draw_tight_options(void) {
     memset(&drawn, 0, sizeof drawn);
     drawn.pool = true;
     drawn.words = 1;
-    drawn.join = PICK(joins);
+    set_join(PICK(joins));
     drawn.take_min = drawn.take_max = take;
     for (; pool->lines < sizes[size].words; pool->lines++, pool->items++)
         pool->item[pool->items] =
@@ -223,8 +258,8 @@ static void draw_tight_options(void) {
     long_prefix[prefix_bytes] = '\0';
     drawn.prefixes = (struct affixes){prefix_bytes != 0, {long_prefix}};
 
-    const size_t limit = prefix_bytes + (take - 1) * (drawn.join ? strlen(drawn.join) : 0) + take +
-                         random_below(take * (widest - 1));
+    const size_t limit =
+        prefix_bytes + (take - 1) * join_bytes() + take + random_below(take * (widest - 1));
     const uint64_t form = random_below(3);
     drawn.min_length = form == 0 ? 0 : limit;
     drawn.max_length = form == 1 ? 0 : limit + random_below(3);
@@ -253,7 +288,7 @@ static void draw_spelled_options(void) {
     drawn.pool = true;
     drawn.words = 1;
     drawn.separator = " ";
-    drawn.join = PICK(joins);
+    set_join(PICK(joins));
     for (; pool->lines < lines; pool->lines++) {
         if (pool->lines && one_in(10))
             repeat_line(pool);
@@ -274,10 +309,54 @@ static void draw_spelled_options(void) {
     draw_demands();
     if (one_in(2))
         return;
-    const size_t middle = affix_bytes + drawn.take_max * (widest + 1) / 2 +
-                          (drawn.take_max - 1) * (drawn.join ? strlen(drawn.join) : 0);
+    const size_t middle =
+        affix_bytes + drawn.take_max * (widest + 1) / 2 + (drawn.take_max - 1) * join_bytes();
     drawn.min_length = one_in(2) ? 0 : middle - random_below(3);
     drawn.max_length = one_in(3) ? 0 : middle + random_below(widest + 2);
+}
+
+/* Masks, combinations and swaps. Lines share spellings, as a mask's places do. */
+static void draw_ordered_options(void) {
+    static const size_t widths[] = {1, 1, 2, 6};
+    draw_spelled_options();
+    struct written *pool = drawn.word;
+    const bool is_mask = one_in(2);
+    const size_t widest = PICK(widths),
+                 lines = is_mask ? 2 + random_below(6) : 6 + random_below(30);
+    const size_t most_spellings = !is_mask ? 1 + one_in(3) : lines > 3 ? 12 : 400;
+    for (pool->items = pool->lines = 0; pool->lines < lines; pool->lines++) {
+        const size_t spellings = one_in(4) ? 1 : 1 + random_below(most_spellings),
+                     first = is_mask ? random_below(20) : 2 * pool->lines;
+        for (size_t i = first; i < first + spellings; i++, pool->items++) {
+            snprintf(drawn.names[pool->items], NAME_BYTES, "%c%.*s%.0d", (int)('0' + i % 75),
+                     (int)(i * i % widest), "vwxyz", (int)(i / 75));
+            pool->item[pool->items] = (struct item){drawn.names[pool->items], pool->lines};
+        }
+    }
+    if (is_mask && !one_in(3))
+        drawn.take_min = drawn.take_max = 0;
+    for (size_t d = 0; d < drawn.demands; d++)
+        drawn.demand[d].unit = pool->item[random_below(pool->items)].text;
+    draw_order();
+}
+
+/* The lines of such a job, but for its filters; and more if units may stand anywhere. */
+static double ordered_lines(void) {
+    const struct written *pool = drawn.word;
+    double lines[MOST_TAKE + 1] = {1}, orders = 1;
+    for (size_t line = 0; line < pool->lines; line++) {
+        double spellings = 0;
+        for (size_t i = 0; i < pool->items; i++)
+            spellings += pool->item[i].line == line;
+        for (size_t i = 1; i <= MOST_TAKE; i++) {
+            const size_t take = drawn.repeat ? i : MOST_TAKE + 1 - i;
+            lines[take] += spellings * lines[take - 1];
+        }
+        orders *= drawn.by_swaps ? (double)line + 1 : 1;
+    }
+    for (size_t d = 0; d < drawn.demands; d++)
+        orders *= drawn.demand[d].place ? (double)last_take(pool) : 1;
+    return orders * lines[last_take(pool)];
 }
 
 void draw_job(enum trial_size size) {
@@ -285,6 +364,12 @@ void draw_job(enum trial_size size) {
         [TRIAL_SMALL] = 2e4, [TRIAL_WIDE] = 1e5, [TRIAL_VAST] = 1.4e6, [TRIAL_SPELLED] = 7e5};
     if (size == TRIAL_LONG || size == TRIAL_TIGHT) {
         (size == TRIAL_LONG ? draw_long_options : draw_tight_options)();
+        return;
+    }
+    if (size == TRIAL_ORDERED) {
+        do
+            draw_ordered_options();
+        while (ordered_lines() < 5e3 || ordered_lines() > 4e5);
         return;
     }
     do

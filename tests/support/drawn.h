@@ -13,6 +13,7 @@ enum {
     MOST_ITEMS = 1300,
     MOST_DEMANDS = 4,
     MOST_AFFIXES = 5,
+    PLACE_ANYWHERE = 1000,
     NAME_BYTES = 24,
 };
 
@@ -36,14 +37,16 @@ struct drawn_options {
     char names[MOST_ITEMS][NAME_BYTES];
 
     const char *separator; /* NULL: characters, or whole lines of a pool */
-    const char *join;      /* NULL: the default */
+    struct affixes joins;  /* none: the default */
     bool pool, repeat, keep_order, keep_duplicates, skip_anagrams;
+    bool in_order, by_swaps;
+    size_t max_swaps;
     size_t take_min, take_max; /* 0: not given, and no end */
     size_t start_units;        /* of the first word, for --starts-with */
     struct affixes prefixes, suffixes;
     size_t demands;
     struct {
-        int place; /* 0: --require */
+        int place; /* 0: --require, and PLACE_ANYWHERE: --anywhere */
         const char *unit;
     } demand[MOST_DEMANDS];
     size_t min_length, max_length; /* 0: not given */

@@ -5,13 +5,17 @@
 
 static struct text description;
 
-static void give(permgen_job *job, const char *option, const char *value) {
-    set(job, option, value);
+static void describe(const char *option, const char *value) {
     add_string(&description, " --");
     add_string(&description, option);
     add_string(&description, value ? "='" : "");
     add_string(&description, value ? value : "");
     add_string(&description, value ? "'" : "");
+}
+
+static void give(permgen_job *job, const char *option, const char *value) {
+    set(job, option, value);
+    describe(option, value);
 }
 
 static void give_if(permgen_job *job, const char *option, bool is_wanted) {
@@ -38,7 +42,9 @@ static void give_filters(permgen_job *job) {
     char value[64];
     for (size_t d = 0; d < drawn.demands; d++) {
         snprintf(value, sizeof value, "%d:%s", drawn.demand[d].place, drawn.demand[d].unit);
-        if (drawn.demand[d].place)
+        if (drawn.demand[d].place == PLACE_ANYWHERE)
+            give(job, "anywhere", drawn.demand[d].unit);
+        else if (drawn.demand[d].place)
             give(job, "place", value);
         else
             give(job, "require", drawn.demand[d].unit);
@@ -67,8 +73,15 @@ static permgen_job *make_job(void) {
     if (drawn.separator)
         give(job, *drawn.separator == ' ' ? "tokens" : "separator",
              *drawn.separator == ' ' ? NULL : drawn.separator);
-    if (drawn.join)
-        give(job, "join", drawn.join);
+    for (size_t i = 0; i < drawn.joins.count; i++) {
+        REQUIRE(permgen_add_join(job, drawn.joins.text[i]) == PERMGEN_OK);
+        describe("join", drawn.joins.text[i]);
+    }
+    char swaps[24];
+    snprintf(swaps, sizeof swaps, "%zu", drawn.max_swaps);
+    if (drawn.by_swaps)
+        give(job, "max-swaps", swaps);
+    give_if(job, "in-order", drawn.in_order);
     give_if(job, "pool", drawn.pool);
     give_if(job, "repeat", drawn.repeat);
     give_if(job, "keep-order", drawn.keep_order);
@@ -92,6 +105,9 @@ void trial_draw(struct trial *trial, enum trial_size size) {
         list_lines(trial);
     } while (!trial->lines && !one_in(5));
     trial->job = make_job();
+    for (size_t i = 0; i < MOST_AFFIXES; i++)
+        trial->has_affixes |= (i < drawn.prefixes.count && *drawn.prefixes.text[i]) ||
+                              (i < drawn.suffixes.count && *drawn.suffixes.text[i]);
 }
 
 void trial_free(struct trial *trial) {
@@ -118,10 +134,11 @@ bool trial_holds(bool (*property)(const struct trial *, permgen_job *), uint64_t
     for (uint64_t seed = 1; passed && seed <= rounds; seed++) {
         struct trial trial;
         seed_random((seed + rounds) * 0x9E3779B97F4A7C15);
-        trial_draw(&trial, seed % 100 == 0  ? TRIAL_VAST
-                           : seed % 36 == 0 ? TRIAL_SPELLED
-                           : seed % 5 == 0  ? TRIAL_WIDE
-                                            : TRIAL_SMALL);
+        trial_draw(&trial, seed % 100 == 0   ? TRIAL_VAST
+                           : seed % 36 == 0  ? TRIAL_SPELLED
+                           : seed % 36 == 18 ? TRIAL_ORDERED
+                           : seed % 5 == 0   ? TRIAL_WIDE
+                                             : TRIAL_SMALL);
         passed = property(&trial, trial.job);
         if (!passed) {
             diagnose("seed %" PRIu64, seed);

@@ -13,6 +13,7 @@ enum trial_size {
     TRIAL_TIGHT,   /* a pool of up to 64 words, most of whose lines a limit on length cuts */
     TRIAL_SPELLED, /* a pool of a few pieces with spellings, and so many lines that they get shapes
                     */
+    TRIAL_ORDERED, /* as many, of a mask, of combinations, or within some swaps */
 };
 
 struct trial {
@@ -21,6 +22,7 @@ struct trial {
     /* Each line as a word in a list would have it, or "" if no word could; each ends with NUL. */
     struct text phrases;
     size_t *line_start, lines;
+    bool has_affixes;
 };
 
 /* Draws from random_below(). */
@@ -33,7 +35,7 @@ void trial_describe(void);
 /* A view of the lines from `first` up to `end`. */
 struct text trial_slice(const struct trial *trial, size_t first, size_t end);
 
-/* Whether a property holds for so many seeded trials, of the first three sizes and the last. */
+/* Whether a property holds for so many seeded trials, of all sizes but long and tight. */
 bool trial_holds(bool (*property)(const struct trial *, permgen_job *), uint64_t rounds);
 
 #endif

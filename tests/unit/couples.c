@@ -36,11 +36,11 @@ static bool lists_what_fits(struct couples *couples, uint64_t in_stock,
 }
 
 static void test_lists(void) {
-    static const struct line_rules rules = {.join = {(const uint8_t *)"-", JOIN_BYTES}};
     static struct spelling spelling[FEW_SPELLINGS];
     static uint64_t sets[3 * LONGEST + 2];
-    static struct tree tree = {&rules, .spellings = FEW_SPELLINGS, .spelling = spelling,
-                               .shortest = 1, .longest = LONGEST};
+    static struct tree tree = {
+        .spellings = FEW_SPELLINGS, .spelling = spelling, .shortest = 1, .longest = LONGEST};
+    static struct node node = {&tree, .join = {(const uint8_t *)"-", JOIN_BYTES}};
     static struct couples couples;
     for (unsigned s = 0; s < FEW_SPELLINGS; s++) {
         const uint16_t length = (uint16_t)(1 + s * 7 % LONGEST);
@@ -51,7 +51,7 @@ static void test_lists(void) {
     bool passed = true, has_started_afresh = false;
     seed_random(1);
     for (int64_t spread = 0; spread <= 2 * (int64_t)LONGEST; spread += 3) {
-        couples_start(&couples, &tree, sets + LONGEST);
+        couples_start(&couples, &node, sets + LONGEST);
         for (int round = 0; passed && round < 200; round++) {
             const int64_t least =
                 (int64_t)random_below(5 * (uint64_t)LONGEST) - 2 * (int64_t)LONGEST;

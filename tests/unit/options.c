@@ -66,6 +66,10 @@ static const struct change changes[JOB_OPTIONS] = {
     [OPTION_MEMORY] = {NULL, "60M"},
     [OPTION_CHUNK_SIZE] = {NULL, "1K"},
     [OPTION_MAX_BLOCKS] = {NULL, "1"},
+    [OPTION_IN_ORDER] = {SWITCH_ON},
+    [OPTION_ANYWHERE] = {"a", "b", "in-order"},
+    [OPTION_MAX_SWAPS] = {"0", "1"},
+    [OPTION_CASES] = {SWITCH_ON, "pool"},
 };
 
 struct result {
@@ -168,6 +172,9 @@ static const char *const paired_value[JOB_OPTIONS] = {
     [OPTION_LIMIT] = "3",
     [OPTION_SHARD] = "1/2",
     [OPTION_LIMIT_BYTES] = "9",
+    [OPTION_IN_ORDER] = "",
+    [OPTION_MAX_SWAPS] = "0",
+    [OPTION_CASES] = "",
 };
 
 /* Options often bear on each other only for one sort of input. */

@@ -86,9 +86,11 @@ static size_t draw_word(void) {
         phrase.unit[i] = bytes_of(test.units[i]);
     sort_phrase(&phrase, test.keep_duplicates, &word);
     word.origin.list = "list";
-    rules = (struct line_rules){(unsigned)test.take,        (unsigned)test.take,
-                                bytes_of(test.join),        &no_start,
-                                .prefixes = {&no_affix, 1}, .suffixes = {&no_affix, 1}};
+    static struct bytes join;
+    join = bytes_of(test.join);
+    rules = (struct line_rules){
+        (unsigned)test.take,        (unsigned)test.take,        &no_start,
+        .prefixes = {&no_affix, 1}, .suffixes = {&no_affix, 1}, .joins = {&join, 1}};
     text_free(&expected);
     reference_permute((struct reference){test.join, test.keep_duplicates, 0}, test.units,
                       test.count, test.take, &expected);

@@ -89,6 +89,26 @@ static bool slice_is_right(const struct trial *trial, permgen_job *job) {
     return all_agree(job, &expected, end - first);
 }
 
+/* The first line with the units that the text spells as a word. But if that is not printed so, and
+ * affixes are not the reason, the first that is. */
+static size_t position_of(const struct trial *trial, const char *text) {
+    size_t by_units = SIZE_MAX, printed = SIZE_MAX;
+    const char *phrase = trial->phrases.data;
+    for (size_t line = 0; line < trial->lines; line++, phrase += strlen(phrase) + 1) {
+        const struct text whole = trial_slice(trial, line, line + 1);
+        const bool is_printed_so =
+            whole.size == strlen(text) + 1 && memcmp(whole.data, text, whole.size - 1) == 0;
+        if (by_units == SIZE_MAX && strcmp(phrase, text) == 0) {
+            by_units = line;
+            if (is_printed_so || trial->has_affixes)
+                return line;
+        }
+        if (printed == SIZE_MAX && is_printed_so)
+            printed = line;
+    }
+    return printed == SIZE_MAX ? by_units : printed;
+}
+
 static bool rank_undoes_skip(const struct trial *trial, permgen_job *job) {
     const char *wanted = trial->phrases.data, *position;
     if (!trial->lines)
@@ -97,9 +117,7 @@ static bool rank_undoes_skip(const struct trial *trial, permgen_job *job) {
         wanted += strlen(wanted) + 1;
     if (!*wanted)
         return true;
-    size_t first = 0;
-    for (const char *line = trial->phrases.data; strcmp(line, wanted) != 0; first++)
-        line += strlen(line) + 1;
+    const size_t first = position_of(trial, wanted);
     if (permgen_rank(job, wanted, &position) != PERMGEN_OK || strtoull(position, NULL, 10) != first)
         return false;
     const struct text expected = trial_slice(trial, first, first + 1);
@@ -108,24 +126,15 @@ static bool rank_undoes_skip(const struct trial *trial, permgen_job *job) {
     return gives(job, pull_all, &expected);
 }
 
-/* The position is of a line with that text, or of one whose units the text spells as a word. */
 static bool rank_takes_printed_line(const struct trial *trial, permgen_job *job) {
     if (!trial->lines)
         return true;
     const size_t drawn = random_below(trial->lines);
     const struct text line = trial_slice(trial, drawn, drawn + 1);
     char *text = strndup(line.data, line.size - 1);
-    size_t wanted = 0;
-    for (const char *phrase = trial->phrases.data;
-         wanted < trial->lines && strcmp(phrase, text) != 0; wanted++)
-        phrase += strlen(phrase) + 1;
-    if (wanted == trial->lines)
-        for (wanted = 0;
-             strncmp(trial_slice(trial, wanted, wanted + 1).data, line.data, line.size) != 0;)
-            wanted++;
     const char *position;
-    const bool passed =
-        !permgen_rank(job, text, &position) && strtoull(position, NULL, 10) == wanted;
+    const bool passed = !permgen_rank(job, text, &position) &&
+                        strtoull(position, NULL, 10) == position_of(trial, text);
     free(text);
     return passed;
 }

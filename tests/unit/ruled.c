@@ -1,5 +1,5 @@
-/* Large pieces with spellings and filters, against the reference: as frames forced through the
- * direct encoder, and as text and checksums with each instruction set.
+/* Large pieces with spellings, filters or an order, against the reference: as frames forced through
+ * the direct encoder, and as text and checksums with each instruction set.
  *
  * Given a file name, it also writes there all the frames that it made, for other decoders. */
 #include "api/handle.h"
@@ -12,7 +12,8 @@ static struct enumerator *enumerator;
 static struct trial trial;
 
 static struct {
-    size_t ruled, with_limits, with_demands, with_affixes, with_some_units, runs_of_a_letter;
+    size_t ruled, with_limits, with_demands, with_affixes, with_some_units, runs_of_a_letter,
+        in_order;
 } reached;
 
 static void note_pieces(const struct chunk *chunk) {
@@ -21,6 +22,7 @@ static void note_pieces(const struct chunk *chunk) {
         if (piece->form != RULED_PIECE)
             continue;
         reached.ruled++;
+        reached.in_order += rules->order == IN_ORDER;
         reached.with_limits += rules->limits_length;
         reached.with_demands += rules->demands != 0;
         reached.with_affixes += piece->suffix_bytes != 0;
@@ -41,11 +43,11 @@ static bool chunk_is_right(const struct chunk *chunk, const struct text *expecte
            checksum == (uint32_t)XXH64(expected->data, expected->size, 0);
 }
 
-static bool spelled_jobs(const struct instruction_set *instructions) {
+static bool jobs_are_right(enum trial_size size, const struct instruction_set *instructions) {
     static const uint32_t chunk_sizes[] = {CHUNK_MAX_BYTES, 300000, 12000};
     bool passed = true;
     for (int round = 0; passed && round < (is_quick() || archive ? 25 : 120); round++) {
-        trial_draw(&trial, TRIAL_SPELLED);
+        trial_draw(&trial, size);
         restart_encoder();
         enumerator = enumerator_new(instructions, &never);
         REQUIRE(enumerator);
@@ -102,12 +104,17 @@ static void test_sizes(void) {
 int main(int count, char **arguments) {
     start_forcing(count > 1 ? arguments[1] : NULL);
     seed_random(11);
-    for (unsigned i = 0; instruction_set_at(i); i++)
-        ok(spelled_jobs(instruction_set_at(i)),
-           "frames, text and checksums of spelled pools, with %s", instruction_set_at(i)->name);
+    for (unsigned i = 0; instruction_set_at(i); i++) {
+        const struct instruction_set *instructions = instruction_set_at(i);
+        ok(jobs_are_right(TRIAL_SPELLED, instructions),
+           "frames, text and checksums of spelled pools, with %s", instructions->name);
+        ok(jobs_are_right(TRIAL_ORDERED, instructions),
+           "and of masks, combinations and swaps, with %s", instructions->name);
+    }
     ok(reached.with_limits && reached.with_limits < reached.ruled && reached.with_demands &&
-           reached.with_affixes && reached.with_some_units && reached.runs_of_a_letter,
-       "they reach ruled pieces with limits and without, demands, affixes, takes and runs");
+           reached.with_affixes && reached.with_some_units && reached.runs_of_a_letter &&
+           reached.in_order,
+       "they reach ruled pieces with limits and without, demands, affixes, takes, runs and chains");
     test_sizes();
     finish_forcing();
     return done_testing();
