@@ -2,7 +2,8 @@
 
 #include <assert.h>
 
-void cover_start(struct cover *cover, struct block_writer *writer, const struct row *row) {
+void cover_start(struct cover *cover, struct block_writer *writer, const struct row *row,
+                 uint32_t piece_lines) {
     const struct node *node = row->node;
     const struct tree *tree = node->tree;
     const struct spelling *last = &tree->spelling[tree->spellings - 1];
@@ -17,7 +18,8 @@ void cover_start(struct cover *cover, struct block_writer *writer, const struct 
         cover->prefix_bytes -= tree->spelling[node->path[depth]].width + cover->join_bytes;
     cover->join_label = cover->prefix_bytes + last->start + last->width;
     cover->column[0] = cover->prefix_bytes;
-    memset(cover->known, 0, MIN(tree->spellings, KNOWN_UNITS) * sizeof *cover->known);
+    cover->known_mask = MIN(2U << floor_log2(piece_lines), (uint32_t)KNOWN_UNITS) - 1;
+    memset(cover->known, 0, MIN(tree->spellings, cover->known_mask + 1) * sizeof *cover->known);
 }
 
 void cover_match_until(struct cover *cover, uint32_t end, uint32_t offset) {
@@ -54,7 +56,7 @@ static void end_last_line(struct cover *cover, uint32_t end) {
  * came after the unit before. If not, it is left uncovered. */
 void cover_unit(struct cover *cover, uint32_t spelling, uint32_t start, uint32_t join_bytes) {
     const struct spelling *unit = &cover->row->node->tree->spelling[spelling];
-    struct known_unit *known = &cover->known[spelling % KNOWN_UNITS];
+    struct known_unit *known = &cover->known[spelling & cover->known_mask];
     const uint32_t size = unit->width + join_bytes;
     const bool is_known = known->size && known->spelling == spelling;
     if (is_known)

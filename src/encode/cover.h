@@ -9,7 +9,8 @@
 #include "encode/history.h"
 #include "zstd/blocks.h"
 
-enum { KNOWN_UNITS = 1 << 12 };
+/* A longer row takes much of a chunk, so few come after it to copy its units. */
+enum { KNOWN_UNITS = 1 << 15 };
 
 /* Where a unit was last spelled out. */
 struct known_unit {
@@ -34,11 +35,13 @@ struct cover {
     uint32_t fork, followed_lines; /* as cover_follow() left them, since a row may be passed up */
     uint32_t path[HISTORY_MAX_LEVELS];       /* of the row in hand */
     uint32_t column[HISTORY_MAX_LEVELS + 1]; /* at which each of its units starts */
+    uint32_t known_mask; /* a small piece uses only the first few, and so clears only those */
     struct known_unit known[KNOWN_UNITS];
 };
 
 /* With a piece's first row or node. A row's path has at most HISTORY_MAX_LEVELS. */
-void cover_start(struct cover *cover, struct block_writer *writer, const struct row *row);
+void cover_start(struct cover *cover, struct block_writer *writer, const struct row *row,
+                 uint32_t piece_lines);
 
 /* Takes a row in hand, and returns the level at which its path parts from the last line's. */
 static inline unsigned cover_follow(struct cover *cover, const struct row *row, unsigned levels) {

@@ -18,7 +18,7 @@ struct row_parser {
     bool has_short_rows; /* so whole nodes are copied from their twins */
     bool has_given_up;
     uint32_t rows_left; /* before it does */
-    uint32_t usual_window;
+    uint32_t piece_lines, usual_window;
     struct cover cover;
     struct siblings siblings;
     struct history history;
@@ -307,7 +307,7 @@ static bool start_piece(struct row_parser *parser, const struct row *row) {
     if (levels > (parser->has_short_rows ? TAILS_MAX_PLACES - 1 : HISTORY_MAX_LEVELS) ||
         (tree_only_swaps(row->node->tree) && parser->rows_left != UINT32_MAX))
         return false;
-    cover_start(&parser->cover, parser->writer, row);
+    cover_start(&parser->cover, parser->writer, row, parser->piece_lines);
     parser->usual_window = choose_window(&parser->cover, row, levels);
     history_start(&parser->history, levels, !parser->has_short_rows);
     return true;
@@ -341,6 +341,7 @@ enum parse_result parse_rows(struct row_parser *parser, const struct piece *piec
                              uint32_t most_rows, struct block_writer *writer, struct error *error) {
     parser->writer = writer;
     parser->rows_left = most_rows;
+    parser->piece_lines = piece->lines;
     parser->cover.lines = parser->cover.position = 0;
     parser->sources[0] = (struct sources){0};
     twins_forget(&parser->twins);

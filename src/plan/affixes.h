@@ -14,8 +14,7 @@ static inline uint32_t affix_pairs(const struct line_rules *rules) {
 /* Some pairs of one class. */
 struct pair_count {
     uint64_t pairs;
-    uint64_t
-        extra_bytes; /* that their affixes have, beyond as many of the class's narrowest pair */
+    uint64_t extra_bytes; /* of their affixes, beyond as many of the class's narrowest pair */
 };
 
 struct affix_class {

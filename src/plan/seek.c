@@ -39,7 +39,7 @@ static bool count_word(struct sections *sections, bool with_bytes, struct class_
     const struct section section = sections->section;
     sections->classes_word = 0;
     for (unsigned i = 0; i < classes->count; i++)
-        if (!visit_class(sections, &classes->class[i], with_bytes, visitor, &classes -> amount[i],
+        if (!visit_class(sections, &classes->class[i], with_bytes, visitor, classes -> amount + i,
                          error))
             return false;
     sections->classes_word = sections->words;

@@ -67,8 +67,8 @@ static bool find_columns(struct graph *graph, uint32_t *column_of) {
     return true;
 }
 
-/* A state has as many slices as leave room for them all, if there is one for each set of columns
- * that a path can have. */
+/* More slices make a step quicker, but a state larger. They get half of the memory, shared among as
+ * many states as there are multisets of columns for a path to draw. */
 static uint32_t most_slices(const struct graph *graph, const struct node *node) {
     uint64_t slices = graph->most_bytes / 2 / sizeof(uint64_t);
     for (unsigned drawn = 1; drawn < MAX(node->last_take, node->section.take); drawn++)
@@ -210,8 +210,8 @@ static bool fill_edge(struct builder *builder, uint32_t state, size_t limbs, uin
     return child && !node->has_failed;
 }
 
-/* In each group, the members up to the first that is untouched are enough, but for later ones that
- * are touched. NOLINTNEXTLINE(misc-no-recursion) */
+/* Every edge is some child's, and a pool has too many children to try. So it tries an untouched one
+ * of each group, and then the touched ones. NOLINTNEXTLINE(misc-no-recursion) */
 static bool fill_edges(struct builder *builder, uint32_t state, size_t limbs) {
     const struct node *node = builder->node;
     const struct graph *graph = builder->graph;

@@ -29,13 +29,15 @@ enum {
 
 /* A state's number is its offset in `states`, in words. None is 0. Its first word is the limbs that
  * each of its numbers has. These follow: its lines, those of each edge, and those before each
- * slice. Last come the edges' states, as uint32_t, which are 0 until they are known. */
+ * slice. Last come the edges' states, as uint32_t, which are 0 until they are known.
+ *
+ * Set `most_bytes`, for the states, and leave the rest as zeros. */
 struct graph {
     const struct tree *tree;
     uint64_t loads; /* the node's, when the columns were laid out */
     size_t most_bytes;
 
-    enum likeness likeness; /* of a state's nodes. With few kinds or an order, each is a class. */
+    enum likeness likeness; /* of a state's nodes. SAME_TAILS makes each kind a class. */
     uint32_t columns, edges, blocks, slices;
     unsigned block_bits, slice_bits; /* a block has 2^n spellings, and a slice 2^n blocks */
     struct buffer full_edges;        /* of uint32_t, by column: that of a kind not yet drawn from */
@@ -49,7 +51,6 @@ struct graph {
     struct node_key key;
 };
 
-/* Set `most_bytes`, for the states, and leave the rest as zeros. */
 void graph_free(struct graph *graph);
 
 /* What a graph takes for a tree, beside its states. */
@@ -101,9 +102,9 @@ static inline uint32_t graph_edge_now(const struct graph *graph, const struct no
 uint32_t graph_state_of(struct graph *graph, struct node *node);
 
 /* Makes the graph just the states below a node of under 2^64 lines, with all their edges, and
- * returns that node's. It needs no series, and its sums may wrap around. 0 if they would be too
- * large, or if the node has failed.
- */
+ * returns that node's. Each state's lines are the sum of its children's, so no series is needed. A
+ * sum that takes no kind as drawn may wrap around, and is right again once it is corrected. 0 if
+ * the states would be too large, or if the node has failed. */
 uint32_t graph_fill(struct graph *graph, struct node *root);
 
 /* ---- The parts of a state, for those who follow the graph */

@@ -2,7 +2,8 @@
  *
  * Where the lines are every arrangement of a stock, the piece is plain, as core/piece.h draws it. A
  * ruled piece is a small pool with rules of its own, which are part of its shape. Its labels have
- * each spelling's bytes, and a kind's width is that of its narrowest:
+ * each spelling's bytes, and a kind's width is that of its narrowest. The same lines follow it as a
+ * span:
  *
  *     struct piece | struct kind[kinds] | the rules | prefix | spellings | join | suffix | '\n'
  *

@@ -165,6 +165,13 @@ static unsigned list_only_kind(const struct children *children, struct span span
     return lines;
 }
 
+static unsigned list_all(const struct spelling *spelling, struct span span, uint32_t *unit) {
+#pragma GCC unroll 4
+    for (uint32_t s = span.first; s < span.end; s++)
+        *unit++ = row_unit(s, spelling[s].width);
+    return span.end - span.first;
+}
+
 static unsigned list_in_order(const struct children *children, struct span span, uint32_t *unit) {
     const struct node *node = children->node;
     const struct order_state *state = node_order(node);
@@ -173,8 +180,12 @@ static unsigned list_in_order(const struct children *children, struct span span,
         const uint32_t kind = node->tree->spelling[span.first].kind;
         const uint32_t end_kind = kind >= state->first ? MAX(state->end, kind + 1) : kind + 1;
         const struct span run = {span.first, MIN(spellings_before(node->tree, end_kind), span.end)};
-        const bool has_bits = children->limits_length && node->tree->groups;
-        lines += (has_bits ? list_by_length_bits : list_by_length)(children, run, unit + lines);
+        if (!children->limits_length && node->tree->spelling[run.end - 1].kind == kind)
+            lines += list_all(node->tree->spelling, run, unit + lines);
+        else if (children->limits_length && node->tree->groups)
+            lines += list_by_length_bits(children, run, unit + lines);
+        else
+            lines += list_by_length(children, run, unit + lines);
         span.first = run.end;
     }
     return lines;

@@ -9,7 +9,7 @@ from harness import Bench, Timing, rate
 from workloads import Workload, workload
 
 ORDINARY = "long dict8 cyrillic tokens take tiny phrase five three some accent german six product policy prose affixed"
-RULED = "spelled cased"
+RULED = "spelled cased mask"
 
 
 def on_each_backend(bench: Bench, load: Workload, *more: str) -> list[Timing]:

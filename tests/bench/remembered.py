@@ -1,9 +1,9 @@
-"""The rows for what people remember of a passphrase: spellings, filters, shuffled pools, many affixes."""
+"""The rows for what people remember of a passphrase: spellings, filters, orders, shuffled pools, many affixes."""
 
 import time
 
 from harness import Bench, Timing, shell
-from workloads import dictionary, from_lines, workload
+from workloads import LETTERS, dictionary, from_lines, pieces, workload
 
 MEMORY_LIMIT_MIB = 128
 
@@ -45,6 +45,18 @@ def text(bench: Bench) -> None:
     bench.at_least("three required words: text", lines / max(seconds, 1e-3) / 1e6, 30, " million lines a second")
 
 
+def ordered_text(bench: Bench) -> None:
+    names = "pairs", "two"
+    timings = bench.time(*(f"permgen -q {workload(bench, name).arguments} --backend=cpu -T1" for name in names))
+    pairs, two = (
+        int(bench.output(f"permgen {workload(bench, name).arguments} --count")) / timing.seconds
+        for name, timing in zip(names, timings, strict=True)
+    )
+    bench.at_least("pairs: text beside two", pairs / two, 1, "x", f"{pairs / 1e6:.0f} million lines a second")
+    swaps = from_lines(bench, "swaps", pieces(24), f"--pool --join=' ' --max-swaps={2 if bench.quick else 4}")
+    on_one_thread(bench, "24 words within four swaps: text", swaps.arguments, 30)
+
+
 def seconds_to_first_line(bench: Bench, arguments: str) -> float:
     start = time.monotonic()
     process = bench.start(f"exec permgen -q {arguments}")
@@ -71,6 +83,8 @@ def drawn_jobs(bench: Bench) -> list[tuple[str, str, float]]:
         ("spelled", workload(bench, "spelled").arguments, 3),
         ("policy", workload(bench, "policy").arguments, 3),
         ("8 of mississippiriver", "-w mississippiriver -k 8", 3),
+        ("mask", workload(bench, "mask").arguments, 5),
+        ("6 of 49", f"-w {(LETTERS + LETTERS.upper())[:49]} -k 6 --in-order", 5),
     ]
 
 

@@ -109,7 +109,9 @@ def peers(bench: Bench) -> None:
         ("product", f"mp64 '{masks}'", lines_of("product"), 5),
         ("chains", prince, lines_of("chains"), 6),
         ("policy", prince, lines_of("chains"), 3),
-        ("pairs", prince, lines_of("chains"), 5),
+        ("two", prince, lines_of("chains"), 5),
+        ("mask", f"mp64 '?u{masks[4:]}?d'", lines_of("mask"), 15),
+        ("combinations", f"mp64 '?u{masks[4:]}?d'", lines_of("mask"), 5),
     ):
         ours, theirs = bench.time(f"permgen {workload(bench, name).arguments} --backend=cpu -T1", peer)
         own_rate, peer_rate = lines_of(name) / ours.seconds, peer_lines / theirs.seconds
@@ -278,6 +280,8 @@ ROWS: dict[str, Callable[[Bench], object]] = {
     "spelled": partial(in_little_memory, "spelled", 6, 22, False),
     "cased": partial(in_little_memory, "cased", 5, 25, False),
     "digits": remembered.digits,
+    "mask": partial(in_little_memory, "mask", 15, 200, False),
+    "pairs": partial(in_little_memory, "pairs", 4, 1, True),
     "huge": partial(large, "huge", 260),
     "dict10": partial(large, "dict10", 46),
     "short-lines": short_lines,
@@ -286,6 +290,7 @@ ROWS: dict[str, Callable[[Bench], object]] = {
     "text": text,
     "peers": peers,
     "ruled-text": remembered.text,
+    "ordered-text": remembered.ordered_text,
     "jumps": remembered.jumps,
     "affixes": remembered.affixes,
     "latency": latency,

@@ -95,7 +95,7 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
             return pieces(40), f"--pool -k 1-{3 if quick else 8} --min-length=16 --max-length=32"
         case "chains":
             return pieces(500), f"--pool --repeat -k {2 if quick else 3}"
-        case "pairs":
+        case "two":
             return dictionary("american-english"), f"--pool -k 2 -l {'1e6' if quick else '2e8'}"
         case "prose":
             return prose(random.Random(7), 1000 // every), "-k 3"
@@ -106,6 +106,11 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
             return lines.split(",")[fewer:], "--pool --tokens -k 1-"
         case "cased":
             return [f"{w} {w.capitalize()}" for w in pieces(12)], f"--pool --tokens -k {4 if quick else 6}"
+        case "combinations":
+            return [(LETTERS + LETTERS.upper())[:40]], f"--in-order -k {4 if quick else 8}"
+        case "mask":
+            places = [LETTERS.upper(), *[LETTERS] * (2 if quick else 4), "0123456789"]
+            return [" ".join(place) for place in places], "--pool --tokens --in-order"
         case "affixed":
             return [LETTERS[: 11 - fewer]], "--prefix=Rex --suffix=2019"
     raise KeyError(name)
@@ -113,11 +118,20 @@ def define(name: str, quick: bool) -> tuple[list[str], str]:
 
 def from_lines(bench: Bench, name: str, lines: list[str], options: str = "") -> Workload:
     (bench.scratch / f"{name}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    arguments = f"{name}.txt {options}"
+    return from_arguments(bench, name, f"{name}.txt {options}", options)
+
+
+def from_arguments(bench: Bench, name: str, arguments: str, options: str) -> Workload:
     sizes = json.loads(bench.output(f"permgen {arguments} --dry-run --json"))
     return Workload(
         name, options, arguments, int(sizes["text_bytes"]), int(sizes["estimated_file_bytes"])
     )
+
+
+def pairs(bench: Bench) -> Workload:
+    for name, count in ("left", 10000), ("right", 20000):
+        (bench.scratch / name).write_text("\n".join(pieces(count // 20 if bench.quick else count)) + "\n")
+    return from_arguments(bench, "pairs", "--in-order --one-of=left --one-of=right", "--in-order")
 
 
 _made: dict[str, Workload] = {}
@@ -125,5 +139,5 @@ _made: dict[str, Workload] = {}
 
 def workload(bench: Bench, name: str) -> Workload:
     if name not in _made:
-        _made[name] = from_lines(bench, name, *define(name, bench.quick))
+        _made[name] = pairs(bench) if name == "pairs" else from_lines(bench, name, *define(name, bench.quick))
     return _made[name]

@@ -62,6 +62,14 @@ check_uneven_lines() {
         agree_directly --pool --tokens spelled.txt -k 5 --prefix="$(repeat 250 p)"
     awk 'BEGIN { for (i = 0; i < 14; i++) printf "%0" (1 + i) "d %0" (30 - i) "d\n", i, i }' >lengths.txt
     check 'or too many states for a batch' agree_in_every_form --pool --tokens lengths.txt -k 9 --max-length=47 -l "${scale}e4"
+    printf 'A B C D E F G H\na b c d e f g h i j k l\na b c é\nx\n0 1 2 3 4 5 6 7 8 9\n0 1 2 3 4 5 6 7 8 9\n' >mask.txt
+    check 'a mask agrees' agree_directly --pool --tokens mask.txt --in-order --join= --join=-
+    check 'combinations agree' agree_directly -w abcdefghijklmnopqrstuv -k 6-7 --in-order
+    check 'with replacement too' agree_directly -w abcdefghijklmné -k 6 --in-order --repeat
+    check 'and under every rule' agree_in_every_form --pool --tokens mask.txt spelled.txt --in-order -k 5 \
+        --anywhere=x --require=sky --max-length=9
+    check 'a list for each place agrees' agree_in_every_form --in-order --one-of=pool.txt --one-of=large.txt
+    check 'swaps agree' agree_in_every_form --pool --tokens spelled.txt --max-swaps=3
     check 'limits on length agree' agree_directly --pool pool.txt -k 3 --min-length=14 --max-length=19
     check '--require agrees' agree_in_every_form -w abcdefghijé -k 5 --require=é --place=2:b
     check 'a pool that is too large for a piece agrees' \
@@ -100,6 +108,12 @@ check_drawn_lines() {
     check 'of a pool with a required word' \
         drawn_lines_agree --pool pool.txt -k 1-8 --max-length=32 --require="$(head -n 1 pool.txt)"
     check 'of spellings' drawn_lines_agree --pool --tokens spelled.txt -k 3-7 --place=-1:fox
+    check 'of a mask' drawn_lines_agree --pool --tokens mask.txt --in-order --join= --join=-
+    seq 40 >long.txt
+    check 'of one with many places' drawn_lines_agree --pool --tokens long.txt mask.txt --in-order
+    check 'of combinations' drawn_lines_agree --pool pool.txt -k 5 --in-order --anywhere="$(head -n 1 pool.txt)"
+    check 'of swaps' drawn_lines_agree --pool --tokens spelled.txt --max-swaps=3
+    check 'of two sevens' drawn_lines_agree -w 0123456789 --repeat -k 6 --require=7 --require=7
     check 'of lines that start alike' drawn_lines_agree --tokens -w "$(head -n 300 large.txt | xargs)" -k 4 \
         --max-length=20 --starts-with="$(head -n 1 large.txt)"
     printf 'cat horse\nbird fish\nb ddddddd\nee ffffff\nggg hhhhh\n' >alike.txt

@@ -102,6 +102,22 @@ def each_word_reads_its_start(seen: Difference) -> bool:
     return is_affected and seen.new["stdout"] == b"".join(seen.old_outcome(case)["stdout"] for case in alone)
 
 
+def second_join_adds(seen: Difference) -> bool:
+    joins = [argument for argument in seen.case.arguments if argument.startswith("--join=")]
+    last_only = replace(seen.case, arguments=[a for a in seen.case.arguments if a not in joins[:-1]])
+    return len(joins) > 1 and seen.agree(seen.case, last_only)
+
+
+def repeated_require_adds(seen: Difference) -> bool:
+    arguments = seen.case.arguments
+    once = [a for i, a in enumerate(arguments) if not (a.startswith("--require=") and a in arguments[:i])]
+    return once != arguments and seen.agree(seen.case, replace(seen.case, arguments=once))
+
+
+def spellings_may_be_shared(seen: Difference) -> bool:
+    return b"is also on" in seen.old["stderr"] and b"is also on" not in seen.new["stderr"]
+
+
 CHANGES = [
     Change("Pieces keep their bytes", "1.2.0", pieces_keep_their_bytes),
     Change("A unit is found in either Unicode form", "1.2.0", equivalents_match),
@@ -115,4 +131,7 @@ CHANGES = [
     Change("--bytes is part of a job's identity", "1.2.0", bytes_are_in_the_identity),
     Change("An option that has no bearing on the action is a usage error", "1.2.0", verify_refuses_options),
     Change("Each word has its own reading of a --starts-with", "1.2.0", each_word_reads_its_start),
+    Change("A second --join adds lines", "1.2.0", second_join_adds),
+    Change("A repeated --require asks for another use", "1.2.0", repeated_require_adds),
+    Change("A spelling may be on several lines", "1.2.0", spellings_may_be_shared),
 ]

@@ -78,6 +78,8 @@ RULE_OPTIONS = [
     (0.20, "--suffix= --suffix=! --suffix=語"),
     (0.10, "--suffix=1"),
     (0.20, "--require=a --require=é --require=rex"),
+    (0.04, "--require=a"),
+    (0.04, "--join=+"),
     (0.15, "--place=1:a --place=-1:é --place=2:b"),
     (0.20, "--min-length=3 --min-length=6"),
     (0.25, "--max-length=6 --max-length=9"),
@@ -148,7 +150,7 @@ def plain_job(chance: Random) -> Case:
 
 
 def ruled_job(chance: Random, odd_pieces: float = 0) -> Case:
-    """Pieces, and the rules of 1.1.0. Few lines share a spelling, which a pool refuses."""
+    """Pieces, and the rules of 1.1.0. Few lines share a spelling, which its pools refused."""
     drawn = options(chance, PIECE_OPTIONS, RULE_OPTIONS, ORDER_OPTIONS)
     pieces = [*PIECES, *(piece for piece in ODD_PIECES if chance.random() < odd_pieces)]
     if chance.random() < 2 * odd_pieces:
