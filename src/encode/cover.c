@@ -122,6 +122,35 @@ void cover_close_last_line(struct cover *cover, uint32_t end, uint32_t window, u
     cover->far_offset = 0;
 }
 
+/* Each line is a match from the line above, and one from its unit's last use. */
+uint32_t cover_known_lines(struct cover *cover, const uint32_t *unit, uint32_t count) {
+    enum { BATCH = 128 };
+    const uint32_t alike = (uint32_t)cover->row->node->text_bytes + cover->ending_bytes;
+    if (cover->row->has_couples || cover->lines < 2 || cover->far_offset || cover->near_offset ||
+        alike < MIN_MATCH || cover->covered + cover->ending_bytes != cover->position)
+        return 0;
+    struct match match[2 * BATCH], *next = match;
+    uint32_t lines = 0, covered = cover->covered, last_width = cover->last_width;
+    for (; lines < MIN(count, (uint32_t)BATCH); lines++) {
+        const uint32_t spelling = unit_spelling(unit[lines]), width = unit_width(unit[lines]);
+        struct known_unit *known = &cover->known[spelling & cover->known_mask];
+        if (known->spelling != spelling || known->size != width || width < MIN_MATCH)
+            break;
+        *next++ = (struct match){alike, last_width};
+        *next++ = (struct match){width, covered + alike - known->start};
+        known->start = covered + alike;
+        covered += last_width = alike + width;
+    }
+    if (!lines)
+        return 0;
+    blocks_add_matches(cover->writer, match, 2 * lines);
+    cover->covered = covered;
+    cover->position = covered + cover->ending_bytes - last_width;
+    cover->lines += lines - 1;
+    cover_pass_line(cover, unit[lines - 1]);
+    return lines;
+}
+
 void cover_finish(struct cover *cover) {
     if (cover->far_offset)
         cover_match_until(cover, cover->position, cover->far_offset);

@@ -86,6 +86,10 @@ static inline void cover_pass_line(struct cover *cover, uint32_t unit) {
     cover->lines++;
 }
 
+/* Covers as many of the row's next lines as end in a unit that is known, and returns how many. The
+ * line before them must be of the same row, and covered up to its ending. Theirs is left open. */
+uint32_t cover_known_lines(struct cover *cover, const uint32_t *unit, uint32_t count);
+
 /* Covers what is left of the piece's last line. */
 void cover_finish(struct cover *cover);
 

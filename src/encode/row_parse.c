@@ -185,6 +185,9 @@ static void add_row(struct row_parser *parser, struct row_source source, uint32_
         if (j == source_lines || source_unit[j] != row->unit[i]) {
             shared += bytes_shared_by_couples(row, i);
             add_line_without_source(cover, row->unit[i++], shared, usual_window);
+            for (uint32_t known; j == source_lines &&
+                                 (known = cover_known_lines(cover, row->unit + i, row->lines - i));)
+                i += known;
             continue;
         }
         const uint32_t count =

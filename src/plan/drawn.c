@@ -8,6 +8,9 @@
  * grow, so a chunk then has fewer, and the first lines still come soon. */
 enum { MOST_LINES = 1 << 17 };
 
+/* A line that has to be counted can take a millisecond, so such chunks start small, and double. */
+enum { FIRST_COUNTED_LINES = 64 };
+
 /* In the chunk, the limbs of its first line's offset follow this. */
 struct drawn_plan {
     const struct selection *selection;
@@ -18,7 +21,9 @@ void plan_drawn_chunk(struct chunk *draft, const struct selection *selection,
                       const struct big *offset, uint64_t most_lines, size_t chunk_size) {
     const struct catalog *catalog = selection->catalog;
     const size_t limbs = catalog->lines.size;
-    const size_t room = MIN(chunk_size / catalog->widest_line, MOST_LINES / (limbs * limbs));
+    size_t room = MIN(chunk_size / catalog->widest_line, MOST_LINES / (limbs * limbs));
+    if (catalog->needs_counting)
+        room = MIN(room, MAX(big_clamp(offset), (uint64_t)FIRST_COUNTED_LINES));
     const struct drawn_plan plan = {selection, offset->size};
     memcpy(draft->plan, &plan, sizeof plan);
     memcpy((uint8_t *)draft->plan + sizeof plan, offset->limb, offset->size * sizeof *offset->limb);

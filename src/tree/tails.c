@@ -94,13 +94,16 @@ const struct tails *tails_of(struct kept_tails *kept, struct node *node, const s
         return &none;
     if (row->depth - node->depth >= TAILS_MAX_PLACES)
         return NULL;
-    if (kept->loads != node->loads)
+    if (kept->loads != node->loads) {
         shelf_clear(&kept->shelf);
+        kept->lines_made = kept->lines_used = 0;
+    }
     kept->loads = node->loads;
     const struct tails *tails = shelf_find(&kept->shelf, key_of(kept, node));
     if (!tails) {
         struct tails_draft *draft = &kept->draft[row->depth - node->depth];
         tails = keep(kept, node, fill_draft(kept, node, row, draft) ? draft : NULL);
+        kept->lines_made += draft->tails.lines;
     }
     if (!tails)
         node_run_out_of_memory(node);

@@ -28,8 +28,9 @@ struct tails_draft {
 struct kept_tails {
     _Alignas(VECTOR_ALIGNMENT) uint8_t memory[KEPT_TAILS_BYTES + VECTOR_SLACK];
     struct shelf shelf; /* by node_key() */
-    uint64_t loads;     /* the node's, when the shelf was last used */
+    uint64_t loads;     /* the node's, when the shelf was started */
     uint64_t made;
+    uint64_t lines_made, lines_used; /* since then; the caller adds to the second */
     struct node_key key;
     struct tails_draft draft[TAILS_MAX_PLACES]; /* by the places that are left, less 1 */
 };
@@ -37,6 +38,13 @@ struct kept_tails {
 static inline void kept_tails_init(struct kept_tails *kept) {
     kept->shelf = (struct shelf){kept->memory, .capacity = KEPT_TAILS_BYTES};
     kept->loads = kept->made = 0;
+}
+
+/* Whether tails have been used enough to repay making them, as far as a full shelf can tell. A walk
+ * that leaves many units over meets few of them again. */
+static inline bool tails_pay(const struct kept_tails *kept, const struct node *node) {
+    return kept->loads != node->loads || kept->lines_made < KEPT_TAILS_BYTES / 4 ||
+           kept->lines_used >= 2 * kept->lines_made;
 }
 
 /* The tails of the row's node, which is no deeper than the rows. NULL if they are too many or too

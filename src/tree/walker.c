@@ -235,6 +235,7 @@ bool walker_fill_row_with_tails(struct row_walker *walker) {
 
 static bool give_tails(struct row_walker *walker, const struct tails *tails) {
     row_set_tails(&walker->row, tails);
+    walker->tails.lines_used += tails->lines;
     const bool wants_more =
         !tails->lines || walker->consumer.take(walker->consumer.self, &walker->row);
     walker->row.tails = NULL;
@@ -292,6 +293,11 @@ static bool offers_nodes(const struct row_walker *walker) {
            walker->row.depth - walker->row.piece_depth < TAILS_MAX_PLACES;
 }
 
+static bool takes_tails(const struct row_walker *walker) {
+    return walker->consumer.accepts_tails && !offers_nodes(walker) &&
+           tails_pay(&walker->tails, walker->node);
+}
+
 static bool walk(struct row_walker *walker, struct span span);
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -306,7 +312,7 @@ static bool walk_child(struct row_walker *walker) {
         walker->row.tails = NULL;
         if (is_taken)
             return true;
-    } else if (node->depth < walker->row.depth && walker->consumer.accepts_tails &&
+    } else if (node->depth < walker->row.depth && takes_tails(walker) &&
                (walker->has_short_rows || node_is_tight(node))) {
         const struct tails *tails = tails_of(&walker->tails, node, &walker->row);
         if (tails)
@@ -325,9 +331,8 @@ static bool walk(struct row_walker *walker, struct span span) {
     children_start(&children, node);
     if (node->depth == walker->row.depth)
         return give_rows(walker, &children, span);
-    const bool takes_tails = walker->consumer.accepts_tails && !offers_nodes(walker);
-    const bool has_one_spare_place = takes_tails && !node->is_ordered &&
-                                     !node->placed[node->depth] &&
+    const bool has_tails = takes_tails(walker);
+    const bool has_one_spare_place = has_tails && !node->is_ordered && !node->placed[node->depth] &&
                                      node->missing + 1 == node->stock.take;
     if (walker->has_short_rows)
         children_allow_dead_ends(&children);
@@ -336,7 +341,7 @@ static bool walk(struct row_walker *walker, struct span span) {
          span.first = children_next(&children, span.first + 1)) {
         const bool has_alike_children =
             has_one_spare_place ||
-            (takes_tails && node->is_ordered &&
+            (has_tails && node->is_ordered &&
              node->tree->role[node->tree->spelling[span.first].kind] & ROLE_SPELLED);
         if (has_alike_children && !give_alike_children(walker, &children, &span))
             return false;

@@ -39,6 +39,12 @@ static ALWAYS_INLINE void put_sequence(struct stream *stream,
     put_extra_bits(stream, sequence);
 }
 
+static ALWAYS_INLINE void put_no_literals(struct stream *stream,
+                                          const struct fse_encoder *encoders) {
+    stream->state[LITERALS_LENGTH] = fse_encode_common(
+        &encoders[LITERALS_LENGTH], stream->state[LITERALS_LENGTH], 0, &stream->writer);
+}
+
 /* A run's sequence takes none if it is the block's only one, so that each field is in RLE mode. */
 static bool takes_no_bits(const struct fse_encoder *encoders, const struct sequence *last) {
     return !last->extra_bits && !encoders[LITERALS_LENGTH].accuracy_log &&
@@ -59,8 +65,7 @@ static ALWAYS_INLINE void put_cycles(struct stream *stream,
         state[MATCH_LENGTH] = fse_encode(&encoders[MATCH_LENGTH], state[MATCH_LENGTH],
                                          sequence->code[MATCH_LENGTH], writer);
         if (is_general)
-            state[LITERALS_LENGTH] =
-                fse_encode_common(&encoders[LITERALS_LENGTH], state[LITERALS_LENGTH], 0, writer);
+            put_no_literals(stream, encoders);
         bits_add_clean(writer, sequence->extra, sequence->extra_bits);
         bits_flush(writer);
     }
@@ -117,11 +122,17 @@ static ALWAYS_INLINE void put_usual_pairs(struct stream *stream, const struct st
         const struct fse_known_step *far_offset =
             fse_encode_double(&encoders->offsets, stream->state[OFFSET], offset_code, writer);
         const size_t length_state = fse_encode_known(near_length, writer);
+        if (features.is_general)
+            put_no_literals(stream, coding->encoders);
         bits_add(writer, value, offset_code);
+        if (features.is_general)
+            bits_flush(writer);
         stream->state[OFFSET] = fse_encode_known(far_offset, writer);
         const size_t far_code =
             features.has_long_far_matches ? matches->of[length].code : length - MIN_MATCH;
         near_length = fse_encode_double(&encoders->lengths, length_state, far_code, writer);
+        if (features.is_general)
+            put_no_literals(stream, coding->encoders);
         if (features.has_long_far_matches)
             bits_add_clean(writer, matches->of[length].extra, matches->of[length].extra_bits);
         bits_flush(writer);
@@ -135,7 +146,7 @@ put_pairs(struct stream *stream, const struct stream_coding *coding, struct feat
           const struct short_matches *matches, struct sequence near,
           const struct match_pair *pair) {
     const struct match_pair *const start = pair - near.repeats;
-    if (!features.is_general && coding->pair_encoders &&
+    if (!near.extra_bits && coding->pair_encoders &&
         coding->pair_encoders->lengths.second_symbol == near.code[MATCH_LENGTH]) {
         put_usual_pairs(stream, coding, features, matches, start, pair);
         return start;

@@ -237,6 +237,31 @@ void blocks_add_match(struct block_writer *writer, struct match match) {
         add_sequence(writer, match);
 }
 
+void blocks_add_matches(struct block_writer *writer, const struct match *match, size_t count) {
+    uint32_t bytes = 0, longest = 0;
+    for (size_t i = 0; i < count; i++) {
+        bytes += match[i].length;
+        longest = MAX(longest, match[i].length);
+    }
+    const bool is_usual = longest < LEAST_MATCH_WITH_EXTRA_BITS && bytes <= room_left(writer) &&
+                          !writer->trailing_literals;
+    struct sequence *entry =
+        is_usual ? claim(writer, &writer->sequences, count * sizeof *entry) : NULL;
+    if (!entry) {
+        for (size_t i = 0; i < count; i++)
+            blocks_add_match(writer, match[i]);
+        return;
+    }
+    uint32_t repeated[3]; /* a copy, which can stay in registers */
+    memcpy(repeated, writer->repeated_offset, sizeof repeated);
+    for (size_t i = 0; i < count; i++) {
+        sequence_set_lengths(&entry[i], 0, match[i].length);
+        sequence_set_offset(&entry[i], offset_value(repeated, match[i].offset, false));
+    }
+    memcpy(writer->repeated_offset, repeated, sizeof repeated);
+    writer->text_bytes += bytes;
+}
+
 /* Counts more of the last sequence, if that is the match after one literal, at the latest offset.
  */
 static bool repeat_last_sequence(struct block_writer *writer, struct match match, uint32_t times) {

@@ -73,6 +73,9 @@ static inline void blocks_end_run(struct block_writer *writer) {
 /* The length is at least MIN_MATCH. */
 void blocks_add_match(struct block_writer *writer, struct match match);
 
+/* The same for several. */
+void blocks_add_matches(struct block_writer *writer, const struct match *match, size_t count);
+
 /* Adds `count` matches, `times` over. They are an even number, and two offsets take turns in them.
  * The cost does not grow with `times` until the bits are written. */
 void blocks_add_cycles(struct block_writer *writer, const struct match *match, unsigned count,

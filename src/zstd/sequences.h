@@ -87,8 +87,7 @@ struct stream_coding {
     const struct fse_encoder *encoders; /* by field */
     bool has_long_near_matches;         /* some pairs' near matches have lengths with extra bits */
 
-    /* A shortcut, for a block with no literals and no extra bits in near matches. It may be NULL.
-     */
+    /* A shortcut, for pairs with no extra bits in their near matches. It may be NULL. */
     const struct pair_encoders *pair_encoders;
 };
 
