@@ -64,7 +64,7 @@ bool list_open(struct list *list, bool again, struct error *error) {
         list->fd = open(list->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat status;
     if (list->fd < 0 || fstat(list->fd, &status) != 0) {
-        const bool may_be_word = errno == ENOENT && !strpbrk(list->name, "/.");
+        const bool may_be_word = errno == ENOENT && !list->is_one_of && !strpbrk(list->name, "/.");
         fail_errno(error, "%s", list->name);
         if (may_be_word)
             error_append(error, "; to permute it as a word, give it with -w");

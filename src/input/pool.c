@@ -261,14 +261,22 @@ bool pool_add_line(struct pool_builder *builder, struct origin origin, struct er
 }
 
 bool pool_end_one_of(struct pool_builder *builder, const char *list, struct error *error) {
+    const struct input_rules *rules = builder->rules;
+    const bool leaves_lines_out = rules->comments.size || rules->skip_bad_lines ||
+                                  rules->min_units || rules->max_units < UINT64_MAX;
     uint32_t kind;
     if (builder->spelling_count == builder->kept)
-        return fail_input(error, "%s: has no lines to use, and --one-of needs at least one", list);
+        return fail_input(
+            error, "%s: has no lines%s, and --one-of needs at least one", list,
+            leaves_lines_out
+                ? " that --comment, --skip-bad-lines and the limits on a word's length let through"
+                : "");
     return add_unit(builder, (struct origin){list, 0}, &kind, error) &&
            (buffer_append(&builder->one_ofs, &kind, sizeof kind) || fail_memory(error));
 }
 
-/* It takes all the spellings in hand, a kind at a time. */
+/* No unit is in hand any more, so its index serves for all the spellings, and the kinds need none.
+ */
 bool pool_find_shared(struct pool_builder *builder, struct origin *origin, struct error *error) {
     const struct source *source = (const struct source *)builder->sources.data;
     hash_index_free(&builder->kind_index);

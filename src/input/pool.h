@@ -29,7 +29,8 @@ bool pool_add_spellings(struct pool_builder *builder, struct origin origin, stru
 bool pool_end_one_of(struct pool_builder *builder, const char *list, struct error *error);
 
 /* After the last line: sets `origin` to the first that has a spelling of an earlier unit, or its
- * `list` to NULL. Units that have just one spelling each are not looked at. */
+ * `list` to NULL. It finds none if every unit has just one spelling. Only pool_finish() may follow.
+ */
 bool pool_find_shared(struct pool_builder *builder, struct origin *origin, struct error *error);
 
 /* Once only. `word` then points to `pool`, and has no kinds if there were no lines. */

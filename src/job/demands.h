@@ -1,4 +1,5 @@
-/* Reads the units that --require, --place and --anywhere name. */
+/* Reads the units that --require, --place and --anywhere name. tree/open_tree.c finds them in a
+ * word. */
 #ifndef JOB_DEMANDS_H
 #define JOB_DEMANDS_H
 

@@ -85,24 +85,32 @@ static enum printed_search try_child(struct search *search, const struct childre
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
+static enum printed_search try_next_unit(struct search *search, const struct children *children) {
+    const struct tree *tree = search->node->tree;
+    const struct bytes unit = search->units->unit[search->node->depth], nothing = bytes_of("");
+    struct bytes last_tried = nothing;
+    enum printed_search result = PRINTED_ABSENT;
+    for (enum matching matching = BY_BYTES; matching <= search->loosest; matching++)
+        for (uint32_t child = 0; result == PRINTED_ABSENT &&
+                                 (child = tree_find(tree, unit, matching, child)) < tree->spellings;
+             child++)
+            result = try_child(search, children, child, nothing, &last_tried);
+    return result;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static enum printed_search try_children(struct search *search, struct bytes rest) {
     const struct tree *tree = search->node->tree;
     struct children children;
     children_start(&children, search->node);
+    if (search->units)
+        return try_next_unit(search, &children);
     struct bytes last_tried = bytes_of("");
     enum printed_search result = PRINTED_ABSENT;
-    for (enum matching matching = BY_BYTES; search->units && matching <= search->loosest;
-         matching++) {
-        const struct bytes unit = search->units->unit[search->node->depth];
-        for (uint32_t child = 0; result == PRINTED_ABSENT &&
-                                 (child = tree_find(tree, unit, matching, child)) < tree->spellings;
-             child++)
-            result = try_child(search, &children, child, rest, &last_tried);
-    }
     const uint32_t *candidate = (const uint32_t *)search->candidates.data;
     const size_t count =
         tree->groups ? search->candidates.size / sizeof *candidate : tree->spellings;
-    for (uint32_t i = 0; search->line && result == PRINTED_ABSENT && i < count; i++) {
+    for (uint32_t i = 0; result == PRINTED_ABSENT && i < count; i++) {
         const uint32_t child = tree->groups ? candidate[i] : i;
         struct bytes after = rest;
         if (take_unit(search, &after, tree_text(tree, child)))

@@ -56,9 +56,8 @@ static bool check_bytes(const struct tree *tree, unsigned take, struct error *er
         origin_text(tree->word->origin, where, sizeof where);
     return fail_input(
         error,
-        "%s: %u of its units can be over 4,096 bytes, which is the most in a line; use "
-        "fewer with --take",
-        where, take);
+        "%s: %u of its units can be over 4,096 bytes, which is the most in a line; use fewer%s",
+        where, take, tree->rules->order == BY_SWAPS ? "" : " with --take");
 }
 
 /* Leaves out the takes that --max-length rules out, and adds to `cuts` if that is

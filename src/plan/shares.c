@@ -56,30 +56,33 @@ static void count_child(struct descent *descent, uint32_t child, bool with_bytes
     node_leave(node);
 }
 
+enum share_sort {
+    BY_COUNT, /* of its kind: nothing else matters */
+    BY_CLASS,
+    BY_CLASS_WITH_SWAP,
+    LINES_FROM_LINK, /* all of a chain's children from the kind `class` on */
+    BYTES_FROM_LINK,
+};
+
 /* Children with equal keys have equal shares. */
 struct share_key {
     uint64_t class;
+    uint16_t sort;
     uint16_t count, length, width;
-    uint16_t is_by_class; /* if not, only the count matters */
 };
-
-/* As a count, which is then no kind's: the share is of a chain's children from a kind on. */
-enum { FROM_LINK = UINT16_MAX };
 
 static struct share_key key_of(const struct node *node, uint32_t child, bool with_bytes) {
     const struct tree *tree = node->tree;
     const struct spelling spelling = tree->spelling[child];
-    struct share_key key = {.count = node->stock.kind[spelling.kind].count};
-    key.is_by_class =
-        with_bytes || node->limits_may_cut || node->is_ordered || tree->role[spelling.kind];
-    if (!key.is_by_class)
-        return key;
-    key.class = tree->rules->order == IN_ORDER ? spelling.kind : class_key(tree, spelling.kind);
-    if (tree->rules->order == BY_SWAPS)
-        key.count = node->order.place_of[spelling.kind] == node->depth; /* it takes no swap */
-    key.length = node->limits_may_cut ? spelling.length : 0;
-    key.width = with_bytes ? spelling.width : 0;
-    return key;
+    const uint16_t count = node->stock.kind[spelling.kind].count;
+    if (!with_bytes && !node->limits_may_cut && !node->is_ordered && !tree->role[spelling.kind])
+        return (struct share_key){.sort = BY_COUNT, .count = count};
+    const bool swaps =
+        tree->rules->order == BY_SWAPS && node->order.place_of[spelling.kind] != node->depth;
+    return (struct share_key){
+        tree->rules->order == IN_ORDER ? spelling.kind : class_key(tree, spelling.kind),
+        swaps ? BY_CLASS_WITH_SWAP : BY_CLASS, count, node->limits_may_cut ? spelling.length : 0,
+        with_bytes ? spelling.width : 0};
 }
 
 static size_t stored_size(const struct big *number) {
@@ -104,7 +107,7 @@ static void recall_share(struct descent *descent, struct share_key key, uint32_t
         load_number(load_number(shares->data + *start - 1, &share->lines), &share->bytes);
         return;
     }
-    if (key.count == FROM_LINK)
+    if (key.sort >= LINES_FROM_LINK)
         node_count_from_link(descent->node, child, with_bytes, share);
     else
         count_child(descent, child, with_bytes, share);
@@ -208,7 +211,8 @@ static void add_unordered(struct descent *descent, struct span span, bool with_b
 static void add_links(struct descent *descent, uint32_t first, uint32_t end, bool with_bytes,
                       struct amount *sum) {
     const struct order_state *state = node_order(descent->node);
-    struct share_key key = {MAX(first, state->first), FROM_LINK, .width = with_bytes};
+    struct share_key key = {MAX(first, state->first),
+                            .sort = with_bytes ? BYTES_FROM_LINK : LINES_FROM_LINK};
     struct amount share;
     if (key.class >= MIN(end, state->end))
         return;

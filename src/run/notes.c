@@ -26,9 +26,10 @@ void note_findings(const struct caller *caller, const struct findings *findings)
         caller_note(caller, true, "skipped %" PRIu64 " bad line%s; the first is %s",
                     report->bad_lines, plural(report->bad_lines), report->first_bad.message);
     if (findings->unused.without_unit && !findings->is_pool)
-        caller_note(caller, false, "left out %" PRIu64 " word%s without a unit that %s names",
+        caller_note(caller, false, "left out %" PRIu64 " word%s without a unit that %s",
                     findings->unused.without_unit, plural(findings->unused.without_unit),
-                    findings->is_in_order ? "--require or --anywhere" : "--require or --place");
+                    findings->is_in_order ? "--require or --anywhere names, as often as it is named"
+                                          : "--require or --place names");
     if (too_short && !findings->is_pool)
         caller_note(caller, false, "left out %" PRIu64 " word%s shorter than --take asks for",
                     too_short, plural(too_short));
@@ -54,7 +55,8 @@ static const char *why_empty(const struct job *job, const struct findings *findi
     if (unused->without_unit && findings->is_in_order)
         return findings->is_pool ? "with --in-order, naming a unit again names the next line that "
                                    "has it, and there is none"
-                                 : "no word has all the units that --require and --anywhere name";
+                                 : "no word has all the units that --require and --anywhere name, "
+                                   "as often as they are named";
     if (unused->without_unit)
         return unused->too_short
                    ? "no word that --take allows has all the units that --require and --place name"
@@ -77,7 +79,8 @@ static const char *why_cut(const struct line_rules *rules, enum cut cut) {
     if (cut == CUT_BY_UNIT_PLACED_TOO_OFTEN)
         return "--place uses a unit more often than it occurs (see --repeat)";
     if (cut == CUT_BY_UNIT_REQUIRED_TOO_OFTEN)
-        return "--require asks for a unit more often than it occurs (see --repeat)";
+        return "--require asks for a unit more often than it occurs; in a pool, a UNIT names one "
+               "line and its equals (see --repeat)";
     if (cut == CUT_BY_REQUIRE)
         return "--take leaves no room for all the units that --require asks for";
     if (rules->max_length == LENGTH_UNLIMITED)

@@ -47,6 +47,24 @@ static bool note_shared_spellings(const struct job *job, struct pool_builder *bu
     return true;
 }
 
+/* A phrase that is written on one line looks right in the output, and yet is one unit. */
+static void note_whole_phrase(const struct job *job, struct caller *caller) {
+    const struct pool *pool = &job->pool->pool;
+    const struct bytes join = job->lines.joins.text[0];
+    for (uint32_t s = 0; job->lines.order != ANY_ORDER && join.size && s < pool->spellings; s++) {
+        const struct spelling piece = pool->spelling[s];
+        if ((!pool->spellings_of_kind || pool->spellings_of_kind[piece.kind] == 1) &&
+            piece.width > join.size &&
+            memmem(pool->text + piece.start, piece.width, join.data, join.size)) {
+            caller_note(caller, true,
+                        "piece %u holds the join, and is still one piece; if it is several, put "
+                        "each on a line of its own",
+                        piece.kind + 1);
+            return;
+        }
+    }
+}
+
 bool pass_read_pool(const struct job *job, struct caller *caller) {
     struct kept_pool *kept = job->pool;
     if (!kept || kept->is_read)
@@ -61,6 +79,7 @@ bool pass_read_pool(const struct job *job, struct caller *caller) {
         kept->report = *reader_report(pass.reader);
         kept->hash = keys_hash_pool(&kept->pool);
         note_pool_of_one(job, caller);
+        note_whole_phrase(job, caller);
     }
     pass_close(&pass);
     pool_builder_free(builder);

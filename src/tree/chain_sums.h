@@ -1,5 +1,6 @@
 /* The series (series.h) of the rest of a chain, from any link on. Term j has the lines of j links,
- * in their order: the sum, over every set of that many, of the product of their S.
+ * in their order: the sum, over every set of that many, of the product of their S, which
+ * is the sum of a link's spellings.
  *
  * One link more or less is one step, of a product for each term. So only the series in hand is
  * kept, and some marks from which a far one is quicker to reach. */

@@ -182,7 +182,8 @@ static void count_whole_stock(struct counter *counter, const struct tree *tree) 
     }
 }
 
-/* A kind of the chain that is required takes no part, since no line leaves it out. */
+/* For swaps, a link is a place, which has a way to swap for each later one. In a chain, a kind that
+ * is demanded is counted elsewhere. */
 static void load_link(void *self, uint32_t link) {
     struct counter *counter = self;
     const struct tree *tree = counter->tree;
@@ -354,7 +355,7 @@ static unsigned work_for_places(struct counter *counter, unsigned places, size_t
     return places - MIN(places, counter->series[DEMANDED].last);
 }
 
-/* These two give the series of the kinds that are not demanded, as far as it is needed. */
+/* These three give the series of the kinds that are not demanded, as far as it is needed. */
 static const struct series *rest_of_stock(struct counter *counter, const struct node *node,
                                           struct series_size size) {
     move_to_parent(counter, node, size);
@@ -364,19 +365,29 @@ static const struct series *rest_of_stock(struct counter *counter, const struct 
                        : counter->parent;
 }
 
-static const struct series *rest_of_order(struct counter *counter, const struct node *node,
+/* The chain's required kinds fill some of its places, and are counted among the choices. If the
+ * next place is to be the chain's too, only the others can mix with the units that stand anywhere.
+ */
+static const struct series *rest_of_chain(struct counter *counter, const struct node *node,
                                           uint32_t first_link, struct series_size size) {
-    const struct order_state *state = node_order(node);
-    const bool has_swaps = node->tree->rules->order == BY_SWAPS, starts = first_link != NO_KIND;
-    work_at(counter, counter->whole_size);
-    const struct series *rest = chain_sums_from(&counter->chain, has_swaps ? node->depth
-                                                                 : starts  ? first_link
-                                                                           : state->first);
+    const int next_place = first_link == NO_KIND ? 0 : 1;
     const int required = (int)(counter->demand_state_size - node->tree->demanded_kinds);
+    work_at(counter, counter->whole_size);
+    const struct series *rest =
+        chain_sums_from(&counter->chain, next_place ? first_link : node_order(node)->first);
     const unsigned first =
-        work_for_places(counter, has_swaps ? 0 : node->stock.take - starts, size.columns);
-    series_shift(&counter->space, &counter->series[CHILD], rest,
-                 has_swaps ? -state->swaps : required - starts, first);
+        work_for_places(counter, node->stock.take - (unsigned)next_place, size.columns);
+    series_shift(&counter->space, &counter->series[CHILD], rest, required - next_place, first);
+    return &counter->series[CHILD];
+}
+
+/* All the units are among the choices, so one term is left: the ways to make the swaps. */
+static const struct series *rest_of_swaps(struct counter *counter, const struct node *node,
+                                          struct series_size size) {
+    work_at(counter, counter->whole_size);
+    const struct series *rest = chain_sums_from(&counter->chain, node->depth);
+    work_for_places(counter, 0, size.columns);
+    series_shift(&counter->space, &counter->series[CHILD], rest, -node_order(node)->swaps, 0);
     return &counter->series[CHILD];
 }
 
@@ -394,8 +405,10 @@ bool counter_count(struct counter *counter, const struct node *node, uint32_t fi
     if (!need_whole_stock(counter, node, prepared, error))
         return false;
     need_demanded(counter, node, prepared);
-    const struct series *others = node->is_ordered ? rest_of_order(counter, node, first_link, size)
-                                                   : rest_of_stock(counter, node, size);
+    const enum order_rule order = node->tree->rules->order;
+    const struct series *others = order == IN_ORDER ? rest_of_chain(counter, node, first_link, size)
+                                  : order == BY_SWAPS ? rest_of_swaps(counter, node, size)
+                                                      : rest_of_stock(counter, node, size);
     const struct term *term = series_combine(space, &counter->series[DEMANDED], others);
     if (space->is_halted)
         return space->work > space->work_limit

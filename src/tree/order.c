@@ -1,6 +1,8 @@
 #include "tree/order.h"
 
-/* The end of the kinds that may come next, with so many places to fill. */
+/* The end of the kinds that may come next, with so many places to fill. Going back from the last,
+ * it leaves as many links as are needed, and moves one further for each unit on the way that is
+ * none. */
 static uint32_t end_in_chain(const struct tree *tree, const struct order_state *state,
                              unsigned places) {
     if (tree->rules->repeat || !places)
@@ -9,9 +11,9 @@ static uint32_t end_in_chain(const struct tree *tree, const struct order_state *
     uint32_t end = tree->kinds - needed + 1, required_end = end;
     for (unsigned i = tree->demanded_kinds; i--;) {
         const uint32_t kind = tree->demanded_kind[i];
-        if (!is_in_chain(tree, kind))
-            end -= kind + 1 >= end;
-        else if (kind >= state->first)
+        if (!is_in_chain(tree, kind) && kind + 1 >= end)
+            end--;
+        if (is_in_chain(tree, kind) && kind >= state->first)
             required_end = kind + 1;
     }
     return MIN(end, required_end);

@@ -18,7 +18,7 @@
 /* At one node. */
 struct order_state {
     uint32_t first, end; /* the kinds that may come next, beside those that may stand anywhere */
-    uint32_t barred;     /* one of them that may not, or NO_KIND */
+    uint32_t barred;     /* the unit that is in the place, if it has to be swapped; or NO_KIND */
     uint16_t loose;      /* units left that may stand anywhere */
     uint16_t swaps;      /* that the line has still to make */
     uint16_t taken_from; /* the place that the path's last unit had before its swap */

@@ -271,7 +271,7 @@ struct span_place {
     const struct tree *pool_tree; /* or NULL */
     struct span span;
     struct section section;
-    unsigned depth;
+    uint16_t depth, unused[2]; /* no padding, since records are compared */
 };
 
 static_assert(sizeof(struct span_place) + WORD_MAX_UNITS * sizeof(uint32_t) + WORD_MAX_BYTES <=
@@ -288,7 +288,7 @@ void node_to_span(const struct node *node, struct span span, struct extent exten
     const struct tree *tree = node->tree;
     const unsigned kinds = tree->groups ? 0 : tree->kinds;
     const struct span_place place = {tree->rules, tree->groups ? tree : NULL, span, node->section,
-                                     node->depth};
+                                     .depth = (uint16_t)node->depth};
     uint8_t *const labels =
         put_array((uint8_t *)(piece + 1), tree->kind, kinds * sizeof *tree->kind);
     uint8_t *end = put_array(labels, tree->text, kinds_text_bytes(tree->kind, kinds));
