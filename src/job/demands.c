@@ -77,7 +77,7 @@ static bool add_demands(struct job *job, struct options *options, enum option_id
         /* A sum, since the order in which they are given changes no line. */
         const uint64_t seed = (uint64_t)(int64_t)demand.place +
                               ((uint64_t)(demand.times - 1) << 16) +
-                              ((uint64_t)demand.one_of << 32);
+                              demand.one_of * (UINT64_C(1) << 32);
         value->number += XXH64(unit.data, unit.size, seed);
     }
     return true;

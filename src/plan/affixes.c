@@ -14,7 +14,7 @@ static bool load_side(struct affix_side *side, const struct line_rules *rules,
         side->length_number[i] = (uint16_t)number;
     }
     struct affix_count *row = side->before =
-        calloc((size_t)(affixes.count + 1) * side->lengths, sizeof *row);
+        calloc((size_t)(affixes.count + 1) * MAX(side->lengths, 1), sizeof *row);
     for (unsigned i = 0; row && i < affixes.count; i++) {
         row = memcpy(row + side->lengths, row, side->lengths * sizeof *row);
         row[side->length_number[i]].affixes++;

@@ -96,6 +96,8 @@ static uint8_t *write_by_section(struct catalog_reader *reader, const __uint128_
     if (!buffer_reserve(&reader->lines, lines * reader->catalog->widest_line + VECTOR_SLACK))
         return fail_memory(error), NULL;
     uint8_t *next = reader->lines.data;
+    for (size_t i = 0; i < lines; i++)
+        line[i] = (struct bytes){next, 0};
     for (uint64_t left = UINT64_MAX >> (64 - lines); left;) {
         struct wide_range section;
         __uint128_t rank[POSITION_BATCH];

@@ -82,11 +82,11 @@ enum {
 /* Large, and not zeroed. */
 struct enumerator {
     struct text_output output;
+    struct row_writer row_writer;
     _Alignas(VECTOR_ALIGNMENT) uint8_t table_memory[TABLES_BYTES + VECTOR_SLACK];
     struct shelf tables; /* by shape */
     const struct instruction_set *instructions;
     struct row_walker *walker;
-    struct row_writer row_writer;
     struct error *error;                 /* of the call in hand */
     uint8_t indices[RELABEL_MAX_LABELS]; /* 0, 1, 2...: the labels that spell a table */
     uint32_t small_piece[RELABEL_MAX_LABELS * 2 + VECTOR_SLACK]; /* the subtree in hand */
@@ -249,7 +249,7 @@ static bool write_piece(struct enumerator *enumerator, const struct piece *piece
         piece->label_count <= RELABEL_MAX_LABELS)
         return write_with_table(enumerator, piece, table_for(enumerator, piece));
     if (piece->form == RULED_PIECE) /* in the job's own tree, tails serve many pieces */
-        return write_by_rows(enumerator, ruled_piece_span(piece), NULL);
+        return write_by_rows(enumerator, ruled_piece_span(piece), piece_labels(piece));
     if (!piece->take || !suits_tables(piece))
         return write_by_rows(enumerator, piece, piece_labels(piece));
     subtree_of_piece(&enumerator->tree, piece);

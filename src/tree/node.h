@@ -26,7 +26,7 @@ struct length_limits {
 
 /* For one thread. It is large: allocate it, and call node_init(). count.h has
  * node_destroy(). */
-struct node {
+struct node { /* NOLINT(clang-analyzer-optin.performance.Padding): in groups that belong together */
     const struct tree *tree;
     uint64_t loads; /* of trees so far: what is kept about one is good until this changes */
     struct section section;
