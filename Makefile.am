@@ -130,6 +130,7 @@ libinternal_la_SOURCES = \
     src/tree/node.c src/tree/node.h \
     src/tree/open_tree.c src/tree/open_tree.h \
     src/tree/order.c src/tree/order.h \
+    src/tree/piece_reader.c src/tree/piece_reader.h \
     src/tree/pieces.c src/tree/pieces.h \
     src/tree/row.h \
     src/tree/series.c src/tree/series.h \

@@ -5,7 +5,7 @@
 
 #include "cuda/row_sender.h"
 #include "tree/graph.h"
-#include "tree/pieces.h"
+#include "tree/piece_reader.h"
 
 /* Set the graph's `most_bytes`, and leave the rest as zeros. */
 struct kernel_graph {

@@ -3,10 +3,6 @@
 #include "tree/count.h"
 #include "tree/groups.h"
 #include "tree/last_places.h"
-#include "tree/tails.h"
-
-#include <assert.h>
-#include <stdlib.h>
 
 /* ---- Plain pieces */
 
@@ -78,28 +74,6 @@ static uint8_t *put_array(uint8_t *out, const void *data, size_t size) {
 }
 
 /* ---- Ruled pieces. Kinds are numbered afresh, without those that no line will use. */
-
-struct ruled_spelling {
-    uint16_t kind, width, length; /* the length is 1 unless limits may cut */
-};
-
-struct ruled_demand {
-    uint16_t place, kind, times; /* a place is counted from the start */
-};
-
-/* The spellings and then the demands follow this. */
-struct rules {
-    uint16_t least_length, most_length; /* of the units; both 0 if no limit cuts */
-    uint16_t spellings, demands;
-    bool is_in_order, may_repeat; /* the second only with the first */
-};
-
-enum { RULED_MAX_DEMANDS = 2 * TAILS_MAX_PLACES };
-
-static_assert(sizeof(struct rules) + WORD_MAX_UNITS * sizeof(struct ruled_spelling) +
-                      RULED_MAX_DEMANDS * sizeof(struct ruled_demand) + sizeof(uint32_t) <=
-                  RULES_MAX_BYTES,
-              "a shape has room for its rules");
 
 static unsigned given_uses(const struct node *node, unsigned end, uint32_t kind) {
     unsigned uses = 0;
@@ -266,18 +240,6 @@ void node_to_ruled_piece(struct node *node, struct extent extent, struct piece *
 
 /* ---- Spans */
 
-struct span_place {
-    const struct line_rules *rules;
-    const struct tree *pool_tree; /* or NULL */
-    struct span span;
-    struct section section;
-    uint16_t depth, unused[2]; /* no padding, since records are compared */
-};
-
-static_assert(sizeof(struct span_place) + WORD_MAX_UNITS * sizeof(uint32_t) + WORD_MAX_BYTES <=
-                  LINE_MAX_BYTES,
-              "a span is no larger than a plain piece can be");
-
 bool node_may_be_in_span(const struct node *node) {
     return !node->limits_may_cut ||
            counter_memory(node->tree, node_open_places(node)) <= PIECE_READER_BYTES / 2;
@@ -302,141 +264,4 @@ void node_to_span(const struct node *node, struct span span, struct extent exten
         .data_bytes = (uint32_t)(end - labels),
         .kinds = (uint16_t)kinds,
     };
-}
-
-/* ---- Reading */
-
-struct piece_reader {
-    /* For a piece with a shape. */
-    struct line_rules own_rules;
-    struct bytes prefix, suffix, join;
-    struct pool pool;
-    struct spelling spelling[WORD_MAX_UNITS];
-    struct demand demand[RULED_MAX_DEMANDS];
-
-    struct word word;
-    struct tree tree;
-    struct node node;
-};
-
-struct piece_reader *piece_reader_new(const struct stop *stop) {
-    struct piece_reader *reader = calloc(1, sizeof *reader);
-    if (reader)
-        node_init(&reader->node, stop);
-    return reader;
-}
-
-void piece_reader_free(struct piece_reader *reader) {
-    if (!reader)
-        return;
-    node_destroy(&reader->node);
-    tree_close(&reader->tree);
-    free(reader);
-}
-
-/* The affixes and the join count as their bytes, whatever the job's rules say of them. */
-static void load_limits(struct line_rules *own, const struct piece *piece, struct rules rules) {
-    const int64_t fixed =
-        piece->prefix_bytes + (piece->take - 1U) * piece->join_bytes + piece->suffix_bytes;
-    own->limits_length = rules.most_length != 0;
-    own->min_length = fixed + rules.least_length;
-    own->max_length = fixed + rules.most_length;
-}
-
-/* Makes the reader's word a pool, and adds to its own rules. */
-static void load_rules(struct piece_reader *reader, const struct piece *piece) {
-    const struct rules *rules = (const struct rules *)(piece_kinds(piece) + piece->kinds);
-    const struct ruled_spelling *spelling = (const struct ruled_spelling *)(rules + 1);
-    const struct ruled_demand *demand = (const struct ruled_demand *)(spelling + rules->spellings);
-    struct word *word = &reader->word;
-    for (uint32_t s = 0, start = 0; s < rules->spellings; start += spelling[s++].width)
-        reader->spelling[s] =
-            (struct spelling){start, spelling[s].kind, spelling[s].width, spelling[s].length};
-    for (unsigned i = 0; i < rules->demands; i++)
-        reader->demand[i] =
-            (struct demand){demand[i].place, .kind = demand[i].kind, .times = demand[i].times};
-    reader->pool =
-        (struct pool){rules->spellings, reader->spelling, word->kind, .text = word->text};
-    word->pool = &reader->pool;
-    reader->own_rules.demand = reader->demand;
-    reader->own_rules.demands = rules->demands;
-    reader->own_rules.order = rules->is_in_order ? IN_ORDER : ANY_ORDER;
-    reader->own_rules.repeat = rules->may_repeat;
-    load_limits(&reader->own_rules, piece, *rules);
-}
-
-static bool load_word(struct piece_reader *reader, const struct piece *piece, struct bytes text,
-                      const struct line_rules *rules, struct error *error) {
-    struct word *word = &reader->word;
-    tree_close(&reader->tree);
-    word->pool = NULL;
-    word->kinds = piece->kinds;
-    memcpy(word->kind, piece_kinds(piece), piece->kinds * sizeof *word->kind);
-    put_bytes(word->text, text);
-    word->units = 0;
-    for (unsigned k = 0; k < word->kinds; k++)
-        word->units += word->kind[k].count;
-    if (piece->form == RULED_PIECE)
-        load_rules(reader, piece);
-    return tree_open(&reader->tree, word, rules, reader->node.stop, error) == TREE_OPENED &&
-           (node_load(&reader->node, &reader->tree) || fail_memory(error));
-}
-
-/* A piece with a shape is the whole tree of a word, under rules that say no more than it does. */
-static bool open_shape(struct piece_reader *reader, const struct piece *piece,
-                       const uint8_t *labels, struct span *span, struct error *error) {
-    const uint32_t join_label = piece_join_label(piece);
-    reader->prefix = (struct bytes){labels, piece->prefix_bytes};
-    reader->suffix = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes};
-    reader->join = (struct bytes){labels + join_label, piece->join_bytes};
-    reader->own_rules = (struct line_rules){.joins = {&reader->join, 1},
-                                            .prefixes = {&reader->prefix, 1},
-                                            .suffixes = {&reader->suffix, 1},
-                                            .length_is_bytes = true,
-                                            .counting_bytes = PIECE_READER_BYTES};
-    const struct bytes text = {labels + piece->prefix_bytes, join_label - piece->prefix_bytes};
-    if (!load_word(reader, piece, text, &reader->own_rules, error))
-        return false;
-    node_open(&reader->node, &(struct section){.take = piece->take});
-    *span = (struct span){0, reader->tree.spellings};
-    return true;
-}
-
-/* What the node has counted stays good for as long as its word does. */
-static bool load_span(struct piece_reader *reader, const struct piece *piece, struct bytes text,
-                      const struct span_place *place, struct error *error) {
-    const struct word *word = &reader->word;
-    if (place->pool_tree)
-        return reader->node.tree == place->pool_tree ||
-               node_load(&reader->node, place->pool_tree) || fail_memory(error);
-    return (reader->tree.rules == place->rules && word->kinds == piece->kinds &&
-            memcmp(word->kind, piece_kinds(piece), piece->kinds * sizeof *word->kind) == 0 &&
-            memcmp(word->text, text.data, text.size) == 0) ||
-           load_word(reader, piece, text, place->rules, error);
-}
-
-static bool open_span(struct piece_reader *reader, const struct piece *piece, struct span *span,
-                      struct error *error) {
-    const struct bytes text = {piece_labels(piece),
-                               kinds_text_bytes(piece_kinds(piece), piece->kinds)};
-    const uint8_t *path = text.data + text.size + sizeof(struct span_place);
-    struct span_place place;
-    memcpy(&place, text.data + text.size, sizeof place);
-    if (!load_span(reader, piece, text, &place, error))
-        return false;
-    node_open(&reader->node, &place.section);
-    for (size_t depth = 0; depth < place.depth; depth++) {
-        uint32_t spelling;
-        memcpy(&spelling, path + depth * sizeof spelling, sizeof spelling);
-        node_enter(&reader->node, spelling);
-    }
-    *span = place.span;
-    return true;
-}
-
-struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
-                               const uint8_t *labels, struct span *span, struct error *error) {
-    const bool is_open = piece_is_span(piece) ? open_span(reader, piece, span, error)
-                                              : open_shape(reader, piece, labels, span, error);
-    return is_open ? &reader->node : NULL;
 }

@@ -1,4 +1,4 @@
-/* Writes a node as a piece, for a worker, and reads it back.
+/* Writes a node as a piece, for a worker. piece_reader.h reads it back.
  *
  * Where the lines are every arrangement of a stock, the piece is plain, as core/piece.h draws it. A
  * ruled piece is a small pool with rules of its own, which are part of its shape. Its labels have
@@ -17,7 +17,47 @@
 #define TREE_PIECES_H
 
 #include "core/piece.h"
-#include "tree/node.h"
+#include "tree/tails.h"
+
+#include <assert.h>
+
+/* ---- What the records hold */
+
+struct ruled_spelling {
+    uint16_t kind, width, length; /* the length is 1 unless limits may cut */
+};
+
+struct ruled_demand {
+    uint16_t place, kind, times; /* a place is counted from the start */
+};
+
+/* The spellings and then the demands follow this. */
+struct rules {
+    uint16_t least_length, most_length; /* of the units; both 0 if no limit cuts */
+    uint16_t spellings, demands;
+    bool is_in_order, may_repeat; /* the second only with the first */
+};
+
+enum { RULED_MAX_DEMANDS = 2 * TAILS_MAX_PLACES };
+
+static_assert(sizeof(struct rules) + WORD_MAX_UNITS * sizeof(struct ruled_spelling) +
+                      RULED_MAX_DEMANDS * sizeof(struct ruled_demand) + sizeof(uint32_t) <=
+                  RULES_MAX_BYTES,
+              "a shape has room for its rules");
+
+struct span_place {
+    const struct line_rules *rules;
+    const struct tree *pool_tree; /* or NULL */
+    struct span span;
+    struct section section;
+    uint16_t depth, unused[2]; /* no padding, since records are compared */
+};
+
+static_assert(sizeof(struct span_place) + WORD_MAX_UNITS * sizeof(uint32_t) + WORD_MAX_BYTES <=
+                  LINE_MAX_BYTES,
+              "a span is no larger than a plain piece can be");
+
+/* ---- Writing */
 
 /* Given the node's lines. If they are COUNT_HUGE, it may be wrong. */
 bool node_is_plain(const struct node *node, uint64_t lines);
@@ -45,21 +85,5 @@ void node_to_span(const struct node *node, struct span span, struct extent exten
 
 /* About the most that a piece_reader touches, apart from its copy of a pool's counts. */
 enum { PIECE_READER_BYTES = 3 << 20 };
-
-/* ---- A piece_reader takes a worker's own node to a piece, so that it can walk the lines. */
-
-/* For one thread, and the pieces of one pass. */
-struct piece_reader;
-
-/* NULL if memory ran out. */
-struct piece_reader *piece_reader_new(const struct stop *stop);
-
-/* Accepts NULL. */
-void piece_reader_free(struct piece_reader *reader);
-
-/* The node whose children in `span` are the piece. It lasts until the next call. One with a shape
- * is spelled with `labels`. NULL on failure. */
-struct node *piece_reader_open(struct piece_reader *reader, const struct piece *piece,
-                               const uint8_t *labels, struct span *span, struct error *error);
 
 #endif

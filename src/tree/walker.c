@@ -4,7 +4,7 @@
 #include "tree/groups.h"
 #include "tree/last_places.h"
 #include "tree/last_swap.h"
-#include "tree/pieces.h"
+#include "tree/piece_reader.h"
 #include "tree/tails.h"
 
 #include <assert.h>
