@@ -102,7 +102,7 @@ tests/standin/libcuda.so.1: $(standin_sources) $(kernel_sources)
 	        $$(printf '$(srcdir)/%s ' $(standin_c_sources))
 
 EXTRA_DIST += tests/released/changes.py tests/released/commands.py tests/released/compare.py \
-    tests/released/cursors.py tests/released/programs.py
+    tests/released/cursors.py tests/released/programs.py tests/released/upgrade.c
 EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.h tests/fuzz/journal.c tests/fuzz/lists.c \
     tests/fuzz/options.c tests/fuzz/trailer.c
 

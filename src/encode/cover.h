@@ -49,15 +49,17 @@ static inline unsigned cover_follow(struct cover *cover, const struct row *row, 
     unsigned fork = 0;
     while (cover->lines && fork < levels && path[fork] == cover->path[fork])
         fork++;
+    /* Below a row that was passed up, the path in hand is an older line's. */
+    if (cover->followed_lines == cover->lines)
+        fork = MIN(cover->fork, fork);
     for (unsigned i = fork; i < levels; i++) {
         cover->path[i] = path[i];
         cover->column[i + 1] =
             cover->column[i] + row->node->tree->spelling[path[i]].width + cover->join_bytes;
     }
     cover->row = row;
-    cover->fork = cover->followed_lines == cover->lines ? MIN(cover->fork, fork) : fork;
     cover->followed_lines = cover->lines;
-    return cover->fork;
+    return cover->fork = fork;
 }
 
 /* Does nothing if the match would be too short, which leaves its bytes to whatever comes next. */

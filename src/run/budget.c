@@ -2,6 +2,8 @@
 
 #include "core/system.h"
 #include "run/worker.h"
+#include "text/tail_text.h"
+#include "tree/chain_sums.h"
 #include "tree/groups.h"
 #include "tree/pieces.h"
 
@@ -50,7 +52,11 @@ static size_t pool_bytes(const struct job *job) {
 static size_t ruled_worker_bytes(const struct job *job) {
     const size_t readers =
         1U + job->output.allows_direct + (job->resources.gpu_policy == GPU_REQUIRED);
-    return job_may_have_rules(job) ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job)) : 0;
+    const size_t order_bytes =
+        job->lines.order == ANY_ORDER ? 0 : readers * CHAIN_MARK_BYTES + TAIL_TABLES_BYTES;
+    return job_may_have_rules(job)
+               ? readers * (PIECE_READER_BYTES + pool_stock_bytes(job)) + order_bytes
+               : 0;
 }
 
 bool budget_plan(struct budget *budget, const struct job *job, struct held_memory held,
