@@ -78,8 +78,6 @@ RULE_OPTIONS = [
     (0.20, "--suffix= --suffix=! --suffix=語"),
     (0.10, "--suffix=1"),
     (0.20, "--require=a --require=é --require=rex"),
-    (0.04, "--require=a"),
-    (0.04, "--join=+"),
     (0.15, "--place=1:a --place=-1:é --place=2:b"),
     (0.20, "--min-length=3 --min-length=6"),
     (0.25, "--max-length=6 --max-length=9"),
@@ -167,6 +165,8 @@ def ruled_job(chance: Random, odd_pieces: float = 0) -> Case:
 
 def any_ruled_job(chance: Random) -> Case:
     job = ruled_job(chance, odd_pieces=chance.choice([0, 0, 0.2]))
+    shared = b"a rex\n" if chance.random() < 0.03 else b""
+    job = Case(job.data + shared, [*job.arguments, *options(chance, [(0.1, "--require=a"), (0.05, "--join=+")])])
     action = chance.choice([*ACTIONS[:-2], *(f"{split} -o out{{n}}.zst" for split in SPLITS), "-q", "-q"])
     if chance.random() < 0.1:
         rules = [option for option in job.arguments if not option.startswith(("--limit", "--skip"))]
