@@ -181,7 +181,7 @@ static struct extent measure_child_once(const struct cutter *cutter, uint32_t ch
     return slot->extent;
 }
 
-/* These two add later children to a span, as far as there is room. They return the last. */
+/* Adds later children to a span, as far as there is room. Returns the last. */
 static uint32_t add_children(const struct cutter *cutter, struct children *children, uint32_t last,
                              struct extent *extent) {
     struct group_extent known[GROUP_EXTENTS] = {0};
@@ -196,41 +196,17 @@ static uint32_t add_children(const struct cutter *cutter, struct children *child
     return last;
 }
 
-/* For children that are one line each. A cursor's chunks may be shorter than a large pool's rows.
- */
-static uint32_t add_lines(const struct cutter *cutter, struct children *children, uint32_t last,
-                          struct extent *extent) {
-    const struct node *node = children->node;
-    const uint64_t room = cutter->chunk_size - MIN(cutter->draft->text_bytes, cutter->chunk_size);
-    struct extent sum = *extent;
-    for (uint32_t next = last + 1; next < children->end && sum.lines < cutter->most_lines;
-         last = next++) {
-        if (!children_may_include(children, next) &&
-            (next = children_next(children, next)) == children->end)
-            break;
-        const uint64_t bytes =
-            sum.text_bytes + (uint64_t)node->known_bytes + node->tree->spelling[next].width;
-        if (bytes > room)
-            break;
-        sum = (struct extent){sum.lines + 1, bytes};
-    }
-    *extent = sum;
-    return last;
-}
-
 static void write_span(const struct cutter *cutter, struct extent extent, struct piece *piece) {
     struct node *node = &cutter->sections->node;
     if (is_at_root(node)) {
         node_to_span(node, (struct span){0, node->tree->spellings}, extent, piece);
         return;
     }
-    const bool is_one_line = !node_open_places(node);
     const uint32_t first = node_leave(node);
     struct children children;
     children_start(&children, node);
     children.needs_counting = false;
-    const uint32_t last =
-        (is_one_line ? add_lines : add_children)(cutter, &children, first, &extent);
+    const uint32_t last = add_children(cutter, &children, first, &extent);
     node_to_span(node, (struct span){first, last + 1}, extent, piece);
     node_enter(node, last);
 }
