@@ -24,23 +24,22 @@ bool chain_sums_start(struct chain_sums *sums, struct series_space *space, struc
     const size_t mark_bytes = sizeof(struct series) + series_bytes(space);
     const size_t most_marks = MAX(CHAIN_MARK_BYTES / mark_bytes, 1);
     const uint32_t spacing = MAX((uint32_t)DIVIDE_UP(links.count, most_marks), LEAST_SPACING);
-    *sums = (struct chain_sums){space,
-                                links,
-                                rest,
-                                .marks = DIVIDE_UP(links.count, spacing),
-                                .spacing = spacing,
-                                .memory = sums->memory};
+    const uint32_t marks = DIVIDE_UP(links.count, spacing);
+    *sums = (struct chain_sums){space, links, rest, .spacing = spacing, .memory = sums->memory};
     sums->memory.size = 0;
-    uint8_t *terms = buffer_extend(&sums->memory, sums->marks * mark_bytes);
+    uint8_t *terms = buffer_extend(&sums->memory, marks * mark_bytes);
     if (!terms)
         return false;
-    terms += sums->marks * sizeof(struct series);
-    go_to_end(sums);
-    for (uint32_t mark = sums->marks; mark--;) {
-        step_to(sums, mark * spacing);
-        struct series *kept = mark_at(sums, mark * spacing);
-        *kept = series_claim(space, &terms);
-        series_shift(space, kept, rest, 0, 0);
+    terms += marks * sizeof(struct series);
+    const uint64_t work_before = space->work;
+    for (go_to_end(sums); sums->at && !space->is_halted;) {
+        step_to(sums, sums->at - 1);
+        /* The terms only grow, so the links that are left cost no less than those so far. */
+        series_foresee(space, (space->work - work_before) / (links.count - sums->at) * sums->at);
+        if (sums->at % spacing == 0) {
+            *mark_at(sums, sums->at) = series_claim(space, &terms);
+            series_shift(space, mark_at(sums, sums->at), rest, 0, 0);
+        }
     }
     return true;
 }
@@ -51,6 +50,8 @@ static uint32_t distance(uint32_t a, uint32_t b) {
 
 const struct series *chain_sums_from(struct chain_sums *sums, uint32_t link) {
     const uint32_t nearest = (link + sums->spacing / 2) / sums->spacing * sums->spacing;
+    if (sums->space->is_halted) /* some marks may not have been made */
+        return sums->rest;
     if (nearest >= sums->links.count) {
         if (sums->links.count - link < distance(sums->at, link))
             go_to_end(sums);

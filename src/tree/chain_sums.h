@@ -26,12 +26,12 @@ struct chain_sums {
     struct links links;
     struct series *rest; /* from the link `at` on */
     uint32_t at;
-    uint32_t marks, spacing;
+    uint32_t spacing;     /* of the marks */
     struct buffer memory; /* the marks' series, and then their terms */
 };
 
-/* Borrows the space and `rest`. The space must have the same size at each later call. False if
- * memory ran out. */
+/* Borrows the space and `rest`. The space must have the same size at each later call. It is halted
+ * as soon as the chain is seen to need more work than it allows. False if memory ran out. */
 bool chain_sums_start(struct chain_sums *sums, struct series_space *space, struct series *rest,
                       struct links links);
 

@@ -90,6 +90,14 @@ struct series_space {
     unsigned binomial_row, last_binomial;
 };
 
+/* Halts the space at once if the work that lies ahead would take it over its limit. */
+static inline void series_foresee(struct series_space *space, uint64_t work_ahead) {
+    if (space->work + work_ahead <= space->work_limit)
+        return;
+    space->work += work_ahead;
+    space->is_halted = true;
+}
+
 /* The memory for a space and `count` series. */
 size_t series_memory(struct series_size size, bool with_bytes, size_t count);
 
