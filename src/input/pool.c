@@ -368,6 +368,7 @@ size_t pool_memory(const struct pool *pool) {
     if (!pool->spellings)
         return 0;
     const struct spelling *last = &pool->spelling[pool->spellings - 1];
-    return last->start + last->width +
-           pool->spellings * (sizeof *pool->spelling + sizeof *pool->kind);
+    const size_t kind_bytes =
+        sizeof *pool->kind + (pool->spellings_of_kind ? sizeof *pool->spellings_of_kind : 0);
+    return last->start + last->width + pool->spellings * (sizeof *pool->spelling + kind_bytes);
 }

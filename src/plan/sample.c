@@ -9,7 +9,7 @@
 
 enum {
     VALUES_A_CHECK = 1 << 14,
-    BATCH_VALUES = 8, /* whose waits for memory overlap */
+    BATCH_VALUES = 32, /* whose waits for memory overlap */
 };
 
 /* Uniform below `bound`: takes as many bits as the bound has, and tries again if that is too

@@ -38,10 +38,11 @@ static bool count_word(struct sections *sections, bool with_bytes, struct class_
     struct affix_classes *classes = sections->classes;
     const struct section section = sections->section;
     sections->classes_word = 0;
-    for (unsigned i = 0; i < classes->count; i++)
-        if (!visit_class(sections, &classes->class[i], with_bytes, visitor, classes -> amount + i,
-                         error))
+    for (unsigned i = 0; i < classes->count; i++) {
+        struct amount *sum = &classes->amount[i];
+        if (!visit_class(sections, &classes->class[i], with_bytes, visitor, sum, error))
             return false;
+    }
     sections->classes_word = sections->words;
     sections->classes_have_bytes = with_bytes;
     return sections_try(sections, section, error);

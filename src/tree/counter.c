@@ -77,8 +77,7 @@ static size_t all_columns(const struct tree *tree, unsigned places) {
     return (size_t)places * (tree->longest - tree->shortest) + 1;
 }
 
-/* What any node of so many open places needs. Swaps have a term for each, and count all the units.
- */
+/* What any node of so many open places needs. Each swap has a term, which counts all units. */
 static struct series_size full_size(const struct tree *tree, unsigned places, bool has_lengths) {
     const struct line_rules *rules = tree->rules;
     const bool has_swaps = rules->order == BY_SWAPS;
@@ -150,9 +149,8 @@ static void work_at(struct counter *counter, struct series_size size) {
 
 /* The kinds of a word that is no pool are few, and are added one at a time. */
 static struct unit_class class_at(const struct tree *tree, uint32_t index) {
-    return tree->groups ? tree->groups->class[index] : (struct unit_class) {
-        .kinds = 1, .first_kind = index
-    };
+    const struct unit_class one_kind = {.kinds = 1, .first_kind = index};
+    return tree->groups ? tree->groups->class[index] : one_kind;
 }
 
 static void count_whole_stock(struct counter *counter, const struct tree *tree) {
@@ -366,8 +364,7 @@ static const struct series *rest_of_stock(struct counter *counter, const struct 
 }
 
 /* The chain's required kinds fill some of its places, and are counted among the choices. If the
- * next place is to be the chain's too, only the others can mix with the units that stand anywhere.
- */
+ * next place is the chain's too, only the others can mix with the units that stand anywhere. */
 static const struct series *rest_of_chain(struct counter *counter, const struct node *node,
                                           uint32_t first_link, struct series_size size) {
     const int next_place = first_link == NO_KIND ? 0 : 1;

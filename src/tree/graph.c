@@ -27,8 +27,7 @@ static void forget_states(struct graph *graph) {
 
 /* ---- Columns */
 
-/* Whether there are so few states, even with every kind told apart, that no draw need move an edge.
- */
+/* Whether there are so few states, with every kind told apart, that no draw need move an edge. */
 static bool has_few_stocks(const struct tree *tree) {
     uint64_t stocks = tree->rules->limits_length ? tree->longest - tree->shortest + 1 : 1;
     for (uint32_t kind = 0; kind < tree->kinds && stocks <= FEW_STOCKS; kind++)

@@ -45,11 +45,7 @@ void polynomial_add(struct polynomial *sum, struct polynomial a, size_t capacity
     const size_t size = MIN(a.size, capacity);
     if (sum->size < size || sum->size > capacity)
         widen(sum, MAX(sum->size, size), capacity);
-    /* Most are binomials of a few limbs, which are not worth a call. */
-    __uint128_t carry = 0;
-    for (size_t i = 0; i < size; i++, carry >>= 64)
-        sum->limb[i] = (uint64_t)(carry += (__uint128_t)sum->limb[i] + a.limb[i]);
-    if (carry) {
+    if (size && mpn_add_n(sum->limb, sum->limb, a.limb, (mp_size_t)size)) {
         widen(sum, sum->size + 1, capacity);
         carry_from(sum, size, 1);
     }
@@ -90,12 +86,14 @@ void polynomial_scale(struct polynomial *a, uint64_t times, uint64_t over, size_
 }
 
 void polynomial_sum(struct polynomial a, size_t stride, size_t first, size_t end, struct big *sum) {
-    big_set(sum, 0);
-    for (size_t at = first * stride; at < MIN(a.size, end * stride); at += stride) {
-        struct big coefficient;
-        big_from_limbs(&coefficient, a.limb + at, MIN(stride, a.size - at));
-        big_add(sum, sum, &coefficient);
+    const size_t end_limb = MIN(a.size, end * stride);
+    __uint128_t carry = 0;
+    for (size_t i = 0; i <= stride; i++, carry >>= 64) {
+        for (size_t at = first * stride + i; i < stride && at < end_limb; at += stride)
+            carry += a.limb[at];
+        sum->limb[i] = (uint64_t)carry;
     }
+    big_from_limbs(sum, sum->limb, stride + 1);
 }
 
 enum {
