@@ -75,7 +75,7 @@ def drawn_jobs(bench: Bench) -> list[tuple[str, str, float]]:
     pool = f"--pool -k 3 {whole_dictionary(bench)}"
     spellings = from_lines(bench, "spellings", [f"{w} {w}1 {w}!!" for w in words], "--pool --tokens -k 3")
     return [
-        ("3 of a dictionary", pool, 13),
+        ("3 of a dictionary", pool, 16),
         ("with a repeated line", f"{pool} -w zebra", 2),
         ("with a limit on length", f"{pool} --max-length=20", 2),
         ("with a required word", f"{pool} --require=zebra", 2),
@@ -90,7 +90,7 @@ def drawn_jobs(bench: Bench) -> list[tuple[str, str, float]]:
 
 def jumps(bench: Bench) -> None:
     for name, arguments, millions in drawn_jobs(bench):
-        lines = 10**4 if bench.quick else 4 * 10**6
+        lines = 10**4 if bench.quick else int(2e6 * millions)  # two seconds, beside which reading the lists is little
         sampled = min(lines, int(bench.output(f"permgen {arguments} --count")) // 2, 2 * 10**6)
         shuffle, sample = f"{arguments} --seed=1 --shuffle", f"{arguments} --seed=1 --sample={sampled}"
         on_one_thread(bench, f"{name}: shuffled", f"{shuffle} -l {lines}", millions)

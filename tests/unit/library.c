@@ -44,6 +44,23 @@ static void test_ranges(void) {
     permgen_free(job);
 }
 
+static void test_joins_and_one_of(void) {
+    permgen_job *job = job_on("ab");
+    ok(!permgen_add_join(job, "+") && !permgen_add_join(job, "") &&
+           pulls(job, "a+b\nb+a\nab\nba\n"),
+       "joins add up");
+    ok(!permgen_set(job, "join", "-") && pulls(job, "a-b\nb-a\n"), "setting one replaces them all");
+    permgen_free(job);
+
+    job = permgen_new();
+    ok(permgen_make_one_of(job) == PERMGEN_BAD_USAGE && strstr(permgen_message(job), "no list"),
+       "only a list can be made one unit");
+    ok(!permgen_add_list(job, "x\ny\n", 4, "list") && !permgen_make_one_of(job) &&
+           !permgen_add_word(job, "ab") && pulls(job, "abx\naby\nxab\nyab\n"),
+       "and the job is then a pool");
+    permgen_free(job);
+}
+
 static void test_results_as_arguments(void) {
     const char *result;
     size_t size;
@@ -242,6 +259,7 @@ static bool size_reads(const char *bytes, const char *expected) {
 
 int main(void) {
     test_ranges();
+    test_joins_and_one_of();
     test_results_as_arguments();
     test_unset();
     test_pipe_input();
