@@ -138,8 +138,7 @@ static enum drawing_status keep_units(struct drawn_tables *tables, const struct 
 static enum drawing_status keep_fixed_text(struct drawn_tables *tables, const struct node *root,
                                            struct line_form *form) {
     uint8_t *end = put_bytes(tables->scratch, (struct bytes){root->text, root->text_bytes});
-    end = put_bytes(put_bytes(end, root->join), node_suffix(root));
-    *end++ = '\n';
+    end = put_bytes(put_bytes(end, root->join), node_ending(root));
     return keep(tables, tables->scratch, (size_t)(end - tables->scratch), &form->fixed);
 }
 
@@ -178,7 +177,7 @@ static enum drawing_status add_section(struct drawn_tables *tables, struct node 
     struct draw_params *params = &tables->params;
     struct drawn_section section = {
         .form = {.prefix_bytes = (uint32_t)root->text_bytes,
-                 .ending_bytes = (uint32_t)node_suffix(root).size + 1,
+                 .ending_bytes = (uint32_t)node_ending(root).size,
                  .line_bytes =
                      (uint32_t)(params->line_bytes ? params->line_bytes : node_line_bytes(root)),
                  .join_bytes = (uint16_t)root->join.size,

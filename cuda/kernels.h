@@ -44,7 +44,7 @@ struct rank_range {
     uint64_t text, first_lines, labels;
     uint32_t lines, lines_per_team;
     uint32_t width;                      /* of a line, with its newline */
-    uint32_t prefix_bytes, suffix_bytes; /* these and the next four are the piece's */
+    uint32_t prefix_bytes, ending_bytes; /* these and the next four are the piece's */
     uint32_t join_label;
     uint16_t join_bytes, take, units;
     uint16_t unit_width; /* if all units have the same, else 0 */
@@ -93,8 +93,7 @@ struct line_form {
     uint16_t join_bytes, take;
 };
 
-/* A plain piece, by its orders: for each line, the uint16_t numbers of its units, and one more
- * that is not used. */
+/* A plain piece, by its orders: for each line, the uint16_t numbers of its units. */
 struct spell_slot {
     uint64_t first_tile, text, orders, lines;
     struct line_form form;

@@ -19,7 +19,7 @@ enum {
 static unsigned team_threads_for(const struct piece *piece) {
     if (piece->units > WARP_THREADS)
         return ROUND_UP(piece->units, (unsigned)WARP_THREADS);
-    const unsigned affix_bytes = piece->prefix_bytes + piece->suffix_bytes;
+    const unsigned affix_bytes = piece->prefix_bytes + piece->ending_bytes;
     unsigned threads = LEAST_TEAM_THREADS;
     while (threads < WARP_THREADS && (threads < piece->units || threads < affix_bytes / 4))
         threads *= 2;
@@ -54,7 +54,7 @@ static bool enumerate_piece(struct batch *batch, const struct piece *piece, cons
     struct rank_range range = {
         .width = piece_width(piece),
         .prefix_bytes = piece->prefix_bytes,
-        .suffix_bytes = piece->suffix_bytes,
+        .ending_bytes = piece->ending_bytes,
         .join_label = piece_join_label(piece),
         .join_bytes = piece->join_bytes,
         .take = piece->take,
@@ -157,7 +157,7 @@ void gpu_stream_free(struct gpu_stream *stream) {
 
 /* ---- The arena */
 
-/* Orders take two bytes for each unit and newline, so at most twice what the text does. */
+/* Orders take two bytes for each unit, so at most twice what the text does. */
 static bool has_room(const struct gpu_stream *stream, size_t text_bytes, size_t pieces) {
     return stream->arena_used + 3 * text_bytes + 2 * pieces * VECTOR_BYTES <= stream->arena_bytes &&
            table_bytes(&stream->shapes) + table_bytes(&stream->orders) <
@@ -207,7 +207,7 @@ static bool enumerate_once(struct gpu_stream *stream, struct table *table,
 /* ---- Pieces */
 
 /* A piece's orders are the text of a piece with the same counts, whose units are their own numbers.
- * A suffix of one byte, with the newline, keeps them aligned. */
+ */
 static bool find_orders(struct gpu_stream *stream, const struct piece *piece, uint64_t *address,
                         struct error *error) {
     struct kind kind[WORD_MAX_UNITS];
@@ -218,9 +218,9 @@ static bool find_orders(struct gpu_stream *stream, const struct piece *piece, ui
     }
     uint32_t record[(sizeof(struct piece) + sizeof kind + sizeof number) / sizeof(uint32_t) + 1];
     struct piece *orders = (struct piece *)record;
-    const struct piece_text text = {.suffix = {stream->indices, 1}, .units = (uint8_t *)number};
+    const struct piece_text text = {.units = (uint8_t *)number};
     piece_write(orders, &(struct stock){kind, piece->kinds, piece->units, piece->take}, &text,
-                (struct extent){piece->lines, sizeof *number * (piece->take + 1U) * piece->lines});
+                (struct extent){piece->lines, sizeof *number * piece->take * piece->lines});
     return enumerate_once(stream, &stream->orders, orders, piece_labels(orders), address, error);
 }
 

@@ -19,7 +19,7 @@ struct line_form put_line_form(struct batch *batch, const struct piece *piece,
     const struct bytes rest = {labels + piece_join_label(piece),
                                piece->label_count - piece_join_label(piece)};
     struct line_form form = {.prefix_bytes = piece->prefix_bytes,
-                             .ending_bytes = piece->suffix_bytes + 1,
+                             .ending_bytes = piece->ending_bytes,
                              .line_bytes = piece->is_ragged ? 0 : piece_width(piece),
                              .join_bytes = piece->join_bytes,
                              .take = piece->take};

@@ -113,16 +113,16 @@ __device__ inline void write_line(const rank_range &range, const uint8_t *labels
 #pragma unroll 1
     for (uint32_t i = threadIdx.x; i < range.prefix_bytes; i += blockDim.x)
         line[i] = labels[i];
-    const uint32_t suffix_column = range.width - 1 - range.suffix_bytes;
+    const uint32_t ending_column = range.width - range.ending_bytes;
 #pragma unroll 1
-    for (uint32_t i = threadIdx.x; i <= range.suffix_bytes; i += blockDim.x) /* and the newline */
-        line[suffix_column + i] = labels[range.join_label + range.join_bytes + i];
+    for (uint32_t i = threadIdx.x; i < range.ending_bytes; i += blockDim.x)
+        line[ending_column + i] = labels[range.join_label + range.join_bytes + i];
     if (threadIdx.x >= range.take)
         return;
     const uint32_t width = mine & 0xFFFF;
     uint8_t *const out = line + range.prefix_bytes + column;
     copy_bytes(out, labels + range.prefix_bytes + (mine >> 16), width);
-    assert(range.prefix_bytes + column + width <= suffix_column);
+    assert(range.prefix_bytes + column + width <= ending_column);
     if (threadIdx.x + 1 < range.take)
         copy_bytes(out + width, labels + range.join_label, range.join_bytes);
 }

@@ -12,7 +12,7 @@ struct OrderedLine {
 
     __device__ OrderedLine(const spell_slot &slot, uint32_t index)
         : form(slot.form),
-          order(memory_at<const uint16_t>(slot.orders) + uint64_t{index} * (slot.form.take + 1U)) {
+          order(memory_at<const uint16_t>(slot.orders) + uint64_t{index} * slot.form.take) {
     }
 
     template <class Visit>

@@ -84,7 +84,8 @@ static bool wants_equivalent(const struct finder *finder) {
     if (!finder->is_unicode || has_line(&finder->exact))
         return false;
     return word->pool || finder->has_affixes || !text_is_ascii(finder->exact.line.text) ||
-           !text_is_ascii(finder->sections->rules->joins.text[finder->sections->section.join]) ||
+           !text_is_ascii(
+               finder->sections->rules->joins.each[finder->sections->section.join].text) ||
            !text_is_ascii((struct bytes){word->text, kinds_text_bytes(word->kind, word->kinds)});
 }
 
@@ -140,7 +141,8 @@ static bool conclude(const struct finder *finder, const struct caller *caller,
 }
 
 static bool has_text(struct affixes affixes) {
-    return affixes.text[0].size || affixes.count > 1;
+    const struct bytes first = affixes.each->text;
+    return affixes.count > 1 || (first.size && *first.data != '\n');
 }
 
 /* With its joins and affixes, a line can be longer than any word. */

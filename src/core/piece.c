@@ -38,14 +38,13 @@ void piece_write(struct piece *piece, const struct stock *stock, const struct pi
     for (unsigned k = 0; k < kinds; unit += rest.kind[k++].width)
         if (rest.kind[k].count)
             end = put_bytes(end, (struct bytes){unit, rest.kind[k].width});
-    end = put_bytes(put_bytes(end, join), text->suffix);
-    *end++ = '\n';
+    end = put_bytes(put_bytes(end, join), text->ending);
 
     *piece = (struct piece){
         .lines = (uint32_t)extent.lines,
         .text_bytes = (uint32_t)extent.text_bytes,
         .prefix_bytes = (uint32_t)text->prefix.size,
-        .suffix_bytes = (uint32_t)text->suffix.size,
+        .ending_bytes = (uint32_t)text->ending.size,
         .label_count = (uint32_t)(end - labels),
         .take = (uint16_t)rest.take,
         .units = (uint16_t)units,

@@ -1,9 +1,9 @@
 /* A piece is some consecutive lines of one word. A plain one is a whole subtree: a prefix, then
- * each arrangement of `take` of the units that are left, then a suffix. tree/pieces.h has the other
- * forms. It is one flat record that points nowhere:
+ * each arrangement of `take` of the units that are left, then an ending. tree/pieces.h has the
+ * other forms. It is one flat record that points nowhere:
  *
- *     struct piece | struct kind[kinds] | prefix | each kind's bytes | join | suffix | '\n'
- *     `------------- shape ------------' `--------------------- labels -------------------'
+ *     struct piece | struct kind[kinds] | prefix | each kind's bytes | join | ending
+ *     `------------- shape ------------' `----------------- labels ---------------'
  *
  * Every byte of the text is a copy of a label, and which label depends on the shape alone. Work
  * done for one shape therefore serves all pieces of that shape, whatever their letters.
@@ -20,15 +20,14 @@ enum { LEAST_PLAIN_LINES = 160, LEAST_LINES_A_KIND = 24 };
 
 enum piece_form {
     PLAIN_PIECE,
-    RULED_PIECE, /* its shape has rules too: spellings, limits on length, or units that it demands
-                  */
+    RULED_PIECE, /* its shape has rules too: spellings, limits on length, or demands */
     SPAN_PIECE,  /* some children of a node; it has only `lines`, `text_bytes` and `kinds` */
 };
 
 struct piece {
     uint32_t lines, text_bytes;
     uint32_t prefix_bytes; /* with the join that follows it, if any */
-    uint32_t suffix_bytes; /* without the newline */
+    uint32_t ending_bytes; /* the suffix and the newline */
     union {
         uint32_t label_count;
         uint32_t data_bytes; /* after the shape; a span has its place there, and no labels */
@@ -109,13 +108,12 @@ static inline size_t piece_stride(const struct piece *piece) {
            (piece->form == RULED_PIECE ? piece_padded_bytes(ruled_piece_span(piece)) : 0);
 }
 
-/* The index of the suffix's first label. The newline follows the suffix. */
-static inline uint32_t piece_suffix_label(const struct piece *piece) {
-    return piece->label_count - 1 - piece->suffix_bytes;
+static inline uint32_t piece_ending_label(const struct piece *piece) {
+    return piece->label_count - piece->ending_bytes;
 }
 
 static inline uint32_t piece_join_label(const struct piece *piece) {
-    return piece_suffix_label(piece) - piece->join_bytes;
+    return piece_ending_label(piece) - piece->join_bytes;
 }
 
 /* The bytes in a line, newline included, or their average if the piece is ragged. */
@@ -130,13 +128,13 @@ struct extent {
 
 /* What a piece's labels are copied from. */
 struct piece_text {
-    struct bytes prefix, join, suffix;
+    struct bytes prefix, join, ending;
     const uint8_t *units; /* each kind's bytes once, in order, used up or not */
 };
 
 /* What each line holds besides its `take` units. */
 static inline size_t piece_fixed_bytes(const struct piece_text *text, unsigned take) {
-    return text->prefix.size + (take ? take - 1 : 0) * text->join.size + text->suffix.size + 1;
+    return text->prefix.size + (take ? take - 1 : 0) * text->join.size + text->ending.size;
 }
 
 /* `piece` must have room for the shape and the labels, which is at most PIECE_MAX_BYTES. */

@@ -375,7 +375,7 @@ bool parse_bands(struct band_parser *parser, const struct piece *piece, uint64_t
     parser->piece = piece;
     parser->covered = writer->earlier_bytes;
     parser->width = piece_width(piece);
-    parser->ending_bytes = piece->suffix_bytes + 1U;
+    parser->ending_bytes = piece->ending_bytes;
     parser->may_halve = parser->width % 2 == 0 || drift_pays(parser);
     parser->effort_left = (int64_t)MIN(effort, INT64_MAX);
     units_of_piece(&parser->units, piece);

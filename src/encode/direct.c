@@ -53,7 +53,7 @@ static const struct piece *without_common_ends(const struct piece *piece, struct
     const struct bytes front = {unit, ends.front},
                        back = {unit + kind->width - ends.back, ends.back},
                        join = {labels + piece_join_label(piece), piece->join_bytes},
-                       ending = {labels + piece_suffix_label(piece), piece->suffix_bytes + 1};
+                       ending = {labels + piece_ending_label(piece), piece->ending_bytes};
 
     struct kind *bare_kind = (struct kind *)(bare + 1);
     uint8_t *const start = (uint8_t *)(bare_kind + piece->kinds);
@@ -70,7 +70,7 @@ static const struct piece *without_common_ends(const struct piece *piece, struct
     }
     end = put_bytes(put_bytes(end, back), ending);
     bare->prefix_bytes += ends.front;
-    bare->suffix_bytes += ends.back;
+    bare->ending_bytes += ends.back;
     bare->label_count = (uint32_t)(end - start);
     return bare;
 }

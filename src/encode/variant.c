@@ -22,7 +22,7 @@ static bool has_cheap_lines(const struct piece *piece) {
 
 static struct variant variant_of(struct placed_piece placed, struct placed_piece original) {
     const struct piece *piece = placed.piece, *earlier = original.piece;
-    if (!earlier || piece_is_span(piece) || !(piece->prefix_bytes || piece->suffix_bytes) ||
+    if (!earlier || piece_is_span(piece) || !(piece->prefix_bytes || piece->ending_bytes > 1) ||
         !bytes_equal(piece_shape(piece), piece_shape(earlier)))
         return (struct variant){0};
     const uint8_t *label = piece_labels(piece), *other = piece_labels(earlier);
@@ -31,7 +31,7 @@ static struct variant variant_of(struct placed_piece placed, struct placed_piece
         first++;
     while (first < end && label[end - 1] == other[end - 1])
         end--;
-    const bool is_in_affix = end <= piece->prefix_bytes || first >= piece_suffix_label(piece);
+    const bool is_in_affix = end <= piece->prefix_bytes || first >= piece_ending_label(piece);
     const bool pays = end - first == 1 || (first < end && !has_cheap_lines(piece));
     return is_in_affix && pays && has_room_for_match(piece)
                ? (struct variant){placed.position - original.position, first, end - first}

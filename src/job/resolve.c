@@ -14,9 +14,9 @@
 
 /* The result borrows the value's text, and points into `storage`. An affix is checked as text, but
  * is written just as it was given. The value's `number` is set to its hash, for the identity. */
-static bool resolve_affixes(const struct input_rules *rules, const char *option,
-                            struct value *value, struct affix_storage *storage,
-                            struct affixes *affixes, struct error *error) {
+static bool resolve_affixes(const struct job *job, enum option_id option, struct value *value,
+                            struct affix_storage *storage, struct affixes *affixes,
+                            struct error *error) {
     const struct bytes one_empty_affix = bytes_of("\n"); /* which is the same as none */
     struct bytes rest = value->is_given ? bytes_of(value->text) : one_empty_affix;
     value->number = bytes_equal(rest, one_empty_affix) ? 0 : XXH64(rest.data, rest.size, 0);
@@ -24,13 +24,16 @@ static bool resolve_affixes(const struct input_rules *rules, const char *option,
         return fail_memory(error);
     rest.data = storage->text.data;
     for (affixes->count = 0; rest.size; affixes->count++) {
-        const struct bytes affix = bytes_take_item(&rest);
-        if (affix.size && !argument_check(rules, option, affix, error))
+        const struct bytes text = bytes_take_item(&rest);
+        if (text.size && !argument_check(&job->input, option_table[option].name, text, error))
             return false;
+        const struct affix affix = {
+            {text.data, text.size + (option == OPTION_SUFFIX)}, /* a newline ends each item */
+            job->lines.limits_length ? (unsigned)text_length(text, job->input.bytes) : 0};
         if (!buffer_append(&storage->list, &affix, sizeof affix))
             return fail_memory(error);
     }
-    affixes->text = (const struct bytes *)storage->list.data;
+    affixes->each = (const struct affix *)storage->list.data;
     return true;
 }
 
@@ -127,7 +130,7 @@ static bool resolve_joins(struct resolver *resolver) {
         memcpy(stpcpy(resolver->default_joins, default_join(job)), "\n", 2);
         *joins = (struct value){.is_given = true, .text = resolver->default_joins};
     }
-    return resolve_affixes(&job->input, "join", joins, &job->joins, &job->lines.joins,
+    return resolve_affixes(job, OPTION_JOIN, joins, &job->joins, &job->lines.joins,
                            resolver->error);
 }
 
@@ -135,7 +138,7 @@ static bool resolve_joins(struct resolver *resolver) {
 static bool find_join(const struct job *job, const char *text, char *found) {
     *found = '\0';
     for (unsigned i = 0; i < job->lines.joins.count; i++) {
-        const struct bytes join = job->lines.joins.text[i];
+        const struct bytes join = job->lines.joins.each[i].text;
         if (join.size > strlen(found) && !bytes_equal(join, bytes_of(default_join(job))) &&
             memmem(text, strlen(text), join.data, join.size))
             *put_bytes((uint8_t *)found, join) = '\0';
@@ -189,9 +192,9 @@ static bool resolve_lines(struct resolver *resolver) {
     };
     lines->limits_length = lines->min_length || lines->max_length < LENGTH_UNLIMITED;
     return resolve_joins(resolver) && resolve_start(resolver) &&
-           resolve_affixes(&job->input, "prefix", &value[OPTION_PREFIX], &job->prefixes,
+           resolve_affixes(job, OPTION_PREFIX, &value[OPTION_PREFIX], &job->prefixes,
                            &lines->prefixes, resolver->error) &&
-           resolve_affixes(&job->input, "suffix", &value[OPTION_SUFFIX], &job->suffixes,
+           resolve_affixes(job, OPTION_SUFFIX, &value[OPTION_SUFFIX], &job->suffixes,
                            &lines->suffixes, resolver->error) &&
            resolve_demands(job, &resolver->options, resolver->error);
 }

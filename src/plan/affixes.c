@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-static bool load_side(struct affix_side *side, const struct line_rules *rules,
-                      struct affixes affixes) {
+static bool load_side(struct affix_side *side, struct affixes affixes) {
     for (unsigned i = 0; i < affixes.count; i++) {
-        const int64_t length = limited_length(rules, affixes.text[i]);
+        const unsigned length = affixes.each[i].length;
         unsigned number = 0;
         while (number < side->lengths && side->length[number] != length)
             number++;
@@ -18,13 +17,14 @@ static bool load_side(struct affix_side *side, const struct line_rules *rules,
     for (unsigned i = 0; row && i < affixes.count; i++) {
         row = memcpy(row + side->lengths, row, side->lengths * sizeof *row);
         row[side->length_number[i]].affixes++;
-        row[side->length_number[i]].bytes += (uint32_t)affixes.text[i].size;
+        row[side->length_number[i]].bytes += (uint32_t)affixes.each[i].text.size;
     }
     return row != NULL;
 }
 
 static unsigned pair_bytes(const struct line_rules *rules, unsigned prefix, unsigned suffix) {
-    return (unsigned)(rules->prefixes.text[prefix].size + rules->suffixes.text[suffix].size);
+    return (unsigned)(rules->prefixes.each[prefix].text.size +
+                      rules->suffixes.each[suffix].text.size);
 }
 
 static void add_pair(struct affix_classes *classes, unsigned prefix, unsigned suffix) {
@@ -53,8 +53,8 @@ static void add_pair(struct affix_classes *classes, unsigned prefix, unsigned su
 
 struct affix_classes *affix_classes_new(const struct line_rules *rules) {
     struct affix_classes *classes = calloc(1, sizeof *classes);
-    if (classes && load_side(&classes->prefixes, rules, rules->prefixes) &&
-        load_side(&classes->suffixes, rules, rules->suffixes)) {
+    if (classes && load_side(&classes->prefixes, rules->prefixes) &&
+        load_side(&classes->suffixes, rules->suffixes)) {
         classes->rules = rules;
         for (uint32_t pair = 0; pair < affix_pairs(rules); pair++)
             add_pair(classes, pair / rules->suffixes.count, pair % rules->suffixes.count);
@@ -102,8 +102,8 @@ void amount_before_pair(const struct affix_classes *classes, uint32_t pair, stru
                     rules->suffixes.count, count);
     if (suffix)
         count_pairs(classes, prefixes->length_number[prefix],
-                    (struct affix_count){1, (uint32_t)rules->prefixes.text[prefix].size}, suffix,
-                    count);
+                    (struct affix_count){1, (uint32_t)rules->prefixes.each[prefix].text.size},
+                    suffix, count);
     big_set(&before->lines, 0);
     big_set(&before->bytes, 0);
     for (unsigned i = 0; i < classes->count; i++) {

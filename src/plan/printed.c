@@ -175,7 +175,8 @@ enum printed_search section_find_printed(struct sections *sections, const struct
     const struct node *node = search.node;
     if (!take_part(&search, &text, (struct bytes){node->text, node->text_bytes}))
         return PRINTED_ABSENT;
-    const struct bytes suffix = as_compared(line, node_suffix(node));
+    const struct bytes ending = node_ending(node);
+    const struct bytes suffix = as_compared(line, (struct bytes){ending.data, ending.size - 1});
     if (text.size < suffix.size || !bytes_equal(bytes_after(text, text.size - suffix.size), suffix))
         return PRINTED_ABSENT;
     text.size -= suffix.size;

@@ -214,5 +214,5 @@ uint8_t *proportion_spell(const struct proportion *proportion, size_t lane, uint
             out = put_blocks(i ? put_bytes(out, join) : out,
                              tree_text(tree, (uint32_t)spelling[i][lane]));
     }
-    return put_bytes(out, node_suffix(node));
+    return put_bytes(out, node_ending(node));
 }

@@ -29,8 +29,8 @@ void proportion_start(struct proportion *proportion, const struct node *node, __
 /* Finds up to LANES lines, in about the time of one. */
 void proportion_find(struct proportion *proportion, const __uint128_t *rank, size_t count);
 
-/* For one of those: writes what follows the node's own text, without the newline, and returns the
- * end. `out` needs VECTOR_SLACK after that. */
+/* For one of those: writes what follows the node's own text, and returns the end. `out` needs
+ * VECTOR_SLACK after that. */
 uint8_t *proportion_spell(const struct proportion *proportion, size_t lane, uint8_t *out);
 
 #endif

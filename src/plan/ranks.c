@@ -42,7 +42,6 @@ static uint8_t *write_in_proportion(const struct node *node, __uint128_t lines,
             proportion_find(&proportion, ranks + i, MIN(count - i, (size_t)LANES));
         out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
         out = proportion_spell(&proportion, i % LANES, out);
-        *out++ = '\n';
     }
     return out;
 }
@@ -69,12 +68,9 @@ uint8_t *section_write_line(struct sections *sections, const struct big *rank, u
                                       : may_use_graph && graph_suits(node, &descent->lines)))
         if (!descent_step(descent, descent_locate(descent, &left), error))
             return NULL;
-    if (node_is_line(node)) {
-        out = put_bytes(put_bytes(out, (struct bytes){node->text, node->text_bytes}),
-                        node_suffix(node));
-        *out = '\n';
-        return out + 1;
-    }
+    if (node_is_line(node))
+        return put_bytes(put_bytes(out, (struct bytes){node->text, node->text_bytes}),
+                         node_ending(node));
     if (descent->is_proportional)
         return write_in_proportion(node, big_to_wide(&descent->lines),
                                    &(__uint128_t){big_to_wide(&left)}, 1, out);

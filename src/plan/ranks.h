@@ -8,7 +8,7 @@
 /* Takes the node down to the largest subtree that starts with the line at `rank`. */
 bool section_go_to(struct sections *sections, const struct big *rank, struct error *error);
 
-/* These write the lines at some ranks, with their newlines. `out` needs VECTOR_SLACK after them.
+/* These write the lines at some ranks, with their endings. `out` needs VECTOR_SLACK after them.
  * They return the end, or NULL on failure. */
 uint8_t *section_write_line(struct sections *sections, const struct big *rank, uint8_t *out,
                             struct error *error);

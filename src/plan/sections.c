@@ -6,8 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* ---- How many units a word's lines may have, and whether such lines keep to the limits on a line.
- */
+/* ---- How many units a word's lines may have, and whether such lines are within the limits */
 
 /* What --take asks of a word with this many units. */
 static inline struct takes takes_of(const struct line_rules *rules, unsigned units) {
@@ -24,7 +23,7 @@ static int64_t most_units_in_length(const struct tree *tree) {
     const struct line_rules *rules = tree->rules;
     int64_t join = JOIN_MAX_BYTES;
     for (unsigned i = 0; i < rules->joins.count; i++)
-        join = MIN(join, limited_length(rules, rules->joins.text[i]));
+        join = MIN(join, (int64_t)rules->joins.each[i].length);
     return (rules->max_length + join) / (tree->shortest + join);
 }
 
@@ -150,9 +149,10 @@ struct node *section_root(struct sections *sections) {
 
 static struct piece_text text_of_word(const struct sections *sections) {
     const struct line_rules *rules = sections->rules;
-    return (struct piece_text){
-        rules->prefixes.text[sections->section.prefix], rules->joins.text[sections->section.join],
-        rules->suffixes.text[sections->section.suffix], sections->word->text};
+    return (struct piece_text){rules->prefixes.each[sections->section.prefix].text,
+                               rules->joins.each[sections->section.join].text,
+                               rules->suffixes.each[sections->section.suffix].text,
+                               sections->word->text};
 }
 
 uint64_t section_line_bytes(struct sections *sections) {

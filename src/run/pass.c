@@ -50,7 +50,7 @@ static bool note_shared_spellings(const struct job *job, struct pool_builder *bu
 /* A phrase that is written on one line looks right in the output, and yet is one unit. */
 static void note_whole_phrase(const struct job *job, struct caller *caller) {
     const struct pool *pool = &job->pool->pool;
-    const struct bytes join = job->lines.joins.text[0];
+    const struct bytes join = job->lines.joins.each->text;
     for (uint32_t s = 0; job->lines.order != ANY_ORDER && join.size && s < pool->spellings; s++) {
         const struct spelling piece = pool->spelling[s];
         if ((!pool->spellings_of_kind || pool->spellings_of_kind[piece.kind] == 1) &&

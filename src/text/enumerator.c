@@ -14,7 +14,7 @@
 struct subtree {
     struct units rest;         /* what the path leaves */
     const uint8_t *unit_text;  /* borrowed: each kind's bytes once, in order */
-    struct bytes join, suffix; /* borrowed */
+    struct bytes join, ending; /* borrowed */
     unsigned depth;
     size_t prefix_bytes;
     uint16_t path[WORD_MAX_UNITS];  /* the kinds drawn so far */
@@ -26,7 +26,7 @@ static void subtree_of_piece(struct subtree *tree, const struct piece *piece) {
     units_of_piece(&tree->rest, piece);
     tree->unit_text = labels + piece->prefix_bytes;
     tree->join = (struct bytes){labels + piece_join_label(piece), piece->join_bytes};
-    tree->suffix = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes};
+    tree->ending = (struct bytes){labels + piece_ending_label(piece), piece->ending_bytes};
     tree->depth = 0;
     tree->prefix_bytes = piece->prefix_bytes;
     memcpy(tree->prefix, labels, piece->prefix_bytes);
@@ -55,7 +55,7 @@ static void subtree_leave(struct subtree *tree) {
 
 static struct piece_text text_of(const struct subtree *tree) {
     return (struct piece_text){
-        {tree->prefix, tree->prefix_bytes}, tree->join, tree->suffix, tree->unit_text};
+        {tree->prefix, tree->prefix_bytes}, tree->join, tree->ending, tree->unit_text};
 }
 
 /* The size of the text, given the number of lines, which must be under COUNT_HUGE. */

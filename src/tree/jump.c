@@ -141,8 +141,7 @@ static inline const uint32_t *edges_of_block(const struct graph *graph, struct l
     return edge;
 }
 
-/* For a rank that has turned out to lie beyond the lane's block. Each search takes in more moves.
- */
+/* For a rank that turns out to lie beyond the lane's block. Each search takes in more moves. */
 static void find_later_block(const struct graph *graph, struct lane *lane, size_t limbs) {
     uint64_t rank[GRAPH_MAX_LIMBS];
     rank_as_if_undrawn(graph, lane, limbs, lane->block + 1, rank);
@@ -201,8 +200,7 @@ static bool enter_child(struct graph *graph, struct lane *lane, struct node *nod
     return lane->state != 0;
 }
 
-/* Each lane asks for the memory that it will need next, and gets it while the others take a turn.
- */
+/* Each lane asks for the memory that it needs next, and gets it while the others take a turn. */
 static void find_children(const struct graph *graph, struct lane *lanes, size_t count,
                           unsigned level) {
     if (graph->blocks > 1) {
@@ -255,9 +253,7 @@ static inline uint8_t *spell_path(const struct lane *lane, const struct node *no
     out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
     for (unsigned i = 0, places = node->section.take - node->depth; i < places; i++)
         out = put_blocks(i ? put_bytes(out, join) : out, tree_text(node->tree, path[i]));
-    out = put_bytes(out, node_suffix(node));
-    *out = '\n';
-    return out + 1;
+    return put_bytes(out, node_ending(node));
 }
 
 uint8_t *jump_to_line(struct jumper *jumper, struct node *node, const struct big *rank,

@@ -42,8 +42,15 @@ static inline bool refuse_two_units(int place, struct error *error) {
         place);
 }
 
+/* A prefix, a join or a suffix. The text of a suffix has the newline too: it is a line's *ending*.
+ */
+struct affix {
+    struct bytes text;
+    unsigned length; /* without that newline; 0 unless lengths are limited */
+};
+
 struct affixes {
-    const struct bytes *text;
+    const struct affix *each;
     unsigned count; /* at least 1: a job with none has one that is empty */
 };
 
@@ -70,11 +77,6 @@ struct line_rules {
     size_t counting_bytes; /* the most memory that counting may take */
     size_t graph_bytes;    /* and the states of each thread's graph of counts */
 };
-
-/* The length of a text, if any is limited; and otherwise 0. */
-static inline int64_t limited_length(const struct line_rules *rules, struct bytes text) {
-    return rules->limits_length ? (int64_t)text_length(text, rules->length_is_bytes) : 0;
-}
 
 /* Whether some arrangements of a word's units may be left out. */
 static inline bool rules_filter(const struct line_rules *rules) {

@@ -136,21 +136,21 @@ static bool has_required_units(const struct tree *tree) {
 
 enum cut node_open(struct node *node, const struct section *section) {
     const struct line_rules *rules = node->tree->rules;
-    const struct bytes prefix = rules->prefixes.text[section->prefix];
-    const struct bytes suffix = rules->suffixes.text[section->suffix];
+    const struct affix prefix = rules->prefixes.each[section->prefix];
+    const struct affix join = rules->joins.each[section->join];
+    const struct affix suffix = rules->suffixes.each[section->suffix];
     const unsigned joins = section->take - 1U;
     node_rewind(node, 0);
     if (rules->demands)
         clear_places(node);
 
     node->section = *section;
-    node->join = rules->joins.text[section->join];
+    node->join = join.text;
     node->stock.take = section->take;
     node->choices = 0;
-    node->text_bytes = (size_t)(put_bytes(node->text, prefix) - node->text);
-    node->known_bytes = (int64_t)(prefix.size + joins * node->join.size + suffix.size + 1);
-    node->known_length = limited_length(rules, prefix) + joins * limited_length(rules, node->join) +
-                         limited_length(rules, suffix);
+    node->text_bytes = (size_t)(put_bytes(node->text, prefix.text) - node->text);
+    node->known_bytes = (int64_t)(prefix.text.size + joins * join.text.size + suffix.text.size);
+    node->known_length = prefix.length + joins * join.length + suffix.length;
     const enum cut cut = rules->demands ? fill_places(node) : CUT_NONE;
     if (cut)
         return cut;
@@ -233,7 +233,7 @@ uint8_t *node_spell_ending(const struct node *node, unsigned depth, uint8_t *out
             out = put_bytes(out, node->join);
         out = put_bytes(out, tree_text(tree, first_spelling(tree, node->placed[depth] - 1)));
     }
-    return put_bytes(out, node_suffix(node));
+    return put_bytes(out, node_ending(node));
 }
 
 enum fit node_fit_of_lengths(const struct node *node) {

@@ -108,8 +108,8 @@ static inline unsigned node_open_places(const struct node *node) {
     return node->stock.take + node->choices;
 }
 
-static inline struct bytes node_suffix(const struct node *node) {
-    return node->tree->rules->suffixes.text[node->section.suffix];
+static inline struct bytes node_ending(const struct node *node) {
+    return node->tree->rules->suffixes.each[node->section.suffix].text;
 }
 
 static inline bool node_has_touched(const struct node *node, uint32_t kind) {
@@ -149,7 +149,7 @@ static inline unsigned node_end_of_open_places(const struct node *node, unsigned
 }
 
 /* Writes how every line goes on after its first `depth` units: such places, each after a join
- * unless the node's text has that already, and then the suffix. Returns the end. */
+ * unless the node's text has that already, and then the section's ending. Returns the end. */
 uint8_t *node_spell_ending(const struct node *node, unsigned depth, uint8_t *out);
 
 /* Whether the next place can take the spelling, though that may leave no way to end the line. */
@@ -167,8 +167,7 @@ uint32_t node_next_left(const struct node *node, uint32_t from, uint32_t end);
 
 void node_enter(struct node *node, uint32_t spelling);
 
-/* For walks that keep up little else: ends the text, after so many bytes, with a unit and a join.
- */
+/* For walks that keep little else: ends the text, after so many bytes, with a unit and a join. */
 static inline void node_spell_next(struct node *node, size_t text_bytes, uint32_t spelling) {
     uint8_t *end = put_blocks(node->text + text_bytes, tree_text(node->tree, spelling));
     const struct bytes join = node->join;

@@ -7,7 +7,7 @@
 struct piece_reader {
     /* For a piece with a shape. */
     struct line_rules own_rules;
-    struct bytes prefix, suffix, join;
+    struct affix prefix, suffix, join; /* they have no length, so limits are of the units alone */
     struct pool pool;
     struct spelling spelling[WORD_MAX_UNITS];
     struct demand demand[RULED_MAX_DEMANDS];
@@ -32,15 +32,6 @@ void piece_reader_free(struct piece_reader *reader) {
     free(reader);
 }
 
-/* The affixes and the join count as their bytes, whatever the job's rules say of them. */
-static void load_limits(struct line_rules *own, const struct piece *piece, struct rules rules) {
-    const int64_t fixed =
-        piece->prefix_bytes + (piece->take - 1U) * piece->join_bytes + piece->suffix_bytes;
-    own->limits_length = rules.most_length != 0;
-    own->min_length = fixed + rules.least_length;
-    own->max_length = fixed + rules.most_length;
-}
-
 /* Makes the reader's word a pool, and adds to its own rules. */
 static void load_rules(struct piece_reader *reader, const struct piece *piece) {
     const struct rules *rules = (const struct rules *)(piece_kinds(piece) + piece->kinds);
@@ -60,7 +51,9 @@ static void load_rules(struct piece_reader *reader, const struct piece *piece) {
     reader->own_rules.demands = rules->demands;
     reader->own_rules.order = rules->is_in_order ? IN_ORDER : ANY_ORDER;
     reader->own_rules.repeat = rules->may_repeat;
-    load_limits(&reader->own_rules, piece, *rules);
+    reader->own_rules.limits_length = rules->most_length != 0;
+    reader->own_rules.min_length = rules->least_length;
+    reader->own_rules.max_length = rules->most_length;
 }
 
 static bool load_word(struct piece_reader *reader, const struct piece *piece, struct bytes text,
@@ -84,9 +77,9 @@ static bool load_word(struct piece_reader *reader, const struct piece *piece, st
 static bool open_shape(struct piece_reader *reader, const struct piece *piece,
                        const uint8_t *labels, struct span *span, struct error *error) {
     const uint32_t join_label = piece_join_label(piece);
-    reader->prefix = (struct bytes){labels, piece->prefix_bytes};
-    reader->suffix = (struct bytes){labels + piece_suffix_label(piece), piece->suffix_bytes};
-    reader->join = (struct bytes){labels + join_label, piece->join_bytes};
+    reader->prefix.text = (struct bytes){labels, piece->prefix_bytes};
+    reader->suffix.text = (struct bytes){labels + piece_ending_label(piece), piece->ending_bytes};
+    reader->join.text = (struct bytes){labels + join_label, piece->join_bytes};
     reader->own_rules = (struct line_rules){.joins = {&reader->join, 1},
                                             .prefixes = {&reader->prefix, 1},
                                             .suffixes = {&reader->suffix, 1},

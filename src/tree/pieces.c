@@ -16,7 +16,7 @@ static bool lists_spellings_as_kinds(const struct tree *tree) {
     return tree->rules->repeat && !tree_has_one_spelling_each(tree);
 }
 
-/* Given places at the end of the line go into the piece's suffix, but no others can. */
+/* Given places at the end of the line go into the piece's ending, but no others can. */
 static bool suits_plain_piece(const struct node *node) {
     const struct tree *tree = node->tree;
     const struct stock *stock = &node->stock;
@@ -46,8 +46,8 @@ bool node_is_plain(const struct node *node, uint64_t lines) {
            (node_is_unfiltered(node) || stock_lines(&node->stock) == lines);
 }
 
-/* The suffix is written after the node's own text, where there is room for it. */
-static struct bytes spell_suffix(struct node *node, unsigned depth) {
+/* The ending is written after the node's own text, where there is room for it. */
+static struct bytes spell_ending(struct node *node, unsigned depth) {
     uint8_t *const start = node->text + node->text_bytes;
     return (struct bytes){start, (size_t)(node_spell_ending(node, depth, start) - start)};
 }
@@ -56,7 +56,7 @@ void node_to_plain_piece(struct node *node, struct extent extent, struct piece *
     const struct tree *tree = node->tree;
     struct piece_text text = {{node->text, node->text_bytes},
                               node->join,
-                              spell_suffix(node, end_of_free_places(node)),
+                              spell_ending(node, end_of_free_places(node)),
                               tree->plain_text};
     struct stock stock = node->stock;
     struct kind kind[WORD_MAX_UNITS];
@@ -214,17 +214,16 @@ void node_to_ruled_piece(struct node *node, struct extent extent, struct piece *
 
     const unsigned take = draft.end - node->depth;
     const struct bytes join = {node->join.data, take > 1 ? node->join.size : 0};
-    const struct bytes suffix = spell_suffix(node, draft.end);
+    const struct bytes ending = spell_ending(node, draft.end);
     end = put_array(labels, node->text, node->text_bytes);
     for (unsigned i = 0; i < draft.rules.spellings; i++)
         end = put_bytes(end, tree_text(tree, draft.in_tree[i]));
-    end = put_bytes(put_bytes(end, join), suffix);
-    *end++ = '\n';
+    end = put_bytes(put_bytes(end, join), ending);
     *piece = (struct piece){
         .lines = (uint32_t)extent.lines,
         .text_bytes = (uint32_t)extent.text_bytes,
         .prefix_bytes = (uint32_t)node->text_bytes,
-        .suffix_bytes = (uint32_t)suffix.size,
+        .ending_bytes = (uint32_t)ending.size,
         .label_count = (uint32_t)(end - labels),
         .take = (uint16_t)take,
         .units = (uint16_t)draft.units,

@@ -5,7 +5,7 @@
  * each spelling's bytes, and a kind's width is that of its narrowest. The same lines follow it as a
  * span:
  *
- *     struct piece | struct kind[kinds] | the rules | prefix | spellings | join | suffix | '\n'
+ *     struct piece | struct kind[kinds] | the rules | prefix | spellings | join | ending
  *
  * Any other is a span, which has no shape. It says where some of a node's children are in the tree:
  *
@@ -66,8 +66,7 @@ bool node_is_plain(const struct node *node, uint64_t lines);
  * too deep. */
 struct spellings_left {
     unsigned count, bytes;
-    bool has_short_rows; /* spellings, demands or an order may leave few of them for the last place
-                          */
+    bool has_short_rows; /* spellings, demands or an order may leave few for the last place */
 };
 
 struct spellings_left node_spellings_left(const struct node *node);

@@ -366,8 +366,7 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
     if (!node)
         return false;
     const unsigned depth = node_end_of_open_places(node, node->depth + 1) - 1;
-    uint8_t *end = node_spell_ending(node, depth + 1, walker->ending);
-    *end++ = piece_is_span(piece) ? '\n' : labels[piece->label_count - 1];
+    const uint8_t *end = node_spell_ending(node, depth + 1, walker->ending);
 
     walker->node = node;
     walker->consumer = consumer;

@@ -62,13 +62,14 @@ static struct makings *makings_of(const struct piece_case *test) {
         made.prefix[i] = (uint8_t)('0' + i % 43);
     for (size_t i = 0; i < test->suffix_bytes; i++)
         made.suffix[i] = (uint8_t)('~' - i % 29);
+    made.suffix[test->suffix_bytes] = '\n';
     for (size_t i = test->changed.first; i < test->changed.end; i++)
         *(i < test->prefix_bytes ? &made.prefix[i] : &made.suffix[i - test->prefix_bytes]) = '\t';
     made.stock =
         (struct stock){made.word.kind, made.word.kinds, made.word.units, (unsigned)test->take};
     made.text = (struct piece_text){{made.prefix, test->prefix_bytes},
                                     bytes_of(test->join),
-                                    {made.suffix, test->suffix_bytes},
+                                    {made.suffix, test->suffix_bytes + 1},
                                     made.word.text};
     return &made;
 }
@@ -163,8 +164,7 @@ static void add_expected(const struct piece_case *test, const struct piece_text 
         end = rawmemchr(line, '\n');
         text_add(expected, text->prefix.data, text->prefix.size);
         text_add(expected, line, (size_t)(end - line));
-        text_add(expected, text->suffix.data, text->suffix.size);
-        text_add(expected, "\n", 1);
+        text_add(expected, text->ending.data, text->ending.size);
     }
     text_free(&bare);
 }

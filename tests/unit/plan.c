@@ -78,7 +78,8 @@ static struct sections *open_sections(void) {
 /* Returns the number of lines. */
 static size_t draw_word(void) {
     static const struct phrase no_start;
-    static const struct bytes no_affix = {(const uint8_t *)"", 0};
+    static const struct affix no_prefix = {{(const uint8_t *)"", 0}, 0},
+                              newline = {{(const uint8_t *)"\n", 1}, 0};
     static struct phrase phrase;
     case_at_random(&test, true, 30000);
     phrase.units = (unsigned)test.count;
@@ -86,11 +87,11 @@ static size_t draw_word(void) {
         phrase.unit[i] = bytes_of(test.units[i]);
     sort_phrase(&phrase, test.keep_duplicates, &word);
     word.origin.list = "list";
-    static struct bytes join;
-    join = bytes_of(test.join);
+    static struct affix join;
+    join.text = bytes_of(test.join);
     rules = (struct line_rules){
-        (unsigned)test.take,        (unsigned)test.take,        &no_start,
-        .prefixes = {&no_affix, 1}, .suffixes = {&no_affix, 1}, .joins = {&join, 1}};
+        (unsigned)test.take,         (unsigned)test.take,       &no_start,
+        .prefixes = {&no_prefix, 1}, .suffixes = {&newline, 1}, .joins = {&join, 1}};
     text_free(&expected);
     reference_permute((struct reference){test.join, test.keep_duplicates, 0}, test.units,
                       test.count, test.take, &expected);

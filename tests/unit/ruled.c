@@ -25,7 +25,7 @@ static void note_pieces(const struct chunk *chunk) {
         reached.in_order += rules->order == IN_ORDER;
         reached.with_limits += rules->limits_length;
         reached.with_demands += rules->demands != 0;
-        reached.with_affixes += piece->suffix_bytes != 0;
+        reached.with_affixes += piece->ending_bytes > 1;
         reached.with_some_units += piece->take < piece->units;
         reached.runs_of_a_letter += facts.rle_literal_blocks != 0;
     }
