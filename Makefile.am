@@ -17,6 +17,7 @@ libinternal_la_SOURCES = \
     src/api/handle.c src/api/handle.h \
     src/api/iterator.c src/api/iterator.h \
     src/api/rank.c \
+    src/api/snapshot.c src/api/snapshot.h \
     src/core/big.c src/core/big.h \
     src/core/bounds.h \
     src/core/bytes.c src/core/bytes.h \
@@ -80,6 +81,7 @@ libinternal_la_SOURCES = \
     src/plan/catalog.c src/plan/catalog.h \
     src/plan/cutter.c src/plan/cutter.h \
     src/plan/drawn.c src/plan/drawn.h \
+    src/plan/numbered.c src/plan/numbered.h \
     src/plan/planner.c src/plan/planner.h \
     src/plan/printed.c src/plan/printed.h \
     src/plan/proportional.c src/plan/proportional.h \

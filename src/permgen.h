@@ -279,6 +279,33 @@ PERMGEN_API permgen_status permgen_cursor_read_lines_to_device(permgen_cursor *c
  * PERMGEN_CANCELLED. Safe from any thread and from a signal handler. */
 PERMGEN_API void permgen_cursor_cancel(permgen_cursor *cursor);
 
+/* ---- Rows of numbers. Since 1.2. ----
+ *
+ * In a job of one word or one pool, a spelling's rank is its place in the order of the lines, from
+ * 0: sorted or, with "keep-order", "in-order" or "max-swaps", as given. */
+
+/* How many spellings there are. 0 if the job has several words with lines, or has no lines. */
+PERMGEN_API size_t permgen_cursor_spellings(const permgen_cursor *cursor);
+
+/* The text of one, or NULL if there is no such rank. It has `*size` bytes, with no NUL after them,
+ * and lasts as long as the cursor. */
+PERMGEN_API const char *permgen_cursor_spelling(const permgen_cursor *cursor, size_t rank,
+                                                size_t *size);
+
+/* Sets `*numbers` to another cursor on the same lines, at the first, or to NULL on failure. Its
+ * "line" is a row: an unsigned little-endian integer of `number_bytes` (1, 2 or 4) for each unit,
+ * with no affix, join or LF. All the calls on cursors work with it, and either may be freed first.
+ *
+ * A unit's number is its spelling's rank or, unless `values` is NULL, the element there of that
+ * array, which has one for each spelling. These give PERMGEN_BAD_USAGE: several words with lines;
+ * lines that differ in their number of units; and a number that does not fit. */
+PERMGEN_API permgen_status permgen_cursor_open_numbers(permgen_cursor *cursor, size_t number_bytes,
+                                                       const uint32_t *values,
+                                                       permgen_cursor **numbers);
+
+/* The size of each line or row. 0 if the job's lines may differ in width, or it has none. */
+PERMGEN_API size_t permgen_cursor_line_bytes(const permgen_cursor *cursor);
+
 /* ---- Watching ---- */
 
 typedef enum permgen_figure_id {

@@ -14,6 +14,8 @@ enum {
     MOST_MARKS_FOR_AFFIXES = 1 << 16, /* after which a word of many pairs gets only one */
 };
 
+static const struct origin stored_origin = {.list = "a word"}; /* the store keeps none */
+
 struct mark {
     uint64_t word_place;
     struct section section;
@@ -33,8 +35,7 @@ static void mark_start(const struct catalog *catalog, const struct mark *mark, e
     big_from_limbs(start, mark->limb + measure * catalog->limbs, catalog->limbs);
 }
 
-/* ---- Finds out whether all of a section's lines have one size, though its units differ in width.
- */
+/* ---- Whether all of a section's lines have one size, though its units differ in width */
 
 /* Whether each spelling has as many bytes for each of its characters as the first has. */
 static bool has_even_characters(const struct tree *tree) {
@@ -258,16 +259,22 @@ static bool slice_lines(struct catalog *catalog) {
 bool catalog_finish(struct catalog *catalog, const struct stop *stop, struct error *error) {
     if (!slice_lines(catalog))
         return fail_memory(error);
-    return catalog->pool ? tree_open(&catalog->pool_tree, catalog->pool, catalog->rules, stop,
-                                     error) == TREE_OPENED
-                         : word_store_finish(&catalog->words, error);
+    struct word_store *words = &catalog->words;
+    if (!catalog->pool && !word_store_finish(words, error))
+        return false;
+    catalog->word.origin = stored_origin;
+    catalog->has_one_word =
+        catalog->pool || (words->size && word_store_read(words, 0, &catalog->word) == words->size);
+    return !catalog->has_one_word ||
+           tree_open(&catalog->tree, catalog->pool ? catalog->pool : &catalog->word, catalog->rules,
+                     stop, error) == TREE_OPENED;
 }
 
 void catalog_free(struct catalog *catalog) {
     if (!catalog)
         return;
     word_store_free(&catalog->words);
-    tree_close(&catalog->pool_tree);
+    tree_close(&catalog->tree);
     buffer_free(&catalog->marks);
     free(catalog->first_mark);
     free(catalog);
@@ -294,13 +301,13 @@ struct catalog_reader *catalog_reader_new(const struct catalog *catalog, const s
     if (!reader)
         return NULL;
     reader->catalog = catalog;
-    reader->word.origin.list = "a word";
+    reader->word.origin = stored_origin;
     reader->sections = sections_new(catalog->rules, (struct word_source){pull_word, reader}, stop);
     if (!reader->sections) {
         free(reader);
         return NULL;
     }
-    reader->sections->lent_tree = catalog->pool ? &catalog->pool_tree : NULL;
+    reader->sections->lent_tree = catalog->pool ? &catalog->tree : NULL;
     return reader;
 }
 

@@ -24,7 +24,9 @@ struct catalog {
 
     struct word_store words;
     const struct word *pool; /* unless NULL, the only word */
-    struct tree pool_tree;   /* which the readers share */
+    bool has_one_word;       /* with lines: that pool, or else `word` */
+    struct word word;
+    struct tree tree; /* of that one word; the readers share a pool's */
 
     struct buffer marks;
     size_t mark_count, limbs; /* `limbs` are those of each number in a mark */
@@ -48,6 +50,17 @@ void catalog_free(struct catalog *catalog);
 static inline size_t catalog_memory(const struct catalog *catalog) {
     return catalog->words.recent.size + catalog->marks.size +
            catalog->mark_count * sizeof *catalog->first_mark;
+}
+
+/* The size of the line that starts there. Rows of numbers have no newline to look for. */
+static inline size_t catalog_line_bytes(const struct catalog *catalog, const uint8_t *line) {
+    return catalog->line_bytes ? catalog->line_bytes
+                               : (size_t)((const uint8_t *)rawmemchr(line, '\n') + 1 - line);
+}
+
+/* Those of its one word, or else 0. */
+static inline uint32_t catalog_spellings(const struct catalog *catalog) {
+    return catalog->has_one_word ? catalog->tree.spellings : 0;
 }
 
 /* For a catalog that has lines, to about a hundredth of a byte. */

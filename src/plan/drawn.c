@@ -113,8 +113,7 @@ static uint8_t *write_by_section(struct catalog_reader *reader, const __uint128_
         if (!section_write_lines(reader->sections, rank, count, next, error))
             return NULL;
         for (size_t i = 0; i < count; next += line[index[i++]].size) {
-            line[index[i]] =
-                (struct bytes){next, (size_t)((uint8_t *)rawmemchr(next, '\n') + 1 - next)};
+            line[index[i]] = (struct bytes){next, catalog_line_bytes(reader->catalog, next)};
             left &= ~((uint64_t)1 << index[i]);
         }
     }

@@ -1,7 +1,6 @@
 /* The lines of a shuffle or a sample are *drawn*: each is found by its position. That is most of
  * the work, so the planner leaves it to whoever makes the text. A drawn chunk has no pieces, and
- * says only where it starts. Until its text is made, its lines are taken to be of the largest size.
- */
+ * says only where it starts. Until its text is made, each line is taken to be the widest. */
 #ifndef PLAN_DRAWN_H
 #define PLAN_DRAWN_H
 

@@ -205,7 +205,7 @@ uint8_t *proportion_spell(const struct proportion *proportion, size_t lane, uint
     const size_t places = node->section.take - node->depth;
     const struct bytes join = node->join;
     const uint8_t *text = tree->text;
-    if (!join.size && tree->widest == 1 && !tree->word->pool) { /* letters, as most words have */
+    if (!join.size && tree->widest == 1) { /* letters, as most words have */
 #pragma GCC unroll 4
         for (size_t i = 0; i < places; i++)
             *out++ = text[spelling[i][lane]];

@@ -109,16 +109,21 @@ bool cursor_next_batch(struct cursor *cursor, struct bytes *batch, struct error 
     return made;
 }
 
-static size_t bytes_that_fit(struct bytes text, size_t room, bool whole_lines) {
+/* For text that ends with a line. */
+static size_t bytes_that_fit(const struct cursor *cursor, struct bytes text, size_t room,
+                             bool whole_lines) {
+    const size_t line_bytes = cursor->catalog->line_bytes;
     if (text.size <= room || !whole_lines)
         return MIN(text.size, room);
+    if (line_bytes)
+        return text.size - MIN(ROUND_UP(text.size - room, line_bytes), text.size);
     const uint8_t *last = memrchr(text.data, '\n', room);
     return last ? (size_t)(last + 1 - text.data) : 0;
 }
 
 static struct bytes take_unread(struct cursor *cursor, size_t room, bool whole_lines) {
     struct bytes *unread = &cursor->unread;
-    const struct bytes taken = {unread->data, bytes_that_fit(*unread, room, whole_lines)};
+    const struct bytes taken = {unread->data, bytes_that_fit(cursor, *unread, room, whole_lines)};
     if (taken.size)
         *unread = (struct bytes){unread->data + taken.size, unread->size - taken.size};
     return taken;
@@ -149,15 +154,17 @@ bool cursor_read(struct cursor *cursor, uint8_t *out, size_t capacity, bool whol
 }
 
 bool cursor_check_end(const struct cursor *cursor, struct error *error) {
-    const struct bytes *unread = &cursor->unread;
-    if (!unread->size)
+    if (!cursor->unread.size)
         return true;
+    const size_t column = cursor_column(cursor);
     return fail_usage(error, "the buffer is too small for the next line, which has %zu bytes",
-                      (size_t)((const uint8_t *)rawmemchr(unread->data, '\n') + 1 - unread->data));
+                      catalog_line_bytes(cursor->catalog, cursor->unread.data - column) - column);
 }
 
 void cursor_line(const struct cursor *cursor, struct big *line) {
-    big_set(line, cursor->unread.size ? count_newlines(cursor->unread) : 0);
+    const size_t line_bytes = cursor->catalog->line_bytes;
+    big_set(line, line_bytes ? DIVIDE_UP(cursor->unread.size, line_bytes)
+                             : count_newlines(cursor->unread));
     big_subtract(line, &cursor->next_line, line);
 }
 
@@ -166,7 +173,8 @@ size_t cursor_column(const struct cursor *cursor) {
     if (!cursor->unread.size)
         return cursor->column;
     const size_t offset = (size_t)(cursor->unread.data - cursor->batch);
-    return offset - bytes_that_fit((struct bytes){cursor->batch, offset + 1}, offset, true);
+    const struct bytes batch = {cursor->batch, offset + cursor->unread.size};
+    return offset - bytes_that_fit(cursor, batch, offset, true);
 }
 
 void cursor_seek_line(struct cursor *cursor, const struct big *line, size_t column) {

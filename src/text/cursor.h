@@ -40,6 +40,8 @@ void cursor_destroy(struct cursor *cursor);
 /* Hands out the next batch, which is empty at the end. */
 bool cursor_next_batch(struct cursor *cursor, struct bytes *batch, struct error *error);
 
+/* The rest need a catalog. */
+
 /* Fills `out` as far as the text goes or, with `whole_lines`, with as many as fit. `size` is set on
  * failure too. */
 bool cursor_read(struct cursor *cursor, uint8_t *out, size_t capacity, bool whole_lines,
@@ -60,7 +62,7 @@ enum pull cursor_take_chunk(struct cursor *cursor, size_t room, struct chunk **c
 /* After a read of whole lines that gave none: fails unless that was for want of text. */
 bool cursor_check_end(const struct cursor *cursor, struct error *error);
 
-/* The rest need a catalog. Lines and bytes count from the start of the selection. */
+/* Lines and bytes count from the start of the selection. */
 
 /* The line that the next byte is in. */
 void cursor_line(const struct cursor *cursor, struct big *line);

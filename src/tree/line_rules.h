@@ -68,6 +68,7 @@ struct line_rules {
 
     const struct demand *demand;
     unsigned demands;
+    const struct tree *names;  /* unless NULL, units are looked for in its text: plan/numbered.h */
     bool may_have_equivalents; /* units are Unicode text, and are not all in NFC */
 
     bool limits_length;

@@ -15,6 +15,8 @@ static uint32_t find_equivalent(const struct tree *tree, struct bytes unit, uint
 
 uint32_t tree_find(const struct tree *tree, struct bytes unit, enum matching matching,
                    uint32_t from) {
+    if (tree->rules->names)
+        tree = tree->rules->names;
     if (matching == BY_EQUIVALENCE)
         return tree->rules->may_have_equivalents ? find_equivalent(tree, unit, from)
                                                  : tree->spellings;

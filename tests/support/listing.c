@@ -153,7 +153,13 @@ static void offer_line(const struct listing *listing) {
     if (!drawn.pool || drawn.separator || listing->take == 1)
         add_units(listing, word_join(), &trial->phrases);
     text_add(&trial->phrases, "", 1);
-    trial->lines++;
+    for (size_t i = 0; i < listing->take; i++)
+        text_add(&trial->ranks, &(uint32_t){(uint32_t)(listing->chosen[i] - listing->spelling)},
+                 sizeof(uint32_t));
+    if (!trial->lines++ || listing->take < trial->least_take)
+        trial->least_take = listing->take;
+    if (listing->take > trial->most_take)
+        trial->most_take = listing->take;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -238,9 +244,12 @@ void list_lines(struct trial *trial) {
     static struct listing listing;
     listing.trial = trial;
     text_add(&trial->all, "", 0);
-    for (size_t w = 0; w < drawn.words; w++)
+    for (size_t w = 0; w < drawn.words; w++) {
+        const size_t lines_before = trial->lines;
         if (!drawn.skip_anagrams || !is_anagram_of_earlier(&drawn.word[w]))
             list_word(&listing, &drawn.word[w]);
+        trial->words += trial->lines > lines_before;
+    }
     trial->line_start = calloc(trial->lines + 1, sizeof *trial->line_start);
     REQUIRE(trial->line_start);
     for (size_t at = 0, line = 0; at < trial->all.size; at++)

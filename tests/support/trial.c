@@ -114,6 +114,7 @@ void trial_free(struct trial *trial) {
     permgen_free(trial->job);
     text_free(&trial->all);
     text_free(&trial->phrases);
+    text_free(&trial->ranks);
     free(trial->line_start);
     *trial = (struct trial){0};
 }

@@ -11,8 +11,7 @@ enum trial_size {
     TRIAL_VAST,    /* a pool of more units than a line can have */
     TRIAL_LONG,    /* a pool of words, with so many lines that its pieces are large */
     TRIAL_TIGHT,   /* a pool of up to 64 words, most of whose lines a limit on length cuts */
-    TRIAL_SPELLED, /* a pool of a few pieces with spellings, and so many lines that they get shapes
-                    */
+    TRIAL_SPELLED, /* a few pieces with spellings, and so many lines that they get shapes */
     TRIAL_ORDERED, /* as many, of a mask, of combinations, or within some swaps */
 };
 
@@ -23,6 +22,9 @@ struct trial {
     struct text phrases;
     size_t *line_start, lines;
     bool has_affixes;
+
+    struct text ranks;                   /* of uint32_t: those of each line's spellings */
+    size_t least_take, most_take, words; /* of the lines that there are */
 };
 
 /* Draws from random_below(). */

@@ -1,6 +1,7 @@
 /* Cursors, through the public interface: any read is that slice of the whole.
  *
  * Given "device" and a number of jobs, it has a GPU make most of the reads. */
+#include "plan/selection.h"
 #include "support/card.h"
 #include "support/trial.h"
 
@@ -29,17 +30,23 @@ static bool is_number(const char *digits, uint64_t value) {
     return digits && strtoull(digits, NULL, 10) == value;
 }
 
+static size_t row_bytes; /* while it reads numbers, or else 0 */
+
+static bool ends_line(const char *text, size_t at) {
+    return row_bytes ? (at + 1) % row_bytes == 0 : text[at] == '\n';
+}
+
 static size_t lines_in(const char *text, size_t size) {
     size_t lines = 0;
     while (size--)
-        lines += text[size] == '\n';
+        lines += ends_line(text, size);
     return lines;
 }
 
 static size_t start_of_line(const struct text *text, size_t line) {
     size_t at = 0;
     for (; line && at < text->size; at++)
-        line -= text->data[at] == '\n';
+        line -= ends_line(text->data, at);
     return at;
 }
 
@@ -70,7 +77,7 @@ static bool read_is_right(permgen_cursor *cursor, const struct text *whole, size
     const size_t capacity = 1 + random_below(scales[random_below(4)]);
     const bool whole_lines = random_below(2);
     size_t wanted = capacity < whole->size - *at ? capacity : whole->size - *at, size;
-    while (whole_lines && wanted && whole->data[*at + wanted - 1] != '\n')
+    while (whole_lines && wanted && !ends_line(whole->data, *at + wanted - 1))
         wanted--;
     REQUIRE(capacity);
     char *buffer = malloc(capacity);
@@ -133,6 +140,106 @@ static bool selection_reads_right(const struct trial *trial, permgen_job *job) {
     const bool passed = write_all_to(job, &whole) && reads_as(open_on(job), &whole, order < 2);
     text_free(&whole);
     return passed;
+}
+
+/* ---- Rows of numbers */
+
+/* Sets the options of a range, a shuffle or a sample, and works out the same selection. */
+static void draw_selection(permgen_job *job, size_t lines, struct selection *selection) {
+    const uint64_t order = random_below(4), first = order && lines ? random_below(lines) / 2 : 0;
+    struct big all;
+    struct error error;
+    big_set(&all, lines);
+    big_set(&selection->range.first, first);
+    range_fit(&selection->range, &all);
+    set_number(job, "skip", first);
+    if (order < 2 || lines - first < 2)
+        return;
+    set(job, "seed", "7");
+    if ((selection->is_shuffled = order == 2)) {
+        set(job, "shuffle", NULL);
+        shuffle_init(&selection->shuffle, &all, 7);
+        return;
+    }
+    const size_t count = 1 + random_below(lines - first - 1) % 2000;
+    set_number(job, "sample", count);
+    selection->is_sampled = true;
+    REQUIRE(sample_draw(&selection->sample, count, &selection->range.lines, 7, &(struct stop){0},
+                        &error));
+}
+
+static void list_rows(const struct trial *trial, const struct selection *selection,
+                      size_t number_bytes, const uint32_t *values, struct text *rows) {
+    struct big lines, offset, position;
+    selection_lines(selection, &lines);
+    text_add(rows, "", 0);
+    for (big_set(&offset, 0); big_compare(&offset, &lines) < 0; big_add_small(&offset, 1)) {
+        selection_position(selection, &offset, &position);
+        const uint32_t *rank =
+            (const uint32_t *)trial->ranks.data + big_clamp(&position) * trial->most_take;
+        for (size_t i = 0; i < trial->most_take; i++)
+            text_add(rows, values ? &values[rank[i]] : &rank[i], number_bytes);
+    }
+}
+
+static size_t jobs_with_rows;
+
+static bool numbers_read_right(const struct trial *trial, permgen_job *job) {
+    static uint32_t own_values[2000];
+    struct selection selection = {0};
+    draw_selection(job, trial->lines, &selection);
+    permgen_cursor *text = open_on(job), *numbers;
+    const size_t spellings = permgen_cursor_spellings(text), number_bytes = 1 << random_below(3);
+    const uint32_t *values = random_below(3) ? NULL : own_values;
+    REQUIRE(spellings <= LENGTH_OF(own_values));
+    for (size_t i = 0; i < spellings; i++)
+        own_values[i] = (uint32_t)random_below((uint64_t)1 << 8 * number_bytes);
+    const permgen_status status = permgen_cursor_open_numbers(text, number_bytes, values, &numbers);
+    permgen_cursor_free(text);
+    bool passed = status == PERMGEN_BAD_USAGE && !numbers;
+    if (trial->words <= 1 && trial->least_take == trial->most_take &&
+        (values || number_bytes > 1 || spellings <= 256)) {
+        struct text rows = {0};
+        list_rows(trial, &selection, number_bytes, values, &rows);
+        row_bytes = trial->most_take * number_bytes;
+        jobs_with_rows += rows.size != 0;
+        passed = !status && permgen_cursor_line_bytes(numbers) == row_bytes &&
+                 reads_as(numbers, &rows, true);
+        row_bytes = 0;
+        text_free(&rows);
+    }
+    sample_free(&selection.sample);
+    return passed;
+}
+
+static bool has_spelling(const permgen_cursor *cursor, size_t rank, const char *wanted) {
+    size_t size;
+    const char *text = permgen_cursor_spelling(cursor, rank, &size);
+    return text && size == strlen(wanted) && memcmp(text, wanted, size) == 0;
+}
+
+static void test_spellings(void) {
+    permgen_job *job = job_on("rex Rex\n19\n");
+    set(job, "pool", NULL);
+    set(job, "tokens", NULL);
+    permgen_cursor *text = open_on(job), *numbers, *wider;
+    size_t size = 1;
+    ok(permgen_cursor_spellings(text) == 3 && has_spelling(text, 0, "19") &&
+           has_spelling(text, 2, "rex") && !permgen_cursor_spelling(text, 3, &size) && !size,
+       "each rank has its text");
+    ok(permgen_cursor_open_numbers(text, 3, NULL, &numbers) == PERMGEN_BAD_USAGE &&
+           permgen_cursor_open_numbers(text, 1, (uint32_t[]){0, 256, 1}, &numbers) ==
+               PERMGEN_BAD_USAGE &&
+           strstr(permgen_cursor_message(text), "256, which does not fit 1 byte"),
+       "a number has one of three sizes, and must fit it");
+    REQUIRE(!permgen_cursor_open_numbers(text, 1, NULL, &numbers));
+    permgen_cursor_free(text);
+    permgen_free(job);
+    ok(!permgen_cursor_open_numbers(numbers, 4, NULL, &wider) &&
+           permgen_cursor_line_bytes(wider) == 8 && has_spelling(wider, 1, "Rex"),
+       "a cursor of numbers outlasts that of the text, and can stand for it");
+    permgen_cursor_free(numbers);
+    permgen_cursor_free(wider);
 }
 
 /* ---- Many words, in little memory */
@@ -305,8 +412,11 @@ int main(int count, char **arguments) {
     ok(trial_holds(whole_reads_right, rounds),
        "any read of a random job is that slice of its text");
     ok(trial_holds(selection_reads_right, rounds), "so it is in a range, a shuffle or a sample");
+    ok(trial_holds(numbers_read_right, 2 * rounds) && jobs_with_rows > rounds / 4,
+       "and in rows of numbers, or those are refused");
     if (with_device)
         return done_testing();
+    test_spellings();
     ok(crowd_reads_right(false) && crowd_reads_right(true),
        "and in many words, with little memory");
     ok(far_places_agree(), "lines and bytes past 2^64 and 2^128 are where a count puts them");
