@@ -169,8 +169,8 @@ objdir = .libs
 
 kernel_sources = cuda/kernels.h src/core/portable_hash.h cuda/kernels/kernels.cu \
     cuda/kernels/checksum.cuh cuda/kernels/common.cuh cuda/kernels/draw.cuh \
-    cuda/kernels/enumerate.cuh cuda/kernels/relabel.cuh cuda/kernels/spell.cuh \
-    cuda/kernels/tiles.cuh cuda/kernels/unrank.cuh
+    cuda/kernels/enumerate.cuh cuda/kernels/numbers.cuh cuda/kernels/relabel.cuh \
+    cuda/kernels/spell.cuh cuda/kernels/tiles.cuh cuda/kernels/unrank.cuh
 EXTRA_DIST += $(kernel_sources)
 
 if WITH_CUDA
@@ -192,7 +192,7 @@ CLEANFILES += kernels.fatbin kernels_fatbin.c
 
 # The kernels' assertions are checked where the tests run them on the host.
 kernels.fatbin: $(kernel_sources)
-	$(AM_V_GEN)$(NVCC) -fatbin -std=c++17 -DNDEBUG -I$(srcdir) -I$(srcdir)/src $(CUDA_ARCHITECTURES) \
+	$(AM_V_GEN)$(NVCC) -fatbin --threads 0 -std=c++17 -DNDEBUG -I$(srcdir) -I$(srcdir)/src $(CUDA_ARCHITECTURES) \
 	    -Wno-deprecated-gpu-targets -Xfatbin -compress-all $(NVCCFLAGS) -o $@ $(srcdir)/cuda/kernels/kernels.cu
 
 # The toolkit's bin2c writes broken C when it is asked for alignment.

@@ -92,7 +92,9 @@ static bool load_kernels(struct gpu *gpu, struct error *error) {
                                                [SPELL_RULED] = "spell_ruled",
                                                [SPELL_ROWS] = "spell_rows",
                                                [MEASURE_DRAWN] = "measure_drawn",
-                                               [SPELL_DRAWN] = "spell_drawn"};
+                                               [SPELL_DRAWN] = "spell_drawn",
+                                               [MEASURE_DRAWN_WIDE] = "measure_drawn_wide",
+                                               [SPELL_DRAWN_WIDE] = "spell_drawn_wide"};
     int grid_limit;
     if (!DEVICE_CALL(gpu, error, cuDeviceGetAttribute, &grid_limit,
                      CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, gpu->device) ||

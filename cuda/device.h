@@ -65,6 +65,8 @@ enum kernel {
     SPELL_ROWS,
     MEASURE_DRAWN,
     SPELL_DRAWN,
+    MEASURE_DRAWN_WIDE,
+    SPELL_DRAWN_WIDE,
     KERNELS,
 };
 

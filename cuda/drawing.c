@@ -14,6 +14,7 @@ enum { SLAB_BYTES = 2 << 20, MOST_GRAPH_BYTES = 16 << 20 };
 enum drawing_status {
     DRAWING_OK,
     DRAWING_TOO_LARGE, /* for the kernels' tables, or for the card */
+    DRAWING_TOO_WIDE,  /* for a graph's numbers */
     DRAWING_FAILED,
 };
 
@@ -22,7 +23,7 @@ static_assert((int)SHUFFLE_ROUNDS == DRAW_ROUNDS, "the kernel has a key for each
 struct drawn_tables {
     struct gpu *gpu;
     struct draw_params params; /* all that is the same for every launch */
-    uint64_t first_line;       /* the kernel's number for the selection's first */
+    struct big first_line;     /* the kernel's number for the selection's first */
     size_t widest_line;
     struct buffer slabs; /* of CUdeviceptr */
 
@@ -31,7 +32,6 @@ struct drawn_tables {
     struct error *error;
     size_t most_bytes;   /* that it may still take, so as to leave the streams some memory */
     uint64_t next, room; /* in the last slab */
-    uint64_t lines;      /* of the sections so far */
     struct kernel_graph graph;
 
     /* The last unit table, which the next section may use too. */
@@ -84,28 +84,34 @@ static enum drawing_status keep(struct drawn_tables *tables, const void *data, s
 
 /* ---- Sections */
 
-static enum draw_method method_for(const struct node *root, uint64_t lines) {
+/* Whether each line has all of a chain's units, with any of their spellings. */
+static bool is_mask(const struct node *root) {
+    const struct tree *tree = root->tree;
+    return tree->rules->order == IN_ORDER && !tree->rules->repeat && !node_order(root)->loose &&
+           root->section.take == tree->kinds && node_fit(root) == FIT_ALL;
+}
+
+static enum draw_method method_for(const struct node *root) {
     const struct stock *stock = &root->stock;
     if (!node_open_places(root))
         return DRAW_DISTINCT; /* it has nothing to draw */
     if (!node_is_proportional(root))
-        return DRAW_COUNTED;
+        return is_mask(root) ? DRAW_MASK : DRAW_COUNTED;
     if (root->tree->rules->repeat)
         return DRAW_REPEATED;
-    const bool products_fit = lines <= UINT64_MAX / stock->units;
-    if (products_fit && stock->units <= DRAW_FEW_UNITS)
+    if (stock->units <= DRAW_FEW_UNITS)
         return DRAW_FEW;
     for (unsigned k = 0; root->tree->has_repeats && k < stock->kinds; k++)
         if (stock->kind[k].count > 1)
-            return products_fit ? DRAW_ALL : DRAW_COUNTED;
+            return DRAW_ALL;
     return DRAW_DISTINCT;
 }
 
-static uint32_t kind_starts(const struct stock *stock) {
-    uint32_t starts = 0;
+static uint64_t kind_starts(const struct stock *stock) {
+    uint64_t starts = 0;
     for (unsigned k = 0, unit = 0; unit < stock->units; unit += stock->kind[k++].count)
-        starts |= 1U << unit;
-    return starts;
+        starts |= (uint64_t)1 << unit;
+    return (unsigned)__builtin_popcountll(starts) < stock->units ? starts : 0;
 }
 
 /* The sections of one word mostly have one stock, and a pool's table is too large to repeat. */
@@ -172,48 +178,66 @@ static enum drawing_status keep_graph(struct drawn_tables *tables, struct node *
                          &section->graph.states);
 }
 
-static enum drawing_status add_section(struct drawn_tables *tables, struct node *root,
-                                       uint64_t word, uint64_t lines) {
+static enum drawing_status keep_first_units(struct drawn_tables *tables, const struct tree *tree,
+                                            struct drawn_section *section) {
+    uint32_t first[WORD_MAX_UNITS + 1];
+    for (uint32_t kind = 0; kind <= tree->kinds; kind++)
+        first[kind] = spellings_before(tree, kind);
+    return keep(tables, first, (tree->kinds + 1) * sizeof *first, &section->first_units);
+}
+
+/* All that the section's method needs, but for its units. */
+static enum drawing_status keep_method(struct drawn_tables *tables, struct node *root,
+                                       const struct big *lines, struct drawn_section *section) {
+    section->method = method_for(root);
+    if (section->method == DRAW_COUNTED)
+        return lines->size > 1 ? DRAWING_TOO_WIDE : keep_graph(tables, root, section);
+    section->units = node_weight(root);
+    section->kind_starts = section->method == DRAW_FEW ? kind_starts(&root->stock) : 0;
+    const size_t limbs = RECIPROCAL_LIMBS(tables->params.limbs > 1 ? DRAW_MAX_LIMBS : 1U);
+    struct big reciprocal;
+    big_reciprocal(&reciprocal, lines, limbs);
+    const enum drawing_status status = keep(tables, big_padded(&reciprocal, limbs),
+                                            limbs * sizeof *reciprocal.limb, &section->reciprocal);
+    return status                         ? status
+           : section->method == DRAW_MASK ? keep_first_units(tables, root->tree, section)
+                                          : keep_given_places(tables, root, section);
+}
+
+static enum drawing_status add_section(struct drawn_tables *tables, struct sections *sections) {
     struct draw_params *params = &tables->params;
+    struct node *root = section_root(sections);
+    if (!node_check(root, tables->error) || !stop_check(sections->stop, tables->error))
+        return DRAWING_FAILED;
     struct drawn_section section = {
         .form = {.prefix_bytes = (uint32_t)root->text_bytes,
                  .ending_bytes = (uint32_t)node_ending(root).size,
                  .line_bytes =
                      (uint32_t)(params->line_bytes ? params->line_bytes : node_line_bytes(root)),
                  .join_bytes = (uint16_t)root->join.size,
-                 .take = (uint16_t)(root->section.take - root->depth)},
-        .lines = lines,
-        .method = method_for(root, lines),
-        .units = node_weight(root)};
-    section.kind_starts = section.method == DRAW_FEW ? kind_starts(&root->stock) : 0;
-    const uint64_t index = params->section_count++, start = tables->lines;
-    tables->lines += lines;
-    enum drawing_status status = section.method == DRAW_COUNTED
-                                     ? keep_graph(tables, root, &section)
-                                     : keep_given_places(tables, root, &section);
+                 .take = (uint16_t)(root->section.take - root->depth)}};
+    const uint64_t index = params->section_count++;
+    const size_t start_bytes = params->limbs * sizeof(uint64_t);
+    struct big lines;
+    section_lines(sections, &lines);
+    enum drawing_status status = keep_method(tables, root, &lines, &section);
     if (!status)
-        status = keep_units(tables, root, word, &section);
+        status = keep_units(tables, root, sections->words, &section);
     if (!status)
         status = keep_fixed_text(tables, root, &section.form);
     if (!status)
-        status = send(tables, &start, sizeof start, params->starts + index * sizeof start);
+        status = send(tables, big_padded(tally_total(&sections->start), params->limbs), start_bytes,
+                      params->starts + index * start_bytes);
     return status
                ? status
                : send(tables, &section, sizeof section, params->sections + index * sizeof section);
 }
 
 static enum drawing_status add_sections(struct drawn_tables *tables, struct sections *sections) {
-    struct error *error = tables->error;
     enum drawing_status status = DRAWING_OK;
     enum pull pulled = PULL_END;
-    while (!status && (pulled = sections_next(sections, error)) == PULL_ITEM) {
-        struct big lines;
-        section_lines(sections, &lines);
-        struct node *root = section_root(sections);
-        status = node_check(root, error) && stop_check(sections->stop, error)
-                     ? add_section(tables, root, sections->words, big_clamp(&lines))
-                     : DRAWING_FAILED;
-    }
+    while (!status && (pulled = sections_next(sections, tables->error)) == PULL_ITEM)
+        status = add_section(tables, sections);
     return pulled == PULL_FAILED ? DRAWING_FAILED : status;
 }
 
@@ -221,18 +245,19 @@ static enum drawing_status add_sections(struct drawn_tables *tables, struct sect
 
 static enum drawing_status add_sample(struct drawn_tables *tables,
                                       const struct selection *selection, const struct stop *stop) {
+    const size_t limbs = tables->params.limbs;
     uint64_t slice[1024];
     enum drawing_status status = DRAWING_OK;
     for (size_t done = 0, count; !status && done < selection->sample.count; done += count) {
-        count = MIN(selection->sample.count - done, LENGTH_OF(slice));
+        count = MIN(selection->sample.count - done, LENGTH_OF(slice) / limbs);
         for (size_t i = 0; i < count; i++) {
             struct big position;
             selection_sampled(selection, done + i, &position);
-            slice[i] = big_clamp(&position);
+            limbs_copy(slice + i * limbs, big_padded(&position, limbs), limbs);
         }
         status = stop_check(stop, tables->error)
-                     ? send(tables, slice, count * sizeof *slice,
-                            tables->params.positions + done * sizeof *slice)
+                     ? send(tables, slice, count * limbs * sizeof *slice,
+                            tables->params.positions + done * limbs * sizeof *slice)
                      : DRAWING_FAILED;
     }
     return status;
@@ -244,25 +269,28 @@ static enum drawing_status fill_tables(struct drawn_tables *tables,
     const struct catalog *catalog = selection->catalog;
     const struct shuffle *shuffle = &selection->shuffle;
     struct draw_params *params = &tables->params;
-    tables->first_line = selection->is_shuffled ? big_clamp(&selection->range.first) : 0;
+    params->limbs = catalog->lines.size;
+    if (selection->is_shuffled)
+        big_copy(&tables->first_line, &selection->range.first);
     tables->widest_line = catalog->widest_line;
     params->line_bytes = catalog->line_bytes;
-    params->order = (struct draw_order){
-        big_clamp(&catalog->lines), {0}, (unsigned)shuffle->low_bits, (unsigned)shuffle->high_bits};
+    params->order.low_bits = (uint32_t)shuffle->low_bits;
+    params->order.high_bits = (uint32_t)shuffle->high_bits;
+    limbs_copy(params->order.lines, catalog->lines.limb, catalog->lines.size);
     memcpy(params->order.key, shuffle->key, sizeof params->order.key);
     if (catalog->sections > UINT32_MAX)
         return DRAWING_TOO_LARGE;
 
-    const uint64_t start_bytes = catalog->sections * sizeof(uint64_t);
+    const size_t position_bytes = params->limbs * sizeof(uint64_t);
+    const uint64_t start_bytes = catalog->sections * position_bytes;
     const uint64_t record_bytes = catalog->sections * sizeof(struct drawn_section);
     enum drawing_status status =
-        claim(tables, start_bytes + record_bytes + selection->sample.count * sizeof(uint64_t),
+        claim(tables, start_bytes + record_bytes + selection->sample.count * position_bytes,
               &params->starts);
     params->sections = params->starts + start_bytes;
     params->positions = selection->is_sampled ? params->sections + record_bytes : 0;
     if (!status)
         status = add_sections(tables, sections);
-    assert(status || tables->lines == params->order.lines);
     kernel_graph_free(&tables->graph);
     return status ? status : add_sample(tables, selection, sections->stop);
 }
@@ -270,8 +298,8 @@ static enum drawing_status fill_tables(struct drawn_tables *tables,
 const char *why_not_drawing(const struct selection *selection) {
     /* With more than this, it is quicker to find each line than to make a table of each section. */
     enum { MOST_SECTIONS_A_LINE = 16 };
-    if (selection->catalog->lines.size > 1)
-        return "the job has 2^64 lines or more, which the kernels cannot number";
+    if (selection->catalog->lines.size > DRAW_MAX_LIMBS)
+        return "the job has 2^512 lines or more, which the kernels cannot number";
     struct big lines;
     selection_lines(selection, &lines);
     return big_clamp(&lines) < selection->catalog->sections / MOST_SECTIONS_A_LINE
@@ -299,9 +327,12 @@ bool drawing_make(struct drawing *drawing, const struct selection *selection,
     catalog_reader_free(reader);
     if (status == DRAWING_FAILED || !batch_wait(&stream->batch, error))
         return false;
-    if (status == DRAWING_TOO_LARGE) {
+    if (status != DRAWING_OK) {
         drawing_free(drawing);
-        drawing->why_not = "the job's tables would be too large for the GPU";
+        drawing->why_not = status == DRAWING_TOO_LARGE
+                               ? "the job's tables would be too large for the GPU"
+                               : "a word has 2^64 lines or more that take counting, which the "
+                                 "kernels do in 64 bits";
     }
     return true;
 }
@@ -331,11 +362,11 @@ enum {
 static bool launch_drawn(struct gpu_stream *stream, struct draw_params *params,
                          struct error *error) {
     struct batch *batch = &stream->batch;
-    struct grid grid = {MEASURE_DRAWN, DIVIDE_UP(params->lines, DRAWN_TILE_LINES), BLOCK_THREADS,
-                        1};
+    struct grid grid = {params->limbs > 1 ? MEASURE_DRAWN_WIDE : MEASURE_DRAWN,
+                        DIVIDE_UP(params->lines, DRAWN_TILE_LINES), BLOCK_THREADS, 1};
     const bool is_measured = params->line_bytes || device_launch(batch->gpu, batch->stream, grid,
                                                                  &params->first_block, error);
-    grid.kernel = SPELL_DRAWN;
+    grid.kernel = params->limbs > 1 ? SPELL_DRAWN_WIDE : SPELL_DRAWN;
     const bool is_launched =
         is_measured && device_launch(batch->gpu, batch->stream, grid, &params->first_block, error);
     uint64_t *size = &stream->size_on_host;
@@ -345,22 +376,26 @@ static bool launch_drawn(struct gpu_stream *stream, struct draw_params *params,
             stream_fetch(stream, size, params->text_bytes, sizeof *size, error));
 }
 
-bool drawing_write(const struct drawing *drawing, struct gpu_stream *stream, uint64_t offset,
-                   uint64_t lines, uint64_t address, size_t *size, struct error *error) {
+bool drawing_write(const struct drawing *drawing, struct gpu_stream *stream,
+                   const struct big *offset, uint64_t lines, uint64_t address, size_t *size,
+                   struct error *error) {
     const struct drawn_tables *tables = drawing->tables;
     const uint64_t most_lines =
         MIN(LAUNCH_MOST_BYTES / tables->widest_line, (size_t)LAUNCH_MOST_LINES);
     struct draw_params params = tables->params;
     params.tile_sizes = stream->batch.tile_sizes;
     params.text_bytes = stream->size_on_device;
+    struct big line;
+    big_add(&line, &tables->first_line, offset);
     *size = 0;
     for (uint64_t done = 0; done < lines; done += params.lines) {
-        params.first_line = tables->first_line + offset + done;
+        limbs_copy(params.first_line, big_padded(&line, DRAW_MAX_LIMBS), DRAW_MAX_LIMBS);
         params.lines = MIN(lines - done, most_lines);
         params.text = address + *size;
         if (!stop_check(stream->stop, error) || !launch_drawn(stream, &params, error))
             return false;
         *size += stream->size_on_host;
+        big_add_small(&line, params.lines);
     }
     return true;
 }

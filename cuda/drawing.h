@@ -22,7 +22,8 @@ void drawing_free(struct drawing *drawing);
 
 /* Writes `lines` from `offset` lines into the selection, and sets `size`. If they may differ in
  * width, it has to wait for that. */
-bool drawing_write(const struct drawing *drawing, struct gpu_stream *stream, uint64_t offset,
-                   uint64_t lines, uint64_t address, size_t *size, struct error *error);
+bool drawing_write(const struct drawing *drawing, struct gpu_stream *stream,
+                   const struct big *offset, uint64_t lines, uint64_t address, size_t *size,
+                   struct error *error);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-static_assert((int)GRAPH_MAX_DRAWS == DRAW_MAX_KEPT, "a thread keeps every draw");
+static_assert((int)GRAPH_MAX_DRAWS == DRAW_MAX_PATH, "a thread keeps every draw");
 
 void kernel_graph_free(struct kernel_graph *made) {
     graph_free(&made->graph);

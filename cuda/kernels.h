@@ -117,6 +117,7 @@ struct row_slot {
 /* How a section's line is found from its rank. */
 enum draw_method {
     DRAW_REPEATED, /* no unit runs out, so the units are the rank's digits */
+    DRAW_MASK,     /* the same, where each place has units of its own */
     DRAW_FEW,      /* a quicker way for either of the next two, with a bit for each unit */
     DRAW_DISTINCT, /* each unit comes once */
     DRAW_ALL,      /* a line has every unit, and some come more than once */
@@ -124,10 +125,15 @@ enum draw_method {
 };
 
 enum {
-    DRAW_MAX_KEPT = 32, /* what a thread keeps of a line: its units so far, or each kind's count */
-    DRAW_FEW_UNITS = 32,
+    DRAW_MAX_LIMBS = 8,  /* of a position, which the wide kernels have; the others have one */
+    DRAW_MAX_KINDS = 98, /* in one line, since 99! needs more limbs */
+    DRAW_MAX_PATH = 32,  /* the draws that a thread keeps, as it follows a graph */
+    DRAW_FEW_UNITS = 64,
     DRAW_ROUNDS = 8,
 };
+
+/* Of 1 over a section's lines, given those of the kernel's positions. */
+#define RECIPROCAL_LIMBS(limbs) (2 * (limbs) + 1)
 
 /* tree/graph.h explains the next two. Each of its numbers has one limb here. */
 struct graph_child {
@@ -153,17 +159,18 @@ struct graph_slot {
 
 struct drawn_section {
     struct line_form form;
-    uint64_t lines;
+    struct graph_layout graph; /* with DRAW_COUNTED, which has under 2^64 lines */
+    uint64_t reciprocal;       /* with the others */
     uint64_t given; /* 0, or a unit table with an entry for each place; a free one has no width */
-    struct graph_layout graph; /* with DRAW_COUNTED */
+    uint64_t first_units; /* with DRAW_MASK: a uint32_t for each place, and one for the end */
+    uint64_t kind_starts; /* with DRAW_FEW: a bit for each kind's first unit; 0 if each has one */
     uint32_t method;
     uint32_t kinds, units; /* entries of the form's table, and the sum of their counts */
-    uint32_t kind_starts;  /* with DRAW_FEW: a bit for each kind's first unit */
 };
 
-/* As plan/shuffle.h has it, for positions that fit 64 bits. */
+/* As plan/shuffle.h has it. */
 struct draw_order {
-    uint64_t lines;
+    uint64_t lines[DRAW_MAX_LIMBS];
     uint64_t key[DRAW_ROUNDS];
     uint32_t low_bits, high_bits;
 };
@@ -173,8 +180,9 @@ struct draw_params {
     uint64_t text, tile_sizes;
     uint64_t text_bytes;                      /* where the size of the text is put, as a uint64_t */
     uint64_t starts, sections, section_count; /* each section's first position, and its record */
-    uint64_t first_line, lines;
+    uint64_t first_line[DRAW_MAX_LIMBS], lines;
     uint64_t positions;  /* those of a sample's lines; 0 for a shuffle, which has `order` */
+    uint64_t limbs;      /* of each of those, and of each start */
     uint64_t line_bytes; /* 0 if the lines may differ in width */
     struct draw_order order;
 };

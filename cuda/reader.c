@@ -72,10 +72,11 @@ static bool write_drawn_lines(struct cursor *cursor, const struct gpu_reader *re
     selection_lines(cursor->selection, &left);
     big_subtract(&left, &left, &cursor->next_line);
     const uint64_t lines = MIN(big_clamp(&left), rest.size / cursor->catalog->widest_line);
-    const uint64_t first = big_clamp(&cursor->next_line);
+    const bool written = drawing_write(&reader->drawing, reader->stream, &cursor->next_line, lines,
+                                       rest.address, size, error);
     big_add_small(&cursor->next_line, lines);
     cursor->planner_is_placed = false;
-    return drawing_write(&reader->drawing, reader->stream, first, lines, rest.address, size, error);
+    return written;
 }
 
 static bool write_next_chunk(struct cursor *cursor, const struct gpu_reader *reader,

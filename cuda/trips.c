@@ -87,9 +87,12 @@ static size_t gather_chunks(struct gpu_trip *trip, const struct chunk *chunk, si
 static bool write_chunks(const struct gpu_trip *trip, struct gpu_stream *stream,
                          const struct drawing *drawing, size_t *size, struct error *error) {
     const struct chunk *first = trip->of[0].chunk, *last = trip->of[trip->count - 1].chunk;
-    if (first->is_drawn)
-        return drawing_write(drawing, stream, first->offset,
-                             last->offset + last->lines - first->offset, stream->text, size, error);
+    if (first->is_drawn) {
+        struct big offset;
+        big_set(&offset, first->offset);
+        return drawing_write(drawing, stream, &offset, last->offset + last->lines - first->offset,
+                             stream->text, size, error);
+    }
     *size = 0;
     for (size_t i = 0; i < trip->count; *size += trip->of[i++].chunk->text_bytes)
         if (!gpu_write_chunk(stream, trip->of[i].chunk, stream->text + *size, error))

@@ -35,11 +35,11 @@ struct VectorSpan {
 };
 
 /* The last of `count` indices whose start is not after `target`. Starts rise, from 0. */
-template <class StartOf>
-__device__ uint32_t last_starting_by(uint64_t target, uint64_t count, StartOf start_of) {
+template <class Target, class StartOf>
+__device__ uint32_t last_starting_by(const Target &target, uint64_t count, StartOf start_of) {
     uint32_t first = 0;
     for (uint32_t left = static_cast<uint32_t>(count); left > 1; left -= left / 2)
-        first += start_of(first + left / 2) <= target ? left / 2 : 0;
+        first += target < start_of(first + left / 2) ? 0 : left / 2;
     return first;
 }
 

@@ -57,12 +57,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_rows(const lis
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
     measure_drawn(const draw_params params) {
-    measure_tile(DrawnLines(params));
+    measure_tile(DrawnLines<1>(params));
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) spell_drawn(const draw_params params) {
-    const DrawnLines lines(params);
-    const uint64_t end = spell_tile(lines, params.text);
-    if (!threadIdx.x && (lines.tile + 1) * DRAWN_TILE_LINES >= lines.count)
-        *memory_at<uint64_t>(params.text_bytes) = end - params.text;
+    spell_drawn_tile<1>(params);
+}
+
+/* Positions of several limbs take twice the registers, so they have kernels of their own. */
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+    measure_drawn_wide(const draw_params params) {
+    measure_tile(DrawnLines<DRAW_MAX_LIMBS>(params));
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+    spell_drawn_wide(const draw_params params) {
+    spell_drawn_tile<DRAW_MAX_LIMBS>(params);
 }

@@ -115,14 +115,13 @@ __device__ uint64_t spell_tile(const Lines &lines, uint64_t text) {
         const bool has_line = first + threadIdx.x < end;
         const auto line = lines.at(has_line ? first + threadIdx.x : first);
         const BlockSum bytes = sum_over_block(has_line ? measure_line(line) : 0);
-        if (bytes.total <= STAGE_BYTES) {
-            uint8_t *stage = reinterpret_cast<uint8_t *>(stage_vectors) + text % VECTOR_BYTES;
-            if (has_line)
-                spell_line(line, stage + bytes.before);
+        const bool is_staged = bytes.total <= STAGE_BYTES;
+        uint8_t *stage = reinterpret_cast<uint8_t *>(stage_vectors) + text % VECTOR_BYTES;
+        if (has_line)
+            spell_line(line, (is_staged ? stage : memory_at<uint8_t>(text)) + bytes.before);
+        if (is_staged) {
             __syncthreads();
             copy_out(text, stage, bytes.total);
-        } else if (has_line) {
-            spell_line(line, memory_at<uint8_t>(text + bytes.before));
         }
         text += bytes.total;
     }

@@ -2,26 +2,39 @@
 #ifndef CUDA_KERNELS_UNRANK_CUH
 #define CUDA_KERNELS_UNRANK_CUH
 
+#include "cuda/kernels/numbers.cuh"
 #include "cuda/kernels/tiles.cuh"
 
-/* ---- Where shares are in proportion to counts. Each step returns the next free place's unit. */
+/* ---- By arithmetic. Each step returns the next free place's unit. */
 
+/* The place of the set bit that has so many below it. */
+__device__ inline uint32_t select_bit(uint64_t bits, uint32_t below) {
+    uint32_t at = 0;
+#pragma unroll
+    for (uint32_t width = 32; width; width /= 2) {
+        const uint32_t count = __popc(static_cast<uint32_t>(bits >> at) << (32 - width));
+        at += below >= count ? width : 0;
+        below -= below >= count ? count : 0;
+    }
+    return at;
+}
+
+/* Each unit has an equal part of the lines, so a kind has as many parts as it has units left. */
+template <unsigned LIMBS>
 struct Descent {
-    uint64_t rank, lines; /* within the node, and below it */
-    uint32_t units;       /* left in the stock */
+    Fraction<LIMBS> rank;
+    uint32_t units; /* left in the stock */
 
-    /* Which of as many equal parts as there are units holds the rank. */
-    __device__ uint32_t enter_equal_part() {
-        lines /= units;
-        const auto part = static_cast<uint32_t>(rank / lines);
-        rank -= part * lines;
-        return part;
+    /* `first_unit` has each place's first spelling, and then one past the last. */
+    __device__ uint32_t step_mask(const uint32_t *first_unit) {
+        const uint32_t first = __ldg(first_unit);
+        return first + rank.enter_part(__ldg(first_unit + 1) - first);
     }
 
     /* The part counts among the units that are left. `drawn` is kept in rising order. */
     __device__ uint32_t step_distinct(uint32_t *drawn, uint32_t depth) {
-        uint32_t unit = enter_equal_part(), at = 0;
-        units--;
+        uint32_t unit = rank.enter_part(units--), at = 0;
+        assert(depth < DRAW_MAX_KINDS);
         for (; at < depth && drawn[at] <= unit; at++)
             unit++;
         for (; depth > at; depth--)
@@ -29,58 +42,52 @@ struct Descent {
         return drawn[at] = unit;
     }
 
-    /* Each unit has an equal part, so a kind has as many parts as it has units left. */
-    __device__ uint32_t part_of_rank() const {
-        return static_cast<uint32_t>(rank * units / lines);
-    }
-
-    __device__ void enter_kind(uint32_t units_before, uint32_t count) {
-        rank -= lines * units_before / units;
-        lines = lines * count / units--;
-    }
-
     __device__ uint32_t step_all(uint32_t *left) {
-        const uint32_t part = part_of_rank();
-        uint32_t kind = 0, before = 0;
+        uint32_t kind = 0, part = rank.enter_part(units--);
         /* NOLINTNEXTLINE(clang-analyzer-core.*): the counts add up to more than `part` */
-        for (; before + left[kind] <= part; kind++)
-            before += left[kind];
-        enter_kind(before, left[kind]--);
+        for (; part >= left[kind]; kind++)
+            part -= left[kind];
+        rank.widen(part, left[kind]--);
         return kind;
     }
 
     /* The arrays above are in memory, where a warp's scattered writes are slow. This needs only a
      * register: `left` has a bit for each unit that is left, in rising order. */
-    __device__ uint32_t step_few(uint32_t &left, uint32_t kind_starts) {
-        uint32_t from_unit = left;
-        for (uint32_t part = part_of_rank(); part; part--)
-            from_unit &= from_unit - 1;
-        const uint32_t through_unit = from_unit ^ (from_unit - 1);
-        const uint32_t starts_so_far = kind_starts & through_unit;
-        const uint32_t later_starts = kind_starts & ~through_unit;
-        const uint32_t before_kind = UINT32_MAX >> 1 >> __clz(starts_so_far);
-        const uint32_t through_kind = (later_starts & -later_starts) - 1;
-        enter_kind(__popc(left & before_kind), __popc(left & through_kind & ~before_kind));
-        left -= from_unit & through_unit;
-        return __popc(starts_so_far) - 1;
+    __device__ uint32_t step_few(uint64_t &left, uint64_t kind_starts) {
+        const uint32_t unit = select_bit(left, rank.enter_part(units--));
+        const uint64_t before_unit = (uint64_t{1} << unit) - 1, through_unit = 2 * before_unit + 1;
+        left -= before_unit + 1;
+        if (!kind_starts)
+            return unit;
+        const uint64_t starts_so_far = kind_starts & through_unit;
+        const uint64_t later_starts = kind_starts & ~through_unit;
+        const uint64_t before_kind = UINT64_MAX >> 1 >> __clzll(starts_so_far);
+        const uint64_t others = left & ((later_starts & -later_starts) - 1) & ~before_kind;
+        rank.widen(__popcll(others & before_unit), __popcll(others) + 1);
+        return __popcll(starts_so_far) - 1;
     }
 };
 
-template <class Visit>
-__device__ void unrank_in_proportion(const drawn_section &section, uint64_t rank, Visit visit) {
+template <unsigned LIMBS, class Visit>
+__device__ void unrank_by_arithmetic(const drawn_section &section, Fraction<LIMBS> rank,
+                                     Visit visit) {
     const uint32_t method = section.method, take = section.form.take;
     const uint64_t given = section.given, units = section.form.units;
-    Descent descent = {rank, section.lines, section.units};
-    const uint32_t kind_starts = section.kind_starts;
-    uint32_t kept[DRAW_MAX_KEPT];
-    uint32_t left = method == DRAW_FEW ? UINT32_MAX >> (DRAW_FEW_UNITS - section.units) : 0;
+    const uint64_t kind_starts = section.kind_starts;
+    const uint32_t *first_unit = memory_at<const uint32_t>(section.first_units);
+    Descent<LIMBS> descent = {rank, section.units};
+    uint32_t kept[DRAW_MAX_KINDS];
+    uint64_t left = method == DRAW_FEW ? UINT64_MAX >> (DRAW_FEW_UNITS - section.units) : 0;
+    assert(method != DRAW_ALL || section.kinds <= DRAW_MAX_KINDS);
     for (uint32_t kind = 0; method == DRAW_ALL && kind < section.kinds; kind++)
         kept[kind] = memory_at<const table_unit>(units)[kind].count;
+#pragma unroll 1
     for (uint32_t place = 0, depth = 0; place < take; place++) {
         const bool is_given = given && memory_at<const table_unit>(given)[place].width;
         const uint32_t unit = is_given                  ? place
                               : method == DRAW_FEW      ? descent.step_few(left, kind_starts)
-                              : method == DRAW_REPEATED ? descent.enter_equal_part()
+                              : method == DRAW_REPEATED ? descent.rank.enter_part(descent.units)
+                              : method == DRAW_MASK     ? descent.step_mask(first_unit + place)
                               : method == DRAW_DISTINCT ? descent.step_distinct(kept, depth++)
                                                         : descent.step_all(kept);
         visit_unit(is_given ? given : units, unit, visit);
@@ -140,7 +147,7 @@ struct GraphWalk {
                 rank -= edge_lines[edge];
                 continue;
             }
-            assert(!child.moves || path_length < DRAW_MAX_KEPT);
+            assert(!child.moves || path_length < DRAW_MAX_PATH);
             if (child.moves)
                 path[path_length++] = spelling;
             enter(reinterpret_cast<const uint32_t *>(edge_lines + layout.edges +
@@ -153,9 +160,10 @@ struct GraphWalk {
 template <class Visit>
 __device__ void unrank_by_graph(const graph_layout &layout, const line_form &form, uint64_t rank,
                                 Visit visit) {
-    uint32_t path[DRAW_MAX_KEPT];
+    uint32_t path[DRAW_MAX_PATH];
     GraphWalk walk = {layout, memory_at<const graph_child>(layout.children), nullptr, path, 0};
     walk.enter(layout.root);
+#pragma unroll 1
     for (uint32_t place = 0; place < form.take; place++)
         visit_unit(form.units, walk.step(rank), visit);
 }

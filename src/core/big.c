@@ -77,6 +77,13 @@ void big_subtract(struct big *out, const struct big *a, const struct big *b) {
     }
 }
 
+void big_reciprocal(struct big *out, const struct big *a, size_t limbs) {
+    uint64_t ones[BIG_LIMBS], remainder[BIG_LIMBS];
+    memset(ones, UINT8_MAX, limbs * sizeof *ones);
+    mpn_tdiv_qr(out->limb, remainder, 0, ones, (mp_size_t)limbs, a->limb, (mp_size_t)a->size);
+    big_from_limbs(out, out->limb, limbs - a->size + 1);
+}
+
 uint64_t big_divide(struct big *a, uint64_t over) {
     const uint64_t remainder = mpn_divrem_1(a->limb, 0, a->limb, (mp_size_t)a->size, over);
     trim(a, a->size);

@@ -94,6 +94,9 @@ void big_add_scaled(struct big *sum, const struct big *a, uint64_t times);
 /* floor(a / b), which must fit 64 bits. */
 uint64_t big_quotient(const struct big *a, const struct big *b);
 
+/* Just under 1 / a, as so many limbs after the point. They are no fewer than a has. */
+void big_reciprocal(struct big *out, const struct big *a, size_t limbs);
+
 /* Returns the remainder. */
 uint64_t big_divide(struct big *a, uint64_t over);
 

@@ -91,13 +91,12 @@ stays_on_cpu() {
 }
 
 check_drawn_lines() {
-    letters=abcdefghijklmnopqrstuvwxyz
     random_words 300 2 10 >mixed.txt
     check 'a shuffle and a sample of 20 letters agree' drawn_lines_agree -w abcdefghijklmnopqrst
     check 'of nearly 2^64 lines' drawn_lines_agree -w abcdefghijklmno --repeat -k 16 --suffix=1 --suffix=22
     check 'of as many, with repeated letters' drawn_lines_agree -w aabcdefghijklmnopqrss
-    check 'of 32 letters, and of 33' drawn_lines_agree -k 9 -w "${letters}ABCDEF" -w "${letters}ABCDEFG"
-    check 'of as many, mostly alike' drawn_lines_agree -w "abcd$(repeat 28 e)" -w "$(repeat 29 a)bccd"
+    check 'of 64 units, and of 65' drawn_lines_agree -k 9 --tokens -w "$(seq -s ' ' 64)" -w "$(seq -s ' ' 65)"
+    check 'of as many, mostly alike' drawn_lines_agree -w "abcd$(repeat 60 e)" -w "$(repeat 61 a)bccd"
     check 'of a list' drawn_lines_agree mixed.txt
     check 'of some letters of each word' drawn_lines_agree mixed.txt -k 2-6
     check 'a few lines of that stay on the CPU' stays_on_cpu 'too few' mixed.txt -k 2-6 --sample=20 --seed=1
@@ -123,9 +122,36 @@ check_drawn_lines() {
     awk '{ print $0, toupper($0) NR, $0 "!" }' pool.txt >varied.txt
     check 'so does such a pool' stays_on_cpu 'too large' --sample=1e3 --seed=1 \
         --pool --tokens varied.txt -k 8 --max-length=40 --prefix=Rex
-    check 'a shuffle of more lines stays on the CPU, and says so' \
-        stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --shuffle --seed=1 -l 100
-    check 'so does such a sample' stays_on_cpu '2^64' -w abcdefghijklmnopqrstu --sample=100 --seed=1
+}
+
+# wide_lines_agree ARGUMENT...: also far into the shuffle, and at the job's start.
+wide_lines_agree() {
+    total=$(permgen "$@" --count) &&
+        agree "$@" --shuffle --seed=5 -l "${scale}e3" && agree "$@" --sample="${scale}e3" --seed=5 &&
+        agree "$@" --shuffle --seed=6 -s "${total%?}" -l 700 --chunk-size=5K --format=zstd &&
+        agree "$@" -l 301 --sample=300 --seed=1
+}
+
+check_wide_positions() {
+    letters=abcdefghijklmnopqrstuvwxyz
+    for units in 21 34 35 57 58 98; do
+        check "a shuffle and a sample of $units units agree" wide_lines_agree --tokens -w "$(seq -s ' ' $units)"
+    done
+    for places in 64 127 128 129 256 511; do
+        check "of 2^$places lines" wide_lines_agree -w 01 --repeat -k $places
+    done
+    check 'of a long word with repeated letters' wide_lines_agree -w "$letters$letters"é
+    check 'of a longer one' wide_lines_agree -w "$letters$letters$letters$(repeat 20 e)"
+    sort -u large.txt >different.txt
+    check 'of twelve words of a large pool, one of them given' wide_lines_agree --pool different.txt -k 11-12 \
+        --join=' ' --place=3:"$(head -n 1 large.txt)"
+    check 'of a long mask' wide_lines_agree --pool --tokens mask.txt mask.txt mask.txt mask.txt mask.txt --in-order
+    check 'of words of many sizes' wide_lines_agree -w abc -w $letters -w "${letters}A" -w "${letters%?}" -w de
+    check 'of many words that take counting' wide_lines_agree -k 14 -w "a$letters" -w "b$letters" -w "c$letters" \
+        --suffix=1 --suffix=2 --suffix=3 --suffix=4 --suffix=5 --suffix=6 --suffix=7 --suffix=8
+    check 'a word with more such lines stays on the CPU, and says so' \
+        stays_on_cpu '2^64' -w "a$letters" -k 20 --shuffle --seed=1 -l 100
+    check 'so does a job of 2^512 lines' stays_on_cpu '2^512' -w 01 --repeat -k 512 --sample=100 --seed=1
 }
 
 # check_backends SCALE: the jobs grow with SCALE, from 1 for the host to 10 for a card.
@@ -154,4 +180,5 @@ check_backends() {
     check '--no-check agrees, and its direct frames need no kernel' unchecked_frames_agree
     check_uneven_lines
     check_drawn_lines
+    check_wide_positions
 }

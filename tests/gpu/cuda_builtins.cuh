@@ -83,6 +83,14 @@ inline int __popc(unsigned value) {
 inline int __clz(unsigned value) {
     return value ? __builtin_clz(value) : 32;
 }
+
+inline int __popcll(uint64_t value) {
+    return __builtin_popcountll(value);
+}
+
+inline int __clzll(uint64_t value) {
+    return value ? __builtin_clzll(value) : 64;
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 inline unsigned min(unsigned a, unsigned b) {

@@ -1,7 +1,7 @@
 /* The stand-in's streams and events. */
 #include "driver.h"
 
-enum { MOST_PARAMS_BYTES = 256 };
+enum { MOST_PARAMS_BYTES = 512 };
 
 /* A launch, if it has a kernel; or a wait, if it has another stream; or else a copy. */
 struct work {

@@ -23,5 +23,7 @@ const host_kernel host_kernels[] = {
     KERNEL(spell_rows, list_params, BLOCK_THREADS),
     KERNEL(measure_drawn, draw_params, BLOCK_THREADS),
     KERNEL(spell_drawn, draw_params, BLOCK_THREADS),
+    KERNEL(measure_drawn_wide, draw_params, BLOCK_THREADS),
+    KERNEL(spell_drawn_wide, draw_params, BLOCK_THREADS),
     {},
 };
