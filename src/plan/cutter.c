@@ -135,7 +135,7 @@ bool cutter_has_room(const struct cutter *cutter, struct planned_piece planned) 
     const struct chunk *draft = cutter->draft;
     if (!draft->pieces)
         return true;
-    if (draft->text_bytes + planned.extent.text_bytes > cutter->chunk_size ||
+    if (draft->text_bytes + planned.extent.text_bytes > cutter->room ||
         draft->plan_bytes > chunk_plan_limit(cutter->chunk_size))
         return false;
     if (planned.form == SPAN_PIECE)

@@ -10,6 +10,7 @@ struct cutter {
     struct sections *sections;
     const struct chunk *draft; /* that the piece is for */
     size_t chunk_size;
+    size_t room; /* at most that: no later piece is started which would take the draft past it */
     uint64_t most_lines; /* that the piece may have */
     struct error *error;
 };

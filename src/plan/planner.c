@@ -17,7 +17,7 @@ enum standing {
 struct planner {
     struct sections *sections;
     const struct selection *selection;
-    size_t chunk_size;
+    size_t chunk_size, room; /* as in a cutter */
     enum standing standing;
     struct tally offset;  /* of the next line, within the selection */
     uint64_t lines_left;  /* clamped, since no run will write 2^64 lines */
@@ -35,6 +35,7 @@ struct planner *planner_new(struct sections *sections, const struct selection *s
     *planner = (struct planner){.sections = sections,
                                 .selection = selection,
                                 .chunk_size = chunk_size,
+                                .room = chunk_size,
                                 .ending = PULL_ITEM,
                                 .draft = (struct chunk *)(planner + 1)};
     planner_jump(planner, &(struct big){0});
@@ -60,7 +61,11 @@ bool planner_is_done(const struct planner *planner) {
 }
 
 void planner_set_chunk_size(struct planner *planner, size_t chunk_size) {
-    planner->chunk_size = chunk_size;
+    planner->room = planner->chunk_size = chunk_size;
+}
+
+void planner_end_chunk_within(struct planner *planner, size_t room) {
+    planner->room = MIN(room, planner->chunk_size);
 }
 
 const struct big *planner_offset(struct planner *planner) {
@@ -80,8 +85,12 @@ static enum pull seek(struct planner *planner, struct big *rank) {
 }
 
 static struct cutter cutter_of(struct planner *planner) {
-    return (struct cutter){planner->sections, planner->draft, planner->chunk_size,
-                           MIN(planner->lines_left, planner->chunk_size), &planner->failure};
+    return (struct cutter){planner->sections,
+                           planner->draft,
+                           planner->chunk_size,
+                           planner->room,
+                           MIN(planner->lines_left, planner->chunk_size),
+                           &planner->failure};
 }
 
 void planner_jump_near(struct planner *planner, const struct big *offset) {

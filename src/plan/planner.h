@@ -31,6 +31,10 @@ bool planner_is_done(const struct planner *planner);
 /* For the chunks to come. It must not be above the size that the planner was made for. */
 void planner_set_chunk_size(struct planner *planner, size_t chunk_size);
 
+/* Until that is next set, a chunk ends before a piece that would take it past `room`. Pieces are
+ * cut as before, so the first may be larger. */
+void planner_end_chunk_within(struct planner *planner, size_t room);
+
 /* For lines in order: as planner_jump(), but back at the start of the piece that holds that line. A
  * jump into a piece cuts it into small ones, and would make the next chunk unlike those of an
  * unbroken run. */

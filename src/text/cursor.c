@@ -29,9 +29,8 @@ static bool need_planner(struct cursor *cursor, struct error *error) {
         cursor->sections = cursor->reader ? cursor->reader->sections : NULL;
     }
     cursor->enumerator = enumerator_new(instruction_set_at(0), cursor->stop);
-    cursor->largest_chunk = MAX(cursor->largest_chunk, cursor->chunk_size);
     if (cursor->sections && cursor->enumerator)
-        cursor->planner = planner_new(cursor->sections, cursor->selection, cursor->largest_chunk);
+        cursor->planner = planner_new(cursor->sections, cursor->selection, CHUNK_MAX_BYTES);
     return cursor->planner || fail_memory(error);
 }
 
@@ -55,37 +54,38 @@ static bool prepare_planner(struct cursor *cursor, struct error *error) {
            place_planner(cursor, error);
 }
 
-/* After a seek, little more is made than was asked for. Batches then double, since a caller that
- * has read on is likely to go on doing so. */
-static enum pull plan_batch(struct cursor *cursor, size_t wanted_bytes, struct chunk **chunk,
-                            struct error *error) {
-    if (!prepare_planner(cursor, error))
-        return PULL_FAILED;
-    wanted_bytes = MAX(wanted_bytes, (size_t)LEAST_BATCH_BYTES);
-    cursor->batch_bytes = MIN(MAX(wanted_bytes, 2 * cursor->batch_bytes), cursor->chunk_size);
-    planner_set_chunk_size(cursor->planner, cursor->batch_bytes);
-    return planner_next(cursor->planner, chunk, error);
-}
-
 enum pull cursor_take_chunk(struct cursor *cursor, size_t room, struct chunk **chunk,
                             struct error *error) {
-    if (cursor->largest_chunk < CHUNK_MAX_BYTES)
-        cursor_destroy(cursor);
-    cursor->largest_chunk = CHUNK_MAX_BYTES;
     if (!prepare_planner(cursor, error))
         return PULL_FAILED;
     cursor->batch_bytes = 0;
-    planner_set_chunk_size(cursor->planner, MIN(room, cursor->largest_chunk));
+    planner_set_chunk_size(cursor->planner, MIN(room, (size_t)CHUNK_MAX_BYTES));
     const enum pull pulled = planner_next(cursor->planner, chunk, error);
     if (pulled == PULL_ITEM)
         big_add_small(&cursor->next_line, (*chunk)->lines);
     return pulled;
 }
 
+/* After a seek, little more is made than was asked for. Batches then double, since a caller that
+ * has read on is likely to go on doing so. Large pieces are the quickest, so they are not cut to
+ * fit the caller's room: a chunk ends before the one that does not fit, which is then copied. */
+static enum pull plan_batch(struct cursor *cursor, size_t room, bool may_skip_batch,
+                            struct chunk **chunk, struct error *error) {
+    if (!prepare_planner(cursor, error))
+        return PULL_FAILED;
+    room = MAX(room, (size_t)LEAST_BATCH_BYTES);
+    cursor->batch_bytes = MIN(MAX(room, 2 * cursor->batch_bytes), cursor->chunk_size);
+    const size_t direct_bytes =
+        may_skip_batch ? MIN(room - VECTOR_SLACK, (size_t)CHUNK_MAX_BYTES) : 0;
+    planner_set_chunk_size(cursor->planner, MAX(cursor->batch_bytes, direct_bytes));
+    planner_end_chunk_within(cursor->planner, room - VECTOR_SLACK);
+    return planner_next(cursor->planner, chunk, error);
+}
+
 /* Sets `unread`. The text goes straight to `out`, unless that is NULL or it does not fit there. */
 static bool make_batch(struct cursor *cursor, uint8_t *out, size_t room, struct error *error) {
     struct chunk *chunk;
-    const enum pull pulled = plan_batch(cursor, room, &chunk, error);
+    const enum pull pulled = plan_batch(cursor, room, out && !cursor->column, &chunk, error);
     if (pulled != PULL_ITEM)
         return pulled == PULL_END || give_up(cursor);
     size_t size = chunk->text_bytes;

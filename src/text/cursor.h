@@ -17,8 +17,8 @@ struct cursor {
     const struct catalog *catalog; /* if NULL, it goes once through `sections`, and cannot seek */
     struct sections *sections;
     const struct stop *stop;
-    size_t chunk_size;
-    uint8_t *batch; /* of CURSOR_BATCH_CAPACITY */
+    size_t chunk_size; /* the most in a batch */
+    uint8_t *batch;    /* of CURSOR_BATCH_CAPACITY */
 
     /* Where it is: at `unread`, and after that at a column of the next line. */
     struct bytes unread;
@@ -29,7 +29,6 @@ struct cursor {
     struct catalog_reader *reader;
     struct planner *planner;
     struct enumerator *enumerator;
-    size_t largest_chunk;   /* that the planner was made for */
     bool planner_is_placed; /* at the next line */
     size_t batch_bytes;     /* of the last batch since then */
 };
