@@ -82,7 +82,7 @@ static bool is_better_in_span(const struct cutter *cutter, uint64_t lines) {
 
 /* For a node that is not plain. Unlike a span, a ruled piece shares its stamp with others. */
 static bool is_better_ruled(const struct node *node, uint64_t lines) {
-    if (lines < LEAST_PLAIN_LINES)
+    if (lines < LEAST_PLAIN_LINES || node_open_places(node) < 2) /* one has a line a spelling */
         return false;
     const struct spellings_left left = node_spellings_left(node);
     return lines >= (uint64_t)LEAST_LINES_A_KIND * left.count && node_may_be_ruled(node, left);

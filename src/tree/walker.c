@@ -175,12 +175,15 @@ static unsigned list_all(const struct spelling *spelling, struct span span, uint
 static unsigned list_in_order(const struct children *children, struct span span, uint32_t *unit) {
     const struct node *node = children->node;
     const struct order_state *state = node_order(node);
+    /* Then no kind ahead can have been used. */
+    const bool is_all_chain = node->tree->rules->order == IN_ORDER && !node->tree->demanded_kinds;
     unsigned lines = 0;
     while ((span.first = node_next_left(node, span.first, state->end)) < span.end) {
         const uint32_t kind = node->tree->spelling[span.first].kind;
         const uint32_t end_kind = kind >= state->first ? MAX(state->end, kind + 1) : kind + 1;
         const struct span run = {span.first, MIN(spellings_before(node->tree, end_kind), span.end)};
-        if (!children->limits_length && node->tree->spelling[run.end - 1].kind == kind)
+        if (!children->limits_length &&
+            (is_all_chain || node->tree->spelling[run.end - 1].kind == kind))
             lines += list_all(node->tree->spelling, run, unit + lines);
         else if (children->limits_length && node->tree->groups)
             lines += list_by_length_bits(children, run, unit + lines);
