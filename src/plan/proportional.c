@@ -5,50 +5,70 @@
 #include "tree/groups.h"
 
 #include <assert.h>
+#include <gmp.h>
 
 enum { FEW_UNITS = 15 };
 
 /* The lines to be found: a rank for each lane. */
 struct draws {
-    __uint128_t lines, reciprocal;
-    const __uint128_t *rank;
+    const struct big *lines;
+    __uint128_t reciprocal;
+    const struct big *rank;
     size_t count;
 };
 
-/* Only the ratio of `rank` to `lines` matters. */
-struct ratio {
-    __uint128_t rank, lines;
+/* ---- A rank as a fraction of its node's lines, which is all that matters here. It has a limb more
+ * than they do, so neighbouring ranks are at least 2^64 steps apart. It starts 2^32 steps too high.
+ * Rounding loses under a step in each place, and so never a rank. */
+
+struct fraction {
+    mp_size_t limbs;
+    uint64_t limb[BIG_LIMBS + 2];
 };
 
-/* Which of `parts` equal parts of the lines holds the rank. The rank within that part is left
- * multiplied by `parts`, so that `lines` need not be divided. */
-static uint32_t choose_part(struct ratio *ratio, unsigned parts) {
-    assert(ratio->rank < ratio->lines);
-    const __uint128_t scaled = ratio->rank * parts;
-    const uint32_t part = (uint32_t)(scaled / ratio->lines);
-    ratio->rank = scaled - ratio->lines * part;
-    return part;
+static void fraction_of(const struct draws *draws, size_t lane, struct fraction *fraction) {
+    const struct big *lines = draws->lines, *rank = &draws->rank[lane];
+    const size_t limbs = lines->size + 1;
+    uint64_t shifted[2 * BIG_LIMBS + 1], remainder[BIG_LIMBS];
+    memset(shifted, 0, (limbs + lines->size) * sizeof *shifted);
+    limbs_copy(shifted + limbs, rank->limb, rank->size);
+    fraction->limbs = (mp_size_t)limbs;
+    mpn_tdiv_qr(fraction->limb, remainder, 0, shifted, (mp_size_t)(limbs + lines->size),
+                lines->limb, (mp_size_t)lines->size);
+    mpn_add_1(fraction->limb, fraction->limb, fraction->limbs, (uint64_t)1 << 32);
+}
+
+/* Returns which of so many equal parts holds the rank, and becomes a fraction of that part. */
+static uint32_t enter_part(struct fraction *fraction, unsigned parts) {
+    return (uint32_t)mpn_mul_1(fraction->limb, fraction->limb, fraction->limbs, parts);
+}
+
+/* For a part that is number `index` of `parts` which make one child: becomes a fraction of it. */
+static void widen(struct fraction *fraction, unsigned index, unsigned parts) {
+    fraction->limb[fraction->limbs] = index;
+    mpn_divrem_1(fraction->limb, 0, fraction->limb, fraction->limbs + 1, parts);
 }
 
 /* ---- Units that never run out, or that all differ */
 
-/* The ranks' digits, where each place has `fewer` choices than the last. With a reciprocal, a ratio
- * becomes a fraction of 2^64, and each digit is one multiplication. That fraction is rounded down
- * twice, so 2 is added: with under 2^63 lines, the next rank's is more than 2 higher. */
+/* The ranks' digits, where each place has `fewer` choices than the last. With a reciprocal, a
+ * fraction needs just one limb, and no division. It is rounded down twice, so 2 is added: with
+ * under 2^63 lines, the next rank's is more than 2 higher. */
 static void draw_digits(const struct draws *draws, unsigned choices, unsigned fewer,
                         unsigned places, lanes *digit) {
     if (!draws->reciprocal) {
         memset(digit, 0, places * sizeof *digit);
         for (size_t lane = 0; lane < draws->count; lane++) {
-            struct ratio ratio = {draws->rank[lane], draws->lines};
+            struct fraction fraction;
+            fraction_of(draws, lane, &fraction);
             for (unsigned i = 0; i < places; i++)
-                digit[i][lane] = (int32_t)choose_part(&ratio, choices - i * fewer);
+                digit[i][lane] = (int32_t)enter_part(&fraction, choices - i * fewer);
         }
         return;
     }
     uint64_t fraction[LANES] = {0};
     for (size_t lane = 0; lane < draws->count; lane++)
-        fraction[lane] = (uint64_t)((uint64_t)draws->rank[lane] * draws->reciprocal >> 64) + 2;
+        fraction[lane] = (uint64_t)(big_clamp(&draws->rank[lane]) * draws->reciprocal >> 64) + 2;
     for (unsigned i = 0; i < places; i++, choices -= fewer) {
 #pragma GCC unroll 4
         for (size_t lane = 0; lane < LANES; lane++) {
@@ -130,15 +150,17 @@ static void draw_few_units(const struct stock *stock, uint64_t rank, lanes *kind
     }
 }
 
-static void draw_any_units(const struct stock *stock, struct ratio ratio, lanes *kind,
+static void draw_any_units(const struct stock *stock, const struct draws *draws, lanes *kind,
                            size_t lane) {
+    struct fraction fraction;
+    fraction_of(draws, lane, &fraction);
     uint32_t unit[WORD_MAX_UNITS]; /* each one's kind, in order */
     unsigned units = 0;
     for (uint32_t k = 0; k < stock->kinds; k++)
         for (unsigned i = 0; i < stock->kind[k].count; i++)
             unit[units++] = k;
     for (unsigned place = 0; place < stock->take; place++, units--) {
-        const uint32_t part = choose_part(&ratio, units);
+        const uint32_t part = enter_part(&fraction, units);
         assert(part < units);
         kind[place][lane] = (int32_t)unit[part];
         uint32_t first = part, end = part + 1;
@@ -146,10 +168,8 @@ static void draw_any_units(const struct stock *stock, struct ratio ratio, lanes 
             first--;
         while (end < units && unit[end] == unit[part])
             end++;
-        if (end - first > 1) {
-            ratio.rank = (ratio.rank + ratio.lines * (part - first)) / units;
-            ratio.lines = ratio.lines * (end - first) / units;
-        }
+        if (end - first > 1)
+            widen(&fraction, part - first, end - first);
         memmove(unit + end - 1, unit + end, (units - end) * sizeof *unit);
     }
 }
@@ -160,9 +180,9 @@ static void draw_equal_units(const struct stock *stock, const struct draws *draw
     memset(kind, 0, stock->take * sizeof *kind);
     for (size_t lane = 0; lane < draws->count; lane++) {
         if (are_few)
-            draw_few_units(stock, (uint64_t)draws->rank[lane], kind, lane);
+            draw_few_units(stock, big_clamp(&draws->rank[lane]), kind, lane);
         else
-            draw_any_units(stock, (struct ratio){draws->rank[lane], draws->lines}, kind, lane);
+            draw_any_units(stock, draws, kind, lane);
     }
 }
 
@@ -177,13 +197,14 @@ static void add_given_places(const struct node *node, lanes *spelling) {
                 : *--drawn;
 }
 
-void proportion_start(struct proportion *proportion, const struct node *node, __uint128_t lines) {
+void proportion_start(struct proportion *proportion, const struct node *node,
+                      const struct big *lines) {
     proportion->node = node;
     proportion->lines = lines;
-    proportion->reciprocal = lines >> 63 ? 0 : ~(__uint128_t)0 / lines;
+    proportion->reciprocal = big_bits(lines) > 63 ? 0 : ~(__uint128_t)0 / big_clamp(lines);
 }
 
-void proportion_find(struct proportion *proportion, const __uint128_t *rank, size_t count) {
+void proportion_find(struct proportion *proportion, const struct big *rank, size_t count) {
     const struct draws draws = {proportion->lines, proportion->reciprocal, rank, count};
     const struct node *node = proportion->node;
     lanes *spelling = proportion->spelling;

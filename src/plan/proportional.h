@@ -5,12 +5,6 @@
 
 #include "tree/count.h"
 
-/* Whether such a node's lines are few enough for this, which works in 128 bits. */
-static inline bool may_spell_in_proportion(const struct node *node, const struct big *lines) {
-    __uint128_t product;
-    return lines->size <= 2 && multiply_wide(big_to_wide(lines), node_weight(node), &product);
-}
-
 enum { LANES = 4 };
 
 /* One place of a few lines, which are found side by side. */
@@ -18,16 +12,17 @@ typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
 
 struct proportion {
     const struct node *node;
-    __uint128_t lines;              /* that the node has */
+    const struct big *lines;        /* that the node has */
     __uint128_t reciprocal;         /* 2^128 over those; 0 if they are 2^63 or more */
     lanes spelling[WORD_MAX_UNITS]; /* by place */
 };
 
-/* Borrows the node. */
-void proportion_start(struct proportion *proportion, const struct node *node, __uint128_t lines);
+/* Borrows the node and its lines. */
+void proportion_start(struct proportion *proportion, const struct node *node,
+                      const struct big *lines);
 
 /* Finds up to LANES lines, in about the time of one. */
-void proportion_find(struct proportion *proportion, const __uint128_t *rank, size_t count);
+void proportion_find(struct proportion *proportion, const struct big *rank, size_t count);
 
 /* For one of those: writes what follows the node's own text, and returns the end. `out` needs
  * VECTOR_SLACK after that. */

@@ -33,16 +33,13 @@ bool section_go_to(struct sections *sections, const struct big *rank, struct err
     return descend(sections, rank, NULL, error);
 }
 
-static uint8_t *write_in_proportion(const struct node *node, __uint128_t lines,
-                                    const __uint128_t *ranks, size_t count, uint8_t *out) {
-    struct proportion proportion;
-    proportion_start(&proportion, node, lines);
-    for (size_t i = 0; i < count; i++) {
-        if (i % LANES == 0)
-            proportion_find(&proportion, ranks + i, MIN(count - i, (size_t)LANES));
-        out = put_bytes(out, (struct bytes){node->text, node->text_bytes});
-        out = proportion_spell(&proportion, i % LANES, out);
-    }
+/* Up to LANES lines. */
+static uint8_t *write_in_proportion(struct proportion *proportion, const struct big *rank,
+                                    size_t count, uint8_t *out) {
+    const struct bytes start = {proportion->node->text, proportion->node->text_bytes};
+    proportion_find(proportion, rank, count);
+    for (size_t lane = 0; lane < count; lane++)
+        out = proportion_spell(proportion, lane, put_bytes(out, start));
     return out;
 }
 
@@ -63,17 +60,18 @@ uint8_t *section_write_line(struct sections *sections, const struct big *rank, u
     const bool may_use_graph = graph_pays(sections, 1);
     struct big left;
     big_copy(&left, rank);
-    while (!node_is_line(node) &&
-           !(descent->is_proportional ? may_spell_in_proportion(node, &descent->lines)
-                                      : may_use_graph && graph_suits(node, &descent->lines)))
+    while (!node_is_line(node) && !descent->is_proportional &&
+           !(may_use_graph && graph_suits(node, &descent->lines)))
         if (!descent_step(descent, descent_locate(descent, &left), error))
             return NULL;
     if (node_is_line(node))
         return put_bytes(put_bytes(out, (struct bytes){node->text, node->text_bytes}),
                          node_ending(node));
-    if (descent->is_proportional)
-        return write_in_proportion(node, big_to_wide(&descent->lines),
-                                   &(__uint128_t){big_to_wide(&left)}, 1, out);
+    if (descent->is_proportional) {
+        struct proportion proportion;
+        proportion_start(&proportion, node, &descent->lines);
+        return write_in_proportion(&proportion, &left, 1, out);
+    }
     out = jump_to_line(&sections->jumper, node, &left, out);
     return node_check(node, error) ? out : NULL;
 }
@@ -83,11 +81,18 @@ uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks
     struct node *root = section_root(sections);
     struct big lines;
     section_lines(sections, &lines);
-    const bool is_proportional = node_is_proportional(root);
-    if (is_proportional && may_spell_in_proportion(root, &lines))
-        return write_in_proportion(root, big_to_wide(&lines), ranks, count, out);
-    if (!is_proportional && !node_is_line(root) && graph_suits(root, &lines) &&
-        graph_pays(sections, count - 1)) {
+    if (node_is_proportional(root)) {
+        struct proportion proportion;
+        proportion_start(&proportion, root, &lines);
+        for (size_t done = 0; done < count; done += LANES) {
+            struct big rank[LANES];
+            for (size_t lane = 0; lane < MIN(count - done, (size_t)LANES); lane++)
+                big_set_wide(&rank[lane], ranks[done + lane]);
+            out = write_in_proportion(&proportion, rank, MIN(count - done, (size_t)LANES), out);
+        }
+        return out;
+    }
+    if (!node_is_line(root) && graph_suits(root, &lines) && graph_pays(sections, count - 1)) {
         out = jump_to_lines(&sections->jumper, root, ranks, count, out);
         return node_check(root, error) ? out : NULL;
     }
