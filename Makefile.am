@@ -221,16 +221,28 @@ if WITH_FUSE
 permgen_SOURCES += src/cli/file_server.c
 endif
 
+# ---- The Python package, which pip installs. This copy is for the tests, and for work on it.
+
+python_sources = src/python/permgen/__init__.py src/python/permgen/arrays.py \
+    src/python/permgen/job.py src/python/permgen/library.py src/python/permgen/lines.py \
+    src/python/permgen/orders.py src/python/permgen/py.typed src/python/permgen/source.py
+EXTRA_DIST += $(python_sources) pyproject.toml src/python/build_library.py
+all-local: python/permgen/py.typed
+python/permgen/py.typed: $(python_sources)
+	$(AM_V_GEN)rm -rf python && $(MKDIR_P) python/permgen && \
+	    ln -s ../../$(objdir)/libpermgen.so python/permgen && \
+	    for file in $(python_sources); do cp $(srcdir)/$$file python/permgen || exit; done
+
 # ---- The manual
 
 dist_man_MANS = doc/permgen.1
 dist_doc_DATA = COPYING NEWS doc/benchmarks.md doc/code.md doc/direct-encoding.md \
     doc/file-format.md doc/gpu.md \
     doc/library.md doc/long-jobs.md doc/passphrases.md doc/permgen.1 doc/positions.md \
-    doc/recipes.md doc/speed.svg doc/test-inputs.md
+    doc/python.md doc/recipes.md doc/speed.svg doc/test-inputs.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = doc/examples/tours.py \
-    doc/examples/kubernetes.yaml doc/examples/lines.py doc/examples/middle.c \
+    doc/examples/kubernetes.yaml doc/examples/middle.c \
     doc/examples/pieces.txt doc/examples/words.txt
 dist_examples_SCRIPTS = doc/examples/parallel.sh doc/examples/slurm.sh
 

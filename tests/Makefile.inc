@@ -21,11 +21,13 @@ program_tests = tests/program/decoders.test tests/program/resume.test tests/prog
     tests/program/linking.test tests/program/space.test tests/program/stopping.test \
     tests/program/pools.test tests/program/affixes.test tests/program/order.test tests/program/split.test \
     tests/program/decompress.test tests/program/mount.test tests/program/pieces.test \
-    tests/program/remembered.test tests/program/sizes.test
+    tests/program/remembered.test tests/program/sizes.test tests/python/python.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
     tests/program/compare.py tests/program/counts.py tests/program/shuffled.py \
     tests/program/ordered.py tests/program/klauspost.go \
+    tests/python/test_card.py tests/python/test_jobs.py tests/python/test_orders.py \
+    tests/python/test_safety.py \
     tests/data/symbols.txt tests/data/version1-shard1.base64 tests/data/version1-shard2.base64 \
     tests/data/version1-no-check.base64 tests/data/version2-shard1.base64 \
     tests/data/version2-shard2.base64 tests/data/unicode17-shard2.base64 \
@@ -43,7 +45,7 @@ check-threads:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(threaded_tests)'
 
 clean-local:
-	rm -rf tests/cgroups tests/unit/options-* tests/unit/parts-*
+	rm -rf python tests/cgroups tests/unit/options-* tests/unit/parts-*
 
 check_PROGRAMS = $(unit_tests) tests/plain tests/gpu_cursor
 check_LTLIBRARIES = tests/libsupport.la
@@ -115,7 +117,7 @@ EXTRA_PROGRAMS += tests/filled_mount
 endif
 CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += tests/bench/bench.py tests/bench/chart.py tests/bench/checks.py \
-    tests/bench/gpu.py tests/bench/harness.py \
+    tests/bench/gpu.py tests/bench/harness.py tests/bench/python_rows.py \
     tests/bench/reading.py tests/bench/remembered.py \
     tests/bench/rows.py tests/bench/sweep.py tests/bench/workloads.py
 tests_ceilings_SOURCES = tests/bench/ceilings.c
@@ -129,5 +131,5 @@ tests_stopwatch_SOURCES = tests/bench/stopwatch.c
 tests_stopwatch_LDADD =
 
 .PHONY: bench
-bench: permgen$(EXEEXT) tests/plain$(EXEEXT) $(EXTRA_PROGRAMS)
-	python3 -B $(srcdir)/tests/bench/bench.py $(BENCH)
+bench: all tests/plain$(EXEEXT) $(EXTRA_PROGRAMS)
+	$${NUMPY_PYTHON:-python3} -B $(srcdir)/tests/bench/bench.py $(BENCH)

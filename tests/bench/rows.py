@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 import gpu
+import python_rows
 import reading
 import remembered
 from checks import baseline, check_sampled_frames, check_whole, plain, speed, write_zeros
@@ -304,6 +305,7 @@ ROWS: dict[str, Callable[[Bench], object]] = {
     "decompress": reading.decompression,
     "mount": reading.mount,
     "cursors": reading.cursors,
+    "numbers": python_rows.on_the_host,
     "scaling": scaling,
     "others": other_tools,
     "ceilings": ceilings,
@@ -314,4 +316,5 @@ ROWS: dict[str, Callable[[Bench], object]] = {
     "gpu-libzstd": gpu.libzstd,
     "gpu-device": gpu.device_reads,
     "gpu-shuffles": gpu.shuffles,
+    "gpu-numbers": python_rows.on_a_card,
 }
