@@ -135,7 +135,7 @@ struct GraphWalk {
         return lines;
     }
 
-    /* Enters the child that holds the rank, and makes the rank relative to it. */
+    /* Enters the child that holds the rank, and makes the rank relative to its state. */
     __device__ uint32_t step(uint64_t &rank) {
         const uint32_t slice = last_starting_by(rank, layout.slices,
                                                 [&](uint32_t each) { return lines_before(each); });
@@ -150,8 +150,10 @@ struct GraphWalk {
             assert(!child.moves || path_length < DRAW_MAX_PATH);
             if (child.moves)
                 path[path_length++] = spelling;
+            const uint64_t child_lines = edge_lines[edge];
             enter(reinterpret_cast<const uint32_t *>(edge_lines + layout.edges +
                                                      layout.slices)[edge]);
+            rank += edge_lines[-1] - child_lines; /* of a state that is shared, they are the last */
             return spelling;
         }
     }

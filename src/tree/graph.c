@@ -25,6 +25,35 @@ static void forget_states(struct graph *graph) {
     graph->clearings++;
 }
 
+static unsigned most_take(const struct node *node) {
+    return MAX(node->last_take, node->section.take);
+}
+
+/* ---- Chains */
+
+static size_t chain_bytes(const struct tree *tree, size_t limbs) {
+    return (tree->kinds + tree->spellings) * limbs * sizeof(uint64_t) +
+           tree->kinds * sizeof(uint32_t);
+}
+
+/* Shared states are made all at once, from the root, so those of every take have to fit. */
+static bool may_share_states(const struct graph *graph, const struct node *node) {
+    const struct tree *tree = node->tree;
+    if (tree->rules->order != IN_ORDER || tree->demanded_kinds || tree->rules->limits_length)
+        return false;
+    const size_t take = most_take(node), least_take = tree->rules->take_min;
+    const size_t limbs = take * (floor_log2(tree->spellings) + 1) / 64 + 1;
+    const size_t states = take * (least_take ? take - least_take + 1 : 1);
+    return limbs < GRAPH_MAX_LIMBS && states * chain_bytes(tree, limbs) <= graph->most_bytes;
+}
+
+bool graph_has_room_for(const struct graph *graph, const struct node *node) {
+    enum { BYTES_A_COLUMN = 2 * sizeof(uint64_t) + sizeof(uint32_t) };
+    return !node->is_ordered || may_share_states(graph, node) ||
+           order_states(node->tree, &node->section) * node->tree->kinds * BYTES_A_COLUMN <=
+               (double)graph->most_bytes;
+}
+
 /* ---- Columns */
 
 /* Whether there are so few states, with every kind told apart, that no draw need move an edge. */
@@ -70,7 +99,7 @@ static bool find_columns(struct graph *graph, uint32_t *column_of) {
  * many states as there are multisets of columns for a path to draw. */
 static uint32_t most_slices(const struct graph *graph, const struct node *node) {
     uint64_t slices = graph->most_bytes / 2 / sizeof(uint64_t);
-    for (unsigned drawn = 1; drawn < MAX(node->last_take, node->section.take); drawn++)
+    for (unsigned drawn = 1; drawn < most_take(node); drawn++)
         slices = slices * drawn / (graph->columns + drawn);
     return (uint32_t)MIN(MAX(slices, LEAST_SLICES), MOST_SLICES);
 }
@@ -80,10 +109,12 @@ static unsigned ceiling_log2(uint32_t value) {
 }
 
 /* Blocks grow with the columns, so that their counts take no more than a number for each spelling.
- * A small tree is one block or, if no edge moves, has a slice for each spelling. */
+ * A small tree is one block or, if no edge moves, has a slice for each spelling, as a chain does.
+ */
 static void cut_into_blocks(struct graph *graph, const struct node *node) {
     const uint32_t spellings = graph->tree->spellings;
-    const bool has_slice_each = graph->edges == graph->columns && spellings <= 4 * FEW_SPELLINGS;
+    const bool has_slice_each =
+        graph->is_shared || (graph->edges == graph->columns && spellings <= 4 * FEW_SPELLINGS);
     graph->block_bits = has_slice_each ? 0
                         : spellings <= FEW_SPELLINGS
                             ? ceiling_log2(spellings)
@@ -94,9 +125,12 @@ static void cut_into_blocks(struct graph *graph, const struct node *node) {
     graph->slices = ((graph->blocks - 1) >> graph->slice_bits) + 1;
 }
 
-static bool count_members(struct graph *graph, const struct node *node, uint32_t *column_of) {
+/* A slice for each spelling needs no members. */
+static bool count_members(struct graph *graph, const struct node *node, const uint32_t *column_of) {
     const uint32_t spellings = graph->tree->spellings, columns = graph->columns;
     cut_into_blocks(graph, node);
+    if (!graph->block_bits)
+        return true;
     uint32_t *members = buffer_extend(&graph->members_before,
                                       (graph->blocks + 1) * (size_t)columns * sizeof *members);
     if (!members)
@@ -106,7 +140,6 @@ static bool count_members(struct graph *graph, const struct node *node, uint32_t
         if (s % (1U << graph->block_bits) == 0)
             members = memcpy(members + columns, members, columns * sizeof *members);
         members[column_of[s]]++;
-        column_of[s] = ((const uint32_t *)graph->full_edges.data)[column_of[s]];
     }
     return true;
 }
@@ -128,6 +161,7 @@ static bool need_columns(struct graph *graph, struct node *node) {
         return true;
     graph->tree = node->tree;
     graph->likeness = node->is_ordered || has_few_stocks(node->tree) ? SAME_TAILS : SAME_LINES;
+    graph->is_shared = may_share_states(graph, node);
     graph->columns = graph->edges = 0;
     graph->full_edges.size = graph->edge_of.size = graph->next_of_kind.size =
         graph->members_before.size = 0;
@@ -135,7 +169,9 @@ static bool need_columns(struct graph *graph, struct node *node) {
     uint32_t *edge_of = buffer_extend(&graph->edge_of, node->tree->spellings * sizeof *edge_of);
     const bool is_ready = edge_of && find_columns(graph, edge_of) &&
                           count_members(graph, node, edge_of) && link_kinds(graph);
-    forget_states(graph);
+    for (uint32_t s = 0; is_ready && s < node->tree->spellings; s++)
+        edge_of[s] = ((const uint32_t *)graph->full_edges.data)[edge_of[s]];
+    table_free(&graph->known); /* a chain may have left it large */
     graph->loads = is_ready ? node->loads : 0;
     return is_ready || node_run_out_of_memory(node);
 }
@@ -161,6 +197,24 @@ static bool has_room(const struct graph *graph, size_t limbs) {
            graph->most_bytes;
 }
 
+static struct bytes state_key(struct graph *graph, const struct node *node) {
+    const struct bytes key = node_key(node, graph->likeness, &graph->key);
+    if (graph->is_shared)
+        graph->key.order = node->section.take; /* in place of how far along the chain it is */
+    return key;
+}
+
+static void lines_in_state(const struct graph *graph, uint32_t state, const struct node *node,
+                           struct big *lines) {
+    const size_t limbs = state_limbs(graph, state);
+    limbs_copy(lines->limb, state_lines(graph, state), limbs);
+    if (graph->is_shared) {
+        const uint32_t first = spellings_before(node->tree, node_order(node)->first);
+        limbs_subtract(lines->limb, state_slices(graph, state, limbs) + first * limbs, limbs);
+    }
+    big_from_limbs(lines, lines->limb, limbs);
+}
+
 static uint32_t add_state(struct builder *builder, size_t limbs);
 
 /* The lines below the node, which is a child. Returns its state, or COUNTED if it needs none yet.
@@ -172,12 +226,11 @@ static uint32_t count_child(struct builder *builder, size_t limbs, struct big *l
         big_set(lines, !node_is_dead_end(node));
         return COUNTED;
     }
-    uint32_t state =
-        (uint32_t)table_get(&graph->known, node_key(node, graph->likeness, &graph->key));
+    uint32_t state = (uint32_t)table_get(&graph->known, state_key(graph, node));
     if (!state && builder->is_whole && !(state = add_state(builder, limbs)))
         return NOT_COUNTED;
     if (state)
-        big_from_limbs(lines, state_lines(graph, state), state_limbs(graph, state));
+        lines_in_state(graph, state, node, lines);
     else
         node_exact_lines(node, lines);
     return state ? state : COUNTED;
@@ -259,7 +312,13 @@ static void add_up(const struct builder *builder, uint32_t state, size_t limbs) 
         }
     }
     uint64_t *lines = state_lines(graph, state);
-    lines_before_block(graph, edge_lines, limbs, graph->blocks, lines);
+    if (!graph->block_bits) {
+        limbs_copy(lines, sum - limbs, limbs);
+        limbs_add_scaled(lines, edge_lines + graph_full_edge(graph, graph->slices - 1) * limbs, 1,
+                         limbs);
+    } else {
+        lines_before_block(graph, edge_lines, limbs, graph->blocks, lines);
+    }
     for (unsigned i = 0; i < node->touched_kinds; i++) {
         for (uint32_t s = first_spelling(node->tree, node->touched_kind[i]);
              s < node->tree->spellings && graph_most_draws(graph, node->touched_kind[i]);
@@ -274,7 +333,8 @@ static void add_up(const struct builder *builder, uint32_t state, size_t limbs) 
 static uint32_t add_state(struct builder *builder, size_t limbs) {
     struct graph *graph = builder->graph;
     struct node *node = builder->node;
-    if (builder->is_whole && (!has_room(graph, limbs) || builder->edges_left < graph->edges))
+    if (builder->is_whole && !graph->is_shared &&
+        (!has_room(graph, limbs) || builder->edges_left < graph->edges))
         return 0;
     builder->edges_left -= graph->edges;
     node->has_failed |= !stop_check(node->stop, &node->failure);
@@ -289,14 +349,14 @@ static uint32_t add_state(struct builder *builder, size_t limbs) {
         return 0;
     fill_gaps(graph, state, limbs);
     add_up(builder, state, limbs);
-    uint64_t *known = table_at(&graph->known, node_key(node, graph->likeness, &graph->key));
+    uint64_t *known = table_at(&graph->known, state_key(graph, node));
     return known ? (uint32_t)(*known = state) : node_run_out_of_memory(node);
 }
 
 uint32_t graph_state_of(struct graph *graph, struct node *node) {
     if (!need_columns(graph, node))
         return 0;
-    const uint64_t known = table_get(&graph->known, node_key(node, graph->likeness, &graph->key));
+    const uint64_t known = table_get(&graph->known, state_key(graph, node));
     if (known)
         return (uint32_t)known;
     struct big lines;
@@ -304,9 +364,9 @@ uint32_t graph_state_of(struct graph *graph, struct node *node) {
     /* A sum may count the node's lines again for each spelling that has been drawn from. */
     big_scale(&lines, &lines, 1 + (uint64_t)node->touched_kinds * MOST_SPELLINGS_IN_A_CLASS, 1);
     const size_t limbs = MAX(lines.size, 1);
-    if (!has_room(graph, limbs))
+    if (!graph->is_shared && !has_room(graph, limbs))
         forget_states(graph);
-    return add_state(&(struct builder){graph, node, .is_whole = false}, limbs);
+    return add_state(&(struct builder){graph, node, .is_whole = graph->is_shared}, limbs);
 }
 
 uint32_t graph_fill(struct graph *graph, struct node *root) {

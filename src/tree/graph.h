@@ -12,7 +12,11 @@
  * that a large pool needs no long walk, the spellings are cut into *blocks*, and each column's
  * members are counted up to each block. The lines before a block are then a dot product, which a
  * state keeps for each *slice* of a few blocks. Such sums take no kind to have been drawn, and are
- * corrected for the few that have. A draw never adds to a child's lines, so no sum is too small. */
+ * corrected for the few that have. A draw never adds to a child's lines, so no sum is too small.
+ *
+ * In a chain with no filter, a node's lines are the last lines of the first node at its depth. All
+ * the nodes at a depth then *share* that one's state, and a jump that enters it passes the lines
+ * that its own node lacks. */
 #ifndef TREE_GRAPH_H
 #define TREE_GRAPH_H
 
@@ -38,12 +42,13 @@ struct graph {
     size_t most_bytes;
 
     enum likeness likeness; /* of a state's nodes. SAME_TAILS makes each kind a class. */
+    bool is_shared;         /* as a chain's states may be */
     uint32_t columns, edges, blocks, slices;
     unsigned block_bits, slice_bits; /* a block has 2^n spellings, and a slice 2^n blocks */
     struct buffer full_edges;        /* of uint32_t, by column: that of a kind not yet drawn from */
     struct buffer edge_of;           /* of uint32_t, by spelling: the same */
     struct buffer next_of_kind;      /* of uint32_t, by spelling: a ring, or else NEVER_MOVES */
-    struct buffer members_before; /* of uint32_t, by block and column; then those in all blocks */
+    struct buffer members_before;    /* of uint32_t, by block and column, and for all; or none */
 
     struct table known; /* by node_key(): the state */
     struct buffer states;
@@ -64,12 +69,7 @@ static inline bool graph_suits(const struct node *node, const struct big *lines)
 }
 
 /* In an ordered tree, each kind is a column, and the states may be too many to be worth keeping. */
-static inline bool graph_has_room_for(const struct graph *graph, const struct node *node) {
-    enum { BYTES_A_COLUMN = 2 * sizeof(uint64_t) + sizeof(uint32_t) };
-    return !node->is_ordered ||
-           order_states(node->tree, &node->section) * node->tree->kinds * BYTES_A_COLUMN <=
-               (double)graph->most_bytes;
-}
+bool graph_has_room_for(const struct graph *graph, const struct node *node);
 
 /* How many edges lie below a kind's full one, from which each draw moves it down one. None do if it
  * cannot run out, or if every state knows how many of it are left. */

@@ -196,6 +196,12 @@ static bool enter_child(struct graph *graph, struct lane *lane, struct node *nod
         return node_run_out_of_memory(node);
     const uint32_t state =
         state_edge_states(graph, lane->state, state_limbs(graph, lane->state))[lane->edge];
+    if (graph->is_shared) {
+        const size_t limbs = state_limbs(graph, state);
+        limbs_add_scaled(lane->rank, state_lines(graph, state), 1, limbs);
+        limbs_subtract(lane->rank, state_edge_lines(graph, lane->state, limbs) + lane->edge * limbs,
+                       limbs);
+    }
     lane->state = state ? state : add_child_state(graph, lane, node, level);
     return lane->state != 0;
 }

@@ -80,6 +80,7 @@ def drawn_jobs(bench: Bench) -> list[tuple[str, str, float]]:
         ("with a limit on length", f"{pool} --max-length=20", 2),
         ("with a required word", f"{pool} --require=zebra", 2),
         ("with three spellings a line", spellings.arguments, 2),
+        ("in order", f"{pool} --in-order", 1),
         ("spelled", workload(bench, "spelled").arguments, 3),
         ("policy", workload(bench, "policy").arguments, 3),
         ("8 of mississippiriver", "-w mississippiriver -k 8", 3),

@@ -11,7 +11,9 @@
 
 static struct error error;
 static struct text description;
-static struct { size_t one_limb, two_limbs, more_limbs, with_blocks_in_slices, cleared; } reached;
+static struct {
+    size_t one_limb, two_limbs, more_limbs, with_blocks_in_slices, cleared, shared;
+} reached;
 
 static void give(permgen_job *job, const char *option, const char *value) {
     char text[100];
@@ -49,7 +51,7 @@ static permgen_job *draw_pool(size_t lines) {
     return job;
 }
 
-static permgen_job *draw_job(void) {
+static permgen_job *draw_job(bool is_chain) {
     static const size_t sizes[] = {5, 9, 30, 100, 700, 9000};
     const size_t lines = PICK(sizes),
                  take = 2 + random_below(MIN(lines - 1, random_below(2) ? 4 : 14));
@@ -61,6 +63,10 @@ static permgen_job *draw_job(void) {
     give_number(job, "take", take);
     if (random_below(5) == 0)
         give(job, "repeat", NULL);
+    if (is_chain) {
+        give(job, "in-order", NULL);
+        return job;
+    }
     if (random_below(2))
         give_number(job, "max-length", take * (4 + random_below(4)));
     for (size_t required = random_below(2) * random_below(4); required--;)
@@ -124,6 +130,7 @@ static bool jumps_agree(struct sections *sections, size_t graph_bytes) {
        : lines.size == 2 ? &reached.two_limbs
                          : &reached.more_limbs))++;
     reached.with_blocks_in_slices += jumper->graph.slice_bits != 0;
+    reached.shared += jumper->graph.is_shared;
     reached.cleared += jumper->graph.clearings > JUMPS;
     text_free(&expected);
     jumper_free(jumper);
@@ -131,10 +138,10 @@ static bool jumps_agree(struct sections *sections, size_t graph_bytes) {
     return passed;
 }
 
-static bool random_jobs(size_t graph_bytes) {
+static bool random_jobs(size_t graph_bytes, bool are_chains) {
     bool passed = true;
     for (int round = 0; passed && round < (is_quick() ? 25 : 100); round++) {
-        permgen_job *job = draw_job();
+        permgen_job *job = draw_job(are_chains);
         struct pass pass;
         REQUIRE(call_begin(job, CALL_ITERATE, NULL) &&
                 pass_open(&pass, job->resolved, &job->caller, PASS_ONCE));
@@ -152,9 +159,10 @@ static bool random_jobs(size_t graph_bytes) {
 
 int main(void) {
     seed_random(1);
-    ok(random_jobs(16 * MIB), "a jump finds the line that a descent does");
-    ok(random_jobs(40 * KIB), "so it does when the graph keeps starting afresh");
-    ok(random_jobs(0), "and when it has room for no state but the one in hand");
+    ok(random_jobs(16 * MIB, false), "a jump finds the line that a descent does");
+    ok(random_jobs(40 * KIB, false), "so it does when the graph keeps starting afresh");
+    ok(random_jobs(0, false), "and when it has room for no state but the one in hand");
+    ok(random_jobs(16 * MIB, true) && reached.shared, "and in chains, whose nodes share states");
     ok(reached.one_limb && reached.two_limbs && reached.more_limbs &&
            reached.with_blocks_in_slices && reached.cleared,
        "they reach numbers of one limb, two and more, slices of several blocks, and clearings");
