@@ -270,7 +270,8 @@ static enum drawing_status fill_tables(struct drawn_tables *tables,
     const struct shuffle *shuffle = &selection->shuffle;
     struct draw_params *params = &tables->params;
     params->limbs = catalog->lines.size;
-    if (selection->is_shuffled)
+    params->is_shuffled = selection->is_shuffled;
+    if (!selection->is_sampled)
         big_copy(&tables->first_line, &selection->range.first);
     tables->widest_line = catalog->widest_line;
     params->line_bytes = catalog->line_bytes;

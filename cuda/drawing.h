@@ -1,5 +1,6 @@
-/* The lines of a shuffle or a sample. A *drawing* is a record of each section on the device, with
- * all that draw.cuh needs to find them by itself. Once it is made, streams may share it. */
+/* Lines that are found by their positions, as those of a shuffle or a sample are. A *drawing* is a
+ * record of each section on the device, with all that draw.cuh needs to find them by itself. Once
+ * it is made, streams may share it. */
 #ifndef CUDA_DRAWING_H
 #define CUDA_DRAWING_H
 

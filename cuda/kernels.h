@@ -181,9 +181,10 @@ struct draw_params {
     uint64_t text_bytes;                      /* where the size of the text is put, as a uint64_t */
     uint64_t starts, sections, section_count; /* each section's first position, and its record */
     uint64_t first_line[DRAW_MAX_LIMBS], lines;
-    uint64_t positions;  /* those of a sample's lines; 0 for a shuffle, which has `order` */
-    uint64_t limbs;      /* of each of those, and of each start */
-    uint64_t line_bytes; /* 0 if the lines may differ in width */
+    uint64_t positions;   /* those of a sample's lines, or else 0 */
+    uint64_t limbs;       /* of each of those, and of each start */
+    uint64_t line_bytes;  /* 0 if the lines may differ in width */
+    uint64_t is_shuffled; /* by `order` */
     struct draw_order order;
 };
 

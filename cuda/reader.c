@@ -60,7 +60,7 @@ static bool need_stream(struct gpu_reader *reader, const struct device_read *rea
 static bool need_drawing(struct gpu_reader *reader, const struct cursor *cursor,
                          struct error *error) {
     struct drawing *drawing = &reader->drawing;
-    return !selection_is_drawn(cursor->selection) || drawing->tables || drawing->why_not ||
+    return drawing->tables || drawing->why_not ||
            drawing_make(drawing, cursor->selection, reader->stream, error);
 }
 
@@ -79,37 +79,52 @@ static bool write_drawn_lines(struct cursor *cursor, const struct gpu_reader *re
     return written;
 }
 
-static bool write_next_chunk(struct cursor *cursor, const struct gpu_reader *reader,
+/* Without a shape to share, the host has work to do for each line, and a kernel that finds lines by
+ * their positions is ten times as fast. One section has small tables, and one width needs no wait.
+ */
+static bool is_better_drawn(const struct catalog *catalog, const struct chunk *chunk) {
+    return catalog->sections == 1 && catalog->line_bytes && chunk->lines >= TILE_LINES &&
+           2 * lines_with_shared_text(chunk) < chunk->lines;
+}
+
+static bool write_next_chunk(struct cursor *cursor, struct gpu_reader *reader,
                              struct device_span rest, size_t *size, struct error *error) {
     struct chunk *chunk;
+    struct big first;
+    big_copy(&first, &cursor->next_line);
     const enum pull pulled = cursor_take_chunk(cursor, rest.size, &chunk, error);
     *size = 0;
     if (pulled != PULL_ITEM)
         return pulled == PULL_END;
-    const bool written = gpu_write_chunk(reader->stream, chunk, rest.address, error);
+    const bool may_draw = is_better_drawn(cursor->catalog, chunk);
+    const bool written = (!may_draw || need_drawing(reader, cursor, error)) &&
+                         (may_draw && reader->drawing.tables
+                              ? drawing_write(&reader->drawing, reader->stream, &first,
+                                              chunk->lines, rest.address, size, error)
+                              : gpu_write_chunk(reader->stream, chunk, rest.address, error));
     *size = chunk->text_bytes;
     free(chunk);
     return written;
 }
 
 /* Kernels write whole lines. One that an end of the buffer may cut is made on the CPU, as are those
- * of a drawing that the GPU could not take. */
-static bool take_step(struct cursor *cursor, const struct gpu_reader *reader,
-                      struct device_span rest, bool whole_lines, size_t *size,
-                      struct error *error) {
-    const struct drawing *drawing = &reader->drawing;
-    if (!cursor->unread.size && !cursor->column && !drawing->why_not &&
+ * of a shuffle or a sample that the GPU could not take. */
+static bool take_step(struct cursor *cursor, struct gpu_reader *reader, struct device_span rest,
+                      bool whole_lines, size_t *size, struct error *error) {
+    const bool is_drawn = selection_is_drawn(cursor->selection);
+    const bool is_uploaded = is_drawn && reader->drawing.why_not;
+    if (!cursor->unread.size && !cursor->column && !is_uploaded &&
         rest.size >= cursor->catalog->widest_line)
-        return (drawing->tables ? write_drawn_lines : write_next_chunk)(cursor, reader, rest, size,
-                                                                        error);
+        return is_drawn ? write_drawn_lines(cursor, reader, rest, size, error)
+                        : write_next_chunk(cursor, reader, rest, size, error);
     struct bytes text = {0};
-    const bool taken = cursor_take_text(cursor, rest.size, whole_lines,
-                                        drawing->why_not ? rest.size : 1, &text, error);
+    const bool taken =
+        cursor_take_text(cursor, rest.size, whole_lines, is_uploaded ? rest.size : 1, &text, error);
     *size = text.size;
     return taken && batch_write(&reader->stream->batch, text, rest.address, error);
 }
 
-static bool fill_buffer(struct cursor *cursor, const struct gpu_reader *reader,
+static bool fill_buffer(struct cursor *cursor, struct gpu_reader *reader,
                         const struct device_read *read, size_t *size, struct error *error) {
     struct device_span rest = read->buffer;
     for (size_t step = 1; step && rest.size; rest.address += step, rest.size -= step)
@@ -134,9 +149,10 @@ bool gpu_read(struct gpu_reader **kept, struct cursor *cursor, const struct devi
     struct big line;
     const size_t column = cursor_column(cursor);
     cursor_line(cursor, &line);
-    const bool filled = need_stream(reader, read, cursor->stop, error) &&
-                        need_drawing(reader, cursor, error) &&
-                        fill_buffer(cursor, reader, read, size, error);
+    const bool filled =
+        need_stream(reader, read, cursor->stop, error) &&
+        (!selection_is_drawn(cursor->selection) || need_drawing(reader, cursor, error)) &&
+        fill_buffer(cursor, reader, read, size, error);
     gpu_leave(reader->gpu);
     if (filled)
         return *size || !read->whole_lines || cursor_check_end(cursor, error);

@@ -243,6 +243,13 @@ static bool has_indices(const struct piece *piece) {
     return piece->label_count <= INDEXED_LABELS && !(piece_is_plain(piece) && piece->is_ragged);
 }
 
+uint32_t lines_with_shared_text(const struct chunk *chunk) {
+    uint32_t lines = 0;
+    for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
+        lines += !piece_is_span(piece) && has_indices(piece) ? piece->lines : 0;
+    return lines;
+}
+
 /* Writes the piece directly, and not by way of its shape's text. */
 static bool write_own_text(struct gpu_stream *stream, const struct piece *piece, uint64_t address,
                            struct error *error) {

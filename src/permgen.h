@@ -265,8 +265,8 @@ PERMGEN_API permgen_status permgen_cursor_read_lines(permgen_cursor *cursor, voi
  *
  * They work in the primary context of the GPU that has the buffer, as the CUDA runtime, PyTorch and
  * CuPy do, and leave the thread's current context as it was. The cursor keeps memory on that GPU:
- * 33 MiB or a quarter of the largest `capacity`, up to 1 GiB, and its tables for a "shuffle" or a
- * "sample". Freeing that may wait for all the GPU's work; it happens as the capacity grows, on
+ * 33 MiB or a quarter of the largest `capacity`, up to 1 GiB, and any tables by which kernels find
+ * its lines. Freeing that may wait for all the GPU's work; it happens as the capacity grows, on
  * failure, and in permgen_cursor_free(), which must come before the device is reset. */
 PERMGEN_API permgen_status permgen_cursor_read_to_device(permgen_cursor *cursor, void *buffer,
                                                          size_t capacity, void *stream,

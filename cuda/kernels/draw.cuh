@@ -89,8 +89,9 @@ struct DrawnLines {
 
     __device__ DrawnLine<LIMBS> at(uint32_t index) const {
         const Position number = Position::of(params.first_line) + Position{{index}};
-        const Position position = params.positions ? stored(params.positions, number.limb[0])
-                                                   : shuffled_position(params.order, number);
+        const Position position = params.positions     ? stored(params.positions, number.limb[0])
+                                  : params.is_shuffled ? shuffled_position(params.order, number)
+                                                       : number;
         const auto start_of = [&](uint32_t each) { return stored(params.starts, each); };
         const uint32_t found = last_starting_by(position, params.section_count, start_of);
         const drawn_section *section = memory_at<const drawn_section>(params.sections) + found;

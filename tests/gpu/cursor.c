@@ -235,6 +235,25 @@ static void test_fork(char *buffer) {
     permgen_cursor_free(cursor);
 }
 
+/* Its pieces have too many labels to share a text, so kernels find its lines by position. */
+static bool long_lines_are_found(char *buffer) {
+    char prefix[257] = {0};
+    permgen_job *job = job_on("abcdefgh\n");
+    set(job, "prefix", memset(prefix, 'p', sizeof prefix - 1));
+    set(job, "skip", "5040");
+    set(job, "limit", "1369");
+    permgen_cursor *cursor;
+    size_t size;
+    REQUIRE(!permgen_cursor_open(job, &cursor) &&
+            !permgen_cursor_read(cursor, wanted, sizeof wanted, &size) &&
+            !permgen_cursor_seek_byte(cursor, "1000"));
+    const bool passed =
+        reads(cursor, buffer, size - 1000, NULL) && holds(buffer, 1000, size - 1000, NULL);
+    permgen_cursor_free(cursor);
+    permgen_free(job);
+    return passed;
+}
+
 int main(int count, char **arguments) {
     const char *mode = count > 1 ? arguments[1] : "";
     if (strcmp(mode, "failing") == 0)
@@ -255,6 +274,7 @@ int main(int count, char **arguments) {
         test_refusals(buffer);
         ok(streams_may_change(buffer, false) && streams_may_change(buffer, true),
            "a read is ready on its own stream, whichever the last one had");
+        ok(long_lines_are_found(buffer), "lines with no shape to share are found by position");
         test_contexts(buffer);
         test_reserved_range();
         test_capturing(buffer);
