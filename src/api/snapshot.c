@@ -1,7 +1,5 @@
 #include "api/snapshot.h"
 
-#include "job/resolve.h"
-
 #include <stdlib.h>
 
 static bool measure_range(struct snapshot *snapshot, struct big *bytes, const struct stop *stop,

@@ -95,6 +95,9 @@ struct job {
     struct buffer demands, demanded_text;
 };
 
+/* Accepts NULL. */
+void job_free(struct job *job);
+
 static inline bool job_is_split(const struct job *job) {
     return job->split.lines || job->split.bytes;
 }

@@ -15,7 +15,4 @@ struct request {
 /* NULL on failure. The job borrows the lists alone. */
 struct job *job_resolve(const struct options *options, struct request request, struct error *error);
 
-/* Accepts NULL. */
-void job_free(struct job *job);
-
 #endif

@@ -33,7 +33,9 @@ class OnCard:
     def test_batches(self):
         for orders in cases():
             batches = list(orders.batches(1 + orders.count // 3, like=self.like))
-            self.assertTrue(all(type(batch) is type(self.like) and batch.device == self.like.device for batch in batches))
+            self.assertTrue(
+                all(type(batch) is type(self.like) and batch.device == self.like.device for batch in batches)
+            )
             got, wanted = numpy.concatenate([self.to_numpy(batch) for batch in batches]), orders.array()
             self.assertEqual(got.dtype, wanted.dtype)
             numpy.testing.assert_array_equal(got, wanted)

@@ -29,7 +29,10 @@ class BesideTheProgram(unittest.TestCase):
             (permgen.Job(["ab", "cde"], Path("colours")), program("-w", "ab", "-w", "cde", "colours")),
             (permgen.Job("x", one_of="colours", in_order=True), ["xred", "xgold"]),
             (permgen.Job(**POOL, take="2-", require=["rex"]), pool("-k2-", "--require=rex")),
-            (permgen.Job(**POOL, join=["", "-"], suffix=(1, "")), pool("--join=", "--join=-", "--suffix=1", "--suffix=")),
+            (
+                permgen.Job(**POOL, join=["", "-"], suffix=(1, "")),
+                pool("--join=", "--join=-", "--suffix=1", "--suffix="),
+            ),
             (permgen.Job(**POOL, max_length=9, cases=False, take=None), pool("--max-length=9")),
             (permgen.Job(**POOL, sample=9, seed=3, skip=numpy.int64(4)), pool("--sample=9", "--seed=3", "-s4")),
             (permgen.Job(**POOL).shuffled(seed=5), pool("--shuffle", "--seed=5")),
@@ -37,7 +40,9 @@ class BesideTheProgram(unittest.TestCase):
             (permgen.Job("a\u2028\x0c", verbatim=True), program("--verbatim", "-w", "a\u2028\x0c")),
             (permgen.Job("abcdefgh", prefix="p" * 250), program("-w", "abcdefgh", "--prefix=" + "p" * 250)),
         ]:
-            self.assertEqual((job.count, list(job), job[1], list(job[1:-1])), (len(wanted), wanted, wanted[1], wanted[1:-1]))
+            self.assertEqual(
+                (job.count, list(job), job[1], list(job[1:-1])), (len(wanted), wanted, wanted[1], wanted[1:-1])
+            )
 
     def test_index(self):
         job = permgen.Job(**POOL, take="2-")

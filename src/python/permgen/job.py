@@ -54,7 +54,8 @@ class Job(Lines[str]):
         **options: object,
     ) -> None:
         options = {name: value for name, value in options.items() if value is not None and value is not False}
-        if "seed" not in options and ("shuffle" in options or "sample" in options) and not {"shard", "resume"} & {*options}:
+        # Shards and resumed runs must agree on their seed, so the library is left to ask for one.
+        if options.keys() & {"shuffle", "sample"} and not options.keys() & {"seed", "shard", "resume"}:
             options["seed"] = draw_seed()
         lists = [List("word", word) for word in each_of(words)] + [List("file", path) for path in each_of(files)]
         lists += [List("file", path, is_one_of=True) for path in each_of(one_of)]

@@ -115,7 +115,7 @@ def warn(note: str) -> None:
     warnings.warn(note, Note, stacklevel=level)
 
 
-def interruptibly(call: Callable[[], int], cancel: Callable[[], None]) -> int:
+def interruptibly(call: Callable[[], int], cancel: Callable[[], object]) -> int:
     """Python handles Ctrl-C only between calls, so a long one is made on another thread."""
     with ThreadPoolExecutor(1) as thread:
         try:
@@ -125,14 +125,14 @@ def interruptibly(call: Callable[[], int], cancel: Callable[[], None]) -> int:
             raise
 
 
-def own(owner: object, handle: int | None, free: Callable[[int], None]) -> None:
+def own(owner: object, handle: int | None, free: Callable[[int], object]) -> None:
     if not handle:
         raise MemoryError
     weakref.finalize(owner, free, handle).atexit = False  # a daemon thread may still be using it then
 
 
 class Cursor:
-    def __init__(self, handle: int | None, free: Callable[[int], None] = c.permgen_cursor_free) -> None:
+    def __init__(self, handle: int | None, free: Callable[[int], object] = c.permgen_cursor_free) -> None:
         own(self, handle, free)
         self.handle = handle
         self.line: int | None = 0  # the next, if that is known
