@@ -199,6 +199,7 @@ static void add_given_places(const struct node *node, lanes *spelling) {
 
 void proportion_start(struct proportion *proportion, const struct node *node,
                       const struct big *lines) {
+    assert(big_clamp(lines));
     proportion->node = node;
     proportion->lines = lines;
     proportion->reciprocal = big_bits(lines) > 63 ? 0 : ~(__uint128_t)0 / big_clamp(lines);

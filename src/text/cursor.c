@@ -85,11 +85,13 @@ static enum pull plan_batch(struct cursor *cursor, size_t room, bool may_skip_ba
 /* Sets `unread`. The text goes straight to `out`, unless that is NULL or it does not fit there. */
 static bool make_batch(struct cursor *cursor, uint8_t *out, size_t room, struct error *error) {
     struct chunk *chunk;
-    const enum pull pulled = plan_batch(cursor, room, out && !cursor->column, &chunk, error);
+    if (!out || cursor->column)
+        out = cursor->batch;
+    const enum pull pulled = plan_batch(cursor, room, out != cursor->batch, &chunk, error);
     if (pulled != PULL_ITEM)
         return pulled == PULL_END || give_up(cursor);
     size_t size = chunk->text_bytes;
-    if (!out || cursor->column || size + VECTOR_SLACK > room)
+    if (size + VECTOR_SLACK > room)
         out = cursor->batch;
     const bool made = chunk->is_drawn ? write_drawn_text(cursor->reader, chunk, out, &size, error)
                                       : enumerate_text(cursor->enumerator, chunk, out, error);

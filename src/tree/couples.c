@@ -56,7 +56,7 @@ bool couples_suit(const struct row *row) {
     /* A couple cannot take the piece's first place, where a span may leave out some spellings. */
     return node->stock.take >= 3 && node->stock.take <= MOST_PLACES && !tree->has_repeats &&
            tree->widest + MAX(node->join.size, row->ending.size) <= BLOCK_COPY_BYTES &&
-           has_short_rows(node);
+           tree->longest < BLOCK_COPY_BYTES && has_short_rows(node);
 }
 
 /* ---- Listing */

@@ -55,6 +55,11 @@ class BesideTheProgram(unittest.TestCase):
         self.assertEqual(["<" + "-".join(job.units[n] for n in row) for row in job.array()], list(job))
         self.assertEqual(permgen.Job("banana")[:2].array().tolist(), [[0, 0, 0, 1, 2, 2], [0, 0, 0, 2, 1, 2]])
 
+    def test_rows_of_long_units_under_a_tight_limit(self):
+        words = [letter * (20 + i % 9) for i, letter in enumerate("abcdefghijklmnopqrstuvwx")]
+        job = permgen.Job(words, pool=True, take=4, min_length=97, max_length=97)
+        self.assertEqual(["".join(words[n] for n in row) for row in job.array().tolist()], list(job))
+
     def test_write(self):
         job = permgen.Job(**POOL, force=True)
         for lines in job, job[5:17], job[3:3], job.shuffled()[5:]:

@@ -212,6 +212,20 @@ static bool numbers_read_right(const struct trial *trial, permgen_job *job) {
     return passed;
 }
 
+/* Numbers are narrower than the lengths that the limits go by, which text never is. */
+static bool tight_numbers_read_right(uint64_t rounds) {
+    bool passed = true;
+    for (uint64_t seed = 1; passed && seed <= rounds; seed++) {
+        struct trial trial;
+        seed_random(seed);
+        trial_draw(&trial, seed % 4 ? TRIAL_TIGHT : TRIAL_LONG);
+        if (!(passed = numbers_read_right(&trial, trial.job)))
+            trial_describe();
+        trial_free(&trial);
+    }
+    return passed;
+}
+
 static bool has_spelling(const permgen_cursor *cursor, size_t rank, const char *wanted) {
     size_t size;
     const char *text = permgen_cursor_spelling(cursor, rank, &size);
@@ -416,6 +430,7 @@ int main(int count, char **arguments) {
        "and in rows of numbers, or those are refused");
     if (with_device)
         return done_testing();
+    ok(tight_numbers_read_right(rounds / 10), "so it is where limits on length cut most lines");
     test_spellings();
     ok(crowd_reads_right(false) && crowd_reads_right(true),
        "and in many words, with little memory");
