@@ -3,6 +3,8 @@
 #include "tree/children.h"
 #include "tree/row.h"
 
+#include <assert.h>
+
 enum {
     LEAST_SLICES = 64,
     MOST_SLICES = 2048,
@@ -36,15 +38,31 @@ static size_t chain_bytes(const struct tree *tree, size_t limbs) {
            tree->kinds * sizeof(uint32_t);
 }
 
-/* Shared states are made all at once, from the root, so those of every take have to fit. */
+/* Enough for the lines of any take. With no --repeat they are at most those of kinds that share the
+ * spellings evenly, by Maclaurin's inequality. */
+static size_t chain_limbs(const struct tree *tree, unsigned least_take, unsigned take) {
+    const double evenly = (double)tree->spellings / tree->kinds;
+    double lines = 1, most = 1;
+    for (unsigned i = 1; i <= take; i++) {
+        lines *= tree->rules->repeat ? tree->spellings : evenly * (tree->kinds - i + 1) / i;
+        most = i >= least_take ? MAX(most, 2 * lines) : most; /* doubled, for any rounding */
+    }
+    size_t limbs = 1;
+    for (; most >= 0x1p64 && limbs < GRAPH_MAX_LIMBS; limbs++)
+        most /= 0x1p64;
+    return limbs;
+}
+
+/* Shared states are made all at once, and are never forgotten, so those of every take must fit. */
 static bool may_share_states(const struct graph *graph, const struct node *node) {
     const struct tree *tree = node->tree;
     if (tree->rules->order != IN_ORDER || tree->demanded_kinds || tree->rules->limits_length)
         return false;
-    const size_t take = most_take(node), least_take = tree->rules->take_min;
-    const size_t limbs = take * (floor_log2(tree->spellings) + 1) / 64 + 1;
-    const size_t states = take * (least_take ? take - least_take + 1 : 1);
-    return limbs < GRAPH_MAX_LIMBS && states * chain_bytes(tree, limbs) <= graph->most_bytes;
+    const unsigned take = most_take(node),
+                   least_take = tree->rules->take_min ? tree->rules->take_min : take;
+    const size_t limbs = chain_limbs(tree, least_take, take);
+    return limbs < GRAPH_MAX_LIMBS &&
+           (size_t)take * (take - least_take + 1) * chain_bytes(tree, limbs) <= graph->most_bytes;
 }
 
 bool graph_has_room_for(const struct graph *graph, const struct node *node) {
@@ -204,35 +222,40 @@ static struct bytes state_key(struct graph *graph, const struct node *node) {
     return key;
 }
 
-static void lines_in_state(const struct graph *graph, uint32_t state, const struct node *node,
-                           struct big *lines) {
-    const size_t limbs = state_limbs(graph, state);
-    limbs_copy(lines->limb, state_lines(graph, state), limbs);
-    if (graph->is_shared) {
-        const uint32_t first = spellings_before(node->tree, node_order(node)->first);
-        limbs_subtract(lines->limb, state_slices(graph, state, limbs) + first * limbs, limbs);
+/* Not inlined, since a struct big in each frame of the recursion would overflow the stack. */
+static __attribute__((noinline)) void copy_lines(const struct graph *graph, uint32_t state,
+                                                 struct node *node, size_t limbs, uint64_t *out) {
+    struct big lines;
+    if (!state) {
+        node_exact_lines(node, &lines);
+    } else {
+        const size_t own_limbs = state_limbs(graph, state);
+        limbs_copy(lines.limb, state_lines(graph, state), own_limbs);
+        if (graph->is_shared) {
+            const uint32_t first = spellings_before(node->tree, node_order(node)->first);
+            limbs_subtract(lines.limb, state_slices(graph, state, own_limbs) + first * own_limbs,
+                           own_limbs);
+        }
+        big_from_limbs(&lines, lines.limb, own_limbs);
     }
-    big_from_limbs(lines, lines->limb, limbs);
+    limbs_copy(out, big_padded(&lines, limbs), limbs);
 }
 
 static uint32_t add_state(struct builder *builder, size_t limbs);
 
 /* The lines below the node, which is a child. Returns its state, or COUNTED if it needs none yet.
  * NOLINTNEXTLINE(misc-no-recursion): once for each place */
-static uint32_t count_child(struct builder *builder, size_t limbs, struct big *lines) {
+static uint32_t count_child(struct builder *builder, size_t limbs, uint64_t *lines) {
     struct graph *graph = builder->graph;
     struct node *node = builder->node;
     if (node_is_line(node) || node_is_dead_end(node)) {
-        big_set(lines, !node_is_dead_end(node));
+        lines[0] = !node_is_dead_end(node);
         return COUNTED;
     }
     uint32_t state = (uint32_t)table_get(&graph->known, state_key(graph, node));
     if (!state && builder->is_whole && !(state = add_state(builder, limbs)))
         return NOT_COUNTED;
-    if (state)
-        lines_in_state(graph, state, node, lines);
-    else
-        node_exact_lines(node, lines);
+    copy_lines(graph, state, node, limbs, lines);
     return state ? state : COUNTED;
 }
 
@@ -250,13 +273,12 @@ static bool fill_edge(struct builder *builder, uint32_t state, size_t limbs, uin
         first = lasting;
         last = graph_full_edge(graph, spelling);
     }
-    struct big lines;
+    uint64_t lines[GRAPH_MAX_LIMBS] = {0};
     node_enter(node, spelling);
-    const uint32_t child = count_child(builder, limbs, &lines);
+    const uint32_t child = count_child(builder, limbs, lines);
     node_leave(node);
     for (uint32_t edge = first; child && edge <= last; edge++) {
-        memcpy(state_edge_lines(graph, state, limbs) + edge * limbs, big_padded(&lines, limbs),
-               limbs * sizeof *lines.limb);
+        limbs_copy(state_edge_lines(graph, state, limbs) + edge * limbs, lines, limbs);
         state_edge_states(graph, state, limbs)[edge] = child;
     }
     return child && !node->has_failed;
@@ -333,8 +355,7 @@ static void add_up(const struct builder *builder, uint32_t state, size_t limbs) 
 static uint32_t add_state(struct builder *builder, size_t limbs) {
     struct graph *graph = builder->graph;
     struct node *node = builder->node;
-    if (builder->is_whole && !graph->is_shared &&
-        (!has_room(graph, limbs) || builder->edges_left < graph->edges))
+    if (builder->is_whole && (!has_room(graph, limbs) || builder->edges_left < graph->edges))
         return 0;
     builder->edges_left -= graph->edges;
     node->has_failed |= !stop_check(node->stop, &node->failure);
@@ -353,6 +374,19 @@ static uint32_t add_state(struct builder *builder, size_t limbs) {
     return known ? (uint32_t)(*known = state) : node_run_out_of_memory(node);
 }
 
+/* Those of the first node at each depth, from the bottom up, so that each finds its children's. */
+static uint32_t add_shared_states(struct graph *graph, struct node *root, size_t limbs) {
+    struct builder builder = {graph, root, .is_whole = false};
+    assert(!root->depth);
+    while (root->depth + 1 < root->section.take)
+        node_enter(root, spellings_before(root->tree, node_order(root)->first));
+    uint32_t state;
+    while ((state = add_state(&builder, limbs)) && root->depth)
+        node_leave(root);
+    node_rewind(root, 0);
+    return state;
+}
+
 uint32_t graph_state_of(struct graph *graph, struct node *node) {
     if (!need_columns(graph, node))
         return 0;
@@ -364,14 +398,17 @@ uint32_t graph_state_of(struct graph *graph, struct node *node) {
     /* A sum may count the node's lines again for each spelling that has been drawn from. */
     big_scale(&lines, &lines, 1 + (uint64_t)node->touched_kinds * MOST_SPELLINGS_IN_A_CLASS, 1);
     const size_t limbs = MAX(lines.size, 1);
-    if (!graph->is_shared && !has_room(graph, limbs))
+    if (graph->is_shared)
+        return add_shared_states(graph, node, limbs);
+    if (!has_room(graph, limbs))
         forget_states(graph);
-    return add_state(&(struct builder){graph, node, .is_whole = graph->is_shared}, limbs);
+    return add_state(&(struct builder){graph, node, .is_whole = false}, limbs);
 }
 
 uint32_t graph_fill(struct graph *graph, struct node *root) {
     if (!graph_suits(root, &(struct big){0}) || !need_columns(graph, root))
         return 0;
     forget_states(graph);
-    return add_state(&(struct builder){graph, root, true, MOST_FILLED_EDGES}, 1);
+    return graph->is_shared ? add_shared_states(graph, root, 1)
+                            : add_state(&(struct builder){graph, root, true, MOST_FILLED_EDGES}, 1);
 }

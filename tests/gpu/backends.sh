@@ -112,6 +112,7 @@ check_drawn_lines() {
     check 'of one with many places' drawn_lines_agree --pool --tokens long.txt mask.txt --in-order
     check 'of combinations' drawn_lines_agree --pool pool.txt -k 5 --in-order --anywhere="$(head -n 1 pool.txt)"
     check 'of combinations of a large pool' drawn_lines_agree --pool large.txt --cases -k 2-4 --in-order
+    check 'of a thousand places' drawn_lines_agree -w abc --repeat -k 1024 --in-order --max-length=2000
     check 'of swaps' drawn_lines_agree --pool --tokens spelled.txt --max-swaps=3
     check 'of two sevens' drawn_lines_agree -w 0123456789 --repeat -k 6 --require=7 --require=7
     check 'of lines that start alike' drawn_lines_agree --tokens -w "$(head -n 300 large.txt | xargs)" -k 4 \
