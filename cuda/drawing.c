@@ -84,19 +84,12 @@ static enum drawing_status keep(struct drawn_tables *tables, const void *data, s
 
 /* ---- Sections */
 
-/* Whether each line has all of a chain's units, with any of their spellings. */
-static bool is_mask(const struct node *root) {
-    const struct tree *tree = root->tree;
-    return tree->rules->order == IN_ORDER && !tree->rules->repeat && !node_order(root)->loose &&
-           root->section.take == tree->kinds && node_fit(root) == FIT_ALL;
-}
-
 static enum draw_method method_for(const struct node *root) {
     const struct stock *stock = &root->stock;
     if (!node_open_places(root))
         return DRAW_DISTINCT; /* it has nothing to draw */
     if (!node_is_proportional(root))
-        return is_mask(root) ? DRAW_MASK : DRAW_COUNTED;
+        return node_is_mask(root) ? DRAW_MASK : DRAW_COUNTED;
     if (root->tree->rules->repeat)
         return DRAW_REPEATED;
     if (stock->units <= DRAW_FEW_UNITS)

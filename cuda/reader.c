@@ -87,6 +87,21 @@ static bool is_better_drawn(const struct catalog *catalog, const struct chunk *c
            2 * lines_with_shared_text(chunk) < chunk->lines;
 }
 
+/* `first` is the chunk's offset, which its own may be too small to hold. */
+static bool write_chunk(const struct cursor *cursor, struct gpu_reader *reader,
+                        const struct chunk *chunk, const struct big *first, uint64_t address,
+                        struct error *error) {
+    if (is_better_drawn(cursor->catalog, chunk)) {
+        size_t size;
+        if (!need_drawing(reader, cursor, error))
+            return false;
+        if (reader->drawing.tables)
+            return drawing_write(&reader->drawing, reader->stream, first, chunk->lines, address,
+                                 &size, error);
+    }
+    return gpu_write_chunk(reader->stream, chunk, address, error);
+}
+
 static bool write_next_chunk(struct cursor *cursor, struct gpu_reader *reader,
                              struct device_span rest, size_t *size, struct error *error) {
     struct chunk *chunk;
@@ -96,12 +111,7 @@ static bool write_next_chunk(struct cursor *cursor, struct gpu_reader *reader,
     *size = 0;
     if (pulled != PULL_ITEM)
         return pulled == PULL_END;
-    const bool may_draw = is_better_drawn(cursor->catalog, chunk);
-    const bool written = (!may_draw || need_drawing(reader, cursor, error)) &&
-                         (may_draw && reader->drawing.tables
-                              ? drawing_write(&reader->drawing, reader->stream, &first,
-                                              chunk->lines, rest.address, size, error)
-                              : gpu_write_chunk(reader->stream, chunk, rest.address, error));
+    const bool written = write_chunk(cursor, reader, chunk, &first, rest.address, error);
     *size = chunk->text_bytes;
     free(chunk);
     return written;

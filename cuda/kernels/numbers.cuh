@@ -114,11 +114,10 @@ struct Fraction {
     }
 
     /* For a part that is number `index` of `parts` which make one child: becomes a fraction of it.
-     */
+     * It divides half a word at a time, since a division of 64 bits is a long routine. */
     __device__ void widen(uint32_t index, uint32_t parts) {
         if (parts == 1)
             return;
-            /* It divides half a word at a time, since a division of 64 bits is a long routine. */
 #pragma unroll
         for (int i = WORDS - 1; i >= 0; i--) {
             const uint32_t high = index << 16 | word[i] >> 16;

@@ -1,5 +1,6 @@
 #include "plan/catalog.h"
 
+#include "plan/proportional.h"
 #include "plan/ranks.h"
 #include "plan/seek.h"
 #include "tree/children.h"
@@ -171,8 +172,7 @@ static bool add_sizes(void *self, struct sections *sections, const struct affix_
     const size_t widest = width ? width : section_most_line_bytes(sections);
     const size_t counter_bytes = sections->node_is_open ? section_counter_bytes(sections) : 0;
     catalog->sections += class->all.pairs;
-    catalog->needs_counting |=
-        sections->node_is_open && !node_is_proportional(section_root(sections));
+    catalog->needs_counting |= sections->node_is_open && !proportion_suits(section_root(sections));
     catalog->narrowest_line = MIN(catalog->narrowest_line, narrowest);
     catalog->widest_line =
         MAX(catalog->widest_line, MIN(widest + class->most_extra_bytes, (size_t)LINE_MAX_BYTES));

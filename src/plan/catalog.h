@@ -20,7 +20,7 @@ struct catalog {
     size_t line_bytes; /* of every line, or 0 if that is not known to be one size */
     size_t narrowest_line, widest_line; /* no line is smaller, or larger */
     size_t counter_bytes; /* about the most that counting takes, on the way to a line */
-    bool needs_counting;  /* some section whose node was opened is not proportional */
+    bool needs_counting;  /* some section whose node was opened has no arithmetic */
 
     struct word_store words;
     const struct word *pool; /* unless NULL, the only word */
@@ -53,7 +53,7 @@ static inline size_t catalog_memory(const struct catalog *catalog) {
 }
 
 /* The size of the line that starts there. Rows of numbers have no newline to look for. */
-static inline size_t catalog_line_bytes(const struct catalog *catalog, const uint8_t *line) {
+static inline size_t catalog_size_of_line(const struct catalog *catalog, const uint8_t *line) {
     return catalog->line_bytes ? catalog->line_bytes
                                : (size_t)((const uint8_t *)rawmemchr(line, '\n') + 1 - line);
 }

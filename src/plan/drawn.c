@@ -113,7 +113,7 @@ static uint8_t *write_by_section(struct catalog_reader *reader, const __uint128_
         if (!section_write_lines(reader->sections, rank, count, next, error))
             return NULL;
         for (size_t i = 0; i < count; next += line[index[i++]].size) {
-            line[index[i]] = (struct bytes){next, catalog_line_bytes(reader->catalog, next)};
+            line[index[i]] = (struct bytes){next, catalog_size_of_line(reader->catalog, next)};
             left &= ~((uint64_t)1 << index[i]);
         }
     }

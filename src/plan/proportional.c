@@ -13,6 +13,7 @@ enum { FEW_UNITS = 15 };
 struct draws {
     const struct big *lines;
     __uint128_t reciprocal;
+    const uint32_t *radix;
     const struct big *rank;
     size_t count;
 };
@@ -49,30 +50,29 @@ static void widen(struct fraction *fraction, unsigned index, unsigned parts) {
     mpn_divrem_1(fraction->limb, 0, fraction->limb, fraction->limbs + 1, parts);
 }
 
-/* ---- Units that never run out, or that all differ */
+/* ---- Units that never run out, that all differ, or that each have a place of their own */
 
-/* The ranks' digits, where each place has `fewer` choices than the last. With a reciprocal, a
+/* The ranks' digits, one for each place. With a reciprocal, a
  * fraction needs just one limb, and no division. It is rounded down twice, so 2 is added: with
  * under 2^63 lines, the next rank's is more than 2 higher. */
-static void draw_digits(const struct draws *draws, unsigned choices, unsigned fewer,
-                        unsigned places, lanes *digit) {
+static void draw_digits(const struct draws *draws, unsigned places, lanes *digit) {
     if (!draws->reciprocal) {
         memset(digit, 0, places * sizeof *digit);
         for (size_t lane = 0; lane < draws->count; lane++) {
             struct fraction fraction;
             fraction_of(draws, lane, &fraction);
             for (unsigned i = 0; i < places; i++)
-                digit[i][lane] = (int32_t)enter_part(&fraction, choices - i * fewer);
+                digit[i][lane] = (int32_t)enter_part(&fraction, draws->radix[i]);
         }
         return;
     }
     uint64_t fraction[LANES] = {0};
     for (size_t lane = 0; lane < draws->count; lane++)
         fraction[lane] = (uint64_t)(big_clamp(&draws->rank[lane]) * draws->reciprocal >> 64) + 2;
-    for (unsigned i = 0; i < places; i++, choices -= fewer) {
+    for (unsigned i = 0; i < places; i++) {
 #pragma GCC unroll 4
         for (size_t lane = 0; lane < LANES; lane++) {
-            const __uint128_t scaled = (__uint128_t)fraction[lane] * choices;
+            const __uint128_t scaled = (__uint128_t)fraction[lane] * draws->radix[i];
             digit[i][lane] = (int32_t)(scaled >> 64);
             fraction[lane] = (uint64_t)scaled;
         }
@@ -107,10 +107,16 @@ static void pass_gone_kinds(const struct node *node, lanes *kind) {
 }
 
 static void draw_different_units(const struct node *node, const struct draws *draws, lanes *kind) {
-    draw_digits(draws, node->stock.units, 1, node->stock.take, kind);
+    draw_digits(draws, node->stock.take, kind);
     count_among_all(kind, node->stock.take);
     if (node->touched_kinds)
         pass_gone_kinds(node, kind);
+}
+
+static void draw_mask(const struct node *node, const struct draws *draws, lanes *spelling) {
+    draw_digits(draws, node->stock.take, spelling);
+    for (uint32_t place = 0; place < node->stock.take; place++)
+        spelling[place] += (int32_t)first_spelling(node->tree, place);
 }
 
 /* ---- Units of which some are equal. Each unit has one part of the lines, so a kind may have
@@ -203,15 +209,24 @@ void proportion_start(struct proportion *proportion, const struct node *node,
     proportion->node = node;
     proportion->lines = lines;
     proportion->reciprocal = big_bits(lines) > 63 ? 0 : ~(__uint128_t)0 / big_clamp(lines);
+    const struct tree *tree = node->tree;
+    for (uint32_t place = 0; place < node->stock.take; place++)
+        proportion->radix[place] =
+            node->is_ordered ? spellings_before(tree, place + 1) - spellings_before(tree, place)
+            : tree->rules->repeat ? tree->spellings
+                                  : node->stock.units - place;
 }
 
 void proportion_find(struct proportion *proportion, const struct big *rank, size_t count) {
-    const struct draws draws = {proportion->lines, proportion->reciprocal, rank, count};
+    const struct draws draws = {proportion->lines, proportion->reciprocal, proportion->radix, rank,
+                                count};
     const struct node *node = proportion->node;
     lanes *spelling = proportion->spelling;
     const struct stock *stock = &node->stock;
-    if (node->tree->rules->repeat)
-        draw_digits(&draws, node->tree->spellings, 0, stock->take, spelling);
+    if (node->is_ordered)
+        draw_mask(node, &draws, spelling);
+    else if (node->tree->rules->repeat)
+        draw_digits(&draws, stock->take, spelling);
     else if (node->tree->has_repeats)
         draw_equal_units(stock, &draws, spelling);
     else

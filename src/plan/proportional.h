@@ -1,9 +1,13 @@
 /* The line at a rank, below a node whose children have shares in proportion to their weights
- * (tree/count.h). That takes no counting, and the node does not move. */
+ * (tree/count.h), or in a mask. That takes no counting, and the node does not move. */
 #ifndef PLAN_PROPORTIONAL_H
 #define PLAN_PROPORTIONAL_H
 
 #include "tree/count.h"
+
+static inline bool proportion_suits(const struct node *node) {
+    return node_is_proportional(node) || node_is_mask(node);
+}
 
 enum { LANES = 4 };
 
@@ -14,6 +18,7 @@ struct proportion {
     const struct node *node;
     const struct big *lines;        /* that the node has */
     __uint128_t reciprocal;         /* 2^128 over those; 0 if they are 2^63 or more */
+    uint32_t radix[WORD_MAX_UNITS]; /* by place: its choices, unless some units are equal */
     lanes spelling[WORD_MAX_UNITS]; /* by place */
 };
 

@@ -51,8 +51,8 @@ static bool graph_pays(struct sections *sections, size_t jumps) {
            graph_has_room_for(&sections->jumper.graph, &sections->node);
 }
 
-/* A descent goes down until there is a quicker way to find the rest: by arithmetic if the node is
- * proportional, and otherwise by the graph. For most trees that is at the root. */
+/* A descent goes down until there is a quicker way to find the rest: by arithmetic where that will
+ * do, and otherwise by the graph. For most trees that is at the root. */
 uint8_t *section_write_line(struct sections *sections, const struct big *rank, uint8_t *out,
                             struct error *error) {
     struct descent *descent = start_at_root(sections);
@@ -60,14 +60,14 @@ uint8_t *section_write_line(struct sections *sections, const struct big *rank, u
     const bool may_use_graph = graph_pays(sections, 1);
     struct big left;
     big_copy(&left, rank);
-    while (!node_is_line(node) && !descent->is_proportional &&
+    while (!node_is_line(node) && !proportion_suits(node) &&
            !(may_use_graph && graph_suits(node, &descent->lines)))
         if (!descent_step(descent, descent_locate(descent, &left), error))
             return NULL;
     if (node_is_line(node))
         return put_bytes(put_bytes(out, (struct bytes){node->text, node->text_bytes}),
                          node_ending(node));
-    if (descent->is_proportional) {
+    if (proportion_suits(node)) {
         struct proportion proportion;
         proportion_start(&proportion, node, &descent->lines);
         return write_in_proportion(&proportion, &left, 1, out);
@@ -81,7 +81,7 @@ uint8_t *section_write_lines(struct sections *sections, const __uint128_t *ranks
     struct node *root = section_root(sections);
     struct big lines;
     section_lines(sections, &lines);
-    if (node_is_proportional(root)) {
+    if (proportion_suits(root)) {
         struct proportion proportion;
         proportion_start(&proportion, root, &lines);
         for (size_t done = 0; done < count; done += LANES) {

@@ -160,7 +160,7 @@ bool cursor_check_end(const struct cursor *cursor, struct error *error) {
         return true;
     const size_t column = cursor_column(cursor);
     return fail_usage(error, "the buffer is too small for the next line, which has %zu bytes",
-                      catalog_line_bytes(cursor->catalog, cursor->unread.data - column) - column);
+                      catalog_size_of_line(cursor->catalog, cursor->unread.data - column) - column);
 }
 
 void cursor_line(const struct cursor *cursor, struct big *line) {

@@ -40,6 +40,15 @@ static inline void node_count(struct node *node, bool with_bytes, struct amount 
  * all below. A child's weight is its kind's count, or 1 with --repeat. */
 bool node_is_proportional(const struct node *node);
 
+/* Whether it is a root whose lines each have all of a chain's units, with any of their spellings.
+ */
+static inline bool node_is_mask(const struct node *node) {
+    const struct tree *tree = node->tree;
+    return tree->rules->order == IN_ORDER && !tree->rules->repeat && !node->depth &&
+           !node_order(node)->loose && node->section.take == tree->kinds &&
+           node_fit(node) == FIT_ALL;
+}
+
 /* The weight of all the children of such a node, if its next place is free. */
 static inline unsigned node_weight(const struct node *node) {
     return node->tree->rules->repeat ? node->tree->spellings : node->stock.units;

@@ -16,21 +16,26 @@ enum { TEXT_BYTES = 40320 * 9, LEFT_FREE_BYTES = 200 << 20 };
 
 static char wanted[TEXT_BYTES], got[TEXT_BYTES];
 
-static permgen_cursor *cursor_on(const char *word, bool is_shuffled) {
-    permgen_job *job = job_on(word);
+/* Frees the job, and reads the start of its text into `wanted`. */
+static permgen_cursor *cursor_of(permgen_job *job) {
     permgen_cursor *cursor;
     size_t size;
     if (getenv("STANDIN_MAX_BLOCKS"))
         set(job, "max-blocks", getenv("STANDIN_MAX_BLOCKS"));
-    if (is_shuffled) {
-        set(job, "shuffle", NULL);
-        set(job, "seed", "1");
-    }
     REQUIRE(!permgen_cursor_open(job, &cursor) &&
             !permgen_cursor_read(cursor, wanted, sizeof wanted, &size) &&
             !permgen_cursor_seek_line(cursor, "0"));
     permgen_free(job);
     return cursor;
+}
+
+static permgen_cursor *cursor_on(const char *word, bool is_shuffled) {
+    permgen_job *job = job_on(word);
+    if (is_shuffled) {
+        set(job, "shuffle", NULL);
+        set(job, "seed", "1");
+    }
+    return cursor_of(job);
 }
 
 static bool reads(permgen_cursor *cursor, char *buffer, size_t capacity, void *stream) {
@@ -241,16 +246,10 @@ static bool long_lines_are_found(char *buffer) {
     permgen_job *job = job_on("abcdefgh\n");
     set(job, "prefix", memset(prefix, 'p', sizeof prefix - 1));
     set(job, "skip", "5040");
-    set(job, "limit", "1369");
-    permgen_cursor *cursor;
-    size_t size;
-    REQUIRE(!permgen_cursor_open(job, &cursor) &&
-            !permgen_cursor_read(cursor, wanted, sizeof wanted, &size) &&
-            !permgen_cursor_seek_byte(cursor, "1000"));
+    permgen_cursor *cursor = cursor_of(job);
     const bool passed =
-        reads(cursor, buffer, size - 1000, NULL) && holds(buffer, 1000, size - 1000, NULL);
+        reads(cursor, buffer, TEXT_BYTES, NULL) && holds(buffer, 0, TEXT_BYTES, NULL);
     permgen_cursor_free(cursor);
-    permgen_free(job);
     return passed;
 }
 
