@@ -5,7 +5,7 @@
  * Numbers.  Counts and positions have no size limit, so they travel as decimal strings.
  *           Positions count from 0, and ranges are half-open.
  * Threads.  One thread at a time may use a job, except for permgen_cancel(). Different jobs share
- *           nothing and may run at once.
+ *           nothing and may run at once. A call may need 2 MiB of stack.
  * Effects.  The library never prints, exits or installs a signal handler.
  * CUDA.     It is started by a write whose "backend" is "cuda", by a large write with "auto", and
  *           by a cursor's read to a device; by nothing else. It cannot be used in a child that is
@@ -39,7 +39,7 @@ typedef enum permgen_status {
     PERMGEN_BAD_USAGE = 1,  /* a wrong value, or options that cannot go together */
     PERMGEN_BAD_INPUT = 2,  /* a list or a file that is refused for what it holds */
     PERMGEN_FAILED = 3,     /* the system, the disk or the GPU let the job down */
-    PERMGEN_NOT_FOUND = 4,  /* permgen_rank(): the job has no such line */
+    PERMGEN_NOT_FOUND = 4,  /* for a rank: the job has no such line */
     PERMGEN_CANCELLED = 5,  /* permgen_cancel() was called */
     PERMGEN_CLOSED_PIPE = 6 /* the reader went away; no SIGPIPE is delivered */
 } permgen_status;
@@ -124,6 +124,10 @@ PERMGEN_API permgen_status permgen_count(permgen_job *job, const char **lines);
  * failing that, is a line just as it is written. If no line has its bytes, one that is canonically
  * equivalent is taken. Not with the options of selection. */
 PERMGEN_API permgen_status permgen_rank(permgen_job *job, const char *line, const char **position);
+
+/* The same, but only a line with just those bytes is taken, affixes and joins too. Since 1.2. */
+PERMGEN_API permgen_status permgen_rank_exact(permgen_job *job, const char *line,
+                                              const char **position);
 
 /* What the words of one length add to the selection. A pool has a row for each number of units
  * taken instead, which is then its `word_length`. Later releases may append fields. */

@@ -195,10 +195,48 @@ static bool rank_line(const struct job *job, struct caller *caller, const char *
     return searched && conclude(&finder, caller, position);
 }
 
-permgen_status permgen_rank(permgen_job *job, const char *line, const char **position) {
+static bool find_printed(struct finder *finder, struct big *position) {
+    for (enum pull pulled; (pulled = sections_next(finder->sections, finder->error)) != PULL_END;) {
+        const enum printed_search found =
+            pulled == PULL_ITEM
+                ? section_find_printed(finder->sections, &finder->exact.line, finder->error)
+                : PRINTED_FAILED;
+        if (found == PRINTED_TOO_AMBIGUOUS)
+            return fail_input(finder->error,
+                              "the line can be cut into units in too many ways to try");
+        if (found != PRINTED_ABSENT)
+            return found == PRINTED_FOUND && find_position(finder, position);
+    }
+    return fail(finder->error, PERMGEN_NOT_FOUND, "the job has no such line");
+}
+
+static bool rank_printed(const struct job *job, struct caller *caller, const char *line,
+                         struct big *position) {
+    struct finder finder = {.error = &caller->error, .exact.line = {BY_BYTES, bytes_of(line)}};
+    struct pass pass = {0};
+    const bool is_open = pass_open(&pass, job, caller, PASS_ONCE);
+    finder.sections = pass.sections;
+    const bool is_found = is_open && find_printed(&finder, position);
+    pass_close(&pass);
+    return is_found;
+}
+
+typedef bool ranker(const struct job *job, struct caller *caller, const char *line,
+                    struct big *position);
+
+static permgen_status rank_with(ranker *rank, permgen_job *job, const char *line,
+                                const char **position) {
     struct big found;
     const bool ranked =
-        call_begin(job, CALL_RANK, NULL) && rank_line(job->resolved, &job->caller, line, &found);
+        call_begin(job, CALL_RANK, NULL) && rank(job->resolved, &job->caller, line, &found);
     *position = ranked ? big_format(&found, job->position) : NULL;
     return call_end(job);
+}
+
+permgen_status permgen_rank(permgen_job *job, const char *line, const char **position) {
+    return rank_with(rank_line, job, line, position);
+}
+
+permgen_status permgen_rank_exact(permgen_job *job, const char *line, const char **position) {
+    return rank_with(rank_printed, job, line, position);
 }

@@ -47,7 +47,16 @@ class BesideTheProgram(unittest.TestCase):
     def test_index(self):
         job = permgen.Job(**POOL, take="2-")
         self.assertEqual(job.index("Rex19!"), pool("-k2-").index("Rex19!"))
-        self.assertNotIn("RexRex", job)
+        for absent in "RexRex", "Rex 19", " Rex19", "x" * 5000, "\udcff", "a\0", "", 5:
+            self.assertNotIn(absent, job)
+        job = permgen.Job("ab", take="1-2", prefix=["a", ""])
+        self.assertEqual([job.index(line) for line in job], [list(job).index(line) for line in job])
+
+    def test_a_pickled_slice_of_a_list_that_has_shrunk(self):
+        Path("list").write_text("abc")
+        kept = pickle.dumps(permgen.Job(files="list")[1:6])
+        Path("list").write_text("ab")
+        self.assertEqual((list(pickle.loads(kept)), pickle.loads(kept).array().tolist()), (["ba"], [[1, 0]]))
 
     def test_rows_spell_the_lines(self):
         job = permgen.Job(**POOL, take=3, join="-", prefix="<", max_length=11, require="rex")

@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
 import numpy
 import permgen
@@ -109,6 +110,7 @@ class AsSequences(unittest.TestCase):
             self.assertNotIn(absent, self.orders)
             self.assertRaises(ValueError, self.orders.index, absent)
         self.assertNotIn(self.wanted[3], self.orders[10:20])
+        self.assertNotIn(5, self.orders)
         self.assertNotIn((1, 0), permgen.combinations(3, 2))
 
     def test_batches_are_new_arrays(self):
@@ -134,7 +136,21 @@ class AsSequences(unittest.TestCase):
     def test_what_a_shuffle_refuses(self):
         self.assertRaisesRegex(ValueError, "shuffle first", self.orders[1:].shuffled)
         self.assertRaisesRegex(ValueError, "seed", self.orders.shuffled, seed=-1)
-        self.assertRaisesRegex(ValueError, "cannot go with", self.orders.shuffled(1).index, self.wanted[0])
+        self.assertRaisesRegex(ValueError, "not for a shuffle", self.orders.shuffled(1).index, self.wanted[0])
+
+    def test_shuffles_of_long_rows(self):
+        """A job of bits with as many lines has the same draw, and its rows are the positions."""
+        for orders, bits in (permgen.product(*[2, 4, 1] * 300), 900), (permgen.product(4, 1, 8), 5):
+            positions = permgen.Job("01", repeat=True, take=bits).shuffled(seed=1)[:30]
+            self.assertEqual(list(orders.shuffled(seed=1)[:30]), [orders[int(bits, 2)] for bits in positions])
+
+    def test_write(self):
+        permgen.product(2, 11)[10:12].write("rows.txt")
+        self.assertRaisesRegex(OSError, "replace", self.orders.write, "rows.txt")
+        self.assertEqual(Path("rows.txt").read_text(), "0 10\n1 0\n")
+        self.orders[:1].write("rows.txt", force=True)
+        self.assertEqual(Path("rows.txt").read_text(), "0 1 2 3 4\n")
+        self.assertRaises(ValueError, permgen.product().write, "none.txt")
 
     def test_only_numpy_is_imported(self):
         code = "import permgen, sys; permgen.product(2).array(); assert not {'torch', 'cupy'} & {*sys.modules}"

@@ -88,6 +88,23 @@ class Stopping(unittest.TestCase):
         self.assertRaises(KeyboardInterrupt, job.write, "endless.zst")
         self.assertEqual((job[0], Path("endless.zst").exists()), (ENDLESS, False))
 
+    def test_ctrl_c_stops_a_slow_shuffle(self):
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, signal.default_int_handler))
+        out = numpy.zeros((50000, 60), numpy.uint32)
+        slow = permgen.combinations(100000, 60).shuffled(seed=1)
+        self.assertEqual(slow.fill(out[:1]), 1)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        self.assertRaises(KeyboardInterrupt, slow.fill, out)
+        self.assertFalse(out[-1].any())
+
+    def test_work_after_the_main_thread_has_ended(self):
+        code = """
+import atexit, permgen, threading
+threading.Thread(target=lambda: (threading.main_thread().join(), print(permgen.product(2).count))).start()
+atexit.register(lambda: print(permgen.product(3).count))
+"""
+        self.assertEqual(subprocess.check_output([sys.executable, "-c", code], timeout=60), b"2\n3\n")
+
     def test_exit_while_daemon_threads_read(self):
         code = """
 import permgen, threading, time
@@ -96,6 +113,7 @@ def read(orders):
         pass
 for _ in range(4):
     threading.Thread(target=read, args=[permgen.permutations(30)], daemon=True).start()
+threading.Thread(target=permgen.Job("abcdefghijklmnop", backend="cpu").write, args=["/dev/null"], daemon=True).start()
 time.sleep(0.1)
 """
         subprocess.run([sys.executable, "-c", code], check=True, timeout=60)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 
 from . import arrays
-from .library import Call, List, Recipe, decode, encode, to_digits
+from .library import Call, List, NotFoundError, Recipe, decode, encode, to_digits
 from .lines import Lines, draw_seed
 from .source import TEXT, Source
 
@@ -82,6 +82,8 @@ class Job(Lines[str]):
         idle.append(cursor)
 
     def _text_of(self, line: str) -> bytes:
+        if not isinstance(line, str) or "\0" in line:
+            raise NotFoundError("a line is a str, with no NUL")
         return encode(line)
 
     def _columns(self) -> int:

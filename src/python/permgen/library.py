@@ -4,6 +4,7 @@ Each handle is for one thread at a time, and is freed only once nothing refers t
 
 import inspect
 import os
+import threading
 import warnings
 import weakref
 from collections.abc import Callable
@@ -34,7 +35,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "add_file": (c_int, c_void_p, c_char_p),
     "add_list": (c_int, c_void_p, c_char_p, c_size_t, c_char_p),
     "make_one_of": (c_int, c_void_p),
-    "rank": (c_int, c_void_p, c_char_p, c_void_p),
+    "rank_exact": (c_int, c_void_p, c_char_p, c_void_p),
     "write_file": (c_int, c_void_p, c_char_p),
     "cursor_open": (c_int, c_void_p, c_void_p),
     "cursor_open_another": (c_void_p, c_void_p),
@@ -116,7 +117,9 @@ def warn(note: str) -> None:
 
 
 def interruptibly(call: Callable[[], int], cancel: Callable[[], object]) -> int:
-    """Python handles Ctrl-C only between calls, so a long one is made on another thread."""
+    """Python handles Ctrl-C only between calls, and on its main thread. That has a long call made on another."""
+    if threading.current_thread() is not threading.main_thread() or not threading.main_thread().is_alive():
+        return call()
     with ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(call).result()
@@ -188,11 +191,11 @@ class Cursor:
         self.check(c.permgen_cursor_read(self.handle, buffer, size, self.size_pointer))
         return string_at(buffer, self.size.value)
 
-    def read_to(self, address: object, size: int, stream: int | None) -> None:
+    def read_to(self, address: object, size: int, stream: int | None, is_quick: bool) -> None:
         """The stream is None for the host's memory."""
         if stream is not None:
             self.check(c.permgen_cursor_read_to_device(self.handle, address, size, stream, self.size_pointer))
-        elif size < 1 << 24:  # soon done, and so not worth a thread
+        elif is_quick:
             self.check(c.permgen_cursor_read(self.handle, address, size, self.size_pointer))
         else:
             self.interruptibly(c.permgen_cursor_read, address, size, self.size_pointer)
@@ -212,6 +215,12 @@ class Recipe:
     lists: tuple[List, ...]
     options: tuple[tuple[bytes, bytes | None], ...]
     is_quiet: bool = False
+
+    def has_any(self, *names: bytes) -> bool:
+        return any(name in names for name, _ in self.options)
+
+    def plus(self, *options: tuple[bytes, bytes | None]) -> "Recipe":
+        return Recipe(self.lists, self.options + options, self.is_quiet)
 
 
 class Call:
@@ -258,7 +267,7 @@ class Call:
 
     def rank(self, line: bytes) -> int:
         position = c_char_p()
-        self.interruptibly(c.permgen_rank, line, byref(position))
+        self.interruptibly(c.permgen_rank_exact, line, byref(position))
         return from_digits(position.value or b"")
 
     def write(self, path: bytes, positions: range | None) -> None:

@@ -1,10 +1,10 @@
 """What jobs and orders share: a sequence of any size, whose lines can be had as rows of numbers."""
 
 import copy
-import dataclasses
 import operator
 import os
 import secrets
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, Generic, TypeVar, overload
@@ -19,7 +19,7 @@ from .source import Source
 Line = TypeVar("Line")
 Self = TypeVar("Self", bound="Lines[Any]")
 
-SELECTIONS = {b"skip", b"limit", b"limit-bytes", b"shard", b"sample"}
+SELECTIONS = b"skip", b"limit", b"limit-bytes", b"shard", b"sample"
 
 
 def draw_seed() -> int:
@@ -50,7 +50,11 @@ class Lines(ABC, Generic[Line]):
 
     @property
     def _positions(self) -> range:
-        return self._source.positions() if self._slice is None else self._slice
+        """A pickled slice reads its lists afresh, and they may have shrunk."""
+        positions = self._source.positions()
+        if self._slice is None:
+            return positions
+        return self._slice if self._slice.stop <= positions.stop else positions[self._slice.start :]
 
     @property
     def count(self) -> int:
@@ -89,6 +93,9 @@ class Lines(ABC, Generic[Line]):
 
     def index(self, line: Line) -> int:
         """The line's first position in the job, counted from the start of this slice. Not for a shuffle."""
+        self._check_whole("index() is not for")
+        if self._source.recipe.has_any(b"shuffle"):
+            raise ValueError("index() is not for a shuffle")
         position = Call(self._source.recipe).rank(self._text_of(line))
         if self._slice is None:
             return position
@@ -99,12 +106,12 @@ class Lines(ABC, Generic[Line]):
     def __contains__(self, line: Line) -> bool:
         try:
             self.index(line)
-        except NotFoundError:
+        except (NotFoundError, TypeError):
             return False
         return True
 
     def _check_whole(self, refusal: str) -> None:
-        if any(name in SELECTIONS for name, _ in self._source.recipe.options):
+        if self._source.recipe.has_any(*SELECTIONS):
             raise ValueError(f"{refusal} a job that has skip, limit, limit_bytes, shard or sample")
 
     def shuffled(self: Self, seed: int | None = None) -> Self:
@@ -112,19 +119,19 @@ class Lines(ABC, Generic[Line]):
         self._check_whole("shuffled() is not for")
         if self._slice is not None:
             raise ValueError("a shuffle is of all the lines: shuffle first, and then slice")
-        recipe = self._source.recipe
         digits = to_digits(draw_seed() if seed is None else operator.index(seed))
-        recipe = dataclasses.replace(recipe, options=(*recipe.options, (b"shuffle", None), (b"seed", digits)))
+        recipe = self._source.recipe.plus((b"shuffle", None), (b"seed", digits))
         Call(recipe)  # checks the seed
         other = copy.copy(self)
         other._source = Source(recipe, self._source.values)
         return other
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Writes the lines as the program's -o does: as zstd, if the name ends in .zst."""
+    def write(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Writes the lines to a file: as zstd, if its name ends in .zst. Only `force` replaces one."""
         if self._slice is not None:
             self._check_whole("write() is not for a slice of")
-        Call(self._source.recipe).write(encode(path), self._slice)
+        recipe = self._source.recipe
+        Call(recipe.plus((b"force", None)) if force else recipe).write(encode(path), self._slice)
 
     # ---- As rows of numbers
 
@@ -142,7 +149,8 @@ class Lines(ABC, Generic[Line]):
         rows = max(min(target.rows, positions.stop - first), 0)
         if rows and target.columns:
             cursor, idle = self._source.take(target.number_bytes, first, target.stream is not None)
-            cursor.read_to(target.address, rows * target.columns * target.number_bytes, target.stream)
+            size = rows * target.columns * target.number_bytes
+            cursor.read_to(target.address, size, target.stream, size < self._source.quick_bytes)
             cursor.line = first + rows
             idle.append(cursor)
         return rows
@@ -154,6 +162,8 @@ class Lines(ABC, Generic[Line]):
 
     def array(self, like: Rows = None) -> Rows:
         """All the rows, in the smallest unsigned type: in NumPy or, with `like`, in that array's library and place."""
+        if self.count > sys.maxsize:
+            raise ValueError("there are too many rows for one array: take a slice, or use batches()")
         return self._new_rows(0, self.count, like)
 
     def batches(self, rows: int, like: Rows = None) -> Iterator[Rows]:

@@ -1,6 +1,7 @@
 """itertools' sequences of numbers. Each is a job on a pool whose units are those numbers, as text."""
 
 import operator
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -21,6 +22,12 @@ class Orders(Lines[tuple[int, ...]]):
         super().__init__(source)
         self._width, self._type = columns, arrays.smallest_type(choices - 1)
         source.positions()  # so that a size past the library's limits is refused at once
+
+    def write(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Each line has its numbers, with a space between them."""
+        if not self._width:
+            raise ValueError("a line of no numbers cannot be written")
+        super().write(path, force)
 
     def _lines(self, positions: range) -> Iterator[tuple[int, ...]]:
         start, most = positions.start, 16

@@ -18,6 +18,8 @@ class Source:
         self.originals: dict[int, Cursor] = {}  # by the bytes of a number; these are never read
         self.idle: dict[tuple[int, int], list[Cursor]] = {}
         self.known_positions: range | None = None
+        # A smaller read is soon done, and so is not worth the thread that lets Ctrl-C stop it.
+        self.quick_bytes = 1 << 16 if recipe.has_any(b"shuffle", b"sample") else 1 << 24
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Source, (self.recipe, self.values)
