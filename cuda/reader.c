@@ -79,9 +79,8 @@ static bool write_drawn_lines(struct cursor *cursor, const struct gpu_reader *re
     return written;
 }
 
-/* Without a shape to share, the host has work to do for each line, and a kernel that finds lines by
- * their positions is ten times as fast. One section has small tables, and one width needs no wait.
- */
+/* With no shape to share, the host has work to do for each line, so a kernel that finds lines by
+ * position is far quicker. One section's tables are small, and one width needs no wait. */
 static bool is_better_drawn(const struct catalog *catalog, const struct chunk *chunk) {
     return catalog->sections == 1 && catalog->line_bytes && chunk->lines >= TILE_LINES &&
            2 * lines_with_shared_text(chunk) < chunk->lines;

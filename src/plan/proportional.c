@@ -52,9 +52,9 @@ static void widen(struct fraction *fraction, unsigned index, unsigned parts) {
 
 /* ---- Units that never run out, that all differ, or that each have a place of their own */
 
-/* The ranks' digits, one for each place. With a reciprocal, a
- * fraction needs just one limb, and no division. It is rounded down twice, so 2 is added: with
- * under 2^63 lines, the next rank's is more than 2 higher. */
+/* The ranks' digits, one for each place. With a reciprocal, a fraction needs just one limb, and no
+ * division. It is rounded down twice, so 2 is added: with under 2^63 lines, the next rank's is more
+ * than 2 higher. */
 static void draw_digits(const struct draws *draws, unsigned places, lanes *digit) {
     if (!draws->reciprocal) {
         memset(digit, 0, places * sizeof *digit);

@@ -245,7 +245,8 @@ static bool long_lines_are_found(char *buffer) {
     char prefix[257] = {0};
     permgen_job *job = job_on("abcdefgh\n");
     set(job, "prefix", memset(prefix, 'p', sizeof prefix - 1));
-    set(job, "skip", "5040");
+    set(job, "take", "4");
+    set(job, "skip", "210");
     permgen_cursor *cursor = cursor_of(job);
     const bool passed =
         reads(cursor, buffer, TEXT_BYTES, NULL) && holds(buffer, 0, TEXT_BYTES, NULL);

@@ -1,6 +1,7 @@
 """Job."""
 
 import pickle
+import re
 import subprocess
 import unittest
 import warnings
@@ -80,6 +81,8 @@ class BesideTheProgram(unittest.TestCase):
     def test_a_drawn_seed_is_kept(self):
         job = permgen.Job("abcdef", sample=20)
         self.assertEqual(list(pickle.loads(pickle.dumps(job))), list(job))
+        seed = re.search(r"seed=(\d+)", repr(job))[1]
+        self.assertEqual(list(permgen.Job("abcdef", sample=20, seed=seed)), list(job))
 
 
 class Failures(unittest.TestCase):

@@ -7,13 +7,14 @@ import secrets
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any, Generic, TypeVar, overload
 
 import numpy
 
 from . import arrays
 from .arrays import Rows
-from .library import Call, NotFoundError, encode, to_digits
+from .library import Call, NotFoundError, decode, encode, to_digits
 from .source import Source
 
 Line = TypeVar("Line")
@@ -45,6 +46,12 @@ class Lines(ABC, Generic[Line]):
 
     @abstractmethod
     def _dtype(self) -> numpy.dtype[Any]: ...
+
+    def __repr__(self) -> str:
+        """It shows a seed that was drawn, and reads no list."""
+        options = (name if value is None else name + b"=" + value for name, value in self._source.recipe.options)
+        part = "" if self._slice is None else f" [{Decimal(self._slice.start)}:{Decimal(self._slice.stop)}]"
+        return f"<permgen.{type(self).__name__} {[decode(option) for option in options]}{part}>"
 
     # ---- As a sequence
 
