@@ -81,16 +81,17 @@ static bool write_drawn_lines(struct cursor *cursor, const struct gpu_reader *re
 
 /* With no shape to share, the host has work to do for each line, so a kernel that finds lines by
  * position is far quicker. One section's tables are small, and one width needs no wait. */
-static bool is_better_drawn(const struct catalog *catalog, const struct chunk *chunk) {
+static bool is_better_drawn(struct gpu_stream *stream, const struct catalog *catalog,
+                            const struct chunk *chunk) {
     return catalog->sections == 1 && catalog->line_bytes && chunk->lines >= TILE_LINES &&
-           2 * lines_with_shared_text(chunk) < chunk->lines;
+           2 * lines_with_shared_text(stream, chunk) < chunk->lines;
 }
 
 /* `first` is the chunk's offset, which its own may be too small to hold. */
 static bool write_chunk(const struct cursor *cursor, struct gpu_reader *reader,
                         const struct chunk *chunk, const struct big *first, uint64_t address,
                         struct error *error) {
-    if (is_better_drawn(cursor->catalog, chunk)) {
+    if (is_better_drawn(reader->stream, cursor->catalog, chunk)) {
         size_t size;
         if (!need_drawing(reader, cursor, error))
             return false;

@@ -243,10 +243,19 @@ static bool has_indices(const struct piece *piece) {
     return piece->label_count <= INDEXED_LABELS && !(piece_is_plain(piece) && piece->is_ragged);
 }
 
-uint32_t lines_with_shared_text(const struct chunk *chunk) {
+/* Whether the piece can be written with no clearing of the arena. */
+static bool fits_arena(struct gpu_stream *stream, const struct piece *piece) {
+    return has_room(stream, piece->text_bytes, 1) ||
+           (piece->form == RULED_PIECE && table_get(&stream->shapes, piece_shape(piece)));
+}
+
+/* A ruled shape is costly to make, so one that would turn others out is not counted. */
+uint32_t lines_with_shared_text(struct gpu_stream *stream, const struct chunk *chunk) {
     uint32_t lines = 0;
     for (const struct piece *piece = chunk_first(chunk); piece; piece = chunk_after(chunk, piece))
-        lines += !piece_is_span(piece) && has_indices(piece) ? piece->lines : 0;
+        if (!piece_is_span(piece) && has_indices(piece) &&
+            (piece_is_plain(piece) || fits_arena(stream, piece)))
+            lines += piece->lines;
     return lines;
 }
 
@@ -274,7 +283,7 @@ static bool write_piece(struct gpu_stream *stream, const struct piece *piece, ui
     struct batch *batch = &stream->batch;
     if (piece_is_span(piece))
         return send_rows(&stream->rows, piece, NULL, address, error);
-    if (!has_room(stream, piece->text_bytes, 1) && !arena_clear(stream, error))
+    if (!fits_arena(stream, piece) && !arena_clear(stream, error))
         return false;
     if (!has_indices(piece) ||
         (piece_is_plain(piece) && piece_changes_of_width(piece) > MOST_CHANGES_OF_WIDTH))

@@ -58,7 +58,7 @@ bool gpu_write_chunk(struct gpu_stream *stream, const struct chunk *chunk, uint6
                      struct error *error);
 
 /* Those of its pieces that are relabelled from a shape's text. */
-uint32_t lines_with_shared_text(const struct chunk *chunk);
+uint32_t lines_with_shared_text(struct gpu_stream *stream, const struct chunk *chunk);
 
 /* Whether the arena can take all that the chunk's pieces may need of it, their own text too. */
 bool arena_has_room(const struct gpu_stream *stream, const struct chunk *chunk);
