@@ -124,3 +124,5 @@ def shuffles(bench: Bench) -> None:
                 bench.at_least(row, text_bytes / 1e9 / timing.seconds, target, " GB/s", detail)
             else:
                 bench.note(row, f"{rate(text_bytes / timing.seconds)} ({detail})")
+        (timing,) = bench.time(f"{command} --backend=cpu", runs=1)
+        bench.note(f"{name}: --shuffle, cpu", f"{rate(text_bytes / timing.seconds)} ({timing.seconds:.2f} s)")

@@ -89,6 +89,9 @@ def on_a_card(bench: Bench) -> None:
         out = torch.zeros((4 * 10**9 // k, k), dtype=torch.uint8, device="cuda")
         billions, detail = card_rate(bench, getattr(permgen, name)(n, k), out)
         bench.at_least(f"{name}({n}, {k}): fill on the card", billions, target, " billion rows a second", detail)
+        on_host = module(bench, "numpy").ones((2**20 // k, k), "u1")
+        host_seconds = seconds(bench, functools.partial(fill_all, getattr(permgen, name)(n, k), on_host), runs=1)
+        bench.note(f"{name}({n}, {k}): fill of 1 MiB on one core", f"{host_seconds:.3g} s")
     rows = 1 << 22
     for n, target in (13, 5), (20, 3), (30, 2), (52, 2):
         out = torch.zeros((rows, n), dtype=torch.uint8, device="cuda")

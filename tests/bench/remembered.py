@@ -92,7 +92,7 @@ def drawn_jobs(bench: Bench) -> list[tuple[str, str, float]]:
 def jumps(bench: Bench) -> None:
     for name, arguments, millions in drawn_jobs(bench):
         lines = 10**4 if bench.quick else int(2e6 * millions)  # two seconds, beside which reading the lists is little
-        sampled = min(lines, int(bench.output(f"permgen {arguments} --count")) // 2, 2 * 10**6)
+        sampled = min(lines, int(bench.output(f"permgen {arguments} --count")) // 2, 4 * 10**6)
         shuffle, sample = f"{arguments} --seed=1 --shuffle", f"{arguments} --seed=1 --sample={sampled}"
         on_one_thread(bench, f"{name}: shuffled", f"{shuffle} -l {lines}", millions)
         on_one_thread(bench, f"{name}: sampled", sample, millions / 2)
