@@ -230,13 +230,14 @@ static __attribute__((noinline)) void copy_lines(const struct graph *graph, uint
         node_exact_lines(node, &lines);
     } else {
         const size_t own_limbs = state_limbs(graph, state);
-        limbs_copy(lines.limb, state_lines(graph, state), own_limbs);
+        uint64_t own[GRAPH_MAX_LIMBS];
+        limbs_copy(own, state_lines(graph, state), own_limbs);
         if (graph->is_shared) {
             const uint32_t first = spellings_before(node->tree, node_order(node)->first);
-            limbs_subtract(lines.limb, state_slices(graph, state, own_limbs) + first * own_limbs,
+            limbs_subtract(own, state_slices(graph, state, own_limbs) + first * own_limbs,
                            own_limbs);
         }
-        big_from_limbs(&lines, lines.limb, own_limbs);
+        big_from_limbs(&lines, own, own_limbs);
     }
     limbs_copy(out, big_padded(&lines, limbs), limbs);
 }
