@@ -75,14 +75,15 @@ class Sharing(unittest.TestCase):
 
 class Stopping(unittest.TestCase):
     def test_the_gil_is_released_and_ctrl_c_stops_a_write(self):
-        """The signal comes from a thread, which can run only if the write lets it."""
+        """The signal comes from a thread, which can run only if the write lets it. It goes to that thread too, as a
+        signal may, and so does not wake the main one."""
         self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
         job = permgen.Job(ENDLESS, no_space_check=True, backend="cpu", level=19)
 
         def interrupt():
             while not Path("endless.zst.part").exists():
                 time.sleep(0.01)
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
 
         threading.Thread(target=interrupt, daemon=True).start()
         self.assertRaises(KeyboardInterrupt, job.write, "endless.zst")

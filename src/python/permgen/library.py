@@ -8,7 +8,7 @@ import threading
 import warnings
 import weakref
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from ctypes import CDLL, CFUNCTYPE, byref, c_char_p, c_int, c_size_t, c_void_p, create_string_buffer, string_at
 from dataclasses import dataclass
 from decimal import Decimal
@@ -122,7 +122,10 @@ def interruptibly(call: Callable[[], int], cancel: Callable[[], object]) -> int:
         return call()
     with ThreadPoolExecutor(1) as thread:
         try:
-            return thread.submit(call).result()
+            future = thread.submit(call)
+            while not wait([future], timeout=0.1).done:  # a signal that another thread takes wakes no wait
+                pass
+            return future.result()
         except BaseException:
             cancel()
             raise
