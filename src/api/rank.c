@@ -212,7 +212,8 @@ static bool find_printed(struct finder *finder, struct big *position) {
 
 static bool rank_printed(const struct job *job, struct caller *caller, const char *line,
                          struct big *position) {
-    struct finder finder = {.error = &caller->error, .exact.line = {BY_BYTES, bytes_of(line)}};
+    struct finder finder = {.error = &caller->error,
+                            .exact.line = {BY_BYTES, .text = bytes_of(line)}};
     struct pass pass = {0};
     const bool is_open = pass_open(&pass, job, caller, PASS_ONCE);
     finder.sections = pass.sections;
