@@ -43,6 +43,9 @@ __attribute__((constructor)) static void read_fault(void) {
     action = rest + 1;
     snprintf(fault_call, sizeof fault_call, "%.*s", (int)length, fault);
     unsetenv("LD_PRELOAD");
+    /* gcc 12's ThreadSanitizer sets up a thread's signals at its first blocking call, and loses one
+     * that comes just then. So the main thread makes that call now. */
+    usleep(0);
 }
 
 static void write_file(const char *path, const char *text) {
@@ -60,11 +63,19 @@ static bool strikes(const char *call) {
     return number == fault_number || (number > fault_number && strcmp(action, "ENOSPC") == 0);
 }
 
+/* The main thread takes the signal. On a busy machine, this one could finish the job first. */
+static void send_signal(int number) {
+    sigset_t pending;
+    kill(getpid(), number);
+    while (sigpending(&pending) == 0 && sigismember(&pending, number))
+        usleep(1000);
+    usleep(30000); /* for the handler to finish */
+}
+
 /* True if the call is to fail, with errno set. */
 static bool act(void) {
     if (strncmp(action, "signal ", 7) == 0) {
-        kill(getpid(), (int)strtol(action + 7, NULL, 10));
-        usleep(30000); /* so that another thread has taken it before the job goes on */
+        send_signal((int)strtol(action + 7, NULL, 10));
         return false;
     }
     if (strncmp(action, "run ", 4) == 0)
