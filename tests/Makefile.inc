@@ -24,7 +24,7 @@ program_tests = tests/program/decoders.test tests/program/resume.test tests/prog
     tests/program/remembered.test tests/program/sizes.test tests/python/python.test
 TESTS = $(gpu_tests) $(program_tests) $(unit_tests)
 EXTRA_DIST += $(gpu_tests) $(program_tests) tests/support/tap.sh tests/gpu/backends.sh \
-    tests/program/compare.py tests/program/counts.py tests/program/shuffled.py \
+    tests/program/compare.py tests/program/counts.py tests/program/draws.py \
     tests/program/ordered.py tests/program/klauspost.go \
     tests/python/test_card.py tests/python/test_jobs.py tests/python/test_orders.py \
     tests/python/test_safety.py \

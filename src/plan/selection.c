@@ -53,11 +53,12 @@ void selection_positions(const struct selection *selection, __uint128_t first, s
                           position);
         return;
     }
-    for (size_t i = 0; i < count; i++) {
-        struct big sampled;
-        selection_sampled(selection, (size_t)first + i, &sampled);
-        position[i] = big_to_wide(&sampled);
-    }
+    const struct sample *sample = &selection->sample;
+    const __uint128_t before_first = big_to_wide(&selection->range.first) - 1;
+    const uint64_t *value = sample->values + (size_t)first * sample->limbs;
+    for (size_t i = 0; i < count; i++, value += sample->limbs)
+        position[i] =
+            before_first + ((__uint128_t)(sample->limbs > 1 ? value[1] : 0) << 64 | value[0]);
 }
 
 static bool is_before(const struct selection *selection, size_t index, const struct big *position) {

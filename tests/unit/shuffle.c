@@ -1,5 +1,5 @@
 /* The order of a shuffle: one to one, even, and the same by either way of working it out.
- * tests/program/shuffled.py holds it to the draw in the manual. */
+ * tests/program/draws.py holds it to the draw in the manual. */
 #include "plan/shuffle.h"
 #include "core/bounds.h"
 #include "support/tap.h"

@@ -1,5 +1,6 @@
-"""--shuffle against the draw as doc/positions.md spells it out, at any magnitude."""
+"""--shuffle and --sample against the draws as doc/positions.md spells them out, at any magnitude."""
 
+import itertools
 import math
 import os
 import subprocess
@@ -37,6 +38,17 @@ def position(offset, total, seed):
             return offset
 
 
+def sample(count, total, seed):
+    outputs = (mix(seed + step * GAMMA) for step in itertools.count(1))
+    chosen = set()
+    for bound in range(total - count + 1, total + 1):
+        drawn, bits = bound, bound.bit_length()
+        while drawn >= bound:
+            drawn = sum(next(outputs) << shift for shift in range(0, bits, 64)) % 2**bits
+        chosen.add(bound - 1 if drawn in chosen else drawn)
+    return sorted(chosen)
+
+
 def permgen(*arguments):
     command = ["permgen", "-q", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
@@ -48,6 +60,12 @@ def check(*job):
         offsets = range(first, min(first + 4, total))
         wanted = [permgen(*job, "-s", position(i, total, seed), "-l", 1)[0] for i in offsets]
         assert permgen(*job, "--shuffle", "--seed", seed, "-s", first, "-l", 4) == wanted, (job, seed)
+
+
+def check_sample(count, total, first, bits):
+    """Each line is its own position, in binary."""
+    lines = permgen("-w", "01", "--repeat", "-k", bits, "-s", first, "-l", total, "--sample", count, "--seed", count)
+    assert [int(line, 2) - first for line in lines] == sample(count, total, count), (count, total, first, bits)
 
 
 def tokens(count):
@@ -64,3 +82,9 @@ for word in "mississippi", "aabbccddeeffggh", "abcdefghijklmno" + "o", "a" * 30 
     check("-w", word, "-k", "5-9", "--place=2:" + word[-1], "--join=-")
 check("-w", "ab", "-w", "abcdefghijklmnopqrstuvwxyz", "-w", "zyxwvutsrqponmlkjihgfedcbé", "-k", "24-")
 check("--pool", *(f"-w{'x' * (i % 5)}{i}" for i in range(60)), "-k", "9-12", "--min-length=40", "--max-length=44")
+
+# The bound grows as a sample is drawn, and these take it past a power of two, or into another limb.
+for total in 101, 2**40 + 50, 2**64 - 1, 2**64, 2**64 + 50, 3 * 2**100, 2**128 + 50:
+    for bits, first in (total.bit_length(), 0), (127, 2**64 - 5), (200, 2**128 - 5):
+        if first + total <= 2**bits:
+            check_sample(100, total, first, bits)
