@@ -52,6 +52,12 @@ static bool wants_printed(const struct matches *matches) {
     return matches->printed == PRINTED_ABSENT && !matches->units_print_so;
 }
 
+static bool search_printed(struct finder *finder, struct matches *matches) {
+    matches->printed = section_find_printed(finder->sections, &matches->line, finder->error);
+    return matches->printed == PRINTED_FOUND ? find_position(finder, &matches->printed_position)
+                                             : matches->printed != PRINTED_FAILED;
+}
+
 static bool search_section(struct finder *finder, struct matches *matches) {
     const enum printed_search by_units =
         matches->has_units || finder->split_error.status
@@ -71,11 +77,7 @@ static bool search_section(struct finder *finder, struct matches *matches) {
         if (!find_position(finder, &matches->units_position))
             return false;
     }
-    if (!wants_printed(matches))
-        return true;
-    matches->printed = section_find_printed(finder->sections, &matches->line, finder->error);
-    return matches->printed == PRINTED_FOUND ? find_position(finder, &matches->printed_position)
-                                             : matches->printed != PRINTED_FAILED;
+    return !wants_printed(matches) || search_printed(finder, matches);
 }
 
 /* Where all is ASCII, as in most lists, only equal bytes are equivalent. */
@@ -91,7 +93,7 @@ static bool wants_equivalent(const struct finder *finder) {
 
 /* The units may be found in a later section than the text. Once they are, the rest of a plain list
  * is left unread. */
-static bool search(struct finder *finder) {
+static bool search_both_readings(struct finder *finder) {
     const bool reads_on =
         finder->has_affixes || finder->is_pool || finder->sections->rules->joins.count > 1;
     while (!finder->exact.has_units || (reads_on && wants_printed(&finder->exact))) {
@@ -140,15 +142,14 @@ static bool conclude(const struct finder *finder, const struct caller *caller,
     return fail(finder->error, PERMGEN_NOT_FOUND, "--rank: the job has no such line");
 }
 
-static bool has_text(struct affixes affixes) {
-    const struct bytes first = affixes.each->text;
-    return affixes.count > 1 || (first.size && *first.data != '\n');
+static bool differs_from(struct affixes affixes, const char *none) {
+    return affixes.count > 1 || !bytes_equal(affixes.each->text, bytes_of(none));
 }
 
 /* With its joins and affixes, a line can be longer than any word. */
 static bool read_units(struct finder *finder, const struct job *job, struct bytes line) {
     return argument_split(&job->input, "rank", line, &finder->phrase, &finder->split_error) ||
-           ((has_text(job->lines.joins) || finder->has_affixes) &&
+           ((differs_from(job->lines.joins, "") || finder->has_affixes) &&
             finder->split_error.status == PERMGEN_BAD_USAGE) ||
            fail_with(finder->error, &finder->split_error);
 }
@@ -169,57 +170,63 @@ static bool read_printed(struct finder *finder, const struct job *job, struct by
     return true;
 }
 
-static bool rank_line(const struct job *job, struct caller *caller, const char *line,
-                      struct big *position) {
-    struct finder finder = {.error = &caller->error,
-                            .has_affixes =
-                                has_text(job->lines.prefixes) || has_text(job->lines.suffixes),
-                            .is_pool = job->pool != NULL,
-                            .exact.printed = PRINTED_ABSENT,
-                            .equivalent.printed = PRINTED_ABSENT};
+/* The notes on the lists may tell why a line is not found. */
+static bool search_lists(struct finder *finder, bool (*search)(struct finder *),
+                         const struct job *job, struct caller *caller) {
     struct pass pass = {0};
-    bool searched = read_units(&finder, job, bytes_of(line)) &&
-                    read_printed(&finder, job, bytes_of(line)) &&
-                    pass_open(&pass, job, caller, PASS_ONCE);
-    finder.sections = pass.sections;
-    searched = searched && search(&finder);
+    const bool is_open = pass_open(&pass, job, caller, PASS_ONCE);
+    finder->sections = pass.sections;
+    const bool searched = is_open && search(finder);
     if (searched) {
         struct findings findings;
         pass_findings(&pass, &findings);
         note_findings(caller, &findings);
     }
     pass_close(&pass);
+    return searched;
+}
+
+static bool rank_line(const struct job *job, struct caller *caller, const char *line,
+                      struct big *position) {
+    struct finder finder = {.error = &caller->error,
+                            .has_affixes = differs_from(job->lines.prefixes, "") ||
+                                           differs_from(job->lines.suffixes, "\n"),
+                            .is_pool = job->pool != NULL,
+                            .exact.printed = PRINTED_ABSENT,
+                            .equivalent.printed = PRINTED_ABSENT};
+    const bool searched = read_units(&finder, job, bytes_of(line)) &&
+                          read_printed(&finder, job, bytes_of(line)) &&
+                          search_lists(&finder, search_both_readings, job, caller);
     free(finder.from_hex);
     free(finder.in_nfd);
     free(finder.search_room);
     return searched && conclude(&finder, caller, position);
 }
 
-static bool find_printed(struct finder *finder, struct big *position) {
-    for (enum pull pulled; (pulled = sections_next(finder->sections, finder->error)) != PULL_END;) {
-        const enum printed_search found =
-            pulled == PULL_ITEM
-                ? section_find_printed(finder->sections, &finder->exact.line, finder->error)
-                : PRINTED_FAILED;
-        if (found == PRINTED_TOO_AMBIGUOUS)
-            return fail_input(finder->error,
-                              "the line can be cut into units in too many ways to try");
-        if (found != PRINTED_ABSENT)
-            return found == PRINTED_FOUND && find_position(finder, position);
+static bool search_exactly(struct finder *finder) {
+    while (finder->exact.printed == PRINTED_ABSENT) {
+        const enum pull pulled = sections_next(finder->sections, finder->error);
+        if (pulled != PULL_ITEM)
+            return pulled == PULL_END;
+        if (!search_printed(finder, &finder->exact))
+            return false;
     }
-    return fail(finder->error, PERMGEN_NOT_FOUND, "the job has no such line");
+    return true;
 }
 
-static bool rank_printed(const struct job *job, struct caller *caller, const char *line,
+static bool rank_exactly(const struct job *job, struct caller *caller, const char *line,
                          struct big *position) {
-    struct finder finder = {.error = &caller->error,
-                            .exact.line = {BY_BYTES, .text = bytes_of(line)}};
-    struct pass pass = {0};
-    const bool is_open = pass_open(&pass, job, caller, PASS_ONCE);
-    finder.sections = pass.sections;
-    const bool is_found = is_open && find_printed(&finder, position);
-    pass_close(&pass);
-    return is_found;
+    struct finder finder = {
+        .error = &caller->error,
+        .exact = {{BY_BYTES, .text = bytes_of(line)}, .printed = PRINTED_ABSENT}};
+    if (!search_lists(&finder, search_exactly, job, caller))
+        return false;
+    if (finder.exact.printed == PRINTED_TOO_AMBIGUOUS)
+        return fail_input(finder.error, "the line can be cut into units in too many ways to try");
+    if (finder.exact.printed == PRINTED_ABSENT)
+        return fail(finder.error, PERMGEN_NOT_FOUND, "the job has no such line");
+    big_copy(position, &finder.exact.printed_position);
+    return true;
 }
 
 typedef bool ranker(const struct job *job, struct caller *caller, const char *line,
@@ -239,5 +246,5 @@ permgen_status permgen_rank(permgen_job *job, const char *line, const char **pos
 }
 
 permgen_status permgen_rank_exact(permgen_job *job, const char *line, const char **position) {
-    return rank_with(rank_printed, job, line, position);
+    return rank_with(rank_exactly, job, line, position);
 }

@@ -118,3 +118,7 @@ class Failures(unittest.TestCase):
         with self.assertWarnsRegex(permgen.Note, "no lines") as caught:
             self.assertEqual(permgen.Job("ab", take=3).array().shape, (0, 0))
         self.assertEqual(caught.filename, __file__)
+
+    def test_a_search_gives_the_notes_on_its_lists(self):
+        with self.assertWarnsRegex(permgen.Note, "left out 1 word shorter"):
+            self.assertNotIn("ba", permgen.Job(["ab", "xyz"], take=3))
