@@ -27,16 +27,19 @@ static void forget_states(struct graph *graph) {
     graph->clearings++;
 }
 
+static bool is_laid_out_for(const struct graph *graph, const struct node *node) {
+    return graph->tree == node->tree && graph->loads == node->loads;
+}
+
 static unsigned most_take(const struct node *node) {
     return MAX(node->last_take, node->section.take);
 }
 
-/* ---- Chains */
-
-static size_t chain_bytes(const struct tree *tree, size_t limbs) {
-    return (tree->kinds + tree->spellings) * limbs * sizeof(uint64_t) +
-           tree->kinds * sizeof(uint32_t);
+static size_t bytes_of_state(size_t edges, size_t slices, size_t limbs) {
+    return (1 + (1 + edges + slices) * limbs + DIVIDE_UP(edges, 2)) * sizeof(uint64_t);
 }
+
+/* ---- Chains */
 
 /* Enough for the lines of any take. With no --repeat they are at most those of kinds that share the
  * spellings evenly, by Maclaurin's inequality. */
@@ -53,7 +56,8 @@ static size_t chain_limbs(const struct tree *tree, unsigned least_take, unsigned
     return limbs;
 }
 
-/* Shared states are made all at once, and are never forgotten, so those of every take must fit. */
+/* Shared states are made all at once, and are never forgotten, so those of every take must fit.
+ * Each has an edge for each kind, and a slice for each spelling. */
 static bool may_share_states(const struct graph *graph, const struct node *node) {
     const struct tree *tree = node->tree;
     if (tree->rules->order != IN_ORDER || tree->demanded_kinds || tree->rules->limits_length)
@@ -61,14 +65,17 @@ static bool may_share_states(const struct graph *graph, const struct node *node)
     const unsigned take = most_take(node),
                    least_take = tree->rules->take_min ? tree->rules->take_min : take;
     const size_t limbs = chain_limbs(tree, least_take, take);
+    const size_t states = (size_t)take * (take - least_take + 1);
     return limbs < GRAPH_MAX_LIMBS &&
-           (size_t)take * (take - least_take + 1) * chain_bytes(tree, limbs) <= graph->most_bytes;
+           states * bytes_of_state(tree->kinds, tree->spellings, limbs) <= graph->most_bytes;
 }
 
 bool graph_has_room_for(const struct graph *graph, const struct node *node) {
-    enum { BYTES_A_COLUMN = 2 * sizeof(uint64_t) + sizeof(uint32_t) };
-    return !node->is_ordered || may_share_states(graph, node) ||
-           order_states(node->tree, &node->section) * node->tree->kinds * BYTES_A_COLUMN <=
+    const struct tree *tree = node->tree;
+    return !node->is_ordered ||
+           (is_laid_out_for(graph, node) ? graph->is_shared : may_share_states(graph, node)) ||
+           order_states(tree, &node->section) *
+                   (double)bytes_of_state(tree->kinds, tree->kinds, 1) <=
                (double)graph->most_bytes;
 }
 
@@ -175,7 +182,7 @@ static bool link_kinds(struct graph *graph) {
 }
 
 static bool need_columns(struct graph *graph, struct node *node) {
-    if (graph->tree == node->tree && graph->loads == node->loads)
+    if (is_laid_out_for(graph, node))
         return true;
     graph->tree = node->tree;
     graph->likeness = node->is_ordered || has_few_stocks(node->tree) ? SAME_TAILS : SAME_LINES;
@@ -206,8 +213,7 @@ struct builder {
 enum { NOT_COUNTED = 0, COUNTED = UINT32_MAX }; /* as an edge's state, while its own is built */
 
 static size_t state_bytes(const struct graph *graph, size_t limbs) {
-    return (1 + (1 + graph->edges + graph->slices) * limbs + DIVIDE_UP(graph->edges, 2)) *
-           sizeof(uint64_t);
+    return bytes_of_state(graph->edges, graph->slices, limbs);
 }
 
 static bool has_room(const struct graph *graph, size_t limbs) {
