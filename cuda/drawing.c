@@ -285,6 +285,7 @@ static enum drawing_status fill_tables(struct drawn_tables *tables,
     params->positions = selection->is_sampled ? params->sections + record_bytes : 0;
     if (!status)
         status = add_sections(tables, sections);
+    assert(status || big_compare(tally_total(&sections->start), &catalog->lines) == 0);
     kernel_graph_free(&tables->graph);
     return status ? status : add_sample(tables, selection, sections->stop);
 }
