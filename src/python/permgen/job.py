@@ -87,8 +87,8 @@ class Job(Lines[str]):
         return encode(line)
 
     def _columns(self) -> int:
-        widest = arrays.NUMBER_TYPES[-1].itemsize
-        return self._source.original(widest).line_bytes() // widest
+        number_bytes = self._dtype().itemsize
+        return self._source.original(number_bytes).line_bytes() // number_bytes
 
     def _dtype(self) -> numpy.dtype[Any]:
         return arrays.smallest_type(self._source.original().spellings() - 1)
