@@ -90,6 +90,14 @@ uint64_t big_divide(struct big *a, uint64_t over) {
     return remainder;
 }
 
+/* False if the product does not fit. */
+static bool multiply_wide(__uint128_t a, uint64_t times, __uint128_t *product) {
+    const __uint128_t low = (__uint128_t)(uint64_t)a * times;
+    const __uint128_t high = (a >> 64) * times + (low >> 64);
+    *product = high << 64 | (uint64_t)low;
+    return !(high >> 64);
+}
+
 void big_scale(struct big *out, const struct big *a, uint64_t times, uint64_t over) {
     __uint128_t product;
     if (a->size <= 2 && multiply_wide(big_to_wide(a), times, &product)) {

@@ -60,14 +60,6 @@ static inline __uint128_t big_to_wide(const struct big *a) {
     return (__uint128_t)(a->size > 1 ? a->limb[1] : 0) << 64 | (a->size ? a->limb[0] : 0);
 }
 
-/* False if the product does not fit. */
-static inline bool multiply_wide(__uint128_t a, uint64_t times, __uint128_t *product) {
-    const __uint128_t low = (__uint128_t)(uint64_t)a * times;
-    const __uint128_t high = (a >> 64) * times + (low >> 64);
-    *product = high << 64 | (uint64_t)low;
-    return !(high >> 64);
-}
-
 /* The number's limbs, with zeros after them up to `size`. */
 static inline const uint64_t *big_padded(struct big *a, size_t size) {
     for (size_t i = a->size; i < size; i++)

@@ -5,6 +5,7 @@
 #include "permgen.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
@@ -35,6 +36,11 @@ void error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3
 
 static inline bool failed(void) {
     return false;
+}
+
+/* What a message puts after a noun, for so many. */
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
 }
 
 static inline void error_clear(struct error *error) {

@@ -137,6 +137,6 @@ bool refuse_left_over_parts(const char *pattern, uint64_t count, struct error *e
                      ": would be left over beside the %" PRIu64
                      " file%s of this job, and a pattern would take them all; move or remove what "
                      "is not wanted, or choose another name",
-                     count, count == 1 ? "" : "s");
+                     count, plural(count));
     return has_memory ? !left_over : fail_memory(error);
 }

@@ -19,7 +19,7 @@ static bool check_numbering(const struct catalog *text, struct numbering numberi
         largest = MAX(largest, value_of(numbering, s));
     return !((uint64_t)largest >> 8 * numbering.bytes) ||
            fail_usage(error, "the numbers go up to %" PRIu32 ", which does not fit %zu byte%s",
-                      largest, numbering.bytes, numbering.bytes == 1 ? "" : "s");
+                      largest, numbering.bytes, plural(numbering.bytes));
 }
 
 static bool blank_affixes(struct numbered *numbered) {

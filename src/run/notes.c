@@ -15,10 +15,6 @@ void note_options(const struct caller *caller, const struct job *job) {
         caller_note(caller, false, "%s", take_advice);
 }
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 void note_findings(const struct caller *caller, const struct findings *findings) {
     const struct input_report *report = &findings->input;
     const uint64_t too_short = findings->unused.too_short;
