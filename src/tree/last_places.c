@@ -35,9 +35,16 @@ void last_places_start(struct last_places *last, struct node *node, struct row *
         last->listed[i].spellings = 0;
 }
 
+/* No unit is still required, and no place is given from here to the rows' own. */
+static bool has_no_demands(const struct last_places *last) {
+    const struct node *node = last->node;
+    return !node->missing && node->depth + node->stock.take == last->row->depth + 1;
+}
+
 void last_places_try_couples(struct last_places *last) {
     const struct node *node = last->node;
-    if (!last->has_sets || node->missing || node_fit(node) == FIT_ALL || !couples_suit(last->row))
+    if (!last->has_sets || !has_no_demands(last) || node_fit(node) == FIT_ALL ||
+        !couples_suit(last->row))
         return;
     last->row->has_couples = true;
     couples_start(&last->couples, node, last->shorter_than + FEW_LENGTHS);
@@ -48,10 +55,10 @@ void last_places_try_couples(struct last_places *last) {
 bool last_places_suit(const struct last_places *last) {
     const struct node *node = last->node;
     const unsigned places = node->stock.take;
-    if (places < 2 || node->missing || node->is_ordered)
+    if (places < 2 || node->placed[node->depth] || node_is_tight(node) || node->is_ordered)
         return false;
     if (node_fit(node) != FIT_ALL)
-        return last->has_sets &&
+        return last->has_sets && has_no_demands(last) &&
                (places <= 2U + last->row->has_couples || node_has_wide_limits(node));
     return places <= LISTED_PLACES && tree_has_one_spelling_each(node->tree) &&
            node->tree->spellings <= ROW_MAX_LINES;
@@ -65,9 +72,9 @@ static inline void go_down(struct node *node, uint32_t spelling) {
     node->stock.kind[spelling].count--;
 }
 
-static inline void go_up(struct node *node, uint32_t spelling, size_t text_bytes) {
+static inline void go_up(struct node *node, uint32_t spelling, unsigned depth, size_t text_bytes) {
     node->text_bytes = text_bytes;
-    node->depth--;
+    node->depth = depth;
     node->stock.kind[spelling].count++;
 }
 
@@ -77,27 +84,54 @@ static inline bool give_row(struct last_places *last, const uint32_t *unit, unsi
     return !lines || last->consumer.take(last->consumer.self, last->row);
 }
 
-/* ---- Where every line counts. A child's units are its parent's, less the one that it used up.
- * From one child to the next that gap moves along by one, so a row costs the same at any length. */
+/* ---- Where every length fits. A child's units are its parent's, less the one that it used up.
+ * From one child to the next that gap moves along by one, so a row costs the same at any length.
+ * Once the required units need all the free places, they are the only ones. */
+
+static inline void pass_given_places(struct node *node) {
+    for (uint32_t placed; (placed = node->placed[node->depth]);) {
+        node_spell_next(node, node->text_bytes, placed - 1);
+        node->path[node->depth++] = placed - 1;
+    }
+}
+
+/* Returns how many. */
+static unsigned list_missing(const struct node *node, uint32_t *unit) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < node->tree->demanded_kinds; i++) {
+        const uint32_t kind = node->tree->demanded_kind[i];
+        unit[count] = row_unit(kind, node->stock.kind[kind].width);
+        count += node_misses(node, kind) != 0;
+    }
+    return count;
+}
 
 /* The depth is at most LISTED_PLACES. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk_lists(struct last_places *last, const uint32_t *unit, unsigned count,
-                       struct span among, unsigned places) {
+                       struct span among, unsigned places, unsigned missing) {
     struct node *node = last->node;
     const size_t text_bytes = node->text_bytes;
+    const unsigned depth = node->depth;
     uint32_t *others = last->in_stock[places - 2];
     memcpy(others, unit, among.first * sizeof *unit);
     memcpy(others + among.first, unit + among.first + 1, (count - among.first - 1) * sizeof *unit);
     bool wants_more = true;
     for (unsigned i = among.first; wants_more && i < among.end; i++) {
         const uint32_t spelling = unit_spelling(unit[i]);
+        const unsigned still_missing = missing - (missing && node_misses(node, spelling));
         go_down(node, spelling);
+        pass_given_places(node);
         const bool is_used_up = !node->stock.kind[spelling].count;
         const uint32_t *rest = is_used_up ? others : unit;
-        const unsigned left = count - is_used_up;
+        unsigned left = count - is_used_up;
+        if (still_missing == places - 1) {
+            left = list_missing(node, last->missing[places - 2]);
+            rest = last->missing[places - 2];
+        }
         wants_more = places == 2 ? give_row(last, rest, left)
-                                 : walk_lists(last, rest, left, (struct span){0, left}, places - 1);
-        go_up(node, spelling, text_bytes);
+                                 : walk_lists(last, rest, left, (struct span){0, left}, places - 1,
+                                              still_missing);
+        go_up(node, spelling, depth, text_bytes);
         others[i] = unit[i];
     }
     return wants_more;
@@ -110,7 +144,8 @@ static bool walk_every_line(struct last_places *last, struct span span) {
     const unsigned end = first + list_in_stock(stock->kind, span, unit + first);
     const unsigned count =
         end + list_in_stock(stock->kind, (struct span){span.end, stock->kinds}, unit + end);
-    return first == end || walk_lists(last, unit, count, (struct span){first, end}, stock->take);
+    return first == end || walk_lists(last, unit, count, (struct span){first, end}, stock->take,
+                                      last->node->missing);
 }
 
 /* ---- Where lengths are limited. The spellings that may come next are a set of bits, so those that
@@ -202,7 +237,7 @@ static bool walk_sets(struct last_places *last, uint64_t in_stock, uint64_t amon
         last->of_length[length]--;
         wants_more = walk_sets(last, rest, UINT64_MAX, left, places - 1);
         last->of_length[length]++;
-        go_up(node, spelling, text_bytes);
+        go_up(node, spelling, node->depth - 1, text_bytes);
     }
     return wants_more;
 }

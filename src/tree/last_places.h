@@ -1,4 +1,4 @@
-/* The rows below a node that has only free places left, where nearly all of a walk's time goes.
+/* The rows below a node that has few free places left, where nearly all of a walk's time goes.
  * Nothing is counted there, and of the node only its text and path are kept up. */
 #ifndef TREE_LAST_PLACES_H
 #define TREE_LAST_PLACES_H
@@ -21,7 +21,9 @@ struct last_places {
     struct row *row;
     struct row_consumer consumer;
 
-    uint32_t in_stock[LISTED_PLACES][ROW_MAX_LINES]; /* units, by the places left less 1 */
+    /* Units, by the free places left less 1: all in stock, and those that are still required. */
+    uint32_t in_stock[LISTED_PLACES][ROW_MAX_LINES];
+    uint32_t missing[LISTED_PLACES][FEW_SPELLINGS];
 
     /* For a tree with few spellings, and limits on length. */
     bool has_sets;
@@ -42,11 +44,10 @@ bool node_has_wide_limits(const struct node *node);
 void last_places_start(struct last_places *last, struct node *node, struct row *row,
                        struct row_consumer consumer);
 
-/* Just after that, for a piece whose places are free up to the rows' own: gives its rows couples as
- * units, if they suit it. */
+/* Just after that: gives the piece's rows couples as units, if they suit it. */
 void last_places_try_couples(struct last_places *last);
 
-/* Whether it can walk the node, given that the places up to the rows' own are all free. */
+/* Whether last_places_walk() can walk the node. */
 bool last_places_suit(const struct last_places *last);
 
 /* Gives the rows below the node's children in `span`. False if the consumer wants no more. */

@@ -285,12 +285,6 @@ static bool give_alike_children(struct row_walker *walker, struct children *chil
 
 /* ---- Walking */
 
-/* From the node down to the rows' own place. */
-static bool has_only_free_places(const struct row_walker *walker) {
-    const struct node *node = walker->node;
-    return node->depth + node->stock.take == walker->row.depth + 1 && !node->choices;
-}
-
 static bool offers_nodes(const struct row_walker *walker) {
     return walker->has_short_rows && walker->consumer.take_node &&
            walker->row.depth - walker->row.piece_depth < TAILS_MAX_PLACES;
@@ -327,8 +321,7 @@ static bool walk_child(struct row_walker *walker) {
 /* The depth is at most WORD_MAX_UNITS. NOLINTNEXTLINE(misc-no-recursion) */
 static bool walk(struct row_walker *walker, struct span span) {
     struct node *node = walker->node;
-    if (!offers_nodes(walker) && has_only_free_places(walker) &&
-        last_places_suit(&walker->last_places))
+    if (!offers_nodes(walker) && last_places_suit(&walker->last_places))
         return last_places_walk(&walker->last_places, span);
     struct children children;
     children_start(&children, node);
@@ -380,7 +373,7 @@ bool row_walk(struct row_walker *walker, const struct piece *piece, const uint8_
                              node_spellings_left(node).has_short_rows;
     last_places_start(&walker->last_places, node, &walker->row, consumer);
     length_lists_forget(&walker->length_lists);
-    if (consumer.accepts_couples && has_only_free_places(walker))
+    if (consumer.accepts_couples)
         last_places_try_couples(&walker->last_places);
     walk(walker, span);
     return node_check(node, error);
