@@ -84,27 +84,31 @@ static enum drawing_status keep(struct drawn_tables *tables, const void *data, s
 
 /* ---- Sections */
 
+static bool has_equal_units(const struct node *root) {
+    for (unsigned k = 0; root->tree->has_repeats && k < root->stock.kinds; k++)
+        if (root->stock.kind[k].count > 1)
+            return true;
+    return false;
+}
+
 static enum draw_method method_for(const struct node *root) {
-    const struct stock *stock = &root->stock;
+    const unsigned units = root->stock.units;
     if (!node_open_places(root))
         return DRAW_DISTINCT; /* it has nothing to draw */
     if (!node_is_proportional(root))
         return node_is_mask(root) ? DRAW_MASK : DRAW_COUNTED;
     if (root->tree->rules->repeat)
         return DRAW_REPEATED;
-    if (stock->units <= DRAW_FEW_UNITS)
-        return DRAW_FEW;
-    for (unsigned k = 0; root->tree->has_repeats && k < stock->kinds; k++)
-        if (stock->kind[k].count > 1)
-            return DRAW_ALL;
-    return DRAW_DISTINCT;
+    if (has_equal_units(root))
+        return units <= DRAW_FEW_UNITS ? DRAW_FEW : DRAW_ALL;
+    return units <= 2 * DRAW_FEW_UNITS ? DRAW_FEW : DRAW_DISTINCT;
 }
 
 static uint64_t kind_starts(const struct stock *stock) {
     uint64_t starts = 0;
     for (unsigned k = 0, unit = 0; unit < stock->units; unit += stock->kind[k++].count)
         starts |= (uint64_t)1 << unit;
-    return (unsigned)__builtin_popcountll(starts) < stock->units ? starts : 0;
+    return starts;
 }
 
 /* The sections of one word mostly have one stock, and a pool's table is too large to repeat. */
@@ -186,7 +190,8 @@ static enum drawing_status keep_method(struct drawn_tables *tables, struct node 
     if (section->method == DRAW_COUNTED)
         return lines->size > 1 ? DRAWING_TOO_WIDE : keep_graph(tables, root, section);
     section->units = node_weight(root);
-    section->kind_starts = section->method == DRAW_FEW ? kind_starts(&root->stock) : 0;
+    section->kind_starts =
+        section->method == DRAW_FEW && has_equal_units(root) ? kind_starts(&root->stock) : 0;
     const size_t limbs = RECIPROCAL_LIMBS(tables->params.limbs > 1 ? DRAW_MAX_LIMBS : 1U);
     struct big reciprocal;
     big_reciprocal(&reciprocal, lines, limbs);

@@ -128,7 +128,7 @@ enum {
     DRAW_MAX_LIMBS = 8,  /* of a position, which the wide kernels have; the others have one */
     DRAW_MAX_KINDS = 98, /* in one line, since 99! needs more limbs */
     DRAW_MAX_PATH = 32,  /* the draws that a thread keeps, as it follows a graph */
-    DRAW_FEW_UNITS = 64,
+    DRAW_FEW_UNITS = 64, /* or twice that, if they all differ */
     DRAW_ROUNDS = 8,
 };
 

@@ -7,8 +7,8 @@
 
 /* ---- By arithmetic. Each step returns the next free place's unit. */
 
-/* The place of the set bit that has so many below it. */
-__device__ inline uint32_t select_bit(uint64_t bits, uint32_t below) {
+/* Clears the set bit that has so many below it, and returns its place. */
+__device__ inline uint32_t take_bit(uint64_t &bits, uint32_t below) {
     uint32_t at = 0;
 #pragma unroll
     for (uint32_t width = 32; width; width /= 2) {
@@ -16,8 +16,29 @@ __device__ inline uint32_t select_bit(uint64_t bits, uint32_t below) {
         at += below >= count ? width : 0;
         below -= below >= count ? count : 0;
     }
+    bits -= uint64_t{1} << at;
     return at;
 }
+
+/* A bit for each unit that is left, in rising order. */
+struct UnitsLeft {
+    uint64_t low, high;
+
+    __device__ static uint64_t first_bits(uint32_t count) {
+        return count < 64 ? (uint64_t{1} << count) - 1 : UINT64_MAX;
+    }
+
+    __device__ explicit UnitsLeft(uint32_t units)
+        : low(first_bits(units)), high(first_bits(units - min(units, 64U))) {
+    }
+
+    /* Takes out the unit that has so many before it, and returns it. */
+    __device__ uint32_t draw(uint32_t before) {
+        if (high && before >= static_cast<uint32_t>(__popcll(low)))
+            return 64 + take_bit(high, before - __popcll(low));
+        return take_bit(low, before);
+    }
+};
 
 /* Each unit has an equal part of the lines, so a kind has as many parts as it has units left. */
 template <unsigned LIMBS>
@@ -51,18 +72,17 @@ struct Descent {
         return kind;
     }
 
-    /* The arrays above are in memory, where a warp's scattered writes are slow. This needs only a
-     * register: `left` has a bit for each unit that is left, in rising order. */
-    __device__ uint32_t step_few(uint64_t &left, uint64_t kind_starts) {
-        const uint32_t unit = select_bit(left, rank.enter_part(units--));
-        const uint64_t before_unit = (uint64_t{1} << unit) - 1, through_unit = 2 * before_unit + 1;
-        left -= before_unit + 1;
+    /* The arrays above are in memory, where a warp's scattered writes are slow. This needs only
+     * registers. */
+    __device__ uint32_t step_few(UnitsLeft &left, uint64_t kind_starts) {
+        const uint32_t unit = left.draw(rank.enter_part(units--));
         if (!kind_starts)
             return unit;
+        const uint64_t before_unit = (uint64_t{1} << unit) - 1, through_unit = 2 * before_unit + 1;
         const uint64_t starts_so_far = kind_starts & through_unit;
         const uint64_t later_starts = kind_starts & ~through_unit;
         const uint64_t before_kind = UINT64_MAX >> 1 >> __clzll(starts_so_far);
-        const uint64_t others = left & ((later_starts & -later_starts) - 1) & ~before_kind;
+        const uint64_t others = left.low & ((later_starts & -later_starts) - 1) & ~before_kind;
         rank.widen(__popcll(others & before_unit), __popcll(others) + 1);
         return __popcll(starts_so_far) - 1;
     }
@@ -77,7 +97,7 @@ __device__ void unrank_by_arithmetic(const drawn_section &section, Fraction<LIMB
     const uint32_t *first_unit = memory_at<const uint32_t>(section.first_units);
     Descent<LIMBS> descent = {rank, section.units};
     uint32_t kept[DRAW_MAX_KINDS];
-    uint64_t left = method == DRAW_FEW ? UINT64_MAX >> (DRAW_FEW_UNITS - section.units) : 0;
+    UnitsLeft left(section.units);
     assert(method != DRAW_ALL || section.kinds <= DRAW_MAX_KINDS);
     for (uint32_t kind = 0; method == DRAW_ALL && kind < section.kinds; kind++)
         kept[kind] = memory_at<const table_unit>(units)[kind].count;

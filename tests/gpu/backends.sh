@@ -97,6 +97,7 @@ check_drawn_lines() {
     check 'of as many, with repeated letters' drawn_lines_agree -w aabcdefghijklmnopqrss
     check 'of 64 units, and of 65' drawn_lines_agree -k 9 --tokens -w "$(seq -s ' ' 64)" -w "$(seq -s ' ' 65)"
     check 'of as many, mostly alike' drawn_lines_agree -w "abcd$(repeat 60 e)" -w "$(repeat 61 a)bccd"
+    check 'of 128 units, and of 129' drawn_lines_agree -k 8 --tokens -w "$(seq -s ' ' 128)" -w "$(seq -s ' ' 129)"
     check 'of a list' drawn_lines_agree mixed.txt
     check 'of some letters of each word' drawn_lines_agree mixed.txt -k 2-6
     check 'a few lines of that stay on the CPU' stays_on_cpu 'too few' mixed.txt -k 2-6 --sample=20 --seed=1
