@@ -13,6 +13,7 @@ struct gpu_reader {
     struct gpu_stream *stream;
     size_t wanted_arena_bytes; /* when the stream was made; the card may have had less */
     struct drawing drawing;
+    bool draws_the_rest; /* of this read, though its lines are in order */
 };
 
 static void close_reader(struct gpu_reader *reader) {
@@ -95,9 +96,12 @@ static bool write_chunk(const struct cursor *cursor, struct gpu_reader *reader,
         size_t size;
         if (!need_drawing(reader, cursor, error))
             return false;
-        if (reader->drawing.tables)
+        if (reader->drawing.tables) {
+            /* Where nothing is counted, chunks are alike, and take longer to plan than to draw. */
+            reader->draws_the_rest = !cursor->catalog->needs_counting;
             return drawing_write(&reader->drawing, reader->stream, first, chunk->lines, address,
                                  &size, error);
+        }
     }
     return gpu_write_chunk(reader->stream, chunk, address, error);
 }
@@ -125,8 +129,9 @@ static bool take_step(struct cursor *cursor, struct gpu_reader *reader, struct d
     const bool is_uploaded = is_drawn && reader->drawing.why_not;
     if (!cursor->unread.size && !cursor->column && !is_uploaded &&
         rest.size >= cursor->catalog->widest_line)
-        return is_drawn ? write_drawn_lines(cursor, reader, rest, size, error)
-                        : write_next_chunk(cursor, reader, rest, size, error);
+        return is_drawn || reader->draws_the_rest
+                   ? write_drawn_lines(cursor, reader, rest, size, error)
+                   : write_next_chunk(cursor, reader, rest, size, error);
     struct bytes text = {0};
     const bool taken =
         cursor_take_text(cursor, rest.size, whole_lines, is_uploaded ? rest.size : 1, &text, error);
@@ -137,6 +142,7 @@ static bool take_step(struct cursor *cursor, struct gpu_reader *reader, struct d
 static bool fill_buffer(struct cursor *cursor, struct gpu_reader *reader,
                         const struct device_read *read, size_t *size, struct error *error) {
     struct device_span rest = read->buffer;
+    reader->draws_the_rest = false;
     for (size_t step = 1; step && rest.size; rest.address += step, rest.size -= step)
         if (!take_step(cursor, reader, rest, read->whole_lines, &step, error))
             return false;

@@ -240,17 +240,29 @@ static void test_fork(char *buffer) {
     permgen_cursor_free(cursor);
 }
 
-/* Its pieces have too many labels to share a text, so kernels find its lines by position. */
-static bool long_lines_are_found(char *buffer) {
+/* Its pieces have too many labels to share a text, so kernels find its lines by position. The first
+ * read goes on past a chunk, and ends within a line. */
+static bool long_lines_are_found(void) {
+    enum { FIRST_BYTES = 12 << 20 };
     char prefix[257] = {0};
-    permgen_job *job = job_on("abcdefgh\n");
+    struct text on_cpu = {0};
+    permgen_job *job = job_on("abcdefghijk\n");
     set(job, "prefix", memset(prefix, 'p', sizeof prefix - 1));
-    set(job, "take", "4");
+    set(job, "take", "5");
     set(job, "skip", "210");
+    set(job, "backend", "cpu");
+    REQUIRE(write_all_to(job, &on_cpu));
     permgen_cursor *cursor = cursor_of(job);
-    const bool passed =
-        reads(cursor, buffer, TEXT_BYTES, NULL) && holds(buffer, 0, TEXT_BYTES, NULL);
+    char *buffer = card_memory_new(on_cpu.size), *text = malloc(on_cpu.size);
+    REQUIRE(text);
+    bool passed = reads(cursor, buffer, FIRST_BYTES, NULL) &&
+                  reads(cursor, buffer + FIRST_BYTES, on_cpu.size - FIRST_BYTES, NULL);
+    card_get(text, buffer, on_cpu.size, NULL);
+    passed = passed && same_text(text, on_cpu.size, &on_cpu);
     permgen_cursor_free(cursor);
+    card_memory_free(buffer);
+    free(text);
+    text_free(&on_cpu);
     return passed;
 }
 
@@ -274,7 +286,7 @@ int main(int count, char **arguments) {
         test_refusals(buffer);
         ok(streams_may_change(buffer, false) && streams_may_change(buffer, true),
            "a read is ready on its own stream, whichever the last one had");
-        ok(long_lines_are_found(buffer), "lines with no shape to share are found by position");
+        ok(long_lines_are_found(), "lines with no shape to share are found by position");
         test_contexts(buffer);
         test_reserved_range();
         test_capturing(buffer);
