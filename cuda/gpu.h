@@ -32,8 +32,7 @@ struct gpu_rules {
 };
 
 /* Borrows the selection and the stop. For a GPU that is not required, the stop must be its own,
- * since a failure is left there. Unless `*run` is NULL, call gpu_run_end(), even after a failure.
- */
+ * since a failure is left there. Unless `*run` is NULL, call gpu_run_end(), whatever happens. */
 bool gpu_run_new(struct gpu_run **run, const struct gpu_rules *rules,
                  const struct selection *selection, struct stop *stop, struct error *error);
 

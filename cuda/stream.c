@@ -206,8 +206,7 @@ static bool enumerate_once(struct gpu_stream *stream, struct table *table,
 
 /* ---- Pieces */
 
-/* A piece's orders are the text of a piece with the same counts, whose units are their own numbers.
- */
+/* A piece's orders are the text of one with the same counts, whose units are their own numbers. */
 static bool find_orders(struct gpu_stream *stream, const struct piece *piece, uint64_t *address,
                         struct error *error) {
     struct kind kind[WORD_MAX_UNITS];

@@ -56,8 +56,7 @@ __device__ uint64_t hash_stripes(uint64_t accumulator, uint64_t text, Labels lab
 }
 
 /* Hashes some of the whole stripes that are left in a piece, and returns how many. The number is
- * bounded because the warp's other frames wait for this one before they move to their next piece.
- */
+ * bounded because the warp's other frames wait for this one before their next piece. */
 template <class Labels>
 __device__ uint32_t hash_some(uint64_t &accumulator, uint64_t text, uint32_t stripes,
                               Labels labels) {

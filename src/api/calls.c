@@ -96,8 +96,7 @@ permgen_status permgen_next_lines(permgen_job *job, const char **text, size_t *s
     return *size ? call_publish(job) : call_end(job);
 }
 
-/* ---- Keeps SIGPIPE and SIGXFSZ from the calling thread, so that a write fails with errno instead.
- */
+/* ---- Keeps SIGPIPE and SIGXFSZ from the calling thread, so that a write fails with errno. */
 
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 

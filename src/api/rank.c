@@ -108,8 +108,7 @@ static bool search_both_readings(struct finder *finder) {
 }
 
 /* The units come first, unless they are another line's just because a whole unit holds a separator.
- * People go on from a rank, so a note gives the other position if it may be the one that is meant.
- */
+ * People go on from a rank, so a note gives the other position if that may be meant. */
 static const struct big *choose_reading(const struct finder *finder, const struct matches *matches,
                                         const struct caller *caller) {
     if (matches->printed != PRINTED_FOUND)

@@ -29,8 +29,7 @@ static permgen_status add_list(permgen_job *job, const char *name) {
                                               : permgen_add_file(job, name));
 }
 
-/* Standard input can be added only once, so a second mention would make some other list the unit.
- */
+/* Standard input can be added only once, so a second mention would make another list the unit. */
 static permgen_status add_named_list(struct parser *parser, const char *name, bool is_one_of) {
     if (strcmp(name, "-") == 0) {
         if (parser->reads_input && (is_one_of || parser->input_is_one_of))

@@ -9,8 +9,7 @@
  *     img7.jpg, img8.jpg\n   is   "img"  "7"  ".jpg, img"  "8"  ".jpg\n"
  *
  * That is the *bare* piece, in which such units are letters. Its join and affixes may be longer
- * than a job's can be, though its lines are not. Bands, rows and siblings parse a plain piece bare.
- */
+ * than a job's, though its lines are not. Bands, rows and siblings parse a plain piece bare. */
 
 /* Each kind has at least one byte more. */
 struct common_ends {

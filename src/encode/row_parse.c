@@ -264,8 +264,7 @@ static bool add_from_sources(struct row_parser *parser, struct sources sources, 
     return true;
 }
 
-/* A node with many children has several rows, and its path parts from the last only at the first.
- */
+/* A node with many children has several rows; its path parts from the last only at the first. */
 static bool add_row_from_twins(struct row_parser *parser, const struct row *row,
                                unsigned fork_level) {
     const struct sources sources = fork_level == parser->history.levels

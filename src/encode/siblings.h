@@ -69,8 +69,7 @@ struct letter_copy {
     uint32_t offset;
 };
 
-/* Covers so many of the row's lines. The first has `shared` columns in common with the one before.
- */
+/* Covers so many of the row's lines. The first repeats `shared` columns of the one before. */
 void cover_with_letter(struct cover *cover, struct letter_copy copy, const uint32_t *unit,
                        uint32_t count, uint32_t shared);
 

@@ -275,8 +275,7 @@ bool pool_end_one_of(struct pool_builder *builder, const char *list, struct erro
            (buffer_append(&builder->one_ofs, &kind, sizeof kind) || fail_memory(error));
 }
 
-/* No unit is in hand any more, so its index serves for all the spellings, and the kinds need none.
- */
+/* No unit is in hand now, so its index serves for all the spellings, and the kinds need none. */
 bool pool_find_shared(struct pool_builder *builder, struct origin *origin, struct error *error) {
     const struct source *source = (const struct source *)builder->sources.data;
     hash_index_free(&builder->kind_index);

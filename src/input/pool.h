@@ -29,8 +29,7 @@ bool pool_add_spellings(struct pool_builder *builder, struct origin origin, stru
 bool pool_end_one_of(struct pool_builder *builder, const char *list, struct error *error);
 
 /* After the last line: sets `origin` to the first that has a spelling of an earlier unit, or its
- * `list` to NULL. It finds none if every unit has just one spelling. Only pool_finish() may follow.
- */
+ * `list` to NULL. It finds none if every unit has one spelling. Only pool_finish() may follow. */
 bool pool_find_shared(struct pool_builder *builder, struct origin *origin, struct error *error);
 
 /* Once only. `word` then points to `pool`, and has no kinds if there were no lines. */

@@ -65,8 +65,7 @@ void unfinished_tidy_finished(const struct unfinished_file *file, const struct s
 
 bool fail_already_exists(const char *name, struct error *error);
 
-/* For a .part with no valid journal: whether both files could be what a crash left of a zstd one.
- */
+/* For a .part with no valid journal: whether a crash could have left both, of a zstd file. */
 bool unfinished_could_be_ours(const struct unfinished_file *file);
 
 #endif

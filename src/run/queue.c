@@ -151,8 +151,7 @@ void queue_hashed(struct work_queue *queue, size_t count) {
 
 /* A task gets several chunks if they are small, or need only stamping. The size of their output is
  * guessed from the last buffer; if it is larger, the worker calls queue_flush(). The first lines go
- * by themselves.
- */
+ * by themselves. */
 static bool may_join(const struct work_queue *queue, const struct task *task, size_t text_bytes,
                      const struct chunk *next) {
     const struct output_counts *last = &queue->last_output;

@@ -216,8 +216,7 @@ static bool write_stretch(struct writing *writing) {
     return pulled != PULL_FAILED;
 }
 
-/* A split's parts end as they fill. An only output ends here, once the input is known to be sound.
- */
+/* A split's parts end as they fill. An only output ends here, once the input has proved sound. */
 static bool end_only_output(struct writing *writing, struct sink *sink) {
     const struct job *job = writing->job;
     /* The trailer needs the hash of all the words, and no earlier pass has worked it out. */

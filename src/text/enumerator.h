@@ -2,8 +2,7 @@
  *
  * A plain piece is cut into subtrees of a few kilobytes. The text of each is a table of label
  * indices, built once for its shape, passed through a byte shuffle with the subtree's own labels.
- * Pieces that this does not suit are written a row at a time, or from their tails (tree/tails.h).
- */
+ * Other pieces are written a row at a time, or from their tails (tree/tails.h). */
 #ifndef TEXT_ENUMERATOR_H
 #define TEXT_ENUMERATOR_H
 

@@ -27,8 +27,7 @@ uint64_t node_text_bytes(struct node *node, uint64_t lines);
 uint64_t node_line_bytes(const struct node *node);
 
 /* Exact at any size. The bytes are of the whole text, and are 0 unless they are asked for. Unless
- * `first_link` is NO_KIND, only some children of a chain count: those of that kind and later ones.
- */
+ * `first_link` is NO_KIND, a chain counts only its children of that kind and later ones. */
 void node_count_from_link(struct node *node, uint32_t first_link, bool with_bytes,
                           struct amount *amount);
 
@@ -40,8 +39,7 @@ static inline void node_count(struct node *node, bool with_bytes, struct amount 
  * all below. A child's weight is its kind's count, or 1 with --repeat. */
 bool node_is_proportional(const struct node *node);
 
-/* Whether it is a root whose lines each have all of a chain's units, with any of their spellings.
- */
+/* Whether it is a root whose lines each have all of a chain's units, in any spellings. */
 static inline bool node_is_mask(const struct node *node) {
     const struct tree *tree = node->tree;
     return tree->rules->order == IN_ORDER && !tree->rules->repeat && !node->depth &&

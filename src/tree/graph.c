@@ -134,8 +134,7 @@ static unsigned ceiling_log2(uint32_t value) {
 }
 
 /* Blocks grow with the columns, so that their counts take no more than a number for each spelling.
- * A small tree is one block or, if no edge moves, has a slice for each spelling, as a chain does.
- */
+ * A small tree is one block or, if no edge moves, has a slice a spelling, as a chain does. */
 static void cut_into_blocks(struct graph *graph, const struct node *node) {
     const uint32_t spellings = graph->tree->spellings;
     const bool has_slice_each =

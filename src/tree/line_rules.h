@@ -42,8 +42,7 @@ static inline bool refuse_two_units(int place, struct error *error) {
         place);
 }
 
-/* A prefix, a join or a suffix. The text of a suffix has the newline too: it is a line's *ending*.
- */
+/* A prefix, a join or a suffix. A suffix's text has the newline too: it is a line's *ending*. */
 struct affix {
     struct bytes text;
     unsigned length; /* without that newline; 0 unless lengths are limited */

@@ -108,8 +108,7 @@ void series_lay_out(struct series_space *space, void *memory, struct series *ser
 size_t series_bytes(const struct series_space *space);
 struct series series_claim(const struct series_space *space, uint8_t **memory);
 
-/* Makes term j that of `series` at j - `shift`, for each j from `first` up to the space's places.
- */
+/* Makes term j that of `series` at j - `shift`, for j from `first` up to the space's places. */
 void series_shift(const struct series_space *space, struct series *out, const struct series *series,
                   int shift, unsigned first);
 

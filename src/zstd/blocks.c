@@ -262,8 +262,7 @@ void blocks_add_matches(struct block_writer *writer, const struct match *match, 
     writer->text_bytes += bytes;
 }
 
-/* Counts more of the last sequence, if that is the match after one literal, at the latest offset.
- */
+/* Counts more of the last sequence, if it is the match after one literal, at the latest offset. */
 static bool repeat_last_sequence(struct block_writer *writer, struct match match, uint32_t times) {
     struct sequence *last = last_entry(writer);
     if (!last || writer->repeated_offset[0] != match.offset)

@@ -7,8 +7,7 @@
 
 #include <endian.h>
 
-/* ---- Writes bits from the lowest up, as zstd's table descriptions and sequence streams hold them.
- */
+/* ---- Writes bits from the lowest up, as zstd's table descriptions and sequences hold them. */
 
 /* Stores whole words, so the buffer needs 8 spare bytes. */
 struct bit_writer {

@@ -128,8 +128,7 @@ static bool tight_jobs(const struct instruction_set *instructions) {
 
 /* ---- The choice */
 
-/* For 6 of 60 words, of which so many have two letters and the rest three, in at most 13 letters.
- */
+/* For 6 of 60 words, so many with two letters and the rest three, in at most 13 letters. */
 static bool starts_with_couples(unsigned short_words) {
     struct text list = {0};
     for (unsigned i = 0; i < 60; i++) {

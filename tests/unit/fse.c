@@ -9,8 +9,7 @@ static struct fse_encoder encoder;
 static struct fse_double_encoder pairs;
 static unsigned symbol[1 << FSE_MIN_LOG], symbols; /* those that occur */
 
-/* A log of 0 is RLE mode. Counts range widely, so that some steps take no bits and some take all.
- */
+/* A log of 0 is RLE mode. Counts range widely, so that some steps take no bits and some all. */
 static void draw_tables(unsigned accuracy_log) {
     uint32_t counts[FSE_SYMBOLS] = {0};
     symbols = accuracy_log ? 1 + (unsigned)random_below(LENGTH_OF(symbol)) : 1;
