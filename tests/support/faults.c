@@ -5,6 +5,7 @@
  * from then on. The file $FAULT_MARK appears if it happened.
  *
  *   FAULT_FAST_CLOCK=1    each look at the clock is two seconds later, for frequent checkpoints
+ *   FAULT_STOPPED_CLOCK=1 or else no time passes at all
  *   FAULT_FREE_BYTES=N    the free space of every disk
  *   FAULT_LACKS=flags     renameat2() takes no flags; with "flags,links", link() fails too
  *   FAULT_SYNC_LOG=FILE   holds the size that NAME.part had when it was last synced
@@ -33,6 +34,12 @@ static const char *action = "";
 static long fault_number;
 static atomic_long calls, clock_readings;
 
+/* gcc 12's ThreadSanitizer sets up a thread's signals at its first blocking call, and loses one
+ * that comes just then. So the main thread makes that call first. */
+__attribute__((constructor)) static void block_once(void) {
+    usleep(0);
+}
+
 __attribute__((constructor)) static void read_fault(void) {
     const char *fault = getenv("FAULT");
     char *rest;
@@ -43,9 +50,6 @@ __attribute__((constructor)) static void read_fault(void) {
     action = rest + 1;
     snprintf(fault_call, sizeof fault_call, "%.*s", (int)length, fault);
     unsetenv("LD_PRELOAD");
-    /* gcc 12's ThreadSanitizer sets up a thread's signals at its first blocking call, and loses one
-     * that comes just then. So the main thread makes that call now. */
-    usleep(0);
 }
 
 static void write_file(const char *path, const char *text) {
@@ -171,7 +175,9 @@ EXPORTED int rename(const char *old, const char *new) {
 EXPORTED int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     const int result = (int)syscall(SYS_clock_gettime, clock_id, tp);
     const char *is_fast = getenv("FAULT_FAST_CLOCK");
-    if (is_fast && *is_fast == '1')
+    if (getenv("FAULT_STOPPED_CLOCK"))
+        *tp = (struct timespec){.tv_sec = 1};
+    else if (is_fast && *is_fast == '1')
         tp->tv_sec += 2 * ++clock_readings;
     return result;
 }
