@@ -48,7 +48,7 @@ class BesideTheProgram(unittest.TestCase):
     def test_index(self):
         job = permgen.Job(**POOL, take="2-")
         self.assertEqual(job.index("Rex19!"), pool("-k2-").index("Rex19!"))
-        for absent in "RexRex", "Rex 19", " Rex19", "x" * 5000, "\udcff", "a\0", "", 5:
+        for absent in "RexRex", "Rex 19", " Rex19", "x" * 5000, "\udcff", "\ud800", "a\0", "", 5:
             self.assertNotIn(absent, job)
         job = permgen.Job("ab", take="1-2", prefix=["a", ""])
         self.assertEqual([job.index(line) for line in job], [list(job).index(line) for line in job])

@@ -113,7 +113,7 @@ class Lines(ABC, Generic[Line]):
     def __contains__(self, line: Line) -> bool:
         try:
             self.index(line)
-        except (NotFoundError, TypeError):
+        except (NotFoundError, TypeError, UnicodeEncodeError):
             return False
         return True
 
