@@ -97,7 +97,8 @@ static bool write_chunk(const struct cursor *cursor, struct gpu_reader *reader,
         if (!need_drawing(reader, cursor, error))
             return false;
         if (reader->drawing.tables) {
-            /* Where nothing is counted, chunks are alike, and take longer to plan than to draw. */
+            /* A plain word, a proportional tree and a mask have chunks that are all alike, and
+             * that take longer to plan than to draw. */
             reader->draws_the_rest = !cursor->catalog->needs_counting;
             return drawing_write(&reader->drawing, reader->stream, first, chunk->lines, address,
                                  &size, error);

@@ -73,7 +73,7 @@ struct Descent {
     }
 
     /* The arrays above are in memory, where a warp's scattered writes are slow. This needs only
-     * registers. */
+     * registers. Where some units are equal, they are all in `left.low`. */
     __device__ uint32_t step_few(UnitsLeft &left, uint64_t kind_starts) {
         const uint32_t unit = left.draw(rank.enter_part(units--));
         if (!kind_starts)

@@ -1,6 +1,6 @@
 /* Finds a line's first position. A line has two readings: as units, split as a word is, and as
  * printed. Each is looked for by its bytes and, in case no line of the whole job has those, by
- * canonical equivalence. */
+ * canonical equivalence. permgen_rank_exact() takes only the printed reading, by its bytes. */
 #include "api/handle.h"
 #include "job/option_text.h"
 #include "plan/printed.h"
@@ -202,7 +202,7 @@ static bool rank_line(const struct job *job, struct caller *caller, const char *
     return searched && conclude(&finder, caller, position);
 }
 
-static bool search_exactly(struct finder *finder) {
+static bool search_as_printed(struct finder *finder) {
     while (finder->exact.printed == PRINTED_ABSENT) {
         const enum pull pulled = sections_next(finder->sections, finder->error);
         if (pulled != PULL_ITEM)
@@ -213,12 +213,12 @@ static bool search_exactly(struct finder *finder) {
     return true;
 }
 
-static bool rank_exactly(const struct job *job, struct caller *caller, const char *line,
-                         struct big *position) {
+static bool rank_as_printed(const struct job *job, struct caller *caller, const char *line,
+                            struct big *position) {
     struct finder finder = {
         .error = &caller->error,
         .exact = {{BY_BYTES, .text = bytes_of(line)}, .printed = PRINTED_ABSENT}};
-    if (!search_lists(&finder, search_exactly, job, caller))
+    if (!search_lists(&finder, search_as_printed, job, caller))
         return false;
     if (finder.exact.printed == PRINTED_TOO_AMBIGUOUS)
         return fail_input(finder.error, "the line can be cut into units in too many ways to try");
@@ -245,5 +245,5 @@ permgen_status permgen_rank(permgen_job *job, const char *line, const char **pos
 }
 
 permgen_status permgen_rank_exact(permgen_job *job, const char *line, const char **position) {
-    return rank_with(rank_exactly, job, line, position);
+    return rank_with(rank_as_printed, job, line, position);
 }

@@ -125,6 +125,7 @@ static ALWAYS_INLINE bool clear_slots(const struct ordered_set *set, const struc
 static ALWAYS_INLINE bool draw_values(struct sample *sample, const struct ordered_set *set,
                                       const struct big *lines, uint64_t seed,
                                       const struct stop *stop) {
+    _Static_assert(VALUES_A_CHECK % BATCH_VALUES == 0, "a check falls between two batches");
     const size_t limbs = set->limbs;
     uint64_t drawn[BATCH_VALUES * BIG_LIMBS];
     struct big bound;

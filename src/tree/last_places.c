@@ -125,8 +125,8 @@ static bool walk_lists(struct last_places *last, const uint32_t *unit, unsigned 
         const uint32_t *rest = is_used_up ? others : unit;
         unsigned left = count - is_used_up;
         if (still_missing == places - 1) {
-            left = list_missing(node, last->missing[places - 2]);
-            rest = last->missing[places - 2];
+            left = list_missing(node, last->missing_units[places - 2]);
+            rest = last->missing_units[places - 2];
         }
         wants_more = places == 2 ? give_row(last, rest, left)
                                  : walk_lists(last, rest, left, (struct span){0, left}, places - 1,

@@ -1,5 +1,6 @@
-/* The rows below a node that has few free places left, where nearly all of a walk's time goes.
- * Nothing is counted there, and of the node only its text and path are kept up. */
+/* The rows below a node whose children are known with no counting. Those are mostly the last few
+ * places, where nearly all of a walk's time goes. Of the node, only its text, its path and its
+ * stock's counts are kept up. */
 #ifndef TREE_LAST_PLACES_H
 #define TREE_LAST_PLACES_H
 
@@ -23,7 +24,7 @@ struct last_places {
 
     /* Units, by the free places left less 1: all in stock, and those that are still required. */
     uint32_t in_stock[LISTED_PLACES][ROW_MAX_LINES];
-    uint32_t missing[LISTED_PLACES][FEW_SPELLINGS];
+    uint32_t missing_units[LISTED_PLACES][LISTED_PLACES + VECTOR_SLACK / sizeof(uint32_t)];
 
     /* For a tree with few spellings, and limits on length. */
     bool has_sets;

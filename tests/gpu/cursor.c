@@ -242,11 +242,11 @@ static void test_fork(char *buffer) {
 
 /* Its pieces have too many labels to share a text, so kernels find its lines by position. The first
  * read goes on past a chunk, and ends within a line. */
-static bool long_lines_are_found(void) {
+static bool long_lines_are_found(const char *word) {
     enum { FIRST_BYTES = 12 << 20 };
     char prefix[257] = {0};
     struct text on_cpu = {0};
-    permgen_job *job = job_on("abcdefghijk\n");
+    permgen_job *job = job_on(word);
     set(job, "prefix", memset(prefix, 'p', sizeof prefix - 1));
     set(job, "take", "5");
     set(job, "skip", "210");
@@ -286,7 +286,8 @@ int main(int count, char **arguments) {
         test_refusals(buffer);
         ok(streams_may_change(buffer, false) && streams_may_change(buffer, true),
            "a read is ready on its own stream, whichever the last one had");
-        ok(long_lines_are_found(), "lines with no shape to share are found by position");
+        ok(long_lines_are_found("abcdefghijk\n") && long_lines_are_found("aabcdefghijk\n"),
+           "lines with no shape to share are found by position");
         test_contexts(buffer);
         test_reserved_range();
         test_capturing(buffer);
