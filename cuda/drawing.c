@@ -84,11 +84,9 @@ static enum drawing_status keep(struct drawn_tables *tables, const void *data, s
 
 /* ---- Sections */
 
+/* The tree's flag spares a look through a large pool. */
 static bool has_equal_units(const struct node *root) {
-    for (unsigned k = 0; root->tree->has_repeats && k < root->stock.kinds; k++)
-        if (root->stock.kind[k].count > 1)
-            return true;
-    return false;
+    return root->tree->has_repeats && stock_has_repeats(&root->stock);
 }
 
 static enum draw_method method_for(const struct node *root) {

@@ -13,7 +13,7 @@ static uint64_t binomial(unsigned n, unsigned k) {
     return saturate(ways);
 }
 
-static bool has_repeats(const struct stock *stock) {
+bool stock_has_repeats(const struct stock *stock) {
     for (unsigned k = 0; k < stock->kinds; k++)
         if (stock->kind[k].count > 1)
             return true;
@@ -21,7 +21,7 @@ static bool has_repeats(const struct stock *stock) {
 }
 
 bool stock_is_proportional(const struct stock *stock) {
-    return stock->take == stock->units || !has_repeats(stock);
+    return stock->take == stock->units || !stock_has_repeats(stock);
 }
 
 bool stock_is_ragged(const struct stock *stock) {

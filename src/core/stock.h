@@ -36,6 +36,8 @@ static inline unsigned stock_next_kind(const struct stock *stock, unsigned from)
     return from;
 }
 
+bool stock_has_repeats(const struct stock *stock);
+
 /* Whether the lines that start with a kind are in proportion to its count, at this node and all
  * below it. They are if every unit is used, or if none repeats. */
 bool stock_is_proportional(const struct stock *stock);
