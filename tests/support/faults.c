@@ -5,7 +5,7 @@
  * from then on. The file $FAULT_MARK appears if it happened.
  *
  *   FAULT_FAST_CLOCK=1    each look at the clock is two seconds later, for frequent checkpoints
- *   FAULT_STOPPED_CLOCK=1 or else no time passes at all
+ *   FAULT_STOPPED_CLOCK=1 the clock stands still, whatever FAULT_FAST_CLOCK is
  *   FAULT_FREE_BYTES=N    the free space of every disk
  *   FAULT_LACKS=flags     renameat2() takes no flags; with "flags,links", link() fails too
  *   FAULT_SYNC_LOG=FILE   holds the size that NAME.part had when it was last synced
@@ -67,7 +67,7 @@ static bool strikes(const char *call) {
     return number == fault_number || (number > fault_number && strcmp(action, "ENOSPC") == 0);
 }
 
-/* The main thread takes the signal. On a busy machine, this one could finish the job first. */
+/* The main thread takes the signal. On a busy machine, a worker could finish the job first. */
 static void send_signal(int number) {
     sigset_t pending;
     kill(getpid(), number);
